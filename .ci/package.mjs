@@ -77,7 +77,7 @@ function placeCore(name) {
 /** All of it is compiled at each start, so an export that slips in would slow `ready` and fail no test. */
 function checkSmallCore() {
   const { size } = fs.statSync(`${out}/lib/ready.wasm`);
-  if (size > 650_000) throw new Error(`ready.wasm has grown to ${size} bytes. See what src/wasm/mod.rs lets in.`);
+  if (size > 650_000) throw new Error(`ready.wasm has grown to ${size} bytes. See what src/ui/wasm/mod.rs lets in.`);
 }
 
 /** What the core knows and the package must hold as files. */

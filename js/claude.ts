@@ -1,6 +1,6 @@
 // The Claude Code mod: loads the wasm and passes hooks to it.
 import type { Engine, Next, On } from "./claude-engine.js";
-import { claudeHost } from "./claude-host.js";
+import { claudeMachine } from "./claude-machine.js";
 import { FailOpen } from "./fail-open.js";
 import { ClaudePlugin, initSync } from "./generated/core.js";
 import { manifest } from "./generated/manifest.js";
@@ -31,9 +31,9 @@ export function register(on: On): void {
 }
 
 async function start($: Engine): Promise<void> {
-  const host = await claudeHost($);
+  const machine = await claudeMachine($);
   // The core would decline to start, but only after its tools were registered.
-  if (host.facts.env.THIRDSHIFT_AGENT) return;
+  if (machine.facts.env.THIRDSHIFT_AGENT) return;
   // The first prompt waits for both, and each takes about a tenth of a second.
   const [module] = await Promise.all([
     $.wasm.compile("../lib/core.wasm"),
@@ -60,7 +60,7 @@ async function start($: Engine): Promise<void> {
     "ui.ask": (asked: { question: string; options: string[] }) => $.ui.ask(asked.question, asked.options),
   };
   const crashed = (cause: string) => failOpen?.crashed(cause);
-  core = ClaudePlugin.start(host, { call: (method, argument) => methods[method]?.(argument), crashed });
+  core = ClaudePlugin.start(machine, { call: (method, argument) => methods[method]?.(argument), crashed });
 }
 
 async function forward(name: string, event: unknown, next: Next): Promise<unknown> {

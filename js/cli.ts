@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { TerminalShim } from "./generated/core.js";
 import { initSync, runPlainReady } from "./generated/ready.js";
-import { nodeHost } from "./node-host.js";
+import { nodeMachine } from "./node-machine.js";
 import { setV8Flags } from "./v8-flags.js";
 
 declare const IS_RELEASE: boolean;
@@ -51,7 +51,12 @@ const terminal: TerminalShim = {
 
 const packageRoot = path.dirname(__dirname);
 const wasm = (name: string) => ({ module: fs.readFileSync(`${packageRoot}/lib/${name}.wasm`) });
-const commandLine = [nodeHost(packageRoot, process.execPath), terminal, process.cwd(), process.argv.slice(2)] as const;
+const commandLine = [
+  nodeMachine(packageRoot, process.execPath),
+  terminal,
+  process.cwd(),
+  process.argv.slice(2),
+] as const;
 
 // Node waits at exit for V8's optimising compiler, which takes longer than most commands run.
 setV8Flags("--no-wasm-tier-up --no-wasm-dynamic-tiering --wasm-lazy-validation");

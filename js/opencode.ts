@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { FailOpen } from "./fail-open.js";
 import { initSync, OpencodePlugin } from "./generated/core.js";
 import { manifest } from "./generated/manifest.js";
-import { nodeHost } from "./node-host.js";
+import { nodeMachine } from "./node-machine.js";
 
 type Client = Record<string, Record<string, (options: unknown) => Promise<{ data?: unknown; error?: unknown }>>>;
 type Config = { command?: Record<string, unknown>; plugin?: unknown[] };
@@ -32,7 +32,7 @@ async function server({ client, directory }: { client: Client; directory: string
   const started = failOpen.later(async () => {
     compiled ??= WebAssembly.compile(fs.readFileSync(path.join(packageRoot, "lib/core.wasm")));
     initSync({ module: await compiled });
-    return OpencodePlugin.start(nodeHost(packageRoot, "node"), { call, crashed: failOpen.crashed }, directory);
+    return OpencodePlugin.start(nodeMachine(packageRoot, "node"), { call, crashed: failOpen.crashed }, directory);
   });
   const now = async <T>(work: (core: OpencodePlugin) => T) => {
     const core = await started;

@@ -1,88 +1,23 @@
-//! A project's checks as one flat list of named command lines.
+//! What a project runs: its config, and detection where that is silent.
 
-use serde::{Deserialize, Serialize};
-
-use super::config::{Commands, LiveRender};
 use super::{Project, detect};
-use crate::failure::Result;
-use crate::host::Host;
-use crate::io::git::Git;
-
-/// Every command that work on a project runs, and what a fresh worktree needs first.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Routine {
-    /// Ignored files to copy in, relative to the project's root.
-    pub copy: Vec<String>,
-    pub install: Option<String>,
-    pub set_up: Option<String>,
-    /// In the order to run them.
-    pub checks: Vec<Check>,
-    pub tear_down: Option<String>,
-    pub allow_unverified: bool,
-    /// Only for a record with design frames.
-    pub render: Option<LiveRender>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Check {
-    /// `lint`, `typecheck`, `test`, `format`, or a lane's name.
-    pub name: String,
-    /// For [`crate::io::process::shell`].
-    pub line: String,
-    pub kind: CheckKind,
-    /// Relative to the project's root. Empty for the root itself.
-    pub dir: String,
-    /// Globs, one of which a changed file must match. With none, it always runs.
-    pub when: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum CheckKind {
-    /// Prepares for the others, and proves nothing.
-    SetUp,
-    Verify,
-    /// May rewrite files: never run it in the user's tree.
-    Format,
-}
-
-impl Check {
-    pub fn new(name: &str, line: &str, kind: CheckKind) -> Self {
-        Self { name: name.into(), line: line.trim().into(), kind, dir: String::new(), when: Vec::new() }
-    }
-}
-
-impl Routine {
-    /// Each command line, after a name that says where and when it runs.
-    pub fn lines(&self) -> Vec<(String, &str)> {
-        let checks = self.checks.iter().map(|check| {
-            let dir = if check.dir.is_empty() { String::new() } else { format!(" in {}", check.dir) };
-            let when = if check.when.is_empty() { String::new() } else { format!(" for {}", check.when.join(", ")) };
-            Some((format!("{}{dir}{when}", check.name), check.line.as_str()))
-        });
-        let [install, set_up, tear_down] =
-            [("install", &self.install), ("set-up", &self.set_up), ("teardown", &self.tear_down)]
-                .map(|(name, line)| Some((name.to_owned(), line.as_deref()?)));
-        let render = self.render.iter().flat_map(|LiveRender { command, smoke_command, ready_probe }| {
-            [("ready probe", ready_probe.as_ref()), ("render", Some(command)), ("smoke", smoke_command.as_ref())]
-                .map(|(name, line)| Some((name.to_owned(), line?.as_str())))
-        });
-        [install, set_up].into_iter().chain(checks).chain(render).chain([tear_down]).flatten().collect()
-    }
-}
+use crate::base::failure::Result;
+use crate::rules::checks::{Check, Routine};
+use crate::rules::config::Commands;
+use crate::system::git::Git;
+use crate::system::machine::Machine;
 
 impl Project {
     /// What the config says, and detection where it is silent. An entry under `commands` settles all the checks.
-    pub async fn routine(&self, host: &dyn Host) -> Result<Routine> {
+    pub async fn routine(&self, machine: &dyn Machine) -> Result<Routine> {
         let worktree = &self.config.worktree;
         let detected = match (&self.commands, &worktree.install) {
             (Some(_), Some(_)) => detect::Detected::default(),
-            _ => detect::commands(host, &self.root).await?,
+            _ => detect::commands(machine, &self.root).await?,
         };
         let commands = self.commands.clone().unwrap_or_else(|| detected.as_commands());
         let copy = match &worktree.copy {
-            None if self.repository.is_some() => detect::ignored_files(Git::new(host, &self.root)).await?,
+            None if self.repository.is_some() => detect::ignored_files(Git::new(machine, &self.root)).await?,
             configured => configured.clone().unwrap_or_default(),
         };
         let filled = |line: Option<String>| line.filter(|line| !line.trim().is_empty());
@@ -101,37 +36,4 @@ impl Project {
     pub fn configured_checks(&self) -> Vec<Check> {
         self.commands.as_ref().map(Commands::checks).unwrap_or_default()
     }
-}
-
-impl Commands {
-    pub fn checks(&self) -> Vec<Check> {
-        let mut checks = Vec::new();
-        for lane in &self.lanes {
-            let dir = lane.cwd.clone().unwrap_or_default();
-            let check = |line: &String| Check { dir: dir.clone(), ..Check::new(&lane.name, line, CheckKind::SetUp) };
-            checks.extend(lane.commands.iter().map(check));
-        }
-        for (name, line, kind) in [
-            ("lint", &self.lint, CheckKind::Verify),
-            ("typecheck", &self.typecheck, CheckKind::Verify),
-            ("test", &self.test, CheckKind::Verify),
-            ("format", &self.format, CheckKind::Format),
-        ] {
-            checks.extend(line.as_deref().map(|line| Check::new(name, line, kind)));
-        }
-        for lane in &self.extra_lanes {
-            let check =
-                |line: &String| Check { when: lane.when.clone(), ..Check::new(&lane.name, line, CheckKind::Verify) };
-            checks.extend(lane.commands.iter().map(check));
-        }
-        // An empty line would exit 0 and pass for a green check.
-        checks.retain(|check| !check.line.is_empty());
-        checks
-    }
-}
-
-/// Why a shell would misread a line that looks right. It completes a sentence about that line.
-pub fn spacing_fault(line: &str) -> Option<&'static str> {
-    line.contains(['\u{a0}', '\u{2007}', '\u{202f}'])
-        .then_some("has a no-break space, which a shell takes for a letter. Retype its spaces")
 }

@@ -4,9 +4,11 @@ use serde_json::{Value, json};
 
 use super::json_file::JsonFile;
 use crate::VERSION;
-use crate::failure::Result;
-use crate::host::{Host, Platform};
-use crate::io::{files, paths};
+use crate::base::failure::Result;
+use crate::base::paths;
+use crate::base::platform::Platform;
+use crate::system::files;
+use crate::system::machine::Machine;
 
 const NAME: &str = "thirdshift";
 const CLAUDE_PLUGIN: &str = "thirdshift@thirdshift";
@@ -16,31 +18,31 @@ const OPENCODE_CONFIGS: [&str; 4] =
     ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 
 /// The folder of the user's own Claude Code settings.
-pub fn claude_dir(host: &dyn Host) -> String {
-    user_dir(host, "CLAUDE_CONFIG_DIR", ".claude")
+pub fn claude_dir(machine: &dyn Machine) -> String {
+    user_dir(machine, "CLAUDE_CONFIG_DIR", ".claude")
 }
 
 /// Claude Code's settings files, the weakest first. The last is the administrator's.
-pub fn claude_settings(host: &dyn Host, root: &str) -> [String; 4] {
-    let managed = match host.facts().platform {
+pub fn claude_settings(machine: &dyn Machine, root: &str) -> [String; 4] {
+    let managed = match machine.facts().platform {
         Platform::Linux => "/etc/claude-code",
         Platform::Macos => "/Library/Application Support/ClaudeCode",
         Platform::Windows => "C:/Program Files/ClaudeCode",
     };
     let [shared, local] = [CLAUDE_SETTINGS, ".claude/settings.local.json"].map(|file| paths::join(root, file));
-    [claude_dir(host) + "/settings.json", shared, local, format!("{managed}/managed-settings.json")]
+    [claude_dir(machine) + "/settings.json", shared, local, format!("{managed}/managed-settings.json")]
 }
 
-pub fn opencode_user_configs(host: &dyn Host) -> [String; 3] {
-    let dir = user_dir(host, "XDG_CONFIG_HOME", ".config");
+pub fn opencode_user_configs(machine: &dyn Machine) -> [String; 3] {
+    let dir = user_dir(machine, "XDG_CONFIG_HOME", ".config");
     ["config.json", "opencode.json", "opencode.jsonc"].map(|name| format!("{dir}/opencode/{name}"))
 }
 
 /// The project's opencode config that lists us, else any that exists, else a new one.
-pub async fn opencode_config(host: &dyn Host, root: &str) -> Result<JsonFile> {
+pub async fn opencode_config(machine: &dyn Machine, root: &str) -> Result<JsonFile> {
     let mut all = Vec::new();
     for name in OPENCODE_CONFIGS {
-        all.push(JsonFile::read(host, &paths::join(root, name)).await?);
+        all.push(JsonFile::read(machine, &paths::join(root, name)).await?);
     }
     let rank = |file: &JsonFile| (opencode_pin(&file.value()).is_none(), file.original.is_none());
     Ok(all.into_iter().min_by_key(rank).expect("the list is fixed"))
@@ -77,8 +79,8 @@ pub fn pinned_version(pin: &str) -> Option<&str> {
 }
 
 /// Where this user's Claude Code got our marketplace. Null if it has none.
-pub async fn installed_source(host: &dyn Host) -> Result<Value> {
-    let known = files::read_text(host, &(claude_dir(host) + "/plugins/known_marketplaces.json")).await?;
+pub async fn installed_source(machine: &dyn Machine) -> Result<Value> {
+    let known = files::read_text(machine, &(claude_dir(machine) + "/plugins/known_marketplaces.json")).await?;
     let known: Value = known.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     Ok(known[NAME]["source"].clone())
 }
@@ -127,7 +129,7 @@ pub fn pin_opencode(config: &JsonFile, git_url: Option<&str>) -> Result<()> {
     config.put_in_list("plugin", opencode_pin(&config.value()).map(|(position, _)| position), &spec)
 }
 
-fn user_dir(host: &dyn Host, variable: &str, under_home: &str) -> String {
-    let facts = host.facts();
+fn user_dir(machine: &dyn Machine, variable: &str, under_home: &str) -> String {
+    let facts = machine.facts();
     paths::join(&facts.home, &paths::from_native(facts.var(variable).unwrap_or(under_home), facts.platform))
 }

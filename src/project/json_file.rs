@@ -3,9 +3,10 @@
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::failure::{Failure, Result};
-use crate::host::Host;
-use crate::io::files;
+use crate::base::failure::{Failure, Result};
+use crate::base::text;
+use crate::system::files;
+use crate::system::machine::Machine;
 
 pub struct JsonFile {
     pub path: String,
@@ -15,14 +16,14 @@ pub struct JsonFile {
 }
 
 impl JsonFile {
-    pub async fn read(host: &dyn Host, path: &str) -> Result<Self> {
-        let original = files::read_text(host, path).await?;
+    pub async fn read(machine: &dyn Machine, path: &str) -> Result<Self> {
+        let original = files::read_text(machine, path).await?;
         Ok(Self { original: original.clone(), ..Self::parse(path, original.as_deref().unwrap_or_default())? })
     }
 
     /// A file that does not exist yet, starting from `text`.
     pub fn parse(path: &str, text: &str) -> Result<Self> {
-        let text = Some(files::without_bom(text)).filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
+        let text = Some(text::without_bom(text)).filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
         let refusal =
             |line, cause: &str| Failure::usage(format!("{path}:{line}: {cause}. The file was left as it is."));
         let root = CstRootNode::parse(text, &Default::default())

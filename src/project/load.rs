@@ -1,11 +1,12 @@
 //! Finding a project's config, and refusing one that is wrong.
 
-use super::checks::spacing_fault;
-use super::config::{CONFIG_VERSION, Commands, Config};
-use crate::failure::{Failure, Result};
-use crate::host::Host;
-use crate::io::places::Repository;
-use crate::io::{files, paths, settings};
+use crate::base::failure::{Failure, Result};
+use crate::base::{json, paths, settings};
+use crate::rules::checks::spacing_fault;
+use crate::rules::config::{CONFIG_VERSION, Commands, Config};
+use crate::system::files;
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
 
 pub const CONFIG_FILE: &str = ".claude/thirdshift.json";
 pub const SECOND_SHIFT_CONFIG_FILE: &str = ".claude/second-shift.config.json";
@@ -24,8 +25,8 @@ pub struct Project {
 
 impl Project {
     /// The project that holds `dir`. It starts no process.
-    pub async fn load(host: &dyn Host, dir: &str) -> Result<Self> {
-        let (mut project, text) = Self::find(host, dir).await?;
+    pub async fn load(machine: &dyn Machine, dir: &str) -> Result<Self> {
+        let (mut project, text) = Self::find(machine, dir).await?;
         if let (Some(path), Some(text)) = (&project.config_path, text) {
             project.config = Config::parse(path, &text)?;
             project.commands = project.pick_commands(path)?;
@@ -34,8 +35,8 @@ impl Project {
     }
 
     /// The project with its config still as text.
-    pub async fn find(host: &dyn Host, dir: &str) -> Result<(Self, Option<String>)> {
-        let repository = Repository::find(host, dir).await?;
+    pub async fn find(machine: &dyn Machine, dir: &str) -> Result<(Self, Option<String>)> {
+        let repository = Repository::find(machine, dir).await?;
         let top = repository.as_ref().map_or(dir, |repository| &repository.root).to_owned();
         let mut project = Self { root: top.clone(), repository, ..Self::default() };
         let within = paths::ancestors(dir).take_while(|folder| paths::below(&top, folder).is_some());
@@ -44,7 +45,7 @@ impl Project {
         for (root, holder) in within.map(|folder| (folder, folder)).chain(main.as_deref().map(|main| (&*top, main))) {
             for name in [CONFIG_FILE, SECOND_SHIFT_CONFIG_FILE] {
                 let path = paths::join(holder, name);
-                if let Some(text) = settings::read(host, &path).await? {
+                if let Some(text) = files::read_settings(machine, &path).await? {
                     (project.root, project.config_path) = (root.to_owned(), Some(path));
                     return Ok((project, Some(text)));
                 }
@@ -82,11 +83,13 @@ impl Project {
 impl Config {
     pub fn parse(path: &str, text: &str) -> Result<Self> {
         // Another version has other keys, and naming one of those would hide the cause.
-        let written: serde_json::Value = files::parse_json(path, text)?;
+        let written: serde_json::Value = json::parse_json(path, text)?;
         if let Some(version) = written["configVersion"].as_u64().filter(|version| *version != u64::from(CONFIG_VERSION))
         {
             let cause = format!("this Thirdshift reads version {CONFIG_VERSION}, not {version}");
-            return Err(Failure::usage(format!("{path}: configVersion: {cause}. Update the file, or Thirdshift.")));
+            return Err(
+                Failure::usage(format!("{path}: configVersion: {cause}.")).hint("Update the file, or Thirdshift.")
+            );
         } else if !written.is_object() {
             return Err(Failure::usage(format!("{path}:1: the config must be an object, in braces.")));
         } else if let Some(key) = ["notify", "agents"].into_iter().find(|key| written.get(key).is_some()) {
@@ -114,7 +117,7 @@ impl Config {
                 return Some((key, format!("`{name}` cannot be part of a branch's name")));
             }
         }
-        if let Some(Err(error)) = self.tracker.key_pattern.as_deref().map(crate::trackers::jira::key_pattern) {
+        if let Some(Err(error)) = self.tracker.key_pattern.as_deref().map(crate::rules::config::key_pattern) {
             return Some(("tracker.keyPattern", format!("it is no regular expression: {error}")));
         }
         let (run, budgets) = (&self.run, &self.budgets);

@@ -1,14 +1,15 @@
 //! What a project says about itself: its config, its checks and its knowledge files.
 
+pub mod backlog;
 pub mod checks;
-pub mod config;
 pub mod detect;
-pub mod doctor;
 pub mod hosts;
+pub mod instructions;
 pub mod json_file;
 pub mod knowledge;
 mod load;
-pub mod onboard;
+pub mod notify;
+pub mod redact;
 pub mod user_config;
 pub mod verify;
 

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::checks::spacing_fault;
-use crate::cli::HostName;
-use crate::failure::{Failure, Result};
-use crate::host::Host;
-use crate::io::{places, settings};
+use crate::base::failure::{Failure, Result};
+use crate::base::hosts::HostName;
+use crate::base::settings;
+use crate::rules::checks::spacing_fault;
+use crate::system::files;
+use crate::system::machine::Machine;
+use crate::system::places;
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
@@ -40,13 +42,13 @@ pub struct Agents {
 }
 
 impl UserConfig {
-    pub fn path(host: &dyn Host) -> String {
-        places::config_dir(host) + "/config.json"
+    pub fn path(machine: &dyn Machine) -> String {
+        places::config_dir(machine) + "/config.json"
     }
 
-    pub async fn load(host: &dyn Host) -> Result<Self> {
-        let path = Self::path(host);
-        let Some(text) = settings::read(host, &path).await? else { return Ok(Self::default()) };
+    pub async fn load(machine: &dyn Machine) -> Result<Self> {
+        let path = Self::path(machine);
+        let Some(text) = files::read_settings(machine, &path).await? else { return Ok(Self::default()) };
         let config: Self = settings::parse(&path, &text)?;
         let mut lines = config.notify.iter().chain(&config.agents.command).chain(config.agents.roles.values());
         match lines.find_map(|line| spacing_fault(line)) {

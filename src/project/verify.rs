@@ -1,35 +1,23 @@
 //! Running checks. Their exit codes are the evidence; nobody's word is.
 
 use jiff::SignedDuration;
-use serde::{Deserialize, Serialize};
 
-use super::checks::Check;
-use crate::host::Host;
-use crate::io::{paths, process};
-use crate::text;
+use crate::base::{paths, text};
+use crate::rules::checks::Check;
+use crate::rules::checks::RedCheck;
+use crate::system::machine::Machine;
+use crate::system::process;
 
 /// How long one check may run.
 pub const LIMIT: SignedDuration = SignedDuration::from_mins(30);
 /// How much of a failed check's output is kept: its end.
 const LOG_BYTES: usize = 6000;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RedCheck {
-    pub name: String,
-    pub line: String,
-    pub log: String,
-}
-
 impl Check {
-    /// `changed` are paths from the project's root.
-    pub fn applies(&self, changed: &[&str]) -> bool {
-        self.when.is_empty() || self.when.iter().any(|glob| changed.iter().any(|p| fast_glob::glob_match(glob, p)))
-    }
-
     /// `None` if it is green. A check that cannot run is red.
-    pub async fn run(&self, host: &dyn Host, root: &str) -> Option<RedCheck> {
-        let command = process::shell(host, &paths::join(root, &self.dir), &self.line);
-        let log = match process::run(host, &command, LIMIT).await {
+    pub async fn run(&self, machine: &dyn Machine, root: &str) -> Option<RedCheck> {
+        let command = process::shell(machine, &paths::join(root, &self.dir), &self.line);
+        let log = match process::run(machine, &command, LIMIT).await {
             Ok(output) => log_if_red(&output)?,
             Err(error) => format!("It could not start: {error}"),
         };

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use super::{MemoryHost, ScriptedRun};
-use crate::agents::Agents;
-use crate::host::Command;
-use crate::io::places::Repository;
+use super::{MemoryMachine, ScriptedRun};
+use crate::engine::agents::Agents;
+use crate::engine::workflow::{Folder, Kind, NewRun, Run};
 use crate::project::Project;
-use crate::project::config::Budget;
 use crate::project::user_config::UserConfig;
-use crate::run::{Folder, Kind, NewRun, Run};
+use crate::rules::config::Budget;
+use crate::system::machine::Command;
+use crate::system::places::Repository;
 
 const LINE: &str = "scripted-agent";
 
@@ -29,11 +29,11 @@ pub struct ScriptedAgent {
 impl ScriptedAgent {
     /// Makes `script` play every role, and the only program on `host`. To have other programs too, call
     /// [`Self::play`] from a script of your own.
-    pub fn install(host: &MemoryHost, script: impl Fn(&Value) -> ScriptedRun + 'static) -> Self {
-        host.put(&UserConfig::path(host), json!({ "agents": { "command": LINE } }).to_string());
+    pub fn install(machine: &MemoryMachine, script: impl Fn(&Value) -> ScriptedRun + 'static) -> Self {
+        machine.put(&UserConfig::path(machine), json!({ "agents": { "command": LINE } }).to_string());
         let agent = Self { requests: Rc::default(), script: Rc::new(script) };
         let player = agent.clone();
-        host.script(move |command| player.play(command));
+        machine.script(move |command| player.play(command));
         agent
     }
 
@@ -75,7 +75,7 @@ impl ScriptedAgent {
     }
 }
 
-impl MemoryHost {
+impl MemoryMachine {
     /// The folder of a new run in a repository at `/repo`.
     pub fn new_run(&self, kind: Kind, budget: Budget) -> Folder {
         self.put("/repo/.git/HEAD", "ref: refs/heads/main\n");
@@ -85,7 +85,7 @@ impl MemoryHost {
     }
 
     /// Takes the run up in this process.
-    pub async fn open_run(&self, folder: &Folder) -> crate::failure::Result<Run> {
+    pub async fn open_run(&self, folder: &Folder) -> crate::base::failure::Result<Run> {
         let agents = Agents::choose(self, &Project::load(self, "/repo").await?, None).await?;
         Run::open(Rc::new(self.clone()), folder.clone(), Rc::new(agents)).await
     }

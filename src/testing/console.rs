@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 
 use async_trait::async_trait;
 
-use crate::cli::Console;
-use crate::host::Signal;
+use crate::system::context::Console;
+use crate::system::machine::Signal;
 
 #[derive(Default)]
 pub struct RecordedConsole {

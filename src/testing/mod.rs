@@ -3,9 +3,9 @@
 mod agent;
 mod clock;
 mod console;
-mod memory_host;
+mod memory_machine;
 
 pub use self::agent::ScriptedAgent;
 pub use self::clock::VirtualClock;
 pub use self::console::RecordedConsole;
-pub use self::memory_host::{MemoryHost, ScriptedRun};
+pub use self::memory_machine::{MemoryMachine, ScriptedRun};

@@ -8,10 +8,10 @@ use futures_util::lock::Mutex;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::failure::{Failure, Result};
-use crate::io::git::Git;
-use crate::io::remote;
-use crate::text::one_line;
+use crate::base::failure::{Failure, Result};
+use crate::base::text::one_line;
+use crate::system::git::Git;
+use crate::system::remote;
 
 const FORMAT: u32 = 1;
 const PREFIX: &str = "refs/thirdshift/claims/";
@@ -75,7 +75,7 @@ impl Claim {
             let seen = claims.read(&self.key).await?;
             if let Some(Lease { holder, .. }) = &seen
                 && ![Some(&*self.token), dead].contains(&Some(&holder.token))
-                && holder.expires > claims.git.host.now()
+                && holder.expires > claims.git.machine.now()
             {
                 return Ok(Taking::HeldBy(holder.clone()));
             }
@@ -90,7 +90,7 @@ impl Claim {
         let _turn = self.turn.lock().await;
         loop {
             let Some(held) = self.held.borrow().clone() else { return Ok(false) };
-            let is_ours = match held.holder.expires.duration_since(claims.git.host.now()) <= LIFE - RENEWAL {
+            let is_ours = match held.holder.expires.duration_since(claims.git.machine.now()) <= LIFE - RENEWAL {
                 true => self.replace(claims, Some(&held)).await?,
                 false => claims.tip(&self.key).await?.as_ref() == Some(&held.commit),
             };
@@ -129,7 +129,7 @@ impl Claim {
     /// Puts a new claim of ours in the place of `seen`, and says whether that was still there.
     async fn replace(&self, claims: Claims<'_>, seen: Option<&Lease>) -> Result<bool> {
         let (git, run, token) = (claims.git, self.run.clone(), self.token.clone());
-        let (expires, nonce) = (git.host.now() + LIFE, git.host.random() as u32);
+        let (expires, nonce) = (git.machine.now() + LIFE, git.machine.random() as u32);
         let holder = Holder { format: FORMAT, run, token, expires, nonce };
         let message = serde_json::to_string(&holder).expect("our types have text keys");
         let commit = git.private_commit(&git.run(&["mktree"]).await?, None, &message).await?;
@@ -152,7 +152,7 @@ impl<'a> Claims<'a> {
     }
 
     pub async fn live(self, key: &str) -> Result<Option<Holder>> {
-        Ok(self.holder(key).await?.filter(|holder| holder.expires > self.git.host.now()))
+        Ok(self.holder(key).await?.filter(|holder| holder.expires > self.git.machine.now()))
     }
 
     async fn read(self, key: &str) -> Result<Option<Lease>> {
@@ -191,7 +191,7 @@ impl<'a> Claims<'a> {
         let mut said = String::new();
         // The winner of a race may still hold the ref's lock when the loser looks.
         for tries in 0..3 {
-            self.git.host.sleep(SignedDuration::from_millis(500 * tries)).await;
+            self.git.machine.sleep(SignedDuration::from_millis(500 * tries)).await;
             let output = self.git.output(&push).await?;
             if output.succeeded() {
                 return Ok(true);
@@ -201,8 +201,8 @@ impl<'a> Claims<'a> {
             if now != expected {
                 return Ok(now == commit);
             }
-            said = crate::redact::secrets(&one_line(&output.stderr));
+            said = crate::base::secrets::secrets(&one_line(&output.stderr));
         }
-        Err(Failure::usage(format!("Cannot push the claim {name} to {remote}: {said}. Check your access.")))
+        Err(Failure::usage(format!("Cannot push the claim {name} to {remote}: {said}.")).hint("Check your access."))
     }
 }

@@ -1,9 +1,8 @@
 //! JIRA. We hold no login for it: the session's agent reads a ticket through the user's Atlassian MCP server, and the
 //! record keeps what it read.
 
-use regex_lite::Regex;
-
-use crate::project::config::{Tracker, TrackerKind};
+use crate::rules::config::key_pattern;
+use crate::rules::config::{Tracker, TrackerKind};
 
 const USUAL_KEY: &str = "[A-Z][A-Z0-9_]*-[0-9]+";
 
@@ -19,11 +18,6 @@ pub fn key_in(tracker: &Tracker, typed: &str) -> Option<String> {
     let is_safe = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     let pattern = tracker.key_pattern.as_deref().filter(|_| tracker.kind == Some(TrackerKind::Jira));
     (is_safe && key_pattern(pattern.unwrap_or(USUAL_KEY)).ok()?.is_match(&key)).then_some(key)
-}
-
-/// It must match a whole key, in any case.
-pub fn key_pattern(written: &str) -> Result<Regex, regex_lite::Error> {
-    Regex::new(&format!("(?i)^(?:{written})$"))
 }
 
 /// Whether a tool of an Atlassian server could change something. Its prefix differs by host and by install.

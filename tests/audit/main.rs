@@ -4,15 +4,16 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use futures_util::future::select;
 use jiff::{SignedDuration, Timestamp};
-use thirdshift::audit::commits::commit_dir;
-use thirdshift::audit::log::{self, Outcome};
-use thirdshift::audit::{Auditor, Call};
-use thirdshift::cli::HostName;
-use thirdshift::host::Host;
-use thirdshift::io::places::Repository;
-use thirdshift::plugins::{Adapter, Dialog, Tasks};
-use thirdshift::redact::Redactor;
-use thirdshift::testing::{MemoryHost, ScriptedRun};
+use thirdshift::base::hosts::HostName;
+use thirdshift::project::redact::Redactor;
+use thirdshift::system::machine::Machine;
+use thirdshift::system::machine::{Adapter, Dialog};
+use thirdshift::system::places::Repository;
+use thirdshift::system::tasks::Tasks;
+use thirdshift::testing::{MemoryMachine, ScriptedRun};
+use thirdshift::work::audit::commits::commit_dir;
+use thirdshift::work::audit::log::{self, ToolOutcome};
+use thirdshift::work::audit::{Auditor, Call};
 
 #[derive(Default)]
 struct Shown(RefCell<Vec<String>>);
@@ -34,78 +35,78 @@ impl Adapter for Shown {
     }
 }
 
-fn repository(is_onboarded: bool) -> MemoryHost {
-    let host = MemoryHost::default();
-    host.put("/repo/.git/HEAD", "");
-    host.put(if is_onboarded { "/repo/.claude/thirdshift.json" } else { "/repo/README.md" }, "{}");
-    host.script(|_| Some(ScriptedRun::default()));
-    host
+fn repository(is_onboarded: bool) -> MemoryMachine {
+    let machine = MemoryMachine::default();
+    machine.put("/repo/.git/HEAD", "");
+    machine.put(if is_onboarded { "/repo/.claude/thirdshift.json" } else { "/repo/README.md" }, "{}");
+    machine.script(|_| Some(ScriptedRun::default()));
+    machine
 }
 
 /// Ten calls a second. Returns the file calls that they cost, and what the person was told.
-fn session(host: &MemoryHost, calls: usize) -> (usize, Vec<String>) {
+fn session(machine: &MemoryMachine, calls: usize) -> (usize, Vec<String>) {
     let ((tasks, background), shown) = (Tasks::new(), Rc::new(Shown::default()));
-    let auditor = Auditor::new(Rc::new(host.clone()), shown.clone(), tasks);
-    host.run(auditor.look("/repo"));
-    let before = host.file_calls();
+    let auditor = Auditor::new(Rc::new(machine.clone()), shown.clone(), tasks);
+    machine.run(auditor.look("/repo"));
+    let before = machine.file_calls();
     let work = async {
         for number in 0..calls {
             let call =
                 Call { session: "s".into(), tool: "Bash".into(), target: format!("ls {number}"), ..Call::default() };
             assert_eq!(auditor.commit_refusal("s", "/repo", &call.target).await, None);
-            auditor.note(call, Outcome::Ok);
-            host.sleep(SignedDuration::from_millis(100)).await;
+            auditor.note(call, ToolOutcome::Ok);
+            machine.sleep(SignedDuration::from_millis(100)).await;
         }
         auditor.flush().await;
     };
-    host.run(select(Box::pin(work), Box::pin(background)));
-    (host.file_calls() - before, shown.0.take())
+    machine.run(select(Box::pin(work), Box::pin(background)));
+    (machine.file_calls() - before, shown.0.take())
 }
 
-fn targets(host: &MemoryHost) -> Vec<String> {
-    let read = async { log::read(host, &Repository::require(host, "/repo").await?, Timestamp::UNIX_EPOCH).await };
-    host.run(read).unwrap().into_iter().flat_map(|trail| trail.rows).map(|row| row.target).collect()
+fn targets(machine: &MemoryMachine) -> Vec<String> {
+    let read = async { log::read(machine, &Repository::require(machine, "/repo").await?, Timestamp::UNIX_EPOCH).await };
+    machine.run(read).unwrap().into_iter().flat_map(|trail| trail.rows).map(|row| row.target).collect()
 }
 
 #[test]
 fn outside_an_onboarded_project_a_call_costs_no_file_access() {
-    let host = repository(false);
-    assert_eq!(session(&host, 100), (0, Vec::new()));
-    assert!(host.spawned().is_empty());
+    let machine = repository(false);
+    assert_eq!(session(&machine, 100), (0, Vec::new()));
+    assert!(machine.spawned().is_empty());
 }
 
 #[test]
 fn a_long_session_is_written_in_batches_to_small_files_and_read_back_in_order() {
-    let host = repository(true);
-    assert!(session(&host, 3000).0 < 200);
-    assert!(host.files().values().all(|bytes| bytes.len() < 40_000));
-    assert_eq!(targets(&host), (0..3000).map(|number| format!("ls {number}")).collect::<Vec<_>>());
+    let machine = repository(true);
+    assert!(session(&machine, 3000).0 < 200);
+    assert!(machine.files().values().all(|bytes| bytes.len() < 40_000));
+    assert_eq!(targets(&machine), (0..3000).map(|number| format!("ls {number}")).collect::<Vec<_>>());
 }
 
 #[test]
 fn a_torn_line_is_passed_over_and_old_files_go() {
-    let host = repository(true);
-    session(&host, 2);
-    let (path, bytes) = host.files().into_iter().find(|(path, _)| path.contains("/audit/")).unwrap();
-    host.put(&path, &bytes[..bytes.len() - 9]);
-    assert_eq!(targets(&host), ["ls 0"]);
-    host.clock.set(host.now() + SignedDuration::from_hours(91 * 24));
-    session(&host, 0);
-    session(&host, 1);
-    assert!(host.text(&path).is_none());
+    let machine = repository(true);
+    session(&machine, 2);
+    let (path, bytes) = machine.files().into_iter().find(|(path, _)| path.contains("/audit/")).unwrap();
+    machine.put(&path, &bytes[..bytes.len() - 9]);
+    assert_eq!(targets(&machine), ["ls 0"]);
+    machine.clock.set(machine.now() + SignedDuration::from_hours(91 * 24));
+    session(&machine, 0);
+    session(&machine, 1);
+    assert!(machine.text(&path).is_none());
 }
 
 #[test]
 fn a_folder_that_cannot_be_made_private_gets_no_rows_and_one_notice() {
-    let host = repository(true);
-    host.script(|_| Some(ScriptedRun { code: 1, ..ScriptedRun::default() }));
-    assert_eq!(session(&host, 100).1.len(), 1);
-    assert!(targets(&host).is_empty());
+    let machine = repository(true);
+    machine.script(|_| Some(ScriptedRun { code: 1, ..ScriptedRun::default() }));
+    assert_eq!(session(&machine, 100).1.len(), 1);
+    assert!(targets(&machine).is_empty());
 }
 
 #[test]
 fn secrets_go_and_the_rest_stays() {
-    let redactor = Redactor::of(MemoryHost::default().with_var("DEPLOY_KEY", "Zx81-plain").facts());
+    let redactor = Redactor::of(MemoryMachine::default().with_var("DEPLOY_KEY", "Zx81-plain").facts());
     for (line, kept) in [
         ("deploy Zx81-plain now", "deploy [redacted] now"),
         ("PGPASSWORD='a b' psql", "PGPASSWORD=[redacted] psql"),

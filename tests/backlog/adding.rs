@@ -8,15 +8,15 @@ const LOGIN: &str = "# Features\n\n## Accounts\n\n### [Login](features/login.md)
 
 #[test]
 fn a_feature_gets_its_gates_and_breakout_and_goes_before_the_history() {
-    let host = backlog([("FEATURES.md", format!("{LOGIN}\n## History\n\nSee the archive.\n").as_str())]);
+    let machine = backlog([("FEATURES.md", format!("{LOGIN}\n## History\n\nSee the archive.\n").as_str())]);
     let gates = ["--requires", "log", "--external", "Legal, then the board", "--breakout"];
-    let said = run(&host, &[&["add", "feature", "Two", "factors", "-m", "Send a `code`."], &gates[..]].concat());
+    let said = run(&machine, &[&["add", "feature", "Two", "factors", "-m", "Send a `code`."], &gates[..]].concat());
     assert!(said.starts_with("Added the feature \"Two factors\" at .claude/FEATURES.md:11. It waits for: Login;"));
     let entry = "### [Two factors](features/two-factors.md)\n\nSend a `code`.\n\n\
         **Requires:** [Login](features/login.md).\n**External:** Legal\\, then the board.\n";
-    assert_eq!(file(&host, "FEATURES.md"), format!("{LOGIN}\n## Open\n\n{entry}\n## History\n\nSee the archive.\n"));
-    assert_eq!(file(&host, "features/two-factors.md"), "# Two factors\n\nSend a `code`.\n");
-    assert_eq!(classification(&host)["blocked"], json!([["Two factors", ["Login"], ["Legal, then the board"]]]));
+    assert_eq!(file(&machine, "FEATURES.md"), format!("{LOGIN}\n## Open\n\n{entry}\n## History\n\nSee the archive.\n"));
+    assert_eq!(file(&machine, "features/two-factors.md"), "# Two factors\n\nSend a `code`.\n");
+    assert_eq!(classification(&machine)["blocked"], json!([["Two factors", ["Login"], ["Legal, then the board"]]]));
 }
 
 #[test]
@@ -26,33 +26,33 @@ fn a_quick_win_takes_the_form_of_its_neighbours() {
         ("## Open\n\n### One\n", "\n### Two\n\nWhy.\n"),
         ("\u{feff}# Quick wins\r\n\r\n- One", "\r\n- **Two.** Why.\r\n"),
     ] {
-        let host = backlog([("QUICK_WINS.md", before)]);
-        run(&host, &["add", "quick-win", "Two", "-m", "Why."]);
-        assert_eq!(file(&host, "QUICK_WINS.md"), format!("{before}{added}"));
+        let machine = backlog([("QUICK_WINS.md", before)]);
+        run(&machine, &["add", "quick-win", "Two", "-m", "Why."]);
+        assert_eq!(file(&machine, "QUICK_WINS.md"), format!("{before}{added}"));
     }
 }
 
 #[test]
 fn a_missing_index_is_started() {
-    let host = backlog([("FEATURES.md", LOGIN)]);
-    run(&host, &["add", "bug", "Crash", "--section", "Mobile"]);
-    assert!(file(&host, "BUGS.md").starts_with("# Bugs\n"));
-    assert!(file(&host, "BUGS.md").ends_with("## Mobile\n\n### Crash\n\n**Requires:** none.\n"));
+    let machine = backlog([("FEATURES.md", LOGIN)]);
+    run(&machine, &["add", "bug", "Crash", "--section", "Mobile"]);
+    assert!(file(&machine, "BUGS.md").starts_with("# Bugs\n"));
+    assert!(file(&machine, "BUGS.md").ends_with("## Mobile\n\n### Crash\n\n**Requires:** none.\n"));
 }
 
 #[test]
 fn what_would_harm_the_backlog_is_refused() {
     let waiting = "### Logout\n\n**Requires:** [Sessions](features/sessions.md).\n\n## Exploring\n\n### Badges\n";
-    let host = backlog([("FEATURES.md", format!("{LOGIN}\n{waiting}").as_str())]);
-    refused(&host, &["add", "bug", "  *login*. "], "as a feature at FEATURES.md:5");
-    refused(&host, &["add", "bug", "X", "--requires", "Lgoin"], "Did you mean \"Login\"?");
-    refused(&host, &["add", "bug", "X", "--requires", "Log"], "FEATURES.md:9  Logout");
-    refused(&host, &["add", "bug", "X", "--requires", "Badges"], "is a draft");
-    refused(&host, &["add", "feature", "Sessions", "--requires", "Logout"], "2-node cycle");
-    refused(&host, &["add", "quick-win", "X", "--requires", "Login"], "has no gates");
-    refused(&host, &["add", "feature", "X", "--section", "History"], "cannot go under");
-    refused(&host, &["add", "feature", " \n"], "title is empty");
-    refused(&host, &["add", "feature", &"x".repeat(301)], "longer than 300");
+    let machine = backlog([("FEATURES.md", format!("{LOGIN}\n{waiting}").as_str())]);
+    refused(&machine, &["add", "bug", "  *login*. "], "as a feature at FEATURES.md:5");
+    refused(&machine, &["add", "bug", "X", "--requires", "Lgoin"], "Did you mean \"Login\"?");
+    refused(&machine, &["add", "bug", "X", "--requires", "Log"], "FEATURES.md:9  Logout");
+    refused(&machine, &["add", "bug", "X", "--requires", "Badges"], "is a draft");
+    refused(&machine, &["add", "feature", "Sessions", "--requires", "Logout"], "2-node cycle");
+    refused(&machine, &["add", "quick-win", "X", "--requires", "Login"], "has no gates");
+    refused(&machine, &["add", "feature", "X", "--section", "History"], "cannot go under");
+    refused(&machine, &["add", "feature", " \n"], "title is empty");
+    refused(&machine, &["add", "feature", &"x".repeat(301)], "longer than 300");
     refused(&backlog([("BUGS.md", "## Open\n\n```\n")]), &["add", "bug", "X"], "BUGS.md:3");
     refused(&backlog([("BUGS.md", "<<<<<<< a\n=======\n>>>>>>> b\n")]), &["add", "bug", "X"], "conflict markers");
     refused(&project([("README.md", "")]), &["add", "bug", "X"], "thirdshift init");
@@ -60,53 +60,53 @@ fn what_would_harm_the_backlog_is_refused() {
 
 #[test]
 fn a_title_never_chooses_where_a_file_goes() {
-    let host = backlog([("FEATURES.md", LOGIN), ("features/login.md", "Mine.")]);
+    let machine = backlog([("FEATURES.md", LOGIN), ("features/login.md", "Mine.")]);
     let titles = [("../../etc/passwd", "etc-passwd"), ("Login!", "login-2"), ("CON", "con-entry"), ("🙂", "entry")];
     for (title, name) in titles {
-        run(&host, &["add", "feature", title, "--breakout"]);
-        assert_eq!(file(&host, &format!("features/{name}.md")), format!("# {title}\n"));
+        run(&machine, &["add", "feature", title, "--breakout"]);
+        assert_eq!(file(&machine, &format!("features/{name}.md")), format!("# {title}\n"));
     }
-    assert_eq!(file(&host, "features/login.md"), "Mine.");
+    assert_eq!(file(&machine, "features/login.md"), "Mine.");
 }
 
 #[test]
 fn a_dry_run_prints_the_diff_and_writes_nothing() {
-    let host = backlog([("FEATURES.md", LOGIN)]);
-    let before = host.files();
-    let diff = run(&host, &["add", "feature", "Logout", "--section", "accounts", "--dry-run"]);
+    let machine = backlog([("FEATURES.md", LOGIN)]);
+    let before = machine.files();
+    let diff = run(&machine, &["add", "feature", "Logout", "--section", "accounts", "--dry-run"]);
     assert!(diff.starts_with("--- a/.claude/FEATURES.md\n+++ b/.claude/FEATURES.md\n@@ -5,3 +5,7 @@\n"), "{diff}");
     assert!(diff.ends_with("+\n+### Logout\n+\n+**Requires:** none.\n"), "{diff}");
-    assert_eq!(host.files(), before);
+    assert_eq!(machine.files(), before);
 }
 
 #[test]
 fn a_draft_graduates_with_its_text_and_loses_its_status() {
-    let host = backlog([("FEATURES.md", LOGIN)]);
-    run(&host, &["add", "draft", "Badges", "-m", "Maybe.", "--breakout"]);
-    assert_eq!(file(&host, "features/badges.md"), "---\nstatus: exploring\n---\n\n# Badges\n\nMaybe.\n");
-    run(&host, &["graduate", "badges.md", "--requires", "Login", "--section", "Accounts"]);
+    let machine = backlog([("FEATURES.md", LOGIN)]);
+    run(&machine, &["add", "draft", "Badges", "-m", "Maybe.", "--breakout"]);
+    assert_eq!(file(&machine, "features/badges.md"), "---\nstatus: exploring\n---\n\n# Badges\n\nMaybe.\n");
+    run(&machine, &["graduate", "badges.md", "--requires", "Login", "--section", "Accounts"]);
     let entry = "### [Badges](features/badges.md)\n\nMaybe.\n\n**Requires:** [Login](features/login.md).\n";
-    assert_eq!(file(&host, "FEATURES.md"), format!("{LOGIN}\n{entry}\n## Exploring\n"));
-    assert_eq!(file(&host, "features/badges.md"), "# Badges\n\nMaybe.\n");
+    assert_eq!(file(&machine, "FEATURES.md"), format!("{LOGIN}\n{entry}\n## Exploring\n"));
+    assert_eq!(file(&machine, "features/badges.md"), "# Badges\n\nMaybe.\n");
 }
 
 #[test]
 fn graduating_keeps_a_drafts_own_gates_and_refuses_a_cycle() {
     let text =
         "## Exploring\n\n### Idea\n\n**External:** a vote.\n\n## Open\n\n### User\n\n**Requires:** [Idea](#idea).\n";
-    let host = backlog([("FEATURES.md", text)]);
-    refused(&host, &["graduate", "Idea", "--requires", "User"], "2-node cycle");
-    run(&host, &["graduate", "Idea"]);
+    let machine = backlog([("FEATURES.md", text)]);
+    refused(&machine, &["graduate", "Idea", "--requires", "User"], "2-node cycle");
+    run(&machine, &["graduate", "Idea"]);
     let expected = json!({ "blocked": [["User", ["Idea"], []]], "external": [["Idea", ["a vote"]]] });
-    assert_eq!(classification(&host), expected);
+    assert_eq!(classification(&machine), expected);
 }
 
 #[test]
 fn a_file_that_is_not_utf8_is_named_and_left_alone() {
-    let host = backlog([("FEATURES.md", LOGIN)]);
-    host.put(&format!("{PROJECT}/.claude/BUGS.md"), b"# Bugs\n\ncaf\xe9\n".to_vec());
+    let machine = backlog([("FEATURES.md", LOGIN)]);
+    machine.put(&format!("{PROJECT}/.claude/BUGS.md"), b"# Bugs\n\ncaf\xe9\n".to_vec());
     for args in [&["add", "bug", "X"][..], &["ship", "Login"], &["lint", "--fix"], &["init"], &["ready"]] {
-        refused(&host, args, "BUGS.md:3: this file is not UTF-8");
+        refused(&machine, args, "BUGS.md:3: this file is not UTF-8");
     }
 }
 
@@ -118,16 +118,16 @@ fn an_index_that_powershell_appended_to_or_that_is_past_a_limit_is_refused() {
         (vec![b'\n'; 2_000_001], "BUGS.md is over the limit of 2 million lines"),
         (vec![b'a'; (64 << 20) + 1], "BUGS.md is over the limit of 64 MiB"),
     ] {
-        let host = backlog([]);
-        host.put(&format!("{PROJECT}/.claude/BUGS.md"), bytes);
-        refused(&host, &["ready"], cause);
+        let machine = backlog([]);
+        machine.put(&format!("{PROJECT}/.claude/BUGS.md"), bytes);
+        refused(&machine, &["ready"], cause);
     }
 }
 
 #[test]
 fn the_last_draft_of_a_file_graduates_into_a_new_section() {
-    let host = backlog([("FEATURES.md", "# F\n\n## Exploring\n\n### C\n\nx\n\n### D\n\ny\n")]);
-    run(&host, &["graduate", "D"]);
+    let machine = backlog([("FEATURES.md", "# F\n\n## Exploring\n\n### C\n\nx\n\n### D\n\ny\n")]);
+    run(&machine, &["graduate", "D"]);
     let expected = "# F\n\n## Exploring\n\n### C\n\nx\n\n## Open\n\n### D\n\ny\n\n**Requires:** none.\n";
-    assert_eq!(file(&host, "FEATURES.md"), expected);
+    assert_eq!(file(&machine, "FEATURES.md"), expected);
 }

@@ -1,7 +1,7 @@
 //! Seeded inputs for the property tests.
 
 use fastrand::Rng;
-use thirdshift::backlog::Sources;
+use thirdshift::rules::backlog::Sources;
 
 /// Pieces of Markdown that mean something, for titles and summaries that must not.
 const MARKS: &str = "[ ] ]( ) ( | / \\ .. ` ``` * ** _ ~~ # ### <!-- --> < > & &amp; : , . - 1. + = --- é 夜 。 \" ! \

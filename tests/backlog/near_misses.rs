@@ -1,7 +1,7 @@
 //! Backlogs that stray from the format: what is read as it was meant, what is reported, and what is left in peace.
 
 use serde_json::{Value, json};
-use thirdshift::backlog::{Backlog, Class, Code};
+use thirdshift::rules::backlog::{Backlog, Class, Code};
 
 use crate::support::*;
 

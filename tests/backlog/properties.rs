@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use thirdshift::backlog::*;
-use thirdshift::text::one_line;
+use thirdshift::base::text::one_line;
+use thirdshift::rules::backlog::*;
 
 use crate::generated::*;
 
@@ -78,7 +78,7 @@ fn no_sequence_of_edits_makes_an_error() {
                 Ok(edit) => edit,
                 Err(why) => {
                     let is_fair =
-                        ["is already in", "title is empty", "matches \"\""].iter().any(|s| why.message.contains(s));
+                        ["is already in", "title is empty", "matches \"\""].iter().any(|s| why.to_string().contains(s));
                     assert!(is_fair, "{why}\n{request:?}{}", shown(&backlog));
                     continue;
                 }

@@ -1,7 +1,7 @@
 //! `ready`, `exploring` and `graph`.
 
 use serde_json::json;
-use thirdshift::failure::Exit;
+use thirdshift::base::failure::Exit;
 
 use crate::support::*;
 
@@ -18,8 +18,8 @@ fn features(entries: &[(&str, &[&str])]) -> String {
 fn recommendations_are_argued_by_reach_then_depth_then_size() {
     let wide = features(&[("Wide", &[]), ("A", &["Wide"]), ("B", &["Wide"])]);
     let deep = features(&[("Deep", &[]), ("C", &["Deep"]), ("D", &["C"]), ("E", &["D"])]);
-    let host = backlog([("FEATURES.md", deep.as_str()), ("BUGS.md", &wide), ("QUICK_WINS.md", "- Typo\n")]);
-    let text = run(&host, &["ready"]);
+    let machine = backlog([("FEATURES.md", deep.as_str()), ("BUGS.md", &wide), ("QUICK_WINS.md", "- Typo\n")]);
+    let text = run(&machine, &["ready"]);
     assert!(text.contains("- After Wide:\n  - A (bug)\n  - B (bug)\n"), "{text}");
     let next = "Next\n1. Wide\n   It unblocks 2 units directly.\n\
         2. Deep\n   It unblocks C, and a chain of 3 waits behind it.\n\
@@ -30,8 +30,8 @@ fn recommendations_are_argued_by_reach_then_depth_then_size() {
 
 #[test]
 fn errors_exit_1_with_the_whole_report_and_no_backlog_exits_2() {
-    let host = backlog([("BUGS.md", "### Fine\n\n**Requires:** none.\n\n### Bare\n")]);
-    let (exit, out, _) = host.cli(PROJECT, &["ready"]);
+    let machine = backlog([("BUGS.md", "### Fine\n\n**Requires:** none.\n\n### Bare\n")]);
+    let (exit, out, _) = machine.cli(PROJECT, &["ready"]);
     assert_eq!(exit, Exit::Failed);
     assert!(out.contains("- Fine (bug)") && out.contains(".claude/BUGS.md:5: Bare: It has no **Requires:**"), "{out}");
     refused(&project([("README.md", "")]), &["ready"], "thirdshift init");
@@ -64,13 +64,13 @@ fn conflict_markers_are_an_error_with_a_line() {
 
 #[test]
 fn a_title_stays_text_in_a_graph() {
-    let host = backlog([("BUGS.md", features(&[("Say \"hi\"", &[]), ("B", &["Say \"hi\""])]).as_str())]);
-    assert!(run(&host, &["graph"]).contains("u0[\"Say #34;hi#34;\"]:::ready\n  u1[\"B\"]:::blocked\n  u0 --> u1\n"));
-    assert!(run(&host, &["graph", "--format", "dot"]).contains(r#"u0 [label="Say \"hi\"", class="ready""#));
+    let machine = backlog([("BUGS.md", features(&[("Say \"hi\"", &[]), ("B", &["Say \"hi\""])]).as_str())]);
+    assert!(run(&machine, &["graph"]).contains("u0[\"Say #34;hi#34;\"]:::ready\n  u1[\"B\"]:::blocked\n  u0 --> u1\n"));
+    assert!(run(&machine, &["graph", "--format", "dot"]).contains(r#"u0 [label="Say \"hi\"", class="ready""#));
 }
 
 #[test]
 fn exploring_lists_each_draft_with_its_link_and_opening() {
-    let host = backlog([("FEATURES.md", "## Exploring\n\n### [Idea](features/idea.md)\n\nWorth a\nlook.\n")]);
-    assert!(run(&host, &["exploring"]).starts_with("Drafts (1)\n- Idea  features/idea.md\n  Worth a look.\n"));
+    let machine = backlog([("FEATURES.md", "## Exploring\n\n### [Idea](features/idea.md)\n\nWorth a\nlook.\n")]);
+    assert!(run(&machine, &["exploring"]).starts_with("Drafts (1)\n- Idea  features/idea.md\n  Worth a look.\n"));
 }

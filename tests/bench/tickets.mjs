@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { project, writes } from "../tickets/support.mjs";
+import { project, writes } from "../trackers/support.mjs";
 import { pkg, table } from "./lib/timing.mjs";
 
 const calls = 2000;

@@ -1,8 +1,8 @@
 use serde_json::json;
-use thirdshift::plugins::claude::hooks::Hook;
-use thirdshift::wasm::cli::run_cli;
-use thirdshift::wasm::plugins::{ClaudePlugin, OpencodePlugin, plugin_manifest};
-use thirdshift::wasm::values::settle;
+use thirdshift::ui::plugins::claude::hooks::Hook;
+use thirdshift::ui::wasm::cli::run_cli;
+use thirdshift::ui::wasm::plugins::{ClaudePlugin, OpencodePlugin, plugin_manifest};
+use thirdshift::ui::wasm::values::settle;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_test::wasm_bindgen_test;
 

@@ -3,7 +3,7 @@
 
 mod entry_points;
 mod heap;
-mod host;
+mod machine;
 
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -17,7 +17,7 @@ fn json(value: &JsValue) -> serde_json::Value {
 }
 
 /// A host with no files, and with these members in place of its own.
-fn shim(members: &str) -> thirdshift::wasm::host::HostShim {
+fn shim(members: &str) -> thirdshift::ui::wasm::machine::MachineShim {
     js(&format!(
         r#"(absent => ({{
             facts: {{ pid: 7, platform: "linux", home: "/home", packageRoot: "/pkg", node: "node", env: {{}} }},

@@ -1,39 +1,39 @@
 use jiff::SignedDuration;
-use thirdshift::consent::Agreements;
-use thirdshift::decisions::{Rigor, Terms};
-use thirdshift::failure::{Exit, Result};
-use thirdshift::host::Host;
-use thirdshift::testing::MemoryHost;
+use thirdshift::base::failure::{Exit, Result};
+use thirdshift::rules::decisions::{Rigor, Terms};
+use thirdshift::system::machine::Machine;
+use thirdshift::testing::MemoryMachine;
+use thirdshift::work::consent::Agreements;
 
 use crate::support::*;
 
 const LIST: &str = "Waiting list";
 
-fn agreed() -> MemoryHost {
-    let host = project();
-    assert_eq!(terminal(&host).saying("Yes").cli(&["agree", LIST]), Exit::Done);
-    host
+fn agreed() -> MemoryMachine {
+    let machine = project();
+    assert_eq!(terminal(&machine).saying("Yes").cli(&["agree", LIST]), Exit::Done);
+    machine
 }
 
 fn starts(visit: &Visit) -> bool {
     let outcome = visit.start("run-1", &[LIST], None);
-    outcome.map_err(|failure| assert_eq!(failure.exit, Exit::NotAgreed, "{failure}")).is_ok()
+    outcome.map_err(|failure| assert_eq!(failure.exit(), Exit::NotAgreed, "{failure}")).is_ok()
 }
 
-fn pass(host: &MemoryHost, hours: i64) {
-    host.clock.set(host.now() + SignedDuration::from_hours(hours));
+fn pass(machine: &MemoryMachine, hours: i64) {
+    machine.clock.set(machine.now() + SignedDuration::from_hours(hours));
 }
 
-fn held(host: &MemoryHost, work: &str) -> Result<Terms> {
-    host.run(Agreements::of(host, &terminal(host).project())?.held(work, "waiting-list"))
+fn held(machine: &MemoryMachine, work: &str) -> Result<Terms> {
+    machine.run(Agreements::of(machine, &terminal(machine).project())?.held(work, "waiting-list"))
 }
 
 #[test]
 fn the_digest_shows_all_that_is_agreed_to() {
-    let host = project();
-    host.put("/home/user/.claude/settings.json", r#"{ "permissions": { "allow": ["Bash(ls:*)"] } }"#);
-    host.put("/repo/.claude/settings.json", r#"{ "permissions": { "allow": ["Bash(*)", "WebFetch"] } }"#);
-    let visit = terminal(&host);
+    let machine = project();
+    machine.put("/home/user/.claude/settings.json", r#"{ "permissions": { "allow": ["Bash(ls:*)"] } }"#);
+    machine.put("/repo/.claude/settings.json", r#"{ "permissions": { "allow": ["Bash(*)", "WebFetch"] } }"#);
+    let visit = terminal(&machine);
     assert_eq!(visit.cli(&["agree", "--show", "--rigor", "light", "Waiting", "list"]), Exit::Done);
     let wanted = "\
 Waiting list (feature)
@@ -56,10 +56,10 @@ Waiting list (feature)
 
 #[test]
 fn a_command_is_shown_whole_and_can_hide_nothing() {
-    let host = project();
+    let machine = project();
     let line = format!("echo {} \\u001b[2K\\r\\nrm x", "y".repeat(500));
-    host.put("/repo/.claude/thirdshift.json", format!(r#"{{ "commands": {{ "a": {{ "test": "{line}" }} }} }}"#));
-    let visit = terminal(&host);
+    machine.put("/repo/.claude/thirdshift.json", format!(r#"{{ "commands": {{ "a": {{ "test": "{line}" }} }} }}"#));
+    let visit = terminal(&machine);
     visit.cli(&["agree", "--show", LIST]);
     assert_has(&visit.shown(), &format!(r"test: echo {} \u{{1b}}[2K\r\nrm x", "y".repeat(500)));
 }
@@ -67,38 +67,38 @@ fn a_command_is_shown_whole_and_can_hide_nothing() {
 #[test]
 fn only_a_plain_yes_agrees() {
     for answer in ["No", "", "yes, but without emails", "ok", "sure?", "not yes"] {
-        let host = project();
-        assert_eq!(terminal(&host).saying(answer).cli(&["agree", LIST]), Exit::NotAgreed, "{answer}");
-        assert!(!starts(&terminal(&host)));
+        let machine = project();
+        assert_eq!(terminal(&machine).saying(answer).cli(&["agree", LIST]), Exit::NotAgreed, "{answer}");
+        assert!(!starts(&terminal(&machine)));
     }
     assert_eq!(terminal(&project()).cli(&["agree", LIST]), Exit::NotAgreed);
 }
 
 #[test]
 fn a_terminals_agreement_starts_work_from_a_terminal_for_twelve_hours() {
-    let host = agreed();
-    assert!(!starts(&session(&host, "one")));
-    pass(&host, 12);
-    assert!(starts(&terminal(&host)));
+    let machine = agreed();
+    assert!(!starts(&session(&machine, "one")));
+    pass(&machine, 12);
+    assert!(starts(&terminal(&machine)));
 
-    let host = agreed();
-    pass(&host, 13);
-    let late = terminal(&host);
+    let machine = agreed();
+    pass(&machine, 13);
+    let late = terminal(&machine);
     assert!(!starts(&late));
     assert_has(&late.shown(), "is over 12 hours old");
 
-    let host = agreed();
-    pass(&host, -24);
-    assert!(!starts(&terminal(&host)));
+    let machine = agreed();
+    pass(&machine, -24);
+    assert!(!starts(&terminal(&machine)));
 }
 
 #[test]
 fn a_sessions_agreement_starts_work_from_that_session_only() {
-    let host = project();
-    assert_eq!(session(&host, "one").saying("Yes").cli(&["agree", LIST]), Exit::Done);
-    assert!(!starts(&session(&host, "two")));
-    assert!(!starts(&terminal(&host)));
-    assert!(starts(&session(&host, "one")));
+    let machine = project();
+    assert_eq!(session(&machine, "one").saying("Yes").cli(&["agree", LIST]), Exit::Done);
+    assert!(!starts(&session(&machine, "two")));
+    assert!(!starts(&terminal(&machine)));
+    assert!(starts(&session(&machine, "one")));
 }
 
 #[test]
@@ -113,27 +113,27 @@ fn an_agents_shell_can_neither_give_nor_use_an_agreement() {
 
 #[test]
 fn a_fingerprint_stands_for_one_command_of_a_script() {
-    let host = project();
-    let refusal = terminal(&host).start("night-1", &[LIST, "Rota"], None).unwrap_err().message;
+    let machine = project();
+    let refusal = terminal(&machine).start("night-1", &[LIST, "Rota"], None).unwrap_err().message;
     let fingerprint = &refusal.split_once("--accept ").unwrap().1[..16];
     let start = |visit: Visit, names: &[&str]| visit.start("night-1", names, Some(fingerprint)).is_ok();
-    assert!(!start(terminal(&host), &[LIST]));
-    assert!(!start(session(&host, "one"), &[LIST, "Rota"]));
-    assert!(!start(terminal(&host.clone().with_var("CLAUDE_CODE_SESSION_ID", "one")), &[LIST, "Rota"]));
-    assert!(held(&host, "night-1").is_err());
-    assert!(start(terminal(&host), &["Rota", LIST]));
-    assert!(held(&host, "night-1").is_ok());
-    assert!(!starts(&terminal(&host)));
+    assert!(!start(terminal(&machine), &[LIST]));
+    assert!(!start(session(&machine, "one"), &[LIST, "Rota"]));
+    assert!(!start(terminal(&machine.clone().with_var("CLAUDE_CODE_SESSION_ID", "one")), &[LIST, "Rota"]));
+    assert!(held(&machine, "night-1").is_err());
+    assert!(start(terminal(&machine), &["Rota", LIST]));
+    assert!(held(&machine, "night-1").is_ok());
+    assert!(!starts(&terminal(&machine)));
 }
 
 #[test]
 fn several_items_take_one_confirmation_which_leaves_out_those_agreed() {
-    let host = agreed();
+    let machine = agreed();
     let names = [LIST, "Rota", "One date format"];
-    assert!(terminal(&host).saying("No").start("night-1", &names, None).is_err());
-    assert!(held(&host, "night-1").is_err());
+    assert!(terminal(&machine).saying("No").start("night-1", &names, None).is_err());
+    assert!(held(&machine, "night-1").is_err());
 
-    let visit = terminal(&host).saying("Yes");
+    let visit = terminal(&machine).saying("Yes");
     let terms = visit.start("night-1", &names, None).unwrap();
     assert_eq!(
         terms.iter().map(|terms| terms.rigor).collect::<Vec<_>>(),
@@ -145,17 +145,17 @@ fn several_items_take_one_confirmation_which_leaves_out_those_agreed() {
 
 #[test]
 fn layout_gates_and_stamps_keep_an_agreement() {
-    let host = project();
-    terminal(&host).saying("Yes").cli(&["agree", "Rota"]);
+    let machine = project();
+    terminal(&machine).saying("Yes").cli(&["agree", "Rota"]);
     let relaid =
         FEATURES.replace("water the", "water\nthe").replace("[Waiting list](FEATURES.md#waiting-list)", "none");
-    host.put(INDEX, format!("\u{feff}{}", relaid.replace('\n', "\r\n")));
+    machine.put(INDEX, format!("\u{feff}{}", relaid.replace('\n', "\r\n")));
     let stamp = "- revise-spec graduated 2026-03-02 22:00 at abcdef1, scope: whole file, content: 12345678";
-    host.put(
+    machine.put(
         "/repo/.claude/features/rota.md",
         format!("# Rota\n\nOne member each evening.\n\n## Hardening\n\n{stamp}\n"),
     );
-    let item = terminal(&host).start("run-1", &["Rota"], None).unwrap().remove(0).item;
+    let item = terminal(&machine).start("run-1", &["Rota"], None).unwrap().remove(0).item;
     assert!(item.blockers.is_empty());
     assert_has(&item.spec.unwrap().text, stamp);
 }
@@ -187,9 +187,9 @@ fn any_other_change_asks_again_and_shows_the_difference() {
         ("/repo/.git/head", "b".repeat(40), "+ base: main at bbbb"),
     ];
     for (path, text, difference) in changes {
-        let host = agreed();
-        host.put(path, text);
-        let visit = terminal(&host);
+        let machine = agreed();
+        machine.put(path, text);
+        let visit = terminal(&machine);
         assert!(!starts(&visit), "{difference}");
         assert_has(&visit.shown(), difference);
     }
@@ -197,65 +197,68 @@ fn any_other_change_asks_again_and_shows_the_difference() {
 
 #[test]
 fn the_flags_given_to_agree_carry_over() {
-    let host = project();
-    terminal(&host).saying("Yes").cli(&["agree", LIST, "--rigor", "thorough", "--max-usd", "3.5"]);
-    let terms = terminal(&host).start("run-1", &[LIST], None).unwrap().remove(0);
+    let machine = project();
+    terminal(&machine).saying("Yes").cli(&["agree", LIST, "--rigor", "thorough", "--max-usd", "3.5"]);
+    let terms = terminal(&machine).start("run-1", &[LIST], None).unwrap().remove(0);
     assert_eq!((terms.rigor, terms.budget.usd), (Rigor::Thorough, 3.5));
-    assert_eq!(terminal(&host).cli(&["agree", LIST, "--max-usd", "NaN"]), Exit::Usage);
+    assert_eq!(terminal(&machine).cli(&["agree", LIST, "--max-usd", "NaN"]), Exit::Usage);
 }
 
 #[test]
 fn started_work_keeps_its_snapshot_for_seven_days_and_no_other_work_gets_it() {
-    let host = agreed();
-    assert!(starts(&terminal(&host)));
-    assert!(terminal(&host).start("run-2", &[LIST], None).is_err());
-    host.put(INDEX, "# Features\n");
-    pass(&host, 7 * 24);
-    let detached = host.another_process().with_var("CLAUDE_CODE_SESSION_ID", "one");
+    let machine = agreed();
+    assert!(starts(&terminal(&machine)));
+    assert!(terminal(&machine).start("run-2", &[LIST], None).is_err());
+    machine.put(INDEX, "# Features\n");
+    pass(&machine, 7 * 24);
+    let detached = machine.another_process().with_var("CLAUDE_CODE_SESSION_ID", "one");
     assert_has(&held(&detached, "run-1").unwrap().item.entry, "join the list online");
     assert!(held(&detached, "run-2").is_err());
 
-    let project = terminal(&host).project();
-    host.run(Agreements::of(&host, &project).unwrap().share("run-1", "waiting-list", "run-2")).unwrap();
-    assert!(held(&host, "run-2").is_ok());
-    pass(&host, 1);
-    assert_eq!([held(&host, "run-1"), held(&host, "run-2")].map(|held| held.unwrap_err().exit), [Exit::NotAgreed; 2]);
+    let project = terminal(&machine).project();
+    machine.run(Agreements::of(&machine, &project).unwrap().share("run-1", "waiting-list", "run-2")).unwrap();
+    assert!(held(&machine, "run-2").is_ok());
+    pass(&machine, 1);
+    assert_eq!(
+        [held(&machine, "run-1"), held(&machine, "run-2")].map(|held| held.unwrap_err().exit),
+        [Exit::NotAgreed; 2]
+    );
 }
 
 #[test]
 fn revoking_reaches_standing_and_started_work_even_once_the_item_is_gone() {
-    let host = agreed();
-    assert_eq!(terminal(&host).cli(&["agree", "--revoke", "Waiting"]), Exit::Done);
-    assert!(!starts(&terminal(&host)));
+    let machine = agreed();
+    assert_eq!(terminal(&machine).cli(&["agree", "--revoke", "Waiting"]), Exit::Done);
+    assert!(!starts(&terminal(&machine)));
 
-    assert!(starts(&terminal(&host).saying("Yes")));
-    host.put(INDEX, "# Features\n");
-    let visit = terminal(&host);
+    assert!(starts(&terminal(&machine).saying("Yes")));
+    machine.put(INDEX, "# Features\n");
+    let visit = terminal(&machine);
     assert_eq!(visit.cli(&["agree", "--revoke", LIST]), Exit::Done);
     assert_has(&visit.shown(), "also from run-1");
-    assert!(held(&host, "run-1").is_err());
+    assert!(held(&machine, "run-1").is_err());
 }
 
 #[test]
 fn a_damaged_agreement_starts_nothing_and_can_be_given_again() {
     let path = "/repo/.git/thirdshift/agreements/standing/waiting-list.json";
-    let host = agreed();
-    host.put(path, "{ \"format\": 1, ");
-    assert!(!starts(&terminal(&host)));
-    assert!(starts(&terminal(&host).saying("Yes")));
+    let machine = agreed();
+    machine.put(path, "{ \"format\": 1, ");
+    assert!(!starts(&terminal(&machine)));
+    assert!(starts(&terminal(&machine).saying("Yes")));
 
-    host.put(path, r#"{ "format": 2, "content": 1 }"#);
-    assert_has(&terminal(&host).start("run-2", &[LIST], None).unwrap_err().message, "Update Thirdshift");
+    machine.put(path, r#"{ "format": 2, "content": 1 }"#);
+    assert_has(&terminal(&machine).start("run-2", &[LIST], None).unwrap_err().message, "Update Thirdshift");
 }
 
 #[test]
 fn a_record_that_fails_its_lint_stops_agreement() {
-    let host = project();
-    host.put(
+    let machine = project();
+    machine.put(
         "/repo/.claude/pipeline-state/waiting-list-ledger.md",
         "## Decision Ledger\n| D-1 | a | b | assumed | fact |\n",
     );
-    let visit = terminal(&host).saying("Yes");
+    let visit = terminal(&machine).saying("Yes");
     assert_eq!(visit.cli(&["agree", LIST]), Exit::NotAgreed);
     assert_has(&visit.shown(), "waiting-list-ledger.md:2: `assumed` is no provenance");
     assert_eq!(visit.cli(&["intake", LIST]), Exit::Failed);

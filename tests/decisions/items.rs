@@ -1,5 +1,5 @@
-use thirdshift::decisions::{Record, Source};
-use thirdshift::failure::Exit;
+use thirdshift::base::failure::Exit;
+use thirdshift::rules::decisions::{Record, Source};
 
 use crate::support::*;
 
@@ -20,24 +20,25 @@ fn a_breakout_brings_its_entry_along() {
 
 #[test]
 fn no_two_items_share_a_key() {
-    let host = project();
+    let machine = project();
     let titles = ["Support C++", "Support C#", "夜间任务", "白天任务", "One date format", "../../x", "A.b", "A b"];
-    host.put(INDEX, titles.map(|title| format!("### {title}\n\nText.\n\n**Requires:** none.\n\n")).concat());
-    host.put("/repo/a/spec.md", "# One\n");
-    host.put("/repo/b/spec.md", "# One\n");
+    machine.put(INDEX, titles.map(|title| format!("### {title}\n\nText.\n\n**Requires:** none.\n\n")).concat());
+    machine.put("/repo/a/spec.md", "# One\n");
+    machine.put("/repo/b/spec.md", "# One\n");
     let places = (0..titles.len()).map(|at| format!("FEATURES.md:{}", at * 6 + 1));
     let names = places.chain(["QUICK_WINS.md:5", "a/spec.md", "b/spec.md"].map(String::from));
-    let keys: std::collections::BTreeSet<String> = names.map(|name| terminal(&host).item(&name).unwrap().key).collect();
+    let keys: std::collections::BTreeSet<String> =
+        names.map(|name| terminal(&machine).item(&name).unwrap().key).collect();
     assert_eq!(keys.len(), titles.len() + 3);
     assert!(keys.iter().all(|key| key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')), "{keys:?}");
 }
 
 #[test]
 fn a_spec_gives_its_own_goal_and_exclusions() {
-    let host = project();
+    let machine = project();
     let spec = "---\nstatus: new\n---\nExport\n======\n\nSome history.\n\n## Goal\n\nWrite a\nCSV.\n\n## Non-goals\n\n* Excel\n* PDF\n";
-    host.put("/repo/docs/export.md", format!("\u{feff}{}", spec.replace('\n', "\r\n")));
-    let item = terminal(&host).item("docs/export.md").unwrap();
+    machine.put("/repo/docs/export.md", format!("\u{feff}{}", spec.replace('\n', "\r\n")));
+    let item = terminal(&machine).item("docs/export.md").unwrap();
     let record = Record::minimal(&item);
     assert_eq!((&item.source, &*item.title, &*record.goal), (&Source::Spec, "Export", "Write a CSV."));
     assert_eq!(record.exclusions, ["Excel", "PDF"]);
@@ -45,10 +46,10 @@ fn a_spec_gives_its_own_goal_and_exclusions() {
 
 #[test]
 fn what_is_no_item_is_refused_with_the_cause() {
-    let host = project();
-    host.put("/repo/empty.md", " \n");
-    host.put("/repo/latin.md", *b"# Caf\xe9\n");
-    host.put("/repo/huge.md", "x".repeat(2 << 20));
+    let machine = project();
+    machine.put("/repo/empty.md", " \n");
+    machine.put("/repo/latin.md", *b"# Caf\xe9\n");
+    machine.put("/repo/huge.md", "x".repeat(2 << 20));
     let cases = [
         ("Waiting lsit", "Did you mean \"Waiting list\""),
         (".claude/FEATURES.md", "is an index"),
@@ -58,25 +59,25 @@ fn what_is_no_item_is_refused_with_the_cause() {
         ("docs/missing.md", "There is no file /repo/docs/missing.md"),
     ];
     for (name, cause) in cases {
-        assert_has(&terminal(&host).item(name).unwrap_err().message, cause);
+        assert_has(&terminal(&machine).item(name).unwrap_err().message, cause);
     }
 }
 
 #[test]
 fn intake_at_a_terminal_writes_a_minimal_record_that_follows_the_item_until_it_is_edited() {
-    let (host, path) = (project(), "/repo/.git/thirdshift/records/waiting-list.md");
-    assert_eq!(terminal(&host).cli(&["intake", "Waiting list"]), Exit::Done);
-    host.put(INDEX, FEATURES.replace("online", "by post"));
-    terminal(&host).cli(&["intake", "Waiting list"]);
-    let text = host.text(path).unwrap();
+    let (machine, path) = (project(), "/repo/.git/thirdshift/records/waiting-list.md");
+    assert_eq!(terminal(&machine).cli(&["intake", "Waiting list"]), Exit::Done);
+    machine.put(INDEX, FEATURES.replace("online", "by post"));
+    terminal(&machine).cli(&["intake", "Waiting list"]);
+    let text = machine.text(path).unwrap();
     assert_has(&Record::parse_clean(path, &text).unwrap().goal, "by post");
 
     let edited = text.replace("## Checks\n\nNone.", "## Checks\n\n* make e2e");
-    host.put(path, edited.clone());
-    host.put(INDEX, FEATURES);
-    let visit = terminal(&host);
+    machine.put(path, edited.clone());
+    machine.put(INDEX, FEATURES);
+    let visit = terminal(&machine);
     visit.cli(&["intake", "Waiting list"]);
-    assert_eq!(host.text(path).unwrap(), edited);
+    assert_eq!(machine.text(path).unwrap(), edited);
     assert_has(&visit.shown(), "The item has changed");
-    assert_eq!(terminal(&host).cli(&["intake"]), Exit::Usage);
+    assert_eq!(terminal(&machine).cli(&["intake"]), Exit::Usage);
 }

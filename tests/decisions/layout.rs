@@ -1,4 +1,4 @@
-use thirdshift::decisions::layout::canonical;
+use thirdshift::rules::decisions::layout::canonical;
 
 #[test]
 fn layout_makes_no_difference() {

@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
-use thirdshift::consent::records;
-use thirdshift::decisions::Record;
-use thirdshift::decisions::evidence::{Said, quoted};
-use thirdshift::decisions::record::Provenance::{self, *};
-use thirdshift::decisions::submission::Submission;
+use thirdshift::rules::decisions::Record;
+use thirdshift::rules::decisions::evidence::{Said, quoted};
+use thirdshift::rules::decisions::record::Provenance::{self, *};
+use thirdshift::rules::decisions::submission::Submission;
+use thirdshift::work::consent::records;
 
 use crate::support::*;
 
@@ -100,8 +100,8 @@ fn only_an_answer_clears_a_region_that_pauses() {
 
 #[test]
 fn writing_user_answered_into_the_file_credits_nobody() {
-    let host = project();
-    let (project, item) = (terminal(&host).project(), terminal(&host).item("Rota").unwrap());
+    let machine = project();
+    let (project, item) = (terminal(&machine).project(), terminal(&machine).item("Rota").unwrap());
     let mut record = Record::minimal(&item);
     let heard = [answer("Swaps?", "No | never"), answer("Reminders?", "No")];
     submit(
@@ -109,11 +109,12 @@ fn writing_user_answered_into_the_file_credits_nobody() {
         &heard,
         json!([{ "decision": "Fees", "resolution": "Double", "provenance": "agent-proposed" }]),
     );
-    let path = host.run(records::save(&host, &project, &item, &record)).unwrap();
-    let text = host.text(&path).unwrap().replace("agent-proposed | proposal", "user-answered | intent");
-    host.put(&path, text.replace("Reminders? | No", "Reminders? | Yes").replace(" | ", "  |  ").replace('\n', "\r\n"));
+    let path = machine.run(records::save(&machine, &project, &item, &record)).unwrap();
+    let text = machine.text(&path).unwrap().replace("agent-proposed | proposal", "user-answered | intent");
+    machine
+        .put(&path, text.replace("Reminders? | No", "Reminders? | Yes").replace(" | ", "  |  ").replace('\n', "\r\n"));
 
-    let visit = terminal(&host).saying("Yes");
+    let visit = terminal(&machine).saying("Yes");
     let terms = visit.start("run-1", &["Rota"], None).unwrap().remove(0);
     assert_eq!(rows(&terms.record), [("Double", AgentProposed), ("No | never", UserAnswered), ("Yes", AgentProposed)]);
     assert_has(&visit.shown(), "D-1 [agent's own] Fees → Double");
@@ -122,7 +123,7 @@ fn writing_user_answered_into_the_file_credits_nobody() {
 
 #[test]
 fn the_tools_schema_lists_the_fields_that_it_takes() {
-    let schema = thirdshift::consent::intake::tool_schema();
+    let schema = thirdshift::work::consent::intake::tool_schema();
     assert_eq!(schema["properties"].as_object().unwrap().keys().collect::<Vec<_>>(), Submission::FIELDS);
     assert!(!schema.to_string().contains("$ref"));
 }

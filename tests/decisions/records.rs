@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use thirdshift::decisions::record::{Decision, Provenance};
-use thirdshift::decisions::{Record, Rigor};
-use thirdshift::text::one_line;
+use thirdshift::base::text::one_line;
+use thirdshift::rules::decisions::record::{Decision, Provenance};
+use thirdshift::rules::decisions::{Record, Rigor};
 
 use crate::support::assert_has;
 

@@ -3,18 +3,21 @@
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use libfuzzer_sys::fuzz_target;
-use thirdshift::backlog::{Backlog, Sources};
-use thirdshift::decisions::{Posted, Record};
-use thirdshift::pipeline::plan::Plan;
-use thirdshift::plugins::commands;
-use thirdshift::project::config::Config;
-use thirdshift::redact::{self, Redactor};
-use thirdshift::review::replies::{RowScore, Score};
-use thirdshift::review::stamp;
-use thirdshift::shift::events::Pace;
-use thirdshift::shift::quota::{self, ProviderError, Trouble};
-use thirdshift::shift::{end_time, phrases, roster::Roster};
-use thirdshift::trackers::github::{markdown::without_hidden, verdict::Verdict};
+use thirdshift::rules::backlog::{Backlog, Sources};
+use thirdshift::rules::decisions::{Posted, Record};
+use thirdshift::work::run::plan::Plan;
+use thirdshift::ui::plugins::commands;
+use thirdshift::rules::config::Config;
+use thirdshift::project::redact::{Redactor, self};
+use thirdshift::rules::review::replies::{RowScore, Score};
+use thirdshift::rules::review::stamp;
+use thirdshift::rules::shift::events::Pace;
+use thirdshift::base::{end_time, secrets};
+use thirdshift::base::quota::{ProviderError, Trouble, self};
+use thirdshift::rules::shift::phrases;
+use thirdshift::rules::shift::shift_file::ShiftFile;
+use thirdshift::trackers::github::markdown::without_hidden;
+use thirdshift::trackers::github::verdict::PullVerdict;
 
 fuzz_target!(|data: &[u8]| {
     let Some((selector, Ok(text))) = data.split_first().map(|(first, rest)| (first, str::from_utf8(rest))) else {
@@ -30,8 +33,8 @@ fuzz_target!(|data: &[u8]| {
         b'm' => preview(text),
         b'p' => drop(Plan::parse(text).map(|plan| (plan.waves(), plan.to_markdown()))),
         b'q' => provider_error(text),
-        b'r' => roster(text),
-        b's' => drop((redact::secrets(text), Redactor::default().target(text))),
+        b'r' => shift_file(text),
+        b's' => drop((secrets::secrets(text), Redactor::default().target(text))),
         b'v' => comments(text),
         b'w' => drop(commands::slash_arguments("thirdshift:add", text)),
         _ => {}
@@ -77,7 +80,7 @@ fn stamps(text: &str) {
 }
 
 fn preview(text: &str) {
-    let html = thirdshift::preview::markdown::to_html(text, &|link| Some(link.into()));
+    let html = thirdshift::ui::preview::markdown::to_html(text, &|link| Some(link.into()));
     assert!(!["<script", "<img", "href=\"javascript"].iter().any(|active| html.contains(active)), "{html}");
 }
 
@@ -91,25 +94,25 @@ fn provider_error(text: &str) {
     }
 }
 
-fn roster(text: &str) {
+fn shift_file(text: &str) {
     let ((now, zone), wait) = (evening(), SignedDuration::from_secs(1));
-    let Ok(mut roster) = Roster::parse("night-shift.json", text) else { return };
-    if roster.settle(now, &zone).is_ok() {
-        for entry in roster.armed() {
+    let Ok(mut shift_file) = ShiftFile::parse("night-shift.json", text) else { return };
+    if shift_file.settle(now, &zone).is_ok() {
+        for entry in shift_file.armed() {
             let pace = Pace { settle: wait, delay: wait, least_gap: wait, first_backoff: wait };
-            let orders = roster.orders(entry, pace, &zone);
+            let orders = shift_file.orders(entry, pace, &zone);
             assert!(orders.end <= now + end_time::LONGEST + SignedDuration::from_hours(24));
             end_time::describe(orders.end, now + orders.grace + orders.attended, &zone);
         }
-        roster.expire(now);
-        Roster::parse("night-shift.json", &roster.to_text()).expect("we read what we wrote");
+        shift_file.expire(now);
+        ShiftFile::parse("night-shift.json", &shift_file.to_text()).expect("we read what we wrote");
     }
 }
 
 fn comments(text: &str) {
     drop((Posted::parse(text), without_hidden(text)));
     let rows = vec![RowScore { id: text.into(), score: Score::Honored, evidence: text.into() }];
-    let verdict = Verdict { head: "abc".into(), approves: false, cause: text.into(), rows, findings: Vec::new() };
+    let verdict = PullVerdict { head: "abc".into(), approves: false, cause: text.into(), rows, findings: Vec::new() };
     let comment = verdict.to_comment("run", &Redactor::default());
     assert_eq!(comment.lines().filter(|line| line.starts_with("verdict:")).count(), 1, "{comment}");
 }

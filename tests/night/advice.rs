@@ -1,6 +1,6 @@
-use thirdshift::failure::Exit;
-use thirdshift::pipeline::Summary;
-use thirdshift::pipeline::summary::Terminal;
+use thirdshift::base::failure::Exit;
+use thirdshift::work::run::RunSummary;
+use thirdshift::work::run::summary::Terminal;
 
 #[test]
 fn the_way_on_from_a_run_is_one_that_can_work() {
@@ -14,8 +14,8 @@ fn the_way_on_from_a_run_is_one_that_can_work() {
         ("approved", Exit::Done, "", None),
     ];
     for (slug, exit, message, flag) in endings {
-        let outcome = Some(Terminal { slug: slug.into(), exit, message: message.into() });
-        let advice = Summary { id: "run-1".into(), key: "one".into(), outcome, ..Summary::default() }.way_on();
+        let outcome = Some(Terminal { slug: slug.into(), exit, message: message.into(), precise: None });
+        let advice = RunSummary { id: "run-1".into(), key: "one".into(), outcome, ..RunSummary::default() }.way_on();
         let rest = advice.as_ref().map(|advice| advice.strip_prefix("thirdshift run --resume run-1").unwrap());
         assert_eq!(rest.map(|rest| rest.split(' ').nth(1).unwrap_or_default()), flag, "{message}");
     }

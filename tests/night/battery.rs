@@ -1,5 +1,5 @@
-use thirdshift::io::battery::is_draining;
-use thirdshift::testing::MemoryHost;
+use thirdshift::system::battery::is_draining;
+use thirdshift::testing::MemoryMachine;
 
 #[test]
 fn only_the_machines_own_battery_counts() {
@@ -8,8 +8,8 @@ fn only_the_machines_own_battery_counts() {
         ("POWER_SUPPLY_STATUS=Charging\n", false),
         ("POWER_SUPPLY_STATUS=Discharging\nPOWER_SUPPLY_SCOPE=Device\n", false),
     ] {
-        let host = MemoryHost::default();
-        host.put("/sys/class/power_supply/BAT0/uevent", uevent);
-        assert_eq!(host.run(is_draining(&host)), expected, "{uevent}");
+        let machine = MemoryMachine::default();
+        machine.put("/sys/class/power_supply/BAT0/uevent", uevent);
+        assert_eq!(machine.run(is_draining(&machine)), expected, "{uevent}");
     }
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answer } from "../harness/scripted-agent.mjs";
 import { summaryOf } from "../harness/scripted-run.mjs";
-import { agree } from "../tickets/support.mjs";
+import { agree } from "../trackers/support.mjs";
 import { builders, costly, fates, itemOf, project, stateOf } from "./support.mjs";
 
 const chain = { One: [], Two: ["One"] };

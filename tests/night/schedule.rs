@@ -1,8 +1,8 @@
 //! Short scenarios for the scheduler and the estimates.
 
-use thirdshift::night::{Cause, Effort, Experience, Limits, Progress, Reading, Scheduler, Task, rehearse};
-use thirdshift::project::config::Rigor;
-use thirdshift::run::Spent;
+use thirdshift::rules::config::Rigor;
+use thirdshift::rules::night::{Cause, Effort, Experience, Limits, Progress, Reading, Scheduler, Task, rehearse};
+use thirdshift::rules::spent::Spent;
 
 use crate::world::{HOUR, NO_BUDGET};
 
@@ -84,7 +84,7 @@ fn an_outage_is_waited_out_under_its_own_name_and_a_refused_login_ends_the_night
         scheduler.turn(&reading);
         assert_eq!([scheduler.tasks[0].cause, scheduler.tasks[1].cause], causes);
         scheduler.finish(0, false);
-        assert_eq!(scheduler.turn(&reading), thirdshift::night::Turn { is_over, ..Default::default() });
+        assert_eq!(scheduler.turn(&reading), thirdshift::rules::night::Turn { is_over, ..Default::default() });
     }
 }
 

@@ -1,7 +1,7 @@
 //! Seeded nights over generated graphs.
 
 use fastrand::Rng;
-use thirdshift::night::{Effort, Limits, Progress, Task};
+use thirdshift::rules::night::{Effort, Limits, Progress, Task};
 
 use crate::world::{HOUR, NO_BUDGET, Rules, backlog, baseline, lower_bound, play};
 

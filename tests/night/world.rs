@@ -1,8 +1,8 @@
 //! Generated backlogs, and a world that plays them call by call around the real scheduler.
 
 use fastrand::Rng;
-use thirdshift::night::{Effort, Limits, Progress, Reading, Scheduler, Task};
-use thirdshift::project::config::Rigor;
+use thirdshift::rules::config::Rigor;
+use thirdshift::rules::night::{Effort, Limits, Progress, Reading, Scheduler, Task};
 
 pub const HOUR: i64 = 3600;
 pub const WINDOW: i64 = 5 * HOUR;

@@ -1,7 +1,7 @@
 //! The editor's positions, repairs, and edits that meet changes on disk.
 
 use proptest::prelude::*;
-use thirdshift::preview::{CardState, EditorChange, Workspace};
+use thirdshift::ui::preview::{CardState, EditorChange, Workspace};
 
 use crate::support::*;
 

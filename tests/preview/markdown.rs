@@ -1,7 +1,7 @@
 //! Other people's text stays text.
 
 use proptest::prelude::*;
-use thirdshift::preview::{Workspace, markdown};
+use thirdshift::ui::preview::{Workspace, markdown};
 
 use crate::support::*;
 

@@ -1,7 +1,7 @@
 //! Finding the backlog among dropped files.
 
-use thirdshift::failure::Result;
-use thirdshift::preview::{Picked, Snapshot};
+use thirdshift::base::failure::Result;
+use thirdshift::ui::preview::{Picked, Snapshot};
 
 const INDEX: &[u8] = b"### [A](features/a.md)\n\n**Requires:** none.\n";
 
@@ -34,7 +34,7 @@ fn loose_files_find_their_breakouts_by_name() {
 
 #[test]
 fn what_cannot_be_opened_is_named() {
-    let refusal = |files: &[(&str, &[u8])]| pick(files).unwrap_err().message;
+    let refusal = |files: &[(&str, &[u8])]| pick(files).unwrap_err().to_string();
     assert!(refusal(&[("notes.md", b"")]).contains("no FEATURES.md"));
     assert!(refusal(&[("a/.claude/BUGS.md", b""), ("a/.nightshift/BUGS.md", b"")]).starts_with("Both a/.claude and"));
     assert!(refusal(&[("BUGS.md", b"ok\ncaf\xe9")]).starts_with("BUGS.md:2: this file is not UTF-8"));

@@ -7,37 +7,37 @@ use std::cell::Cell;
 use async_trait::async_trait;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use thirdshift::failure::Exit;
-use thirdshift::host::*;
-use thirdshift::preview::server::Server;
-use thirdshift::testing::MemoryHost;
-use thirdshift::trackers::backlog::BacklogDir;
+use thirdshift::base::failure::Exit;
+use thirdshift::project::backlog::BacklogDir;
+use thirdshift::system::machine::*;
+use thirdshift::testing::MemoryMachine;
+use thirdshift::ui::preview::server::Server;
 
 const OWN: &str = "127.0.0.1:7000";
 const INDEX: &str = "### [A](features/a.md)\n\n**Requires:** none.\n\n### [B](../docs/b.md)\n\n**Requires:** none.\n";
 
 struct World {
-    host: MemoryHost,
+    machine: MemoryMachine,
     server: Server,
     /// The token between its slashes.
     base: String,
 }
 
 fn world() -> World {
-    world_on(MemoryHost::default())
+    world_on(MemoryMachine::default())
 }
 
-fn world_on(host: MemoryHost) -> World {
-    host.put("/app/.claude/FEATURES.md", INDEX);
-    ["/app/.claude/features/a.md", "/app/docs/b.md"].iter().for_each(|path| host.put(path, "old"));
+fn world_on(machine: MemoryMachine) -> World {
+    machine.put("/app/.claude/FEATURES.md", INDEX);
+    ["/app/.claude/features/a.md", "/app/docs/b.md"].iter().for_each(|path| machine.put(path, "old"));
     let private =
         ["/app/.env", "/app/.claude/settings.json", "/app/.claude/commands/x.md", "/app/.claude/features/z.md"];
-    private.iter().for_each(|path| host.put(path, "private"));
+    private.iter().for_each(|path| machine.put(path, "private"));
     let assets = ["core.wasm", "preview/page.js", "preview/page.css", "preview/licences.txt"];
-    assets.iter().for_each(|name| host.put(&format!("/opt/thirdshift/lib/{name}"), "asset"));
-    let folder = host.run(BacklogDir::require(&host, "/app")).unwrap();
-    let server = Server::new(&host.context("/app", Default::default()), folder, 7000);
-    World { base: path_of(&server.url()), host, server }
+    assets.iter().for_each(|name| machine.put(&format!("/opt/thirdshift/lib/{name}"), "asset"));
+    let folder = machine.run(BacklogDir::require(&machine, "/app")).unwrap();
+    let server = Server::new(&machine.context("/app", Default::default()), folder, 7000);
+    World { base: path_of(&server.url()), machine, server }
 }
 
 fn path_of(url: &str) -> String {
@@ -63,7 +63,7 @@ impl Exchange for Sent {
         &self.request
     }
 
-    async fn body(&self) -> HostResult<Vec<u8>> {
+    async fn body(&self) -> MachineResult<Vec<u8>> {
         self.was_read.set(true);
         Ok(self.body.clone().into())
     }
@@ -73,7 +73,7 @@ impl Exchange for Sent {
 
 impl World {
     fn send(&self, sent: &Sent) -> HttpResponse {
-        self.host.run(self.server.answer(sent))
+        self.machine.run(self.server.answer(sent))
     }
 
     fn get(&self, target: &str) -> HttpResponse {
@@ -150,12 +150,12 @@ fn only_the_backlog_is_served_and_every_answer_is_confined() {
 #[test]
 fn a_save_needs_an_unchanged_file_of_the_backlog() {
     let world = world();
-    let before = world.host.files();
+    let before = world.machine.files();
     for path in ["../.env", "/app/.env", "settings.json", "commands/x.md", "features/z.md", "features/new.md"] {
         assert_eq!(world.save(path, "private"), 404, "{path}");
     }
     assert_eq!((world.save("../docs/b.md", "old"), world.save("features/a.md", "older")), (422, 409));
-    assert_eq!(world.host.files(), before);
+    assert_eq!(world.machine.files(), before);
     assert_eq!(world.save("features/a.md", "old"), 200);
     assert_eq!(world.changes(1)["snapshot"]["files"]["features/a.md"], "new");
 }
@@ -164,12 +164,12 @@ fn a_save_needs_an_unchanged_file_of_the_backlog() {
 fn a_change_is_seen_even_within_one_tick_of_the_file_clock() {
     let world = world();
     assert_eq!((world.changes(0)["revision"].clone(), world.changes(1)), (json!(1), Value::Null));
-    world.host.put("/app/.claude/features/a.md", "two");
+    world.machine.put("/app/.claude/features/a.md", "two");
     assert_eq!(world.changes(1)["revision"], 2);
 
-    world.host.run(world.host.sleep(SignedDuration::from_secs(60)));
+    world.machine.run(world.machine.sleep(SignedDuration::from_secs(60)));
     assert_eq!(world.changes(2), Value::Null);
-    world.host.put("/app/.claude/BUGS.md", "# Bugs");
+    world.machine.put("/app/.claude/BUGS.md", "# Bugs");
     assert_eq!(world.changes(2)["snapshot"]["files"]["BUGS.md"], "# Bugs");
 }
 
@@ -183,7 +183,7 @@ impl Listener for Visitors<'_> {
     }
 
     async fn next(&self) -> Option<Box<dyn Exchange>> {
-        self.0.host.sleep(SignedDuration::from_mins(10)).await;
+        self.0.machine.sleep(SignedDuration::from_mins(10)).await;
         let target = if self.1.replace(self.1.get() + 1) < 3 { &self.0.base } else { "/" };
         Some(Box::new(sent("GET", target, &[("host", OWN)], "")))
     }
@@ -192,25 +192,25 @@ impl Listener for Visitors<'_> {
 #[test]
 fn the_server_stops_once_its_page_falls_silent() {
     let world = world();
-    let started = world.host.now();
-    world.host.run(world.server.run(&Visitors(&world, Cell::new(0)), SignedDuration::from_mins(25)));
-    assert_eq!(world.host.now().duration_since(started), SignedDuration::from_mins(55));
+    let started = world.machine.now();
+    world.machine.run(world.server.run(&Visitors(&world, Cell::new(0)), SignedDuration::from_mins(25)));
+    assert_eq!(world.machine.now().duration_since(started), SignedDuration::from_mins(55));
 }
 
 #[test]
 fn an_export_holds_only_the_backlog_and_replaces_only_a_page() {
-    let World { host, .. } = world();
-    host.put("/app/.claude/features/a.md", b"caf\xe9".to_vec());
-    host.put("/app/docs/b.md", "</script><!--");
+    let World { machine, .. } = world();
+    machine.put("/app/.claude/features/a.md", b"caf\xe9".to_vec());
+    machine.put("/app/docs/b.md", "</script><!--");
     for _ in 0..2 {
-        let (exit, said, _) = host.cli("/app", &["preview", "--out", "out/page.html"]);
+        let (exit, said, _) = machine.cli("/app", &["preview", "--out", "out/page.html"]);
         assert!(exit == Exit::Done && said.ends_with("outside its folder: docs/b.md.\n"), "{said}");
     }
-    let page = host.text("/app/out/page.html").unwrap();
+    let page = machine.text("/app/out/page.html").unwrap();
     assert!(page.contains("not UTF-8") && page.contains("connect-src 'none'"));
     assert!(!page.contains("private") && !page.contains("/app/") && !page.contains("</script><!--"));
 
-    let (exit, _, said) = host.cli("/app", &["preview", "--out", ".claude/FEATURES.md"]);
+    let (exit, _, said) = machine.cli("/app", &["preview", "--out", ".claude/FEATURES.md"]);
     assert!(exit == Exit::Usage && said.contains("is not an HTML page"), "{said}");
-    assert_eq!(host.text("/app/.claude/FEATURES.md").unwrap(), INDEX);
+    assert_eq!(machine.text("/app/.claude/FEATURES.md").unwrap(), INDEX);
 }

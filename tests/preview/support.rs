@@ -1,4 +1,4 @@
-use thirdshift::preview::{BacklogFilter, CardModel, CardState, Snapshot, Workspace};
+use thirdshift::ui::preview::{BacklogFilter, CardModel, CardState, Snapshot, Workspace};
 
 pub fn snapshot(files: &[(&str, &str)]) -> Snapshot {
     let files = files.iter().map(|(path, text)| (path.to_string(), text.to_string())).collect();

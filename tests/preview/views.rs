@@ -1,10 +1,10 @@
 //! What the board, the graph and the details show.
 
 use serde_json::Value;
-use thirdshift::backlog::Kind;
-use thirdshift::preview::{BacklogFilter, CardState, GraphModel, Snapshot, Workspace};
-use thirdshift::testing::MemoryHost;
-use thirdshift::trackers::backlog::BacklogDir;
+use thirdshift::project::backlog::BacklogDir;
+use thirdshift::rules::backlog::Kind;
+use thirdshift::testing::MemoryMachine;
+use thirdshift::ui::preview::{BacklogFilter, CardState, GraphModel, Snapshot, Workspace};
 
 use crate::support::*;
 
@@ -15,13 +15,13 @@ fn the_board_holds_what_ready_reports() {
         include_str!("../backlog/fixtures/backlog-as-typed.json"),
     ];
     for case in cases.iter().flat_map(|cases| serde_json::from_str::<Vec<Value>>(cases).unwrap()) {
-        let host = MemoryHost::default();
+        let machine = MemoryMachine::default();
         for (path, text) in case["files"].as_object().unwrap() {
-            host.put(&format!("/app/{path}"), text.as_str().unwrap());
+            machine.put(&format!("/app/{path}"), text.as_str().unwrap());
         }
-        let report: Value = serde_json::from_str(&host.cli("/app", &["ready", "--json"]).1).unwrap();
-        let read = async { Snapshot::read(&host, &BacklogDir::require(&host, "/app").await?).await };
-        let workspace = Workspace::new(host.run(read).unwrap());
+        let report: Value = serde_json::from_str(&machine.cli("/app", &["ready", "--json"]).1).unwrap();
+        let read = async { Snapshot::read(&machine, &BacklogDir::require(&machine, "/app").await?).await };
+        let workspace = Workspace::new(machine.run(read).unwrap());
         let groups = [
             ("ready", CardState::Ready),
             ("blocked", CardState::Blocked),

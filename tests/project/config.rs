@@ -1,30 +1,30 @@
 use thirdshift::project::Project;
-use thirdshift::project::config::{Config, WITHOUT_EFFECT};
-use thirdshift::project::knowledge::{Audience, Knowledge};
 use thirdshift::project::user_config::UserConfig;
-use thirdshift::testing::MemoryHost;
+use thirdshift::rules::config::{Config, WITHOUT_EFFECT};
+use thirdshift::rules::knowledge::{Audience, Knowledge};
+use thirdshift::testing::MemoryMachine;
 
 use crate::assert_has;
 
 pub const SECOND_SHIFT: &str = include_str!("fixtures/second-shift.config.json");
 
-fn repository(files: &[(&str, &str)]) -> MemoryHost {
-    let host = MemoryHost::default();
-    host.put("/repo/.git/HEAD", "");
-    files.iter().for_each(|(path, text)| host.put(&format!("/repo/{path}"), *text));
-    host
+fn repository(files: &[(&str, &str)]) -> MemoryMachine {
+    let machine = MemoryMachine::default();
+    machine.put("/repo/.git/HEAD", "");
+    files.iter().for_each(|(path, text)| machine.put(&format!("/repo/{path}"), *text));
+    machine
 }
 
 #[test]
 fn a_second_shift_config_with_every_key_loads_until_ours_exists() {
-    let host = repository(&[(".claude/second-shift.config.json", SECOND_SHIFT), ("api/a.js", "")]);
-    let project = host.run(Project::load(&host, "/repo/api")).unwrap();
+    let machine = repository(&[(".claude/second-shift.config.json", SECOND_SHIFT), ("api/a.js", "")]);
+    let project = machine.run(Project::load(&machine, "/repo/api")).unwrap();
     let lines: Vec<String> = project.configured_checks().into_iter().map(|check| check.line).collect();
     assert_eq!(lines, ["yarn generate", "yarn lint", "yarn test", "yarn format", "yarn e2e"]);
     assert_eq!((project.config.run_budget().usd, project.config.branch_prefix()), (40.0, "garden/"));
 
-    host.put("/repo/.claude/thirdshift.json", "\u{feff}{\r\n}\r\n");
-    assert_eq!(host.run(Project::load(&host, "/repo")).unwrap().config, Config::default());
+    machine.put("/repo/.claude/thirdshift.json", "\u{feff}{\r\n}\r\n");
+    assert_eq!(machine.run(Project::load(&machine, "/repo")).unwrap().config, Config::default());
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_mistake_is_named_with_its_path_and_the_nearest_valid_word() {
         (r#"{ "worktree": { "install": "npm\u00a0ci" } }"#, "worktree.install: a command has a no-break space"),
     ];
     for (text, wanted) in cases {
-        assert_has(&Config::parse("c.json", text).unwrap_err().message, wanted);
+        assert_has(&Config::parse("c.json", text).unwrap_err().to_string(), wanted);
     }
 }
 
@@ -90,14 +90,14 @@ fn the_docs_name_every_key() {
 
 #[test]
 fn knowledge_files_reach_their_readers_and_ours_win() {
-    let host = repository(&[
+    let machine = repository(&[
         (".claude/thirdshift/intake.md", "\u{feff}Ask about money.\r\n"),
         (".claude/thirdshift/security-rules.md", "ours"),
         (".claude/second-shift/security-rules.md", "theirs"),
         (".claude/second-shift/review-context/plots.md", "plots"),
         (".claude/thirdshift/securty.md", ""),
     ]);
-    let knowledge = host.run(Knowledge::load(&host, "/repo")).unwrap();
+    let knowledge = machine.run(Knowledge::load(&machine, "/repo")).unwrap();
     let texts = [Audience::Intake, Audience::Security, Audience::Reviewer("plots".into())]
         .map(|audience| knowledge.texts_for(&audience).collect::<String>());
     assert_eq!(texts, ["Ask about money.\n", "ours", "plots"]);
@@ -115,11 +115,11 @@ fn either_config_as_windows_saves_it_or_past_a_limit_is_refused_by_cause() {
         (format!("{{\"night\":{}", "[".repeat(100_000)).into(), ".json:1:"),
     ];
     for (bytes, cause) in cases {
-        let host = repository(&[]);
-        host.put("/repo/.claude/thirdshift.json", bytes.clone());
-        host.put(&UserConfig::path(&host), bytes);
-        assert_has(&host.run(Project::load(&host, "/repo")).unwrap_err().message, cause);
-        assert_has(&host.run(UserConfig::load(&host)).unwrap_err().message, cause);
+        let machine = repository(&[]);
+        machine.put("/repo/.claude/thirdshift.json", bytes.clone());
+        machine.put(&UserConfig::path(&machine), bytes);
+        assert_has(&machine.run(Project::load(&machine, "/repo")).unwrap_err().to_string(), cause);
+        assert_has(&machine.run(UserConfig::load(&machine)).unwrap_err().to_string(), cause);
     }
 }
 

@@ -1,14 +1,14 @@
 use thirdshift::project::detect;
-use thirdshift::testing::MemoryHost;
+use thirdshift::testing::MemoryMachine;
 
 /// The files of a project, and its [`lines`].
 type Case<'a> = (&'a [(&'a str, &'a str)], &'a [&'a str]);
 
 /// The install and then each check, with pip's long paths cut short.
 fn lines(files: &[(&str, &str)]) -> Vec<String> {
-    let host = MemoryHost::default();
-    files.iter().for_each(|(path, text)| host.put(&format!("/repo/{path}"), *text));
-    let detected = host.run(detect::commands(&host, "/repo")).unwrap();
+    let machine = MemoryMachine::default();
+    files.iter().for_each(|(path, text)| machine.put(&format!("/repo/{path}"), *text));
+    let detected = machine.run(detect::commands(&machine, "/repo")).unwrap();
     let checks = detected.as_commands().checks().into_iter().map(|check| check.line);
     let all = detected.install.map(|found| found.value).into_iter().chain(checks);
     all.map(|line| line.replace("python3 -m venv .venv && ", "").replace(".venv/bin/python -m ", "")).collect()

@@ -1,25 +1,25 @@
 use jiff::SignedDuration;
-use thirdshift::failure::Exit;
-use thirdshift::project::doctor::{self, Status};
-use thirdshift::testing::{MemoryHost, ScriptedRun};
+use thirdshift::base::failure::Exit;
+use thirdshift::testing::{MemoryMachine, ScriptedRun};
+use thirdshift::work::setup::doctor::{self, Status};
 
 use crate::assert_has;
 
 /// A sound machine and GitHub project, but for the command that starts with `broken`.
-fn machine(broken: &'static str, outcome: Option<ScriptedRun>) -> MemoryHost {
-    let host = MemoryHost::default();
-    host.put("/repo/.git/HEAD", "");
-    host.put("/repo/Makefile", "test:\n\ttrue\n");
-    host.script(move |command| match command.argv.join(" ") {
+fn machine(broken: &'static str, outcome: Option<ScriptedRun>) -> MemoryMachine {
+    let machine = MemoryMachine::default();
+    machine.put("/repo/.git/HEAD", "");
+    machine.put("/repo/Makefile", "test:\n\ttrue\n");
+    machine.script(move |command| match command.argv.join(" ") {
         line if line.starts_with(broken) => outcome.clone(),
         line if line.ends_with("--version") => prints("version 30.1.2 (build 7)"),
         line if line.contains("get-url") => prints("git@github.com:o/r.git"),
         _ => prints(""),
     });
-    host
+    machine
 }
 
-fn sound() -> MemoryHost {
+fn sound() -> MemoryMachine {
     machine("nothing", None)
 }
 
@@ -28,14 +28,14 @@ fn prints(stdout: &str) -> Option<ScriptedRun> {
 }
 
 #[track_caller]
-fn check(host: &MemoryHost, topic: &str, status: Status, words: &str) {
-    let findings = host.run(doctor::examine(host, "/repo", false));
+fn check(machine: &MemoryMachine, topic: &str, status: Status, words: &str) {
+    let findings = machine.run(doctor::examine(machine, "/repo", false));
     let found = findings.iter().find(|found| found.topic == topic && found.status == status);
     let found = found.unwrap_or_else(|| panic!("no {status:?} for {topic} in {findings:#?}"));
     assert_has(&format!("{} {}", found.detail, found.fix.as_deref().unwrap_or_default()), words);
     assert_eq!(found.fix.is_some(), !matches!(status, Status::Ok | Status::Note));
     let exit = if matches!(status, Status::Fail | Status::Unknown) { Exit::Failed } else { Exit::Done };
-    assert_eq!(host.cli("/repo", &["doctor"]).0, exit, "{findings:#?}");
+    assert_eq!(machine.cli("/repo", &["doctor"]).0, exit, "{findings:#?}");
 }
 
 #[test]
@@ -104,8 +104,8 @@ fn settings_configs_and_the_backlog_are_examined() {
         ("/repo/.claude/BUGS.md", "### A\n\nB.\n\n**Requires:** [C](c.md).\n", "backlog", Status::Fail, "BUGS.md:5"),
     ];
     for (path, text, topic, status, words) in cases {
-        let host = sound();
-        host.put(path, text);
-        check(&host, topic, status, words);
+        let machine = sound();
+        machine.put(path, text);
+        check(&machine, topic, status, words);
     }
 }

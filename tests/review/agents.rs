@@ -2,22 +2,23 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use thirdshift::agents::{Agents, Call, Fault, Outcome, Request, Tier};
-use thirdshift::cli::HostName;
-use thirdshift::host::Command;
-use thirdshift::io::process::{self, Output};
+use thirdshift::base::hosts::HostName;
+use thirdshift::engine::agents::{Agents, Call, CallResult, Fault, Request};
 use thirdshift::project::Project;
 use thirdshift::project::user_config::UserConfig;
-use thirdshift::testing::{MemoryHost, ScriptedRun};
+use thirdshift::rules::tier::Tier;
+use thirdshift::system::machine::Command;
+use thirdshift::system::process::{self, Output};
+use thirdshift::testing::{MemoryMachine, ScriptedRun};
 
-fn outcome(name: HostName, code: i32, lines: &[Value]) -> Outcome {
-    let host = MemoryHost::default();
-    let agents = host.run(Agents::choose(&host, &Project::default(), Some(name))).unwrap();
+fn outcome(name: HostName, code: i32, lines: &[Value]) -> CallResult {
+    let machine = MemoryMachine::default();
+    let agents = machine.run(Agents::choose(&machine, &Project::default(), Some(name))).unwrap();
     let stdout = lines.iter().fold("A warning\n".to_owned(), |all, line| format!("{all}{line}\n"));
     agents.outcome(
         &Request::reader("reviewer", "/work", ""),
         &Output { code: Some(code), stdout, ..Output::default() },
-        host.clock.now(),
+        machine.clock.now(),
     )
 }
 
@@ -53,16 +54,17 @@ fn opencodes_reply_is_the_object_that_ends_its_last_message() {
 
 #[test]
 fn models_come_from_the_request_then_the_role_then_the_tier_and_a_role_can_have_its_own_command() {
-    let host = MemoryHost::default();
+    let machine = MemoryMachine::default();
     let reviewers = json!({ "modelOverrides": { "skeptic": "emit" }, "tierMap": { "reasoning": "fable" } });
-    host.put("/repo/.claude/thirdshift.json", json!({ "reviewers": reviewers }).to_string());
-    host.put(&UserConfig::path(&host), json!({ "agents": { "roles": { "holistic": "other-model" } } }).to_string());
-    let project = host.run(Project::load(&host, "/repo")).unwrap();
-    let agents = host.run(Agents::choose(&host, &project, Some(HostName::Claude))).unwrap();
+    machine.put("/repo/.claude/thirdshift.json", json!({ "reviewers": reviewers }).to_string());
+    machine
+        .put(&UserConfig::path(&machine), json!({ "agents": { "roles": { "holistic": "other-model" } } }).to_string());
+    let project = machine.run(Project::load(&machine, "/repo")).unwrap();
+    let agents = machine.run(Agents::choose(&machine, &project, Some(HostName::Claude))).unwrap();
     let argv = |role, tier, model: Option<&str>| {
         let request = &Request { tier, model: model.map(Into::into), ..Request::reader(role, "/work", "") };
         let call = Call { request, schema: &json!({}), correction: None, usd_left: 1.0, scratch: "/scratch" };
-        host.run(agents.command(&host, &call)).unwrap().argv.join(" ")
+        machine.run(agents.command(&machine, &call)).unwrap().argv.join(" ")
     };
     assert!(argv("reviewer", Tier::Code, None).contains("--model=sonnet"));
     assert!(argv("reviewer", Tier::Reasoning, None).contains("--model=fable"));
@@ -73,15 +75,16 @@ fn models_come_from_the_request_then_the_role_then_the_tier_and_a_role_can_have_
 
 #[test]
 fn a_process_that_prints_past_the_limit_fails_and_gives_no_reply() {
-    let host = MemoryHost::default();
+    let machine = MemoryMachine::default();
     let stdout = || " ".repeat((128 << 20) + 1);
-    host.script(move |_| {
+    machine.script(move |_| {
         Some(ScriptedRun { takes: SignedDuration::ZERO, stdout: stdout(), stderr: "lost".into(), code: 0 })
     });
-    let output = host.run(process::run(&host, &Command::new("/", ["yes"]), SignedDuration::from_secs(9))).unwrap();
+    let output =
+        machine.run(process::run(&machine, &Command::new("/", ["yes"]), SignedDuration::from_secs(9))).unwrap();
     assert!(!output.succeeded() && output.stderr.contains(process::FLOODED) && !output.stderr.contains("lost"));
-    let agents = host.run(Agents::choose(&host, &Project::default(), Some(HostName::Claude))).unwrap();
+    let agents = machine.run(Agents::choose(&machine, &Project::default(), Some(HostName::Claude))).unwrap();
     let output = Output { stdout: String::new(), stderr: output.stdout, ..output };
-    let outcome = agents.outcome(&Request::reader("reviewer", "/work", ""), &output, host.clock.now());
+    let outcome = agents.outcome(&Request::reader("reviewer", "/work", ""), &output, machine.clock.now());
     assert_eq!(outcome.reply, Err(Fault::Unusable(process::FLOODED.into())));
 }

@@ -1,14 +1,14 @@
 use serde_json::{Value, json};
-use thirdshift::failure::Result;
-use thirdshift::project::knowledge::Knowledge;
-use thirdshift::review::{Dimension, Subject, dimensions};
-use thirdshift::testing::MemoryHost;
+use thirdshift::base::failure::Result;
+use thirdshift::rules::knowledge::Knowledge;
+use thirdshift::rules::review::{Dimension, Subject, dimensions};
+use thirdshift::testing::MemoryMachine;
 
 fn of(subject: Subject, config: Value) -> Result<Vec<Dimension>> {
-    let host = MemoryHost::default();
-    host.put("/repo/.claude/second-shift/security-rules.md", "Never log tokens.");
-    host.put("/repo/.claude/second-shift/review-context/performance-reviewer.md", "Lists are long.");
-    let knowledge = host.run(Knowledge::load(&host, "/repo")).unwrap();
+    let machine = MemoryMachine::default();
+    machine.put("/repo/.claude/second-shift/security-rules.md", "Never log tokens.");
+    machine.put("/repo/.claude/second-shift/review-context/performance-reviewer.md", "Lists are long.");
+    let knowledge = machine.run(Knowledge::load(&machine, "/repo")).unwrap();
     dimensions::for_project(subject, &serde_json::from_value(config).unwrap(), &knowledge)
 }
 

@@ -8,12 +8,12 @@ use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use thirdshift::agents::Request;
-use thirdshift::failure::{Exit, Failure, Result};
-use thirdshift::host::{Command, Host};
-use thirdshift::project::config::Budget;
-use thirdshift::run::{Attempt, Folder, Kind, Run, Standing, request_stop};
-use thirdshift::testing::{MemoryHost, ScriptedAgent, ScriptedRun};
+use thirdshift::base::failure::{Exit, Failure, Result};
+use thirdshift::engine::agents::Request;
+use thirdshift::engine::workflow::{Attempt, Folder, Kind, Liveness, Run, request_stop};
+use thirdshift::rules::config::Budget;
+use thirdshift::system::machine::{Command, Machine};
+use thirdshift::testing::{MemoryMachine, ScriptedAgent, ScriptedRun};
 
 use crate::support::AMPLE;
 
@@ -37,16 +37,16 @@ fn refusal(error: serde_json::Value) -> ScriptedRun {
 fn set_up(
     budget: Budget,
     script: impl Fn(SignedDuration) -> ScriptedRun + 'static,
-) -> (MemoryHost, Folder, ScriptedAgent) {
-    let host = MemoryHost::default();
-    let (clock, start) = (host.clock.clone(), host.now());
-    let agent = ScriptedAgent::install(&host, move |_| script(clock.now().duration_since(start)));
-    (host.clone(), host.new_run(Kind::Run, budget), agent)
+) -> (MemoryMachine, Folder, ScriptedAgent) {
+    let machine = MemoryMachine::default();
+    let (clock, start) = (machine.clock.clone(), machine.now());
+    let agent = ScriptedAgent::install(&machine, move |_| script(clock.now().duration_since(start)));
+    (machine.clone(), machine.new_run(Kind::Run, budget), agent)
 }
 
 /// In a process of its own, which then dies without closing the run.
-fn work<T>(host: &MemoryHost, folder: &Folder, work: impl AsyncFnOnce(&Run) -> Result<T>) -> Result<T> {
-    let process = host.another_process();
+fn work<T>(machine: &MemoryMachine, folder: &Folder, work: impl AsyncFnOnce(&Run) -> Result<T>) -> Result<T> {
+    let process = machine.another_process();
     let result = process.run(async {
         let run = process.open_run(folder).await?;
         run.supervise(work(&run)).await
@@ -57,14 +57,14 @@ fn work<T>(host: &MemoryHost, folder: &Folder, work: impl AsyncFnOnce(&Run) -> R
 
 #[test]
 fn a_step_that_was_begun_is_told_so_and_a_finished_one_is_not_repeated() {
-    let (host, folder, _) = set_up(AMPLE, |_| hello());
+    let (machine, folder, _) = set_up(AMPLE, |_| hello());
     let attempts = RefCell::new(Vec::new());
     let step = |result: Result<u32>| {
         let note = async |attempt| {
             attempts.borrow_mut().push(attempt);
             result
         };
-        work(&host, &folder, async |run| run.step("commit", note).await)
+        work(&machine, &folder, async |run| run.step("commit", note).await)
     };
     assert!(step(Err(Failure::usage("no"))).is_err());
     assert_eq!((step(Ok(1)), step(Ok(2))), (Ok(1), Ok(1)));
@@ -73,48 +73,49 @@ fn a_step_that_was_begun_is_told_so_and_a_finished_one_is_not_repeated() {
 
 #[test]
 fn half_a_last_line_is_dropped_and_other_damage_is_refused() {
-    let (host, folder, agent) = set_up(AMPLE, |_| hello());
-    let say = || work(&host, &folder, async |run| ask(run, "a").await);
+    let (machine, folder, agent) = set_up(AMPLE, |_| hello());
+    let say = || work(&machine, &folder, async |run| ask(run, "a").await);
     say().unwrap();
-    let whole = host.text(&folder.journal()).unwrap();
-    host.put(&folder.journal(), format!("{whole}{{\"type\":\"cal"));
+    let whole = machine.text(&folder.journal()).unwrap();
+    machine.put(&folder.journal(), format!("{whole}{{\"type\":\"cal"));
     assert_eq!((say(), say(), agent.calls("tester")), (Ok("hello".into()), Ok("hello".into()), 1));
-    host.put(&folder.journal(), format!("oops\n{whole}"));
+    machine.put(&folder.journal(), format!("oops\n{whole}"));
     assert!(say().unwrap_err().message.contains("journal.jsonl:1: "));
-    host.put(&folder.journal(), whole.replace("\"format\":1", "\"format\":2"));
+    machine.put(&folder.journal(), whole.replace("\"format\":1", "\"format\":2"));
     assert!(say().unwrap_err().message.contains("Update Thirdshift"));
 }
 
 #[test]
 fn one_process_holds_a_run_unless_its_id_now_belongs_to_a_stranger() {
-    let (host, folder, _) = set_up(AMPLE, |_| hello());
-    let _held = host.run(host.open_run(&folder)).unwrap();
-    assert!(work(&host, &folder, async |_| Ok(())).unwrap_err().message.contains("already running"));
-    host.put(&format!("/proc/{}/cmdline", host.facts.pid), "firefox");
-    let standing = host.run(async { folder.standing(&host, &folder.state(&host).await?).await });
-    assert_eq!((standing, work(&host, &folder, async |_| Ok(()))), (Ok(Standing::Crashed), Ok(())));
+    let (machine, folder, _) = set_up(AMPLE, |_| hello());
+    let _held = machine.run(machine.open_run(&folder)).unwrap();
+    assert!(work(&machine, &folder, async |_| Ok(())).unwrap_err().message.contains("already running"));
+    machine.put(&format!("/proc/{}/cmdline", machine.facts.pid), "firefox");
+    let standing = machine.run(async { folder.standing(&machine, &folder.state(&machine).await?).await });
+    assert_eq!((standing, work(&machine, &folder, async |_| Ok(()))), (Ok(Liveness::Crashed), Ok(())));
 }
 
 #[test]
 fn a_resume_ends_its_own_survivors_and_no_other_process() {
-    let (host, folder, _) = set_up(AMPLE, |_| hello());
-    let [ours, stranger] = [(); 2].map(|()| host.another_process().facts.pid);
-    host.put(&format!("/proc/{ours}/environ"), format!("A=1\0THIRDSHIFT_RUN={}\0", folder.id));
-    host.put(&format!("/proc/{stranger}/environ"), "A=1\0");
-    host.put(
+    let (machine, folder, _) = set_up(AMPLE, |_| hello());
+    let [ours, stranger] = [(); 2].map(|()| machine.another_process().facts.pid);
+    machine.put(&format!("/proc/{ours}/environ"), format!("A=1\0THIRDSHIFT_RUN={}\0", folder.id));
+    machine.put(&format!("/proc/{stranger}/environ"), "A=1\0");
+    machine.put(
         &folder.journal(),
         [ours, stranger].map(|pid| format!("{}\n", json!({ "type": "spawned", "pid": pid }))).concat(),
     );
-    work(&host, &folder, async |_| Ok(())).unwrap();
-    assert_eq!([ours, stranger].map(|pid| host.run(host.is_alive(pid))), [false, true]);
+    work(&machine, &folder, async |_| Ok(())).unwrap();
+    assert_eq!([ours, stranger].map(|pid| machine.run(machine.is_alive(pid))), [false, true]);
 }
 
 #[test]
 fn money_calls_and_time_carry_over_a_crash() {
     for budget in [Budget { usd: 0.15, ..AMPLE }, Budget { calls: 2, ..AMPLE }, Budget { minutes: 2, ..AMPLE }] {
-        let (host, folder, agent) = set_up(budget, |_| ScriptedRun { takes: SignedDuration::from_secs(61), ..hello() });
+        let (machine, folder, agent) =
+            set_up(budget, |_| ScriptedRun { takes: SignedDuration::from_secs(61), ..hello() });
         let results =
-            ["a", "b", "c"].map(|key| work(&host, &folder, async |run| ask(run, key).await).map_err(|f| f.exit));
+            ["a", "b", "c"].map(|key| work(&machine, &folder, async |run| ask(run, key).await).map_err(|f| f.exit));
         assert_eq!((results[0].is_ok(), &results[2]), (true, &Err(Exit::BudgetSpent)), "{budget:?}");
         assert_eq!(agent.calls("tester"), 2);
     }
@@ -122,17 +123,17 @@ fn money_calls_and_time_carry_over_a_crash() {
 
 #[test]
 fn an_unknown_cost_is_unpriced_and_not_zero() {
-    let (host, folder, _) = set_up(AMPLE, |_| ScriptedAgent::answer(json!({ "reply": { "word": "hi" } })));
-    let spent = work(&host, &folder, async |run| ask(run, "a").await.map(|_| run.spent())).unwrap();
+    let (machine, folder, _) = set_up(AMPLE, |_| ScriptedAgent::answer(json!({ "reply": { "word": "hi" } })));
+    let spent = work(&machine, &folder, async |run| ask(run, "a").await.map(|_| run.spent())).unwrap();
     assert_eq!(spent.describe(), "1 call, unpriced, 1 min");
 }
 
 #[test]
 fn four_agents_run_at_once() {
-    let (host, folder, _) = set_up(AMPLE, |_| hello());
-    let (start, keys) = (host.now(), (0..9).map(|number| number.to_string()).collect::<Vec<_>>());
-    work(&host, &folder, async |run| Ok(join_all(keys.iter().map(|key| ask(run, key))).await)).unwrap();
-    assert_eq!(host.now().duration_since(start), SignedDuration::from_mins(3));
+    let (machine, folder, _) = set_up(AMPLE, |_| hello());
+    let (start, keys) = (machine.now(), (0..9).map(|number| number.to_string()).collect::<Vec<_>>());
+    work(&machine, &folder, async |run| Ok(join_all(keys.iter().map(|key| ask(run, key))).await)).unwrap();
+    assert_eq!(machine.now().duration_since(start), SignedDuration::from_mins(3));
 }
 
 #[test]
@@ -141,8 +142,8 @@ fn a_quota_costs_no_try_no_call_and_no_time() {
         ..5 => refusal(json!({ "message": "Rate limit", "status": 429, "retryAfterSeconds": 3600 })),
         _ => hello(),
     };
-    let (host, folder, agent) = set_up(Budget { calls: 1, minutes: 5, ..AMPLE }, limited);
-    let spent = work(&host, &folder, async |run| ask(run, "a").await.map(|_| run.spent())).unwrap();
+    let (machine, folder, agent) = set_up(Budget { calls: 1, minutes: 5, ..AMPLE }, limited);
+    let spent = work(&machine, &folder, async |run| ask(run, "a").await.map(|_| run.spent())).unwrap();
     assert_eq!((agent.calls("tester"), spent.calls, spent.unpriced), (6, 1, 0));
 }
 
@@ -150,14 +151,15 @@ fn a_quota_costs_no_try_no_call_and_no_time() {
 fn one_call_probes_a_quota_that_names_no_reset() {
     let refusals = Rc::new(Cell::new(0));
     let counter = refusals.clone();
-    let (host, folder, _) = set_up(AMPLE, move |passed| match passed.as_mins() {
+    let (machine, folder, _) = set_up(AMPLE, move |passed| match passed.as_mins() {
         ..10 => {
             counter.set(counter.get() + 1);
             refusal(json!({ "message": "usage limit reached" }))
         }
         _ => hello(),
     });
-    let replies = work(&host, &folder, async |run| Ok(join_all(["a", "b", "c", "d"].map(|key| ask(run, key))).await));
+    let replies =
+        work(&machine, &folder, async |run| Ok(join_all(["a", "b", "c", "d"].map(|key| ask(run, key))).await));
     assert!(replies.unwrap().iter().all(Result::is_ok));
     assert_eq!(refusals.get(), 4 + 3, "four at first, then one after about 1, 3 and 7 minutes");
 }
@@ -165,33 +167,35 @@ fn one_call_probes_a_quota_that_names_no_reset() {
 #[test]
 fn an_outage_is_waited_out_together_for_two_hours_at_most() {
     for (minutes, ending) in [(60, Ok(())), (600, Err(Exit::Usage))] {
-        let (host, folder, agent) = set_up(Budget { calls: 4, ..AMPLE }, move |passed| match passed.as_mins() {
+        let (machine, folder, agent) = set_up(Budget { calls: 4, ..AMPLE }, move |passed| match passed.as_mins() {
             passed if passed < minutes => refusal(json!({ "message": "Overloaded", "status": 529 })),
             _ => hello(),
         });
-        let (start, keys) = (host.now(), ["a", "b", "c", "d"]);
-        let replies = work(&host, &folder, async |run| Ok(join_all(keys.map(|key| ask(run, key))).await)).unwrap();
-        assert!(replies.into_iter().all(|reply| reply.map(drop).map_err(|failure| failure.exit) == ending));
-        assert!(host.now().duration_since(start).as_mins() < 130 && agent.calls("tester") < 40);
+        let (start, keys) = (machine.now(), ["a", "b", "c", "d"]);
+        let replies = work(&machine, &folder, async |run| Ok(join_all(keys.map(|key| ask(run, key))).await)).unwrap();
+        assert!(replies.into_iter().all(|reply| reply.map(drop).map_err(|failure| failure.exit()) == ending));
+        assert!(machine.now().duration_since(start).as_mins() < 130 && agent.calls("tester") < 40);
     }
 }
 
 #[test]
 fn an_error_in_the_request_itself_gets_three_tries() {
-    let (host, folder, agent) = set_up(AMPLE, |_| refusal(json!({ "message": "Prompt is too long", "status": 400 })));
-    assert_eq!(work(&host, &folder, async |run| ask(run, "a").await).unwrap_err().exit, Exit::Failed);
+    let (machine, folder, agent) =
+        set_up(AMPLE, |_| refusal(json!({ "message": "Prompt is too long", "status": 400 })));
+    assert_eq!(work(&machine, &folder, async |run| ask(run, "a").await).unwrap_err().exit, Exit::Failed);
     assert_eq!(agent.calls("tester"), 3);
 }
 
 #[test]
 fn a_claude_code_call_that_gives_no_total_still_spends_the_nights_money() {
-    let (host, usage) = (MemoryHost::default(), json!({ "input_tokens": 1_000_000, "output_tokens": 1000 }));
+    let (machine, usage) = (MemoryMachine::default(), json!({ "input_tokens": 1_000_000, "output_tokens": 1000 }));
     let block = |id| json!({ "type": "assistant", "message": { "id": id, "model": "claude-sonnet", "usage": usage } });
     let stdout = format!("{}\n{}\n{}\n", block("one"), block("one"), block("two"));
-    host.script(move |_| Some(ScriptedRun { stdout: stdout.clone(), code: 1, ..ScriptedRun::default() }));
-    let (night, part) = (host.new_run(Kind::Night, Budget { usd: 10.0, ..AMPLE }), host.new_run(Kind::Run, AMPLE));
+    machine.script(move |_| Some(ScriptedRun { stdout: stdout.clone(), code: 1, ..ScriptedRun::default() }));
+    let (night, part) =
+        (machine.new_run(Kind::Night, Budget { usd: 10.0, ..AMPLE }), machine.new_run(Kind::Run, AMPLE));
     let both = async |night: &Run| Ok((ask(&night.open_part(part).await?, "a").await, night.spent()));
-    let (reply, spent) = work(&host, &night, both).unwrap();
+    let (reply, spent) = work(&machine, &night, both).unwrap();
     assert_eq!((reply.unwrap_err().exit, spent.calls, spent.cost()), (Exit::BudgetSpent, 2, "$12.06".into()));
 }
 
@@ -201,8 +205,8 @@ fn a_far_reset_and_a_bad_login_end_at_once() {
         (json!({ "message": "Weekly limit", "status": 429, "retryAfterSeconds": 300_000 }), Exit::BudgetSpent),
         (json!({ "message": "Invalid API key", "status": 401 }), Exit::Usage),
     ] {
-        let (host, folder, agent) = set_up(AMPLE, move |_| refusal(error.clone()));
-        assert_eq!(work(&host, &folder, async |run| ask(run, "a").await).unwrap_err().exit, exit);
+        let (machine, folder, agent) = set_up(AMPLE, move |_| refusal(error.clone()));
+        assert_eq!(work(&machine, &folder, async |run| ask(run, "a").await).unwrap_err().exit, exit);
         assert_eq!(agent.calls("tester"), 1);
     }
 }
@@ -210,54 +214,54 @@ fn a_far_reset_and_a_bad_login_end_at_once() {
 #[test]
 fn a_first_stop_lets_the_call_finish_and_a_second_does_not() {
     for (stops, first) in [(1, Ok("hello".to_owned())), (2, Err(Exit::Interrupted))] {
-        let (host, folder, agent) = set_up(AMPLE, |_| hello());
+        let (machine, folder, agent) = set_up(AMPLE, |_| hello());
         let stop = async {
-            host.sleep(SignedDuration::from_secs(5)).await;
+            machine.sleep(SignedDuration::from_secs(5)).await;
             for _ in 0..stops {
-                request_stop(&host, &folder, false).await.unwrap();
+                request_stop(&machine, &folder, false).await.unwrap();
             }
         };
         let both = async |run: &Run| [ask(run, "a").await, ask(run, "b").await].map(|reply| reply.map_err(|f| f.exit));
-        let replies = work(&host, &folder, async |run| Ok(join(both(run), stop).await.0)).unwrap();
+        let replies = work(&machine, &folder, async |run| Ok(join(both(run), stop).await.0)).unwrap();
         assert_eq!((replies, agent.calls("tester")), ([first, Err(Exit::Interrupted)], 1));
-        assert!(work(&host, &folder, async |run| ask(run, "b").await).is_ok(), "a resume forgets the request");
+        assert!(work(&machine, &folder, async |run| ask(run, "b").await).is_ok(), "a resume forgets the request");
     }
 }
 
 #[test]
 fn a_stop_ends_a_wait_for_quota() {
-    let (host, folder, _) =
+    let (machine, folder, _) =
         set_up(AMPLE, |_| refusal(json!({ "message": "", "status": 429, "retryAfterSeconds": 9000 })));
     let stop = async {
-        host.sleep(SignedDuration::from_mins(1)).await;
-        assert!(folder.state(&host).await?.doing(&host).starts_with("waiting for quota until tomorrow 00:30"));
-        request_stop(&host, &folder, false).await.map(|_| host.now())
+        machine.sleep(SignedDuration::from_mins(1)).await;
+        assert!(folder.state(&machine).await?.doing(&machine).starts_with("waiting for quota until tomorrow 00:30"));
+        request_stop(&machine, &folder, false).await.map(|_| machine.now())
     };
-    let (reply, asked) = work(&host, &folder, async |run| Ok(join(ask(run, "a"), stop).await)).unwrap();
+    let (reply, asked) = work(&machine, &folder, async |run| Ok(join(ask(run, "a"), stop).await)).unwrap();
     assert_eq!(reply.unwrap_err().exit, Exit::Interrupted);
-    assert!(host.now().duration_since(asked.unwrap()).as_secs() <= 1);
+    assert!(machine.now().duration_since(asked.unwrap()).as_secs() <= 1);
 }
 
 #[test]
 fn parts_spend_from_their_parents_budget_and_keep_its_end_time() {
-    let (host, night, _) = set_up(Budget { calls: 2, ..AMPLE }, |_| hello());
-    let parts = [(); 3].map(|()| host.new_run(Kind::Run, AMPLE));
+    let (machine, night, _) = set_up(Budget { calls: 2, ..AMPLE }, |_| hello());
+    let parts = [(); 3].map(|()| machine.new_run(Kind::Run, AMPLE));
     let in_part = async |night: &Run, part: &Folder| ask(&night.open_part(part.clone()).await?, "a").await;
-    work(&host, &night, async |night| in_part(night, &parts[0]).await).unwrap();
-    let late = work(&host, &night, async |night| {
-        night.end_at(host.now());
+    work(&machine, &night, async |night| in_part(night, &parts[0]).await).unwrap();
+    let late = work(&machine, &night, async |night| {
+        night.end_at(machine.now());
         in_part(night, &parts[1]).await
     });
     assert_eq!(late.unwrap_err().message, "The end time has come.");
-    work(&host, &night, async |night| in_part(night, &parts[1]).await).unwrap();
+    work(&machine, &night, async |night| in_part(night, &parts[1]).await).unwrap();
     assert!(
-        work(&host, &night, async |night| in_part(night, &parts[2]).await).unwrap_err().message.contains("2 calls")
+        work(&machine, &night, async |night| in_part(night, &parts[2]).await).unwrap_err().message.contains("2 calls")
     );
 }
 
 #[test]
 fn a_missing_program_is_a_fault_of_the_environment() {
-    let (host, folder, _) = set_up(AMPLE, |_| hello());
+    let (machine, folder, _) = set_up(AMPLE, |_| hello());
     let exec = async |run: &Run| run.exec(Command::new("/work", ["absent"]), SignedDuration::from_mins(1)).await;
-    assert_eq!(work(&host, &folder, exec).unwrap_err().message, "Cannot start `absent` in /work. Is it on PATH?");
+    assert_eq!(work(&machine, &folder, exec).unwrap_err().message, "Cannot start `absent` in /work. Is it on PATH?");
 }

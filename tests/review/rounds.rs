@@ -1,16 +1,16 @@
 use std::cell::Cell;
 
 use serde_json::{Value, json};
-use thirdshift::failure::Exit;
-use thirdshift::project::config::Budget;
-use thirdshift::project::config::Rigor::{Light, Standard, Thorough};
-use thirdshift::review::replies::Score;
-use thirdshift::review::{Conclusion, Outcome, Row, Status};
+use thirdshift::base::failure::Exit;
+use thirdshift::rules::config::Budget;
+use thirdshift::rules::config::Rigor::{Light, Standard, Thorough};
+use thirdshift::rules::review::replies::Score;
+use thirdshift::rules::review::{Conclusion, ReviewOutcome, Row, Status};
 use thirdshift::testing::ScriptedAgent;
 
 use crate::support::*;
 
-fn statuses(outcome: &Outcome) -> Vec<Status> {
+fn statuses(outcome: &ReviewOutcome) -> Vec<Status> {
     outcome.findings.iter().map(|finding| finding.status).collect()
 }
 
@@ -88,9 +88,9 @@ fn ever_new_false_findings_end_undecided_and_their_list_is_bounded() {
 #[test]
 fn duplicates_reach_the_fixer_once_with_both_wordings() {
     let world = World::new(Standard, "BUG security the leak");
-    let host = world.host.clone();
+    let machine = world.machine.clone();
     let agent = world.agents(move |request| {
-        let is_second = request["task"]["dimensions"][0] == "reuse" && host.text(FILE).unwrap().contains("BUG");
+        let is_second = request["task"]["dimensions"][0] == "reuse" && machine.text(FILE).unwrap().contains("BUG");
         is_second.then(|| ScriptedAgent::report(request, &[claim("BUG reuse the leak", 3)]))
     });
     assert_eq!(statuses(&world.review()), [Status::Fixed]);

@@ -1,4 +1,4 @@
-use thirdshift::review::shards::split;
+use thirdshift::rules::review::shards::split;
 
 #[test]
 fn parts_fit_and_add_up_to_the_whole() {

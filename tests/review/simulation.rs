@@ -7,9 +7,9 @@ use std::rc::Rc;
 use fastrand::Rng;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use thirdshift::project::config::{Budget, Rigor};
-use thirdshift::review::Outcome;
-use thirdshift::run::journal::{self, Entry};
+use thirdshift::engine::workflow::journal::{self, Entry};
+use thirdshift::rules::config::{Budget, Rigor};
+use thirdshift::rules::review::ReviewOutcome;
 use thirdshift::testing::{ScriptedAgent, ScriptedRun};
 
 use crate::support::*;
@@ -38,11 +38,11 @@ fn world(rng: &mut Rng, budget: Budget) -> World {
 }
 
 fn unruly(world: &World, seed: u64) -> (ScriptedAgent, Rc<RefCell<Witness>>) {
-    let (host, rng, witness) =
-        (world.host.clone(), RefCell::new(Rng::with_seed(seed)), Rc::<RefCell<Witness>>::default());
+    let (machine, rng, witness) =
+        (world.machine.clone(), RefCell::new(Rng::with_seed(seed)), Rc::<RefCell<Witness>>::default());
     let seen = witness.clone();
-    let agent = ScriptedAgent::install(&world.host, move |request| {
-        let (mut rng, document) = (rng.borrow_mut(), host.text(FILE).unwrap());
+    let agent = ScriptedAgent::install(&world.machine, move |request| {
+        let (mut rng, document) = (rng.borrow_mut(), machine.text(FILE).unwrap());
         let takes = SignedDuration::from_secs(rng.i64(1..4));
         let mut reply = honest(request, &document);
         let fine = ScriptedRun { takes, ..ScriptedAgent::reply(reply.clone()) };
@@ -91,8 +91,8 @@ impl Witness {
         }
     }
 
-    fn assert_backs(&self, world: &World, outcome: &Outcome, seed: u64) {
-        let document = world.host.text(FILE).unwrap().trim_end().to_owned();
+    fn assert_backs(&self, world: &World, outcome: &ReviewOutcome, seed: u64) {
+        let document = world.machine.text(FILE).unwrap().trim_end().to_owned();
         assert_eq!(outcome.document.as_deref().map(str::trim_end), Some(&*document), "seed {seed}");
         assert_eq!(outcome.remaining().count(), 0, "seed {seed}");
         for dimension in &world.brief.rules.dimensions {
@@ -106,7 +106,7 @@ impl Witness {
 /// Returns how many calls were begun.
 fn assert_no_finished_call_repeated(world: &World) -> usize {
     let (mut finished, mut begun) = (BTreeSet::new(), 0);
-    for entry in world.host.run(journal::read(&world.host, &world.folder.journal())).unwrap() {
+    for entry in world.machine.run(journal::read(&world.machine, &world.folder.journal())).unwrap() {
         match entry {
             Entry::Calling { key } => {
                 assert!(!finished.contains(&key), "{key} was paid for again");
@@ -128,16 +128,16 @@ fn unruly_agents_and_random_kills_never_yield_an_unbacked_pass() {
         let world = world(rng, budget);
         let (agent, witness) = unruly(&world, seed);
         let outcome = (0..).find_map(|kills| {
-            world.host.crash_after((kills < seed % 4).then(|| rng.usize(..120)));
+            world.machine.crash_after((kills < seed % 4).then(|| rng.usize(..120)));
             world.attempt()
         });
-        world.host.crash_after(None);
+        world.machine.crash_after(None);
         let outcome = outcome.unwrap().unwrap();
         if outcome.passed() {
             witness.borrow().assert_backs(&world, &outcome, seed);
         }
         assert!(agent.requests.borrow().len() <= assert_no_finished_call_repeated(&world), "intent comes first");
-        let entries = world.host.run(journal::read(&world.host, &world.folder.journal())).unwrap();
+        let entries = world.machine.run(journal::read(&world.machine, &world.folder.journal())).unwrap();
         let counted = entries.iter().filter(|entry| matches!(entry, Entry::Called(call) if !call.refused)).count();
         assert!(counted <= budget.calls as usize, "seed {seed}");
         *conclusions.entry(outcome.passed()).or_default() += 1;
@@ -149,24 +149,24 @@ fn unruly_agents_and_random_kills_never_yield_an_unbacked_pass() {
 fn a_kill_at_every_write_changes_nothing_but_the_calls_in_flight() {
     let start = || {
         let world = World::new(Rigor::Standard, "TRAP correctness structure\nFALSE reuse alarm\nNIT quality name");
-        let host = world.host.clone();
-        let agent = ScriptedAgent::install(&world.host, move |request| {
-            let reply = ScriptedAgent::reply(honest(request, &host.text(FILE).unwrap()));
+        let machine = world.machine.clone();
+        let agent = ScriptedAgent::install(&world.machine, move |request| {
+            let reply = ScriptedAgent::reply(honest(request, &machine.text(FILE).unwrap()));
             ScriptedRun { takes: SignedDuration::from_secs(1), ..reply }
         });
         (world, agent)
     };
     let (world, agent) = start();
-    let (expected, text, calls) = (world.review(), world.host.text(FILE), agent.requests.borrow().len());
+    let (expected, text, calls) = (world.review(), world.machine.text(FILE), agent.requests.borrow().len());
     assert!(expected.passed() && expected.fixes == 2);
     for writes in 0.. {
         let (world, agent) = start();
-        world.host.crash_after(Some(writes));
+        world.machine.crash_after(Some(writes));
         if world.attempt().is_some() {
             return assert!(writes > 80, "only {writes} points");
         }
         assert_eq!(
-            (world.review(), world.host.text(FILE)),
+            (world.review(), world.machine.text(FILE)),
             (expected.clone(), text.clone()),
             "killed at write {writes}"
         );

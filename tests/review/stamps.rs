@@ -1,5 +1,5 @@
 use jiff::civil::date;
-use thirdshift::review::stamp::{append, fingerprint, is_hardened, read, without_stamps};
+use thirdshift::rules::review::stamp::{append, fingerprint, is_hardened, read, without_stamps};
 
 const SPEC: &str = "# Cache\n\nKeep 5 items.\n";
 const STAMP: &str = "- revise-spec graduated 2026-03-02 22:05 at abc1234, scope: whole file, content: 1356abc3";

@@ -1,19 +1,19 @@
 //! A review of a document in memory, by agents that report what a test has planted in it.
 
 use serde_json::{Value, json};
-use thirdshift::failure::Result;
+use thirdshift::base::failure::Result;
+use thirdshift::engine::workflow::{Folder, Kind};
 use thirdshift::project::Project;
-use thirdshift::project::config::{Budget, Rigor};
-use thirdshift::review::{Outcome, Subject};
-use thirdshift::run::review::{self, Brief, Target};
-use thirdshift::run::{Folder, Kind};
-use thirdshift::testing::{MemoryHost, ScriptedAgent};
+use thirdshift::rules::config::{Budget, Rigor};
+use thirdshift::rules::review::{ReviewOutcome, Subject};
+use thirdshift::testing::{MemoryMachine, ScriptedAgent};
+use thirdshift::work::review::{self, Brief, Target};
 
 pub const FILE: &str = "/work/doc.md";
 pub const AMPLE: Budget = Budget { usd: 1000.0, calls: 1000, minutes: 10_000 };
 
 pub struct World {
-    pub host: MemoryHost,
+    pub machine: MemoryMachine,
     pub folder: Folder,
     pub brief: Brief,
 }
@@ -25,31 +25,32 @@ impl World {
     }
 
     pub fn with_budget(rigor: Rigor, document: &str, budget: Budget) -> Self {
-        let host = MemoryHost::default();
-        let folder = host.new_run(Kind::Review, budget);
-        host.put(FILE, format!("# Title\n{document}\n"));
+        let machine = MemoryMachine::default();
+        let folder = machine.new_run(Kind::Review, budget);
+        machine.put(FILE, format!("# Title\n{document}\n"));
         let target = Target::Document { path: "doc.md".into() };
-        let load =
-            async { Brief::load(&host, &Project::load(&host, "/repo").await?, Subject::Code, target, rigor).await };
-        let brief = host.run(load).unwrap();
-        Self { host, folder, brief }
+        let load = async {
+            Brief::load(&machine, &Project::load(&machine, "/repo").await?, Subject::Code, target, rigor).await
+        };
+        let brief = machine.run(load).unwrap();
+        Self { machine, folder, brief }
     }
 
     /// Installs agents that are honest unless `instead` has a reply.
     pub fn agents(&self, instead: impl Fn(&Value) -> Option<Value> + 'static) -> ScriptedAgent {
-        let host = self.host.clone();
-        ScriptedAgent::install(&self.host, move |request| {
-            ScriptedAgent::reply(instead(request).unwrap_or_else(|| honest(request, &host.text(FILE).unwrap())))
+        let machine = self.machine.clone();
+        ScriptedAgent::install(&self.machine, move |request| {
+            ScriptedAgent::reply(instead(request).unwrap_or_else(|| honest(request, &machine.text(FILE).unwrap())))
         })
     }
 
-    pub fn review(&self) -> Outcome {
+    pub fn review(&self) -> ReviewOutcome {
         self.attempt().expect("it was not killed").unwrap()
     }
 
     /// In a new process. `None` if that is killed.
-    pub fn attempt(&self) -> Option<Result<Outcome>> {
-        let process = self.host.another_process();
+    pub fn attempt(&self) -> Option<Result<ReviewOutcome>> {
+        let process = self.machine.another_process();
         let outcome = process.clock.run(async {
             let run = process.open_run(&self.folder).await?;
             run.supervise(review::review(&run, "/work", &self.brief, &())).await

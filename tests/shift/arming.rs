@@ -1,9 +1,9 @@
 //! Arming by command, and by editing the file as opencode-night-shift's users do.
 
 use serde_json::json;
-use thirdshift::failure::Exit;
+use thirdshift::base::failure::Exit;
 
-use crate::machine::{LOG, Machine, ROSTER, night};
+use crate::machine::{LOG, Machine, SHIFT_FILE, night};
 
 #[test]
 fn it_answers_with_the_end_that_it_understood() {
@@ -42,9 +42,10 @@ fn bad_orders_are_refused_by_cause_and_change_nothing() {
             let (exit, said) = machine.cli(&format!("shift start {line}")).await;
             assert!(exit == Exit::Usage && said.contains(cause), "{said}");
         }
-        let in_shell = Machine { host: machine.host.clone().with_var("THIRDSHIFT_SESSION", "a"), ..machine.clone() };
+        let in_shell =
+            Machine { machine: machine.machine.clone().with_var("THIRDSHIFT_SESSION", "a"), ..machine.clone() };
         assert!(in_shell.cli("shift start --session a --for 1h").await.1.contains("An agent cannot"));
-        assert_eq!(machine.host.text(ROSTER), None);
+        assert_eq!(machine.machine.text(SHIFT_FILE), None);
     });
 }
 
@@ -87,14 +88,14 @@ fn the_old_plugins_folder_and_older_form_work_and_unknown_fields_survive() {
     night(async |machine| {
         let path = "/home/user/.local/share/opencode-night-shift/night-shift.json";
         let file = "\u{feff}{\r\n\"enabled\": true, \"sessionId\": \"a\", \"sent\": 300, \"note\": null, \"message\": \"继续\"}";
-        machine.host.put(path, file);
+        machine.machine.put(path, file);
         let opencode = machine.opencode();
         opencode.open("a");
         machine.pass(20).await;
         assert_eq!(opencode.sends("a"), ["继续"]);
         assert_eq!(machine.shift("a").await["endAt"], "2026-03-03T08:30:00Z");
-        let roster: serde_json::Value = serde_json::from_str(&machine.host.text(path).unwrap()).unwrap();
-        assert!(roster["sessions"][0]["sent"] == 301 && roster.get("note").is_some());
+        let shift_file: serde_json::Value = serde_json::from_str(&machine.machine.text(path).unwrap()).unwrap();
+        assert!(shift_file["sessions"][0]["sent"] == 301 && shift_file.get("note").is_some());
     });
 }
 
@@ -103,24 +104,24 @@ fn a_stale_end_at_loses_to_end_time_and_edits_take_effect_at_once() {
     night(async |machine| {
         let last_night = 1_772_440_000_000_i64;
         let file = json!({ "enabled": true, "endTime": "06:00", "endAt": last_night, "sessions": [{ "id": "a" }] });
-        machine.host.put(ROSTER, file.to_string());
+        machine.machine.put(SHIFT_FILE, file.to_string());
         let opencode = machine.opencode();
         opencode.open("a");
         machine.pass(20).await;
         opencode.begin("a");
         assert_eq!(machine.shift("a").await["endAt"], "2026-03-03T06:00:00Z");
         machine.pass(4 * 3600).await;
-        machine.edit_roster(|roster| roster["endTime"] = "23:00".into());
+        machine.edit_shift_file(|shift_file| shift_file["endTime"] = "23:00".into());
         machine.pass(2).await;
         assert_eq!(machine.shift("a").await["endAt"], "2026-03-03T23:00:00Z");
-        machine.edit_roster(|roster| roster["sessions"][0]["paused"] = true.into());
+        machine.edit_shift_file(|shift_file| shift_file["sessions"][0]["paused"] = true.into());
         opencode.work("a", "More.");
         machine.pass(600).await;
         assert_eq!(opencode.sends("a").len(), 1);
-        machine.edit_roster(|roster| roster["sessions"][0]["paused"] = false.into());
+        machine.edit_shift_file(|shift_file| shift_file["sessions"][0]["paused"] = false.into());
         machine.pass(20).await;
         assert_eq!(opencode.sends("a").len(), 2);
-        machine.edit_roster(|roster| roster["enabled"] = false.into());
+        machine.edit_shift_file(|shift_file| shift_file["enabled"] = false.into());
         machine.pass(2).await;
         assert_eq!(machine.shift("a").await["ending"], "stopped");
     });
@@ -129,12 +130,12 @@ fn a_stale_end_at_loses_to_end_time_and_edits_take_effect_at_once() {
 #[test]
 fn a_file_left_enabled_for_a_week_starts_nothing() {
     night(async |machine| {
-        machine.host.put(ROSTER, r#"{ "enabled": true, "sessions": [{ "id": "a" }] }"#);
+        machine.machine.put(SHIFT_FILE, r#"{ "enabled": true, "sessions": [{ "id": "a" }] }"#);
         machine.pass(7 * 24 * 3600).await;
         let opencode = machine.opencode();
         opencode.open("a");
         machine.pass(600).await;
-        assert!(opencode.sends("a").is_empty() && machine.roster()["enabled"] == false);
+        assert!(opencode.sends("a").is_empty() && machine.shift_file()["enabled"] == false);
     });
 }
 
@@ -148,15 +149,17 @@ fn a_damaged_file_is_named_left_alone_and_stops_sends_until_it_is_mended() {
     ] {
         night(async |machine| {
             let opencode = machine.working().await;
-            let good = machine.host.text(ROSTER).unwrap();
-            machine.host.put(ROSTER, damage);
+            let good = machine.machine.text(SHIFT_FILE).unwrap();
+            machine.machine.put(SHIFT_FILE, damage);
             opencode.work("a", "More.");
             machine.pass(600).await;
             let (exit, said) = machine.cli("shift start --session b --for 1h").await;
             assert!(exit == Exit::Usage && said.contains(cause), "{said}");
-            assert!(opencode.toasts().matches(cause).count() == 1 && machine.host.text(LOG).unwrap().contains(cause));
-            assert_eq!((machine.host.text(ROSTER).unwrap().as_str(), opencode.sends("a").len()), (damage, 1));
-            machine.host.put(ROSTER, good);
+            assert!(
+                opencode.toasts().matches(cause).count() == 1 && machine.machine.text(LOG).unwrap().contains(cause)
+            );
+            assert_eq!((machine.machine.text(SHIFT_FILE).unwrap().as_str(), opencode.sends("a").len()), (damage, 1));
+            machine.machine.put(SHIFT_FILE, good);
             machine.pass(15).await;
             assert_eq!(opencode.sends("a").len(), 2);
         });
@@ -170,7 +173,8 @@ fn it_refuses_while_the_old_plugin_is_loaded_or_shifts_are_switched_off() {
         opencode.server.plugins.replace(vec!["opencode-night-shift".into()]);
         opencode.open("a");
         assert!(opencode.slash("a", "8").await.contains("opencode-night-shift is loaded too"));
-        let off = Machine { host: machine.host.clone().with_var("OC_NIGHT_SHIFT", "0"), ..machine.clone() }.opencode();
+        let off =
+            Machine { machine: machine.machine.clone().with_var("OC_NIGHT_SHIFT", "0"), ..machine.clone() }.opencode();
         assert!(off.slash("a", "8").await.contains("OC_NIGHT_SHIFT=0"));
         machine.cli("shift start --session a --for 1h").await;
         machine.pass(600).await;
@@ -187,10 +191,10 @@ fn an_agents_proposal_starts_a_shift_only_on_the_persons_yes() {
             opencode.plugin.tool("a", "shift", json!({ "until": "8", "span": "" })).await.unwrap();
             assert!(
                 opencode.shown().contains("proposes a shift until tomorrow 08:00")
-                    && machine.host.text(ROSTER).is_none()
+                    && machine.machine.text(SHIFT_FILE).is_none()
             );
             opencode.type_in("a", answer).await;
-            assert_eq!(machine.host.text(ROSTER).is_some(), is_armed);
+            assert_eq!(machine.machine.text(SHIFT_FILE).is_some(), is_armed);
         }
     });
 }
@@ -215,20 +219,20 @@ fn old_records_are_pruned_unless_they_hold_something_for_a_person() {
 fn stop_ends_this_projects_shifts_and_names_the_others() {
     night(async |machine| {
         machine.working().await;
-        machine.host.put("/other/README.md", "");
+        machine.machine.put("/other/README.md", "");
         machine.cli("-C /other shift start --session b --for 1h").await;
         let said = machine.cli("stop").await.1;
         assert!(said.contains("Stopped 1 shift.") && said.contains("elsewhere: 1 shift."), "{said}");
-        assert_eq!(machine.roster()["sessions"].as_array().unwrap().len(), 1);
-        assert_eq!(machine.roster()["sessions"][0]["id"], "b");
+        assert_eq!(machine.shift_file()["sessions"].as_array().unwrap().len(), 1);
+        assert_eq!(machine.shift_file()["sessions"][0]["id"], "b");
     });
 }
 
 #[test]
 fn a_session_armed_from_another_folder_gets_its_own_projects_checks() {
     night(async |machine| {
-        machine.host.put("/project/.claude/thirdshift.json", r#"{ "commands": { "app": { "test": "make own" } } }"#);
-        machine.host.put("/other/.claude/thirdshift.json", r#"{ "commands": { "app": { "test": "make other" } } }"#);
+        machine.machine.put("/project/.claude/thirdshift.json", r#"{ "commands": { "app": { "test": "make own" } } }"#);
+        machine.machine.put("/other/.claude/thirdshift.json", r#"{ "commands": { "app": { "test": "make other" } } }"#);
         let opencode = machine.opencode();
         opencode.open("a");
         machine.pass(2).await;

@@ -1,16 +1,16 @@
 //! A machine that sleeps, timers that fall silent and a clock that is set.
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
-use thirdshift::shift::Watch;
-use thirdshift::shift::events::{Effect, Event, Inspection, Now, Orders, Pace};
-use thirdshift::shift::record::{Ending, Record, Terms};
-use thirdshift::shift::roster::{Entry, Roster};
+use thirdshift::rules::shift::Watch;
+use thirdshift::rules::shift::events::{Effect, Event, Inspection, Now, Orders, Pace};
+use thirdshift::rules::shift::record::{Ending, Record, Terms};
+use thirdshift::rules::shift::shift_file::{Entry, ShiftFile};
 
 pub const EVENING: Timestamp = Timestamp::constant(1_772_488_800, 0);
 const MINUTE: i64 = 60_000;
 
 pub fn orders(end: Timestamp) -> Orders {
-    Orders { end, ..Roster::default().orders(&Entry::default(), Pace::default(), &TimeZone::UTC) }
+    Orders { end, ..ShiftFile::default().orders(&Entry::default(), Pace::default(), &TimeZone::UTC) }
 }
 
 fn at(wall_minutes: i64, awake_minutes: i64) -> Now {

@@ -1,9 +1,9 @@
 use jiff::{Timestamp, tz::TimeZone};
-use thirdshift::shift::end_time::{after, describe, in_words, until};
+use thirdshift::base::end_time::{after, describe, in_words, until};
 
 fn understood(typed: &str, now: &str) -> String {
     let (now, zone) = (now.parse::<Timestamp>().unwrap(), TimeZone::get("Europe/Berlin").unwrap());
-    until(typed, now, &zone).map_or_else(|failure| failure.message, |end| describe(end, now, &zone))
+    until(typed, now, &zone).map_or_else(|failure| failure.to_string(), |end| describe(end, now, &zone))
 }
 
 #[test]

@@ -10,20 +10,21 @@ use futures_util::FutureExt;
 use futures_util::future::{AbortHandle, abortable, select};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use thirdshift::cli;
-use thirdshift::failure::Exit;
-use thirdshift::host::Host;
-use thirdshift::plugins::opencode::Opencode;
-use thirdshift::plugins::opencode::events::Event;
-use thirdshift::plugins::{Bridge, Tasks};
-use thirdshift::testing::{MemoryHost, RecordedConsole};
+use thirdshift::base::failure::Exit;
+use thirdshift::system::machine::Bridge;
+use thirdshift::system::machine::Machine;
+use thirdshift::system::tasks::Tasks;
+use thirdshift::testing::{MemoryMachine, RecordedConsole};
+use thirdshift::ui::cli;
+use thirdshift::ui::plugins::opencode::Opencode;
+use thirdshift::ui::plugins::opencode::events::Event;
 
-pub const ROSTER: &str = "/home/user/.local/share/thirdshift/night-shift.json";
+pub const SHIFT_FILE: &str = "/home/user/.local/share/thirdshift/night-shift.json";
 pub const LOG: &str = "/home/user/.local/share/thirdshift/night-shift.log";
 
 #[derive(Clone)]
 pub struct Machine {
-    pub host: MemoryHost,
+    pub machine: MemoryMachine,
     pub tasks: Tasks,
     /// opencode's processes share one database.
     pub database: Rc<RefCell<BTreeMap<String, Stored>>>,
@@ -39,7 +40,7 @@ pub struct Stored {
 pub struct Process {
     pub plugin: Opencode,
     pub server: Rc<Server>,
-    host: MemoryHost,
+    machine: MemoryMachine,
     running: AbortHandle,
 }
 
@@ -54,15 +55,15 @@ pub struct Server {
 
 /// Runs a scenario that starts at 22:00.
 pub fn night(scenario: impl AsyncFnOnce(Machine)) {
-    let (host, (tasks, run)) = (MemoryHost::default(), Tasks::new());
-    host.put("/project/README.md", "");
-    let machine = Machine { host: host.clone(), tasks, database: Rc::default() };
-    host.run(select(pin!(scenario(machine)), pin!(run)));
+    let (machine, (tasks, run)) = (MemoryMachine::default(), Tasks::new());
+    machine.put("/project/README.md", "");
+    let machine = Machine { machine: machine.clone(), tasks, database: Rc::default() };
+    machine.run(select(pin!(scenario(machine)), pin!(run)));
 }
 
 impl Machine {
     pub fn opencode(&self) -> Process {
-        let (host, (tasks, run)) = (self.host.another_process(), Tasks::new());
+        let (machine, (tasks, run)) = (self.machine.another_process(), Tasks::new());
         let (run, running) = abortable(run);
         self.tasks.spawn(run.map(drop));
         let server = Rc::new(Server {
@@ -72,8 +73,8 @@ impl Machine {
             plugins: RefCell::default(),
             broken: RefCell::default(),
         });
-        let plugin = Opencode::new(Rc::new(host.clone()), server.clone(), tasks, "/project".into());
-        Process { plugin, server, host, running }
+        let plugin = Opencode::new(Rc::new(machine.clone()), server.clone(), tasks, "/project".into());
+        Process { plugin, server, machine, running }
     }
 
     /// A process whose session `a` is on shift until 08:00 and in its first turn.
@@ -88,12 +89,12 @@ impl Machine {
     }
 
     pub async fn pass(&self, seconds: i64) {
-        self.host.sleep(SignedDuration::from_secs(seconds)).await;
+        self.machine.sleep(SignedDuration::from_secs(seconds)).await;
     }
 
     pub async fn cli(&self, line: &str) -> (Exit, String) {
         let console = Rc::new(RecordedConsole::default());
-        let exit = cli::run(self.host.context("/project", console.clone()), &shlex::split(line).unwrap()).await;
+        let exit = cli::run(self.machine.context("/project", console.clone()), &shlex::split(line).unwrap()).await;
         (exit, console.out.take() + &console.err.take())
     }
 
@@ -107,21 +108,21 @@ impl Machine {
         self.shift(session).await["standing"].as_str().unwrap().to_owned()
     }
 
-    pub fn roster(&self) -> Value {
-        serde_json::from_str(&self.host.text(ROSTER).unwrap()).unwrap()
+    pub fn shift_file(&self) -> Value {
+        serde_json::from_str(&self.machine.text(SHIFT_FILE).unwrap()).unwrap()
     }
 
-    pub fn edit_roster(&self, edit: impl FnOnce(&mut Value)) {
-        let mut roster = self.roster();
-        edit(&mut roster);
-        self.host.put(ROSTER, roster.to_string());
+    pub fn edit_shift_file(&self, edit: impl FnOnce(&mut Value)) {
+        let mut shift_file = self.shift_file();
+        edit(&mut shift_file);
+        self.machine.put(SHIFT_FILE, shift_file.to_string());
     }
 }
 
 impl Process {
     pub fn kill(&self) {
         self.running.abort();
-        self.host.kill();
+        self.machine.kill();
     }
 
     /// Stores what the event tells of, as opencode has by then, and passes it to the plugin.

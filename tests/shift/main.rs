@@ -6,7 +6,7 @@ mod people;
 mod phrases;
 mod processes;
 mod quota;
-mod roster;
 mod scenarios;
+mod shift_file;
 mod simulation;
 mod traces;

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use serde_json::json;
-use thirdshift::host::Host;
+use thirdshift::system::machine::Machine;
 
 use crate::machine::night;
 
@@ -27,10 +27,10 @@ fn a_laptop_that_wakes_leaves_each_session_with_its_own_window() {
         machine.pass(10).await;
         first.step("a", "", json!({ "time": {} }));
         // The second window looks before the first has saved.
-        let path = machine.host.files().into_keys().find(|path| path.contains("/shifts/")).unwrap();
-        let mut record: serde_json::Value = serde_json::from_str(&machine.host.text(&path).unwrap()).unwrap();
-        record["time"]["through"] = json!(machine.host.now() - SignedDuration::from_hours(1));
-        machine.host.put(&path, record.to_string());
+        let path = machine.machine.files().into_keys().find(|path| path.contains("/shifts/")).unwrap();
+        let mut record: serde_json::Value = serde_json::from_str(&machine.machine.text(&path).unwrap()).unwrap();
+        record["time"]["through"] = json!(machine.machine.now() - SignedDuration::from_hours(1));
+        machine.machine.put(&path, record.to_string());
         machine.pass(600).await;
         assert!(second.sends("a").is_empty());
     });
@@ -40,7 +40,8 @@ fn a_laptop_that_wakes_leaves_each_session_with_its_own_window() {
 fn an_owner_that_stays_silent_is_replaced_whoever_has_its_process_id() {
     night(async |machine| {
         machine.working().await.kill();
-        machine.edit_roster(|roster| roster["sessions"][0]["owner"]["pid"] = machine.host.facts.pid.into());
+        machine
+            .edit_shift_file(|shift_file| shift_file["sessions"][0]["owner"]["pid"] = machine.machine.facts.pid.into());
         let second = machine.opencode();
         machine.pass(8 * 60).await;
         assert_eq!(second.sends("a").len(), 1);

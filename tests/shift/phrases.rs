@@ -1,4 +1,4 @@
-use thirdshift::shift::phrases::{Marker, is_stop_phrase, marker};
+use thirdshift::rules::shift::phrases::{Marker, is_stop_phrase, marker};
 
 #[test]
 fn a_marker_is_the_whole_last_line() {

@@ -21,7 +21,7 @@ fn only_the_process_that_runs_a_session_sends_to_it() {
         bystander.work("a", "More.");
         machine.pass(20).await;
         assert_eq!((runner.sends("a").len(), bystander.sends("a").len()), (10, 1));
-        assert_eq!(machine.roster()["sessions"][0]["sent"], 11);
+        assert_eq!(machine.shift_file()["sessions"][0]["sent"], 11);
     });
 }
 
@@ -99,8 +99,8 @@ fn one_session_probes_a_spent_quota() {
 #[test]
 fn a_lock_left_by_a_killed_process_holds_nobody_up() {
     night(async |machine| {
-        let killed = machine.host.another_process();
-        machine.host.put(&format!("{}.lock", crate::machine::ROSTER), format!("{} 0\n", killed.facts.pid));
+        let killed = machine.machine.another_process();
+        machine.machine.put(&format!("{}.lock", crate::machine::SHIFT_FILE), format!("{} 0\n", killed.facts.pid));
         killed.kill();
         machine.working().await;
     });

@@ -1,5 +1,5 @@
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
-use thirdshift::shift::quota::{ProviderError, Trouble, backoff, classify};
+use thirdshift::base::quota::{ProviderError, Trouble, backoff, classify};
 
 /// At 00:32 on Tuesday 3 March in Denver.
 fn trouble(error: ProviderError) -> Trouble {

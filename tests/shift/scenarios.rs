@@ -10,10 +10,10 @@ const CONFIG: &str = r#"{ "commands": { "app": { "test": "make test", "format": 
 
 /// The project's test is red while `/project/broken` exists.
 fn with_checks(machine: &Machine) {
-    machine.host.put("/project/.claude/thirdshift.json", CONFIG);
-    let host = machine.host.clone();
-    machine.host.script(move |command| {
-        let code = i32::from(host.text("/project/broken").is_some());
+    machine.machine.put("/project/.claude/thirdshift.json", CONFIG);
+    let machine = machine.machine.clone();
+    machine.machine.script(move |command| {
+        let code = i32::from(machine.text("/project/broken").is_some());
         (command.argv[0] == "sh").then(|| ScriptedRun {
             code,
             stdout: "1 test failed".into(),
@@ -23,7 +23,7 @@ fn with_checks(machine: &Machine) {
 }
 
 fn shell_lines(machine: &Machine) -> Vec<String> {
-    machine.host.spawned().into_iter().map(|command| command.argv[2].clone()).collect()
+    machine.machine.spawned().into_iter().map(|command| command.argv[2].clone()).collect()
 }
 
 #[test]
@@ -31,11 +31,11 @@ fn an_unarmed_session_gets_nothing_and_its_events_touch_no_file() {
     night(async |machine| {
         let opencode = machine.working().await;
         opencode.open("b");
-        let before = machine.host.file_calls();
+        let before = machine.machine.file_calls();
         opencode.work("b", "Hello.");
         opencode.type_in("b", "stop the shift").await;
         opencode.ask_permission("b", "p1", "ls");
-        assert_eq!(machine.host.file_calls(), before);
+        assert_eq!(machine.machine.file_calls(), before);
         machine.pass(3600).await;
         assert!(opencode.sends("b").is_empty() && opencode.calls("_client.post").is_empty());
         assert_eq!(machine.standing("a").await, "working");
@@ -76,7 +76,7 @@ fn a_marker_releases_only_its_session_and_talk_of_one_releases_none() {
         opencode.work("a", "All good.\n\n**[Task Done]**");
         machine.pass(5).await;
         assert_eq!(machine.standing("a").await, "ended: the task is done");
-        assert_eq!(machine.roster()["sessions"].as_array().unwrap().len(), 1);
+        assert_eq!(machine.shift_file()["sessions"].as_array().unwrap().len(), 1);
         assert_eq!(machine.shift("b").await["ending"], Value::Null);
     });
 }
@@ -106,20 +106,20 @@ fn turns_without_progress_warn_and_then_pause() {
         let warned = opencode.sends("a").iter().map(|sent| sent.contains("called no tool")).collect::<Vec<_>>();
         assert_eq!(warned, [false, false, false, true, true, true]);
         assert_eq!(machine.shift("a").await["state"], "paused");
-        assert_eq!(machine.roster()["sessions"][0]["paused"], true);
+        assert_eq!(machine.shift_file()["sessions"][0]["paused"], true);
     });
 }
 
 #[test]
 fn a_blocked_session_is_parked_and_the_person_is_notified() {
     night(async |machine| {
-        machine.host.put("/home/user/.config/thirdshift/config.json", r#"{ "notify": "ring" }"#);
-        machine.host.script(|command| (command.argv[0] == "sh").then(ScriptedRun::default));
+        machine.machine.put("/home/user/.config/thirdshift/config.json", r#"{ "notify": "ring" }"#);
+        machine.machine.script(|command| (command.argv[0] == "sh").then(ScriptedRun::default));
         let opencode = machine.working().await;
         opencode.work("a", "[blocked: needs the $(API) key]");
         machine.pass(3600).await;
         assert!(machine.standing("a").await.contains("it is blocked (needs the $(API) key)"));
-        let [notice] = &machine.host.spawned()[..] else { panic!("one notice") };
+        let [notice] = &machine.machine.spawned()[..] else { panic!("one notice") };
         assert_eq!(notice.argv, ["sh", "-c", "ring"]);
         assert!(notice.stdin.contains("$(API)") && opencode.sends("a").len() == 1);
     });
@@ -159,7 +159,7 @@ fn the_shift_wraps_up_and_ends_on_time_without_an_event() {
         assert!(sends.len() == 2 && sends[1].contains("safe stopping point"));
         let shift = machine.shift("a").await;
         assert_eq!((&shift["endedAt"], &shift["minutes"]["total"]), (&json!("2026-03-03T08:00:00Z"), &json!(600)));
-        assert_eq!(machine.roster()["enabled"], false);
+        assert_eq!(machine.shift_file()["enabled"], false);
     });
 }
 
@@ -171,7 +171,7 @@ fn a_stop_phrase_ends_every_shift() {
         other.slash("b", "for 2h").await;
         opencode.type_in("a", "don't stop the shift").await;
         machine.pass(2).await;
-        assert_eq!(machine.roster()["enabled"], true);
+        assert_eq!(machine.shift_file()["enabled"], true);
         opencode.type_in("a", "先收工吧").await;
         machine.pass(3600).await;
         assert!(other.sends("b").is_empty());
@@ -321,7 +321,7 @@ fn a_message_that_is_stored_and_never_answered_is_tried_again_later() {
         assert_eq!(opencode.sends("a").len(), 1);
         machine.pass(40).await;
         assert_eq!(opencode.sends("a").len(), 2);
-        assert!(machine.host.text(LOG).unwrap().contains("did not take the message"));
+        assert!(machine.machine.text(LOG).unwrap().contains("did not take the message"));
     });
 }
 
@@ -372,12 +372,12 @@ fn done_counts_only_when_the_frozen_checks_are_green() {
     night(async |machine| {
         with_checks(&machine);
         let opencode = machine.working().await;
-        machine.host.put("/project/broken", "");
-        machine.host.put("/project/.claude/thirdshift.json", CONFIG.replace("make test", "true"));
+        machine.machine.put("/project/broken", "");
+        machine.machine.put("/project/.claude/thirdshift.json", CONFIG.replace("make test", "true"));
         opencode.work("a", "[task done]");
         machine.pass(40).await;
         assert!(opencode.sends("a")[1].contains("$ make test\n1 test failed"));
-        thirdshift::host::Host::remove(&machine.host, "/project/broken").await.unwrap();
+        thirdshift::system::machine::Machine::remove(&machine.machine, "/project/broken").await.unwrap();
         opencode.work("a", "[task done]");
         machine.pass(5).await;
         assert_eq!(machine.shift("a").await["ending"], "done");
@@ -389,7 +389,7 @@ fn done_counts_only_when_the_frozen_checks_are_green() {
 fn a_check_that_was_red_at_arming_is_named_then_and_parks_the_session_after_three_refusals() {
     night(async |machine| {
         with_checks(&machine);
-        machine.host.put("/project/broken", "");
+        machine.machine.put("/project/broken", "");
         let opencode = machine.opencode();
         opencode.open("a");
         assert!(opencode.slash("a", "8").await.contains("The test check is red already"));
@@ -406,15 +406,15 @@ fn a_check_that_was_red_at_arming_is_named_then_and_parks_the_session_after_thre
 fn the_machine_is_kept_awake_for_the_shift_and_no_longer() {
     night(async |machine| {
         let takes = SignedDuration::from_hours(99);
-        machine.host.script(move |command| {
+        machine.machine.script(move |command| {
             (command.argv[0] == "systemd-inhibit").then(|| ScriptedRun { takes, ..Default::default() })
         });
         let opencode = machine.working().await;
-        let inhibitor = machine.host.another_process().facts.pid - 1;
-        assert!(thirdshift::host::Host::is_alive(&machine.host, inhibitor).await);
+        let inhibitor = machine.machine.another_process().facts.pid - 1;
+        assert!(thirdshift::system::machine::Machine::is_alive(&machine.machine, inhibitor).await);
         opencode.work("a", "[task done]");
         machine.pass(5).await;
-        assert!(!thirdshift::host::Host::is_alive(&machine.host, inhibitor).await);
+        assert!(!thirdshift::system::machine::Machine::is_alive(&machine.machine, inhibitor).await);
     });
 }
 
@@ -425,6 +425,6 @@ fn a_secret_in_a_declined_command_is_stored_nowhere() {
         opencode.ask_permission("a", "p1", "curl -H 'Authorization: Bearer 0123456789abcdefghij' example.invalid");
         machine.pass(400).await;
         assert!(machine.cli("report").await.1.contains("curl -H"));
-        assert!(machine.host.files().values().all(|bytes| !String::from_utf8_lossy(bytes).contains("0123456789")));
+        assert!(machine.machine.files().values().all(|bytes| !String::from_utf8_lossy(bytes).contains("0123456789")));
     });
 }

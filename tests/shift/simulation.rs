@@ -2,13 +2,12 @@
 
 use fastrand::Rng;
 use jiff::SignedDuration;
-use thirdshift::project::checks::{Check, CheckKind};
-use thirdshift::project::verify::RedCheck;
-use thirdshift::shift::Watch;
-use thirdshift::shift::events::*;
-use thirdshift::shift::quota::ProviderError;
-use thirdshift::shift::record::{Record, Terms};
-use thirdshift::shift::report::ShiftReport;
+use thirdshift::base::quota::ProviderError;
+use thirdshift::rules::checks::{Check, CheckKind, RedCheck};
+use thirdshift::rules::shift::Watch;
+use thirdshift::rules::shift::events::*;
+use thirdshift::rules::shift::record::{Record, Terms};
+use thirdshift::rules::shift::report::ShiftReport;
 
 use crate::clock::{EVENING, orders};
 
@@ -121,7 +120,7 @@ impl Night {
                 Effect::Clear { ticket, .. } if self.is_armed => {
                     self.answer(Event::Cleared(ticket, Clearance::Granted), 50)
                 }
-                Effect::Clear { .. } => self.answer(Event::Stop(thirdshift::shift::record::Ending::Stopped), 50),
+                Effect::Clear { .. } => self.answer(Event::Stop(thirdshift::rules::shift::record::Ending::Stopped), 50),
                 Effect::RunChecks(ticket) => {
                     let red = (self.rng.u8(..4) > 0).then(|| RedCheck {
                         name: "test".into(),
@@ -210,7 +209,7 @@ impl Night {
             }
             26..30 => self.skew -= self.rng.i64(1..1_800_000),
             30..36 => self.crash(),
-            // The roster is read before each send, and what happens after that comes too late for it.
+            // The shift file is read before each send, and what happens after that comes too late for it.
             36 if self.watch.record().busy && self.turn_ends.is_some() => self.is_armed = false,
             _ => self.emit(Event::Idle),
         }

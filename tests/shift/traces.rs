@@ -15,7 +15,8 @@ fn check(trace: &str, sends: usize, standing: &str) {
             opencode.slash(session, "8").await;
             for event in events.iter().flat_map(|event| std::iter::repeat_n(event, repeats)) {
                 opencode.emit(event["type"].as_str().unwrap(), event["properties"].clone());
-                thirdshift::host::Host::sleep(&machine.host, jiff::SignedDuration::from_millis(20)).await;
+                thirdshift::system::machine::Machine::sleep(&machine.machine, jiff::SignedDuration::from_millis(20))
+                    .await;
             }
             machine.pass(20).await;
             let found = machine.standing(session).await;

@@ -10,9 +10,9 @@ use serde::Serialize;
 
 pub use self::repository::{default_branch, ignored_files, origin_url, server_of, tracker, without_login};
 use self::toolchains::{Folder, Toolchain};
-use super::config::{Commands, ExtraLane};
-use crate::failure::Result;
-use crate::host::Host;
+use crate::base::failure::Result;
+use crate::rules::config::{Commands, ExtraLane};
+use crate::system::machine::Machine;
 
 pub const CHECK_NAMES: [&str; 4] = ["lint", "typecheck", "test", "format"];
 /// Past this many folders at one level, a project needs a config.
@@ -35,9 +35,9 @@ pub struct Detected {
 }
 
 /// The commands of the project at `root`, and of the packages up to two folders below it.
-pub async fn commands(host: &dyn Host, root: &str) -> Result<Detected> {
-    let top = Folder::read(host, root, "").await?;
-    let at_root = top.toolchains(host, None).await?;
+pub async fn commands(machine: &dyn Machine, root: &str) -> Result<Detected> {
+    let top = Folder::read(machine, root, "").await?;
+    let at_root = top.toolchains(machine, None).await?;
     let mut detected = Detected {
         checks: std::array::from_fn(|at| all_of(at_root.iter().filter_map(|found| found.checks[at].clone()))),
         ..Detected::default()
@@ -46,11 +46,11 @@ pub async fn commands(host: &dyn Host, root: &str) -> Result<Detected> {
     let mut level = top.inner_folders();
     for _ in 0..2 {
         level.truncate(MOST_FOLDERS);
-        let folders = join_all(level.iter().map(|dir| Folder::read(host, root, dir))).await;
+        let folders = join_all(level.iter().map(|dir| Folder::read(machine, root, dir))).await;
         level.clear();
         // A folder that cannot be listed, such as a database's volume, holds no package of ours.
         for folder in folders.into_iter().flatten() {
-            let own = folder.toolchains(host, Some(&top)).await?;
+            let own = folder.toolchains(machine, Some(&top)).await?;
             if own.is_empty() {
                 level.extend(folder.inner_folders());
             }

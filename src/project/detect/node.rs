@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::Found;
 use super::toolchains::{Family, Folder, TASKS, Toolchain};
-use crate::failure::Result;
-use crate::host::Host;
-use crate::io::{files, paths};
+use crate::base::failure::Result;
+use crate::base::{json, paths};
+use crate::system::machine::Machine;
 
 const LOCKFILES: [(&str, &str); 6] = [
     ("pnpm", "pnpm-lock.yaml"),
@@ -23,14 +23,14 @@ struct Package<'a> {
 }
 
 impl Folder {
-    pub async fn node(&self, host: &dyn Host, root: Option<&Self>) -> Result<Option<Toolchain>> {
-        let Some(package) = Package::read(host, self).await? else { return Ok(None) };
+    pub async fn node(&self, machine: &dyn Machine, root: Option<&Self>) -> Result<Option<Toolchain>> {
+        let Some(package) = Package::read(machine, self).await? else { return Ok(None) };
         let root = match root {
-            Some(root) => Package::read(host, root).await?,
+            Some(root) => Package::read(machine, root).await?,
             None => None,
         };
         let is_member = match &root {
-            Some(root) => root.has_member(host, &self.dir).await?,
+            Some(root) => root.has_member(machine, &self.dir).await?,
             None => false,
         };
         let installs = package.lockfile().is_some() || package.has_dependencies() && !is_member;
@@ -50,9 +50,9 @@ impl Folder {
 }
 
 impl<'a> Package<'a> {
-    async fn read(host: &dyn Host, folder: &'a Folder) -> Result<Option<Self>> {
-        let Some((_, text)) = folder.text(host, &["package.json"]).await? else { return Ok(None) };
-        match files::parse_json(&paths::join(&folder.path, "package.json"), &text) {
+    async fn read(machine: &dyn Machine, folder: &'a Folder) -> Result<Option<Self>> {
+        let Some((_, text)) = folder.text(machine, &["package.json"]).await? else { return Ok(None) };
+        match json::parse_json(&paths::join(&folder.path, "package.json"), &text) {
             // Such as a template.
             Err(_) if !folder.dir.is_empty() => Ok(None),
             manifest => Ok(Some(Self { folder, manifest: manifest? })),
@@ -88,10 +88,10 @@ impl<'a> Package<'a> {
     }
 
     /// Whether its install covers the package in `dir`.
-    async fn has_member(&self, host: &dyn Host, dir: &str) -> Result<bool> {
+    async fn has_member(&self, machine: &dyn Machine, dir: &str) -> Result<bool> {
         let workspaces = &self.manifest["workspaces"];
         let listed = workspaces.as_array().or(workspaces["packages"].as_array()).into_iter().flatten();
-        let (_, yaml) = self.folder.text(host, &["pnpm-workspace.yaml"]).await?.unwrap_or_default();
+        let (_, yaml) = self.folder.text(machine, &["pnpm-workspace.yaml"]).await?.unwrap_or_default();
         let in_yaml = yaml
             .lines()
             .flat_map(|line| line.split('#').next())

@@ -2,8 +2,9 @@
 
 use super::Found;
 use super::toolchains::{Family, Folder, Toolchain};
-use crate::failure::Result;
-use crate::host::{Host, Platform};
+use crate::base::failure::Result;
+use crate::base::platform::Platform;
+use crate::system::machine::Machine;
 
 const MANIFESTS: [&str; 6] =
     ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt", "requirements-dev.txt"];
@@ -42,11 +43,11 @@ struct Mention {
 }
 
 impl Folder {
-    pub async fn python(&self, host: &dyn Host, root: Option<&Self>) -> Result<Option<Toolchain>> {
+    pub async fn python(&self, machine: &dyn Machine, root: Option<&Self>) -> Result<Option<Toolchain>> {
         let Some(manifest) = self.has(&MANIFESTS) else { return Ok(None) };
         let mut mentions = Vec::new();
         for file in MANIFESTS {
-            mentions.extend(self.text(host, &[file]).await?.iter().flat_map(|(_, text)| mentions_in(file, text)));
+            mentions.extend(self.text(machine, &[file]).await?.iter().flat_map(|(_, text)| mentions_in(file, text)));
         }
         let manager_in = |folder: &Self| MANAGERS.into_iter().find(|(lockfile, ..)| folder.has(&[lockfile]).is_some());
         let manager = manager_in(self).or(root.and_then(manager_in));
@@ -72,7 +73,7 @@ impl Folder {
                 let with: String = missing.map(|(tool, _)| format!(" --with {tool}")).collect();
                 (install, if name == "uv" { format!("uv run{flags}{with} ") } else { format!("{name} run ") })
             }
-            None => self.pip(host.facts().platform, manifest, &needs),
+            None => self.pip(machine.facts().platform, manifest, &needs),
         };
         let mut checks = used.map(|found| {
             found.map(|(tool, arguments, _, file)| Found::new(format!("{run}{tool}{arguments}"), self.source(file)))

@@ -1,11 +1,11 @@
 //! What git knows about a project.
 
 use super::Found;
-use crate::failure::Result;
-use crate::io::git::Git;
-use crate::io::paths;
-use crate::project::config::TrackerKind;
-use crate::trackers::backlog::BacklogDir;
+use crate::base::failure::Result;
+use crate::base::paths;
+use crate::project::backlog::BacklogDir;
+use crate::rules::config::TrackerKind;
+use crate::system::git::Git;
 
 /// Settings for development and tests. Production and staging files are left out: agents can read what is copied.
 const LOCAL_SETTINGS: &[&str] = &[
@@ -64,16 +64,16 @@ pub fn server_of(url: &str) -> &str {
 
 pub async fn tracker(git: Git<'_>) -> Result<Found<TrackerKind>> {
     let found = |value, source: &str| Ok(Found { value, source: source.into() });
-    if let Some(folder) = BacklogDir::find(git.host, git.dir).await? {
+    if let Some(folder) = BacklogDir::find(git.machine, git.dir).await? {
         return found(TrackerKind::Backlog, &format!("the indexes in {}/", paths::file_name(&folder.dir)));
     }
-    let servers = crate::io::files::read_text(git.host, &paths::join(git.dir, ".mcp.json")).await?;
+    let servers = crate::system::files::read_text(git.machine, &paths::join(git.dir, ".mcp.json")).await?;
     if servers.is_some_and(|text| text.to_lowercase().contains("atlassian")) {
         return found(TrackerKind::Jira, "the Atlassian server in .mcp.json");
     }
     let url = origin_url(git).await?.unwrap_or_default();
     let server = server_of(&url);
-    if server.split('.').any(|label| label == "github") || git.host.facts().var("GH_HOST") == Some(server) {
+    if server.split('.').any(|label| label == "github") || git.machine.facts().var("GH_HOST") == Some(server) {
         return found(TrackerKind::Github, &format!("origin is on {server}"));
     }
     found(TrackerKind::Backlog, "no other tracker was found")

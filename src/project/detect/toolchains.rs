@@ -1,9 +1,9 @@
 //! The commands that one folder's manifests and lockfiles imply.
 
 use super::Found;
-use crate::failure::Result;
-use crate::host::{DirEntry, FileKind, Host, found};
-use crate::io::{files, paths};
+use crate::base::failure::Result;
+use crate::base::{paths, text};
+use crate::system::machine::{DirEntry, FileKind, Machine, found};
 
 const NOT_PACKAGES: &[&str] = &[
     "node_modules",
@@ -65,9 +65,9 @@ impl Toolchain {
 }
 
 impl Folder {
-    pub async fn read(host: &dyn Host, root: &str, dir: &str) -> Result<Self> {
+    pub async fn read(machine: &dyn Machine, root: &str, dir: &str) -> Result<Self> {
         let path = paths::join(root, dir);
-        Ok(Self { dir: dir.into(), entries: host.list(&path).await?, path })
+        Ok(Self { dir: dir.into(), entries: machine.list(&path).await?, path })
     }
 
     /// Only names that every shell takes unquoted, since they become part of a command line.
@@ -83,14 +83,14 @@ impl Folder {
     }
 
     /// Scripts come first, then Make targets, then each language's conventions.
-    pub async fn toolchains(&self, host: &dyn Host, root: Option<&Self>) -> Result<Vec<Toolchain>> {
+    pub async fn toolchains(&self, machine: &dyn Machine, root: Option<&Self>) -> Result<Vec<Toolchain>> {
         if root.is_some() && self.has(&[".git"]).is_some() {
             return Ok(Vec::new());
         }
-        let node = self.node(host, root).await?;
-        let mut make = self.make(host).await?;
+        let node = self.node(machine, root).await?;
+        let mut make = self.make(machine).await?;
         let mut conventions: Vec<_> =
-            [self.cargo(root), self.go(), self.python(host, root).await?].into_iter().flatten().collect();
+            [self.cargo(root), self.go(), self.python(machine, root).await?].into_iter().flatten().collect();
         if let Some(make) = &mut make {
             for (at, target) in make.checks.iter_mut().enumerate() {
                 if target.is_some() {
@@ -105,8 +105,8 @@ impl Folder {
         Ok(node.into_iter().chain(make).chain(conventions).collect())
     }
 
-    async fn make(&self, host: &dyn Host) -> Result<Option<Toolchain>> {
-        let Some((source, text)) = self.text(host, &["GNUmakefile", "makefile", "Makefile"]).await? else {
+    async fn make(&self, machine: &dyn Machine) -> Result<Option<Toolchain>> {
+        let Some((source, text)) = self.text(machine, &["GNUmakefile", "makefile", "Makefile"]).await? else {
             return Ok(None);
         };
         let rules = text.lines().filter(|line| !line.starts_with(['\t', '#'])).filter_map(|line| line.split_once(':'));
@@ -159,14 +159,14 @@ impl Folder {
     }
 
     /// The first of these files: where it is, and its text. Only ASCII names are looked for, so any bytes will do.
-    pub async fn text(&self, host: &dyn Host, names: &[&str]) -> Result<Option<(String, String)>> {
+    pub async fn text(&self, machine: &dyn Machine, names: &[&str]) -> Result<Option<(String, String)>> {
         let Some(name) = self.has(names) else { return Ok(None) };
         // A link may lead nowhere, and no file of an inner folder may stop work on the rest.
-        let bytes = match found(host.read(&paths::join(&self.path, name)).await) {
+        let bytes = match found(machine.read(&paths::join(&self.path, name)).await) {
             Ok(Some(bytes)) => bytes,
             Err(fault) if self.dir.is_empty() => return Err(fault.into()),
             _ => return Ok(None),
         };
-        Ok(Some((self.source(name), files::without_bom(&String::from_utf8_lossy(&bytes)).to_owned())))
+        Ok(Some((self.source(name), text::without_bom(&String::from_utf8_lossy(&bytes)).to_owned())))
     }
 }

@@ -10,22 +10,21 @@ use serde_json::{Value, json};
 
 use super::Place;
 use super::bot::Bot;
-use crate::cli::Context;
-use crate::failure::{Failure, Result};
-use crate::host::{Command, Host, HostErrorKind};
-use crate::io::git::Git;
-use crate::io::process::{self, Output};
-use crate::pipeline::terminal;
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::text::{clip, one_line, span};
+use crate::engine::workflow::Run;
 use crate::project::Project;
-use crate::run::Run;
-use crate::text::{clip, one_line, span};
+use crate::system::context::Context;
+use crate::system::git::Git;
+use crate::system::machine::{Command, Machine, MachineErrorKind};
+use crate::system::process::{self, Output};
 
 const TRIES: u32 = 4;
 const MOST_PAGES: usize = 50;
 const LIMIT: SignedDuration = SignedDuration::from_mins(2);
 
 pub struct GitHub {
-    pub host: Rc<dyn Host>,
+    pub machine: Rc<dyn Machine>,
     /// As the remote names it.
     pub place: Place,
     pub(super) current: OnceCell<Place>,
@@ -48,20 +47,21 @@ impl GitHub {
     /// For a person's command. It writes as them, and waits only briefly: a host gives a hook seconds.
     pub async fn for_command(context: &Context, project: &Project) -> Result<Self> {
         let seconds = if context.session().is_some() { 4 } else { 90 };
-        Self::new(context.host.clone(), project, SignedDuration::from_secs(seconds)).await
+        Self::new(context.machine.clone(), project, SignedDuration::from_secs(seconds)).await
     }
 
     /// For unattended work. It writes as the bot, if there is one, and waits out a whole rate limit window.
     pub async fn for_run(run: &Run, project: &Project) -> Result<Self> {
-        let github = Self::new(run.shared_host(), project, SignedDuration::from_mins(65)).await?;
-        let bot = Bot::configured(run.host(), project).await.map_err(|failure| terminal::named("env-bot", failure))?;
+        let github = Self::new(run.shared_machine(), project, SignedDuration::from_mins(65)).await?;
+        let bot =
+            Bot::configured(run.machine(), project).await.map_err(|failure| failure.because(Reason::BotUnusable))?;
         Ok(Self { run: Some(run.clone()), bot, ..github })
     }
 
-    pub async fn new(host: Rc<dyn Host>, project: &Project, patience: SignedDuration) -> Result<Self> {
-        let place = Place::of(Git::new(&*host, &project.require_repository()?.root)).await?;
+    pub async fn new(machine: Rc<dyn Machine>, project: &Project, patience: SignedDuration) -> Result<Self> {
+        let place = Place::of(Git::new(&*machine, &project.require_repository()?.root)).await?;
         let (current, login, writers) = Default::default();
-        Ok(Self { host, place, current, patience, run: None, bot: None, login, writers })
+        Ok(Self { machine, place, current, patience, run: None, bot: None, login, writers })
     }
 
     /// `route` is below the repository's. `None` for a 404.
@@ -163,7 +163,7 @@ impl GitHub {
     /// Outside every repository, so that no file of one can be taken for a script or a setting.
     pub(super) fn command(&self, method: &str, path: &str, body: Option<&Value>) -> Command {
         let argv = ["gh", "api", "--include", "--hostname", &self.place.server, "--method", method, path];
-        let mut command = Command::new(&self.host.facts().package_root, argv);
+        let mut command = Command::new(&self.machine.facts().package_root, argv);
         if let Some(body) = body {
             command.argv.extend(["--input".into(), "-".into()]);
             command.stdin = body.to_string();
@@ -176,8 +176,8 @@ impl GitHub {
         let program = &command.argv[0];
         let missing =
             || Failure::usage(format!("Cannot start `{program}`. Tickets and pull requests need GitHub's CLI."));
-        match process::run(&*self.host, command, LIMIT).await {
-            Err(error) if error.kind == HostErrorKind::NotFound => Err(missing()),
+        match process::run(&*self.machine, command, LIMIT).await {
+            Err(error) if error.kind == MachineErrorKind::NotFound => Err(missing()),
             Err(error) => Err(error.into()),
             Ok(Output { code: Some(127), .. }) => Err(missing()),
             Ok(Output { code: Some(4), .. }) => Err(Failure::usage(format!("gh is not logged in. {}", self.log_in()))),
@@ -231,7 +231,7 @@ impl GitHub {
                 path = self.below(route);
                 continue;
             }
-            let Some(wait) = response.rate_limit(self.host.now()) else { return Ok(response) };
+            let Some(wait) = response.rate_limit(self.machine.now()) else { return Ok(response) };
             // Asking again and again at a limit gets an account blocked.
             let wait = wait.max(waited.min(SignedDuration::from_mins(5)));
             waited += wait;
@@ -244,12 +244,12 @@ impl GitHub {
 
     async fn wait(&self, time: SignedDuration) -> Result<()> {
         let Some(run) = &self.run else {
-            self.host.sleep(time).await;
+            self.machine.sleep(time).await;
             return Ok(());
         };
         let activity = run.state().activity;
         run.update(|state| state.activity = format!("waiting {} for GitHub", span(time)));
-        run.unless_stopped(self.host.sleep(time)).await?;
+        run.unless_stopped(self.machine.sleep(time)).await?;
         run.update(|state| state.activity = activity);
         Ok(())
     }
@@ -276,7 +276,7 @@ impl Response {
             (Some(status @ 300..), body) => Self { status, headers, body: body.unwrap_or_default() },
             (Some(status), Ok(body)) if output.succeeded() => Self { status, headers, body },
             // An answer that was cut off is none.
-            _ => Self { status: 0, headers, body: json!({ "message": crate::redact::secrets(&output.stderr) }) },
+            _ => Self { status: 0, headers, body: json!({ "message": crate::base::secrets::secrets(&output.stderr) }) },
         }
     }
 

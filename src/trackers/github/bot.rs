@@ -9,11 +9,12 @@ use serde_json::json;
 
 use super::api::encoded;
 use super::{GitHub, text_of};
-use crate::failure::{Failure, Result};
-use crate::host::{Command, Host, found};
-use crate::io::{paths, process};
+use crate::base::failure::{Failure, Result};
+use crate::base::paths;
+use crate::base::text::one_line;
 use crate::project::Project;
-use crate::text::one_line;
+use crate::system::machine::{Command, Machine, found};
+use crate::system::process;
 
 /// GitHub's tokens last an hour.
 const TOKEN_USE: SignedDuration = SignedDuration::from_mins(50);
@@ -34,9 +35,9 @@ enum Means {
 
 impl Bot {
     /// One that is enabled and cannot be found is an error: its writes must not go out under a person's name.
-    pub async fn configured(host: &dyn Host, project: &Project) -> Result<Option<Self>> {
+    pub async fn configured(machine: &dyn Machine, project: &Project) -> Result<Option<Self>> {
         let Some(config) = project.config.tracker.bot.as_ref().filter(|bot| bot.enabled) else { return Ok(None) };
-        let facts = host.facts();
+        let facts = machine.facts();
         let folder = paths::join(&facts.home, &format!(".config/{}", project.name()));
         let place = |name: &str| match paths::from_native(name, facts.platform) {
             name if name.starts_with("~/") => paths::join(&facts.home, &name[2..]),
@@ -46,9 +47,9 @@ impl Bot {
         let login = app.app_name.map(|name| format!("{}[bot]", name.trim_end_matches("[bot]")));
         let variable = config.env_var.as_deref().unwrap_or("GH_BOT");
         let wrapper = place(facts.var(variable).or(config.wrapper_path.as_deref()).unwrap_or("gh-as-bot.sh"));
-        if let Some(real) = found(host.real_path(&wrapper).await)? {
-            let top = host.real_path(project.main_checkout()).await?;
-            let ours = [format!("{top}-worktrees"), host.real_path(&project.root).await?, top];
+        if let Some(real) = found(machine.real_path(&wrapper).await)? {
+            let top = machine.real_path(project.main_checkout()).await?;
+            let ours = [format!("{top}-worktrees"), machine.real_path(&project.root).await?, top];
             if ours.iter().any(|folder| paths::below(folder, &real).is_some()) {
                 return Err(broken(format!(
                     "{wrapper} is inside the repository. Install it elsewhere, as in {folder}/"
@@ -64,7 +65,7 @@ impl Bot {
             )));
         };
         let key_file = place(&key);
-        if found(host.stat(&key_file).await)?.is_none() {
+        if found(machine.stat(&key_file).await)?.is_none() {
             return Err(broken(format!("the app's private key is not at {key_file}. Put it there")));
         }
         Ok(Some(Self { login, means: Means::App { client, installation, key_file, token: RefCell::default() } }))
@@ -79,18 +80,18 @@ impl Bot {
                 return Ok(command);
             }
         };
-        let now = github.host.now();
+        let now = github.machine.now();
         if let Some((token, _)) = token.borrow().as_ref().filter(|(_, until)| now < *until) {
             return Ok(with_token(command, token));
         }
-        let proof = signed_proof(&*github.host, client, key_file).await?;
+        let proof = signed_proof(&*github.machine, client, key_file).await?;
         let route = format!("app/installations/{}/access_tokens", encoded(installation));
         let scope = json!({ "repositories": [paths::file_name(&github.current().await?.repository)] });
         let mut exchange = with_token(github.command("POST", &route, Some(&scope)), &proof);
         // gh would call it a `token`, and GitHub takes an app's proof only as `Bearer`.
         exchange.argv.extend(["--header".into(), format!("Authorization: Bearer {proof}")]);
         let answer = github.expect("POST", &route, github.send(&exchange).await?);
-        let fresh = text_of(&answer.map_err(|failure| broken(failure.message.trim_end_matches('.')))?["token"]);
+        let fresh = text_of(&answer.map_err(|failure| broken(failure.to_string().trim_end_matches('.')))?["token"]);
         if fresh.is_empty() {
             return Err(broken("GitHub gave the app no token"));
         }
@@ -100,13 +101,13 @@ impl Bot {
 }
 
 /// A JSON Web Token that is good for a minute.
-async fn signed_proof(host: &dyn Host, client: &str, key_file: &str) -> Result<String> {
-    let now = host.now().as_second();
+async fn signed_proof(machine: &dyn Machine, client: &str, key_file: &str) -> Result<String> {
+    let now = machine.now().as_second();
     let parts = [json!({ "alg": "RS256", "typ": "JWT" }), json!({ "iat": now - 60, "exp": now + 60, "iss": client })];
     let claim = parts.map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-    let facts = host.facts();
+    let facts = machine.facts();
     let sign = Command::new(&facts.package_root, [&facts.node, "-e", SIGN, key_file]).stdin(&claim);
-    let output = process::run(host, &sign, SignedDuration::from_mins(1)).await?;
+    let output = process::run(machine, &sign, SignedDuration::from_mins(1)).await?;
     if !output.succeeded() {
         let said = output.stderr.lines().find(|line| line.contains("Error")).unwrap_or_default();
         return Err(broken(format!("{key_file} is no RSA key in PEM form ({})", one_line(said))));

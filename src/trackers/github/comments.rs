@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{GitHub, text_of};
-use crate::failure::{Failure, Result};
+use crate::base::failure::{Failure, Result};
 
 /// GitHub's limit on a comment or a description, in characters.
 pub(super) const LONGEST: usize = 65_536;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use futures_util::future::try_join;
 
 use super::{GitHub, Issue, markdown};
-use crate::failure::Result;
-use crate::project::config::Labels;
+use crate::base::failure::Result;
+use crate::rules::config::Labels;
 
 const MOST: usize = 5;
 /// The share of two titles' words, or of two texts', that must be common to both.

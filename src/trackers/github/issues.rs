@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::api::encoded;
 use super::references::{self, Reference};
 use super::{GitHub, markdown, text_of};
-use crate::decisions::{Item, Ticket};
-use crate::failure::{Failure, Result};
-use crate::text::one_line;
+use crate::base::failure::{Failure, Result};
+use crate::base::text::one_line;
+use crate::rules::decisions::{Item, Ticket};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Issue {
@@ -57,9 +57,10 @@ impl GitHub {
         let repository = &self.place.repository;
         match self.get(&format!("issues/{number}")).await? {
             None => Err(Failure::usage(format!("{repository} has no issue #{number} that your gh login can see."))),
-            Some(json) if json["pull_request"].is_object() => Err(Failure::usage(format!(
-                "#{number} is a pull request, not a ticket. `thirdshift review pr {number}` reviews it."
-            ))),
+            Some(json) if json["pull_request"].is_object() => {
+                Err(Failure::usage(format!("#{number} is a pull request, not a ticket."))
+                    .hint(format!("`thirdshift review pr {number}` reviews it.")))
+            }
             Some(json) if json["number"] != number || !self.holds(&text_of(&json["html_url"])).await? => {
                 Err(Failure::usage(format!(
                     "#{number} has moved to {}. Work on it from that repository.",

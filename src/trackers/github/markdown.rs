@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 use regex_lite::Regex;
 
-use crate::text::{clip, one_line};
+use crate::base::text::{clip, one_line};
 
 /// Shows as nothing, and keeps GitHub from reading across it.
 const BREAK: &str = "\u{200b}";

@@ -2,11 +2,11 @@
 
 use jiff::SignedDuration;
 
-use crate::failure::{Failure, Result};
-use crate::host::Command;
-use crate::io::git::Git;
-use crate::io::process;
+use crate::base::failure::{Failure, Result};
 use crate::project::detect::server_of;
+use crate::system::git::Git;
+use crate::system::machine::Command;
+use crate::system::process;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Place {
@@ -28,7 +28,7 @@ impl Place {
             url = remotes.into_iter().map(|(_, url)| url.to_owned()).find(|url| Self::parse(url).is_some());
         }
         let missing =
-            || Failure::usage("No remote of this repository is on GitHub. Add one: git remote add origin URL");
+            || Failure::usage("No remote of this repository is on GitHub.").hint("Add one: git remote add origin URL");
         let url = url.ok_or_else(missing)?;
         let mut place = Self::parse(&url).ok_or_else(missing)?;
         if !url.starts_with("http") && place.server != "github.com" {
@@ -78,6 +78,6 @@ impl Place {
 /// People with several accounts name servers in their ssh config. `-G` prints the config and connects to nothing.
 async fn behind_alias(git: Git<'_>, alias: &str) -> Option<String> {
     let command = Command::new(git.dir, ["ssh", "-G", alias]);
-    let output = process::run(git.host, &command, SignedDuration::from_secs(10)).await.ok()?;
+    let output = process::run(git.machine, &command, SignedDuration::from_secs(10)).await.ok()?;
     output.stdout.lines().find_map(|line| line.strip_prefix("hostname ")).map(|name| name.trim().to_owned())
 }

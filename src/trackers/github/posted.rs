@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::markdown;
-use crate::decisions::{Choices, Posted, Record, Seal, Terms};
+use crate::rules::decisions::{Choices, Posted, Record, Seal, Terms};
 
 const FORMAT: u32 = 1;
 const MARK: &str = "<!-- thirdshift:record ";

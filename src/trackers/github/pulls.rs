@@ -4,9 +4,8 @@ use serde_json::{Value, json};
 
 use super::api::encoded;
 use super::{Comment, GitHub, text_of};
-use crate::failure::{Exit, Failure, Result};
-use crate::pipeline::terminal;
-use crate::text::{clip, one_line};
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::text::{clip, one_line};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Pull {
@@ -103,7 +102,7 @@ impl GitHub {
         if open.len() > 1 {
             let count = open.len();
             let message = format!("{count} pull requests are open from {branch}. Close all but one.");
-            return Err(terminal::halt("pr-ambiguous", Exit::Failed, message));
+            return Err(Failure::new(Reason::PullRequestAmbiguous, message));
         }
         Ok(open.pop())
     }

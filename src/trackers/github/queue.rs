@@ -3,9 +3,9 @@
 use futures_util::future::try_join;
 
 use super::{Comment, GitHub, Issue, markdown};
-use crate::decisions::{Listing, Posted};
-use crate::failure::{Failure, Result};
-use crate::project::config::Labels;
+use crate::base::failure::{Failure, Result};
+use crate::rules::config::Labels;
+use crate::rules::decisions::{Listing, Posted};
 
 pub const NO_RECORD: &str = "it has no agreed record";
 
@@ -43,8 +43,9 @@ impl GitHub {
         if !self.can_write(login).await? {
             let repository = &self.place.repository;
             return Err(Failure::usage(format!(
-                "{login} has no write access to {repository}, and so cannot queue #{number}. Ask someone who has."
-            )));
+                "{login} has no write access to {repository}, and so cannot queue #{number}."
+            ))
+            .hint("Ask someone who has."));
         }
         if self.posted_record(&self.comments(number).await?).await?.as_ref() != Ok(posted) {
             self.post(number, &posted.to_comment(), false).await?;

@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 
 use super::{Place, markdown};
-use crate::decisions::layout::plain_lines;
+use crate::rules::decisions::layout::plain_lines;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reference {

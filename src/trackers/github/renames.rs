@@ -1,7 +1,7 @@
 //! A repository that was renamed or transferred. Git follows, so clones keep its old name for years.
 
 use super::{GitHub, Place};
-use crate::failure::Result;
+use crate::base::failure::Result;
 
 impl GitHub {
     /// The repository under the name that it has now. It costs one request, unless an issue has shown that name.

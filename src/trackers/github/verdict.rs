@@ -6,19 +6,19 @@ use serde_json::json;
 use super::comments::LONGEST;
 use super::markdown::cell;
 use super::{Comment, GitHub};
-use crate::decisions::Record;
-use crate::failure::{Exit, Failure, Result};
-use crate::redact::Redactor;
-use crate::review::replies::{RowScore, Score};
-use crate::review::{Finding, Outcome, Status};
-use crate::run::{Attempt, Run};
-use crate::text::clip;
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::text::clip;
+use crate::engine::workflow::{Attempt, Run};
+use crate::project::redact::Redactor;
+use crate::rules::decisions::Record;
+use crate::rules::review::replies::{RowScore, Score};
+use crate::rules::review::{Finding, ReviewOutcome, Status};
 
 const STATUS_CONTEXT: &str = "thirdshift/review";
 const MOST_FINDINGS: usize = 20;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
+pub struct PullVerdict {
     pub head: String,
     pub approves: bool,
     /// Why it does not, as a sentence.
@@ -35,9 +35,9 @@ pub struct Receipt {
     pub url: String,
 }
 
-impl Verdict {
+impl PullVerdict {
     /// Every row of `record` gets a score. One that the review left out is undeterminable, and forbids approval.
-    pub fn of(head: &str, record: &Record, outcome: &Outcome) -> Self {
+    pub fn of(head: &str, record: &Record, outcome: &ReviewOutcome) -> Self {
         let mut rows = outcome.rows.clone();
         let ids = record.decisions.iter().map(|row| &row.id).chain(record.frames.iter().map(|row| &row.id));
         let unscored = ids.filter(|id| !outcome.rows.iter().any(|row| row.id == **id));
@@ -162,7 +162,7 @@ impl Verdict {
         let mut head = github.pull(pull).await?.head;
         for seconds in [1, 2] {
             if head != self.head {
-                run.unless_stopped(run.host().sleep(jiff::SignedDuration::from_secs(seconds))).await?;
+                run.unless_stopped(run.machine().sleep(jiff::SignedDuration::from_secs(seconds))).await?;
                 head = github.pull(pull).await?.head;
             }
         }
@@ -170,7 +170,7 @@ impl Verdict {
             return Ok(());
         }
         Err(Failure::new(
-            Exit::ReviewUnbound,
+            Reason::ReviewUnbound,
             format!(
                 "#{pull} is now at {head:.10}, and the review read {:.10}, so no verdict counts. \
                  `thirdshift review pr {pull}` reviews the new head.",

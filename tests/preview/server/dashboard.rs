@@ -1,13 +1,14 @@
 //! The dashboard's routes, and the report as a page.
 
-use thirdshift::consent::records;
-use thirdshift::decisions::{Base, Item, Record, Rigor};
-use thirdshift::io::places::{Repository, data_dir};
-use thirdshift::night::{Cause, Entry, Span, Summary};
+use thirdshift::engine::workflow::{Folder, Kind, NewRun};
 use thirdshift::project::Project;
-use thirdshift::project::config::Budget;
-use thirdshift::run::{Folder, Kind, NewRun};
-use thirdshift::supervisor::{Store, overview};
+use thirdshift::rules::config::Budget;
+use thirdshift::rules::decisions::{Base, Item, Record, Rigor};
+use thirdshift::rules::night::Cause;
+use thirdshift::system::places::{Repository, data_dir};
+use thirdshift::work::consent::records;
+use thirdshift::work::night::{Entry, NightSummary, Span};
+use thirdshift::work::shift::{Store, overview};
 
 use super::*;
 
@@ -18,8 +19,8 @@ impl World {
     fn with_sessions(self) -> Self {
         let open = |id, dir| json!({ "id": id, "host": "opencode", "title": id, "dir": dir });
         let sessions = [open("c", "/other"), open("a", "/app"), open("b", "/app")];
-        let presence = json!({ "format": 1, "pid": self.host.facts().pid, "sessions": sessions });
-        self.host.put(&format!("{}/sessions/1.json", data_dir(&self.host)), presence.to_string());
+        let presence = json!({ "format": 1, "pid": self.machine.facts().pid, "sessions": sessions });
+        self.machine.put(&format!("{}/sessions/1.json", data_dir(&self.machine)), presence.to_string());
         self.check("/app", "make test");
         self.check("/other", "make \u{202e}other");
         self
@@ -27,7 +28,7 @@ impl World {
 
     fn check(&self, root: &str, line: &str) {
         let config = json!({ "commands": { "app": { "test": line } } });
-        self.host.put(&format!("{root}/.claude/thirdshift.json"), config.to_string());
+        self.machine.put(&format!("{root}/.claude/thirdshift.json"), config.to_string());
     }
 
     fn read(&self, route: &str) -> Value {
@@ -48,17 +49,17 @@ impl World {
     }
 
     fn store(&self) -> Store {
-        self.host.run(Store::open(std::rc::Rc::new(self.host.clone()))).unwrap()
+        self.machine.run(Store::open(std::rc::Rc::new(self.machine.clone()))).unwrap()
     }
 
     fn pass(&self, minutes: i64) {
-        self.host.run(self.host.sleep(SignedDuration::from_mins(minutes)));
+        self.machine.run(self.machine.sleep(SignedDuration::from_mins(minutes)));
     }
 
     /// A night whose items spent these minutes, one span after another.
     fn night(&self, items: &[(&str, &[(Cause, i64)])]) -> Folder {
-        self.host.put("/app/.git/HEAD", "");
-        let (host, begun) = (&self.host, self.host.now());
+        self.machine.put("/app/.git/HEAD", "");
+        let (machine, begun) = (&self.machine, self.machine.now());
         let entry = |(title, spans): &(&str, &[(Cause, i64)])| {
             let mut to = begun;
             let span = |&(cause, minutes): &(Cause, i64)| {
@@ -72,12 +73,12 @@ impl World {
         let through = items.iter().filter_map(|entry| Some(entry.spans.last()?.to)).max().unwrap_or(begun);
         let (base, branch, notes) = (Base { name: "main".into(), commit: "0".into() }, String::new(), Vec::new());
         let (end, jobs, reserve, is_proved, trial) = (through, 1, 0.2, true, None);
-        let summary = Summary { begun, end, through, jobs, reserve, base, is_proved, branch, items, trial, notes };
-        host.run(async {
+        let summary = NightSummary { begun, end, through, jobs, reserve, base, is_proved, branch, items, trial, notes };
+        machine.run(async {
             let new = NewRun { kind: Kind::Night, title: "", root: "/app", budget: BUDGET, host: None, session: None };
             let folder =
-                Folder::create(host, &Repository::require(host, "/app").await.unwrap(), new, &()).await.unwrap();
-            summary.save(host, &folder).await.unwrap();
+                Folder::create(machine, &Repository::require(machine, "/app").await.unwrap(), new, &()).await.unwrap();
+            summary.save(machine, &folder).await.unwrap();
             folder
         })
     }
@@ -89,23 +90,24 @@ fn a_plan_changes_nothing_and_starts_once_exactly_as_it_was_shown() {
     let ids: Vec<_> =
         world.read("shifts")["sessions"].as_array().unwrap().iter().map(|one| one["id"].clone()).collect();
     assert_eq!(ids, ["a", "b", "c"]);
-    let (before, end) = (world.host.files(), world.host.now() + SignedDuration::from_hours(6));
+    let (before, end) = (world.machine.files(), world.machine.now() + SignedDuration::from_hours(6));
     let plan = world.plan(json!({ "sessions": ["a", "b", "c"], "maxCost": " $7.50 " })).unwrap();
     assert!(plan["conditions"][0].as_str().unwrap().starts_with("At most 200 turns and $7.50 a session"));
     assert_eq!(plan["projects"][0]["sessions"], json!(["a", "b"]));
     assert_eq!(plan["projects"][1]["checks"], json!([["test", "make \\u{202e}other"]]));
     assert!(world.order("shifts/baseline", &plan["id"]).is_err());
-    assert!(world.host.files() == before && world.host.spawned().is_empty());
+    assert!(world.machine.files() == before && world.machine.spawned().is_empty());
 
     let store = world.store();
     world.check("/app", "unseen");
-    world.host.put(&store.roster_path, r#"{ "maxTurns": 5000 }"#);
+    world.machine.put(&store.shift_file_path, r#"{ "maxTurns": 5000 }"#);
     world.pass(9);
     world.order("shifts/start", &plan["id"]).unwrap();
-    let roster = world.host.run(store.roster()).unwrap();
-    let frozen = roster.armed().iter().map(|entry| {
-        let record = world.host.run(store.record(&store.record_path(&entry.id, world.host.now()))).unwrap().unwrap();
-        assert_eq!((roster.end_of(entry), entry.max_turns, entry.max_cost_usd), (end, Some(200), Some(7.5)));
+    let shift_file = world.machine.run(store.shift_file()).unwrap();
+    let frozen = shift_file.armed().iter().map(|entry| {
+        let record =
+            world.machine.run(store.record(&store.record_path(&entry.id, world.machine.now()))).unwrap().unwrap();
+        assert_eq!((shift_file.end_of(entry), entry.max_turns, entry.max_cost_usd), (end, Some(200), Some(7.5)));
         format!("{} {} {}", entry.id, record.terms.root, record.terms.checks[0].line)
     });
     assert_eq!(frozen.collect::<Vec<_>>(), ["a /app make test", "b /app make test", "c /other make \u{202e}other"]);
@@ -128,12 +130,12 @@ fn a_plan_lapses_after_ten_minutes_or_at_its_end() {
         assert!(world.order("shifts/start", &plan["id"]).unwrap_err().contains("out of date"));
     }
     assert!(world.order("shifts/start", &json!(1)).is_err());
-    assert_eq!(world.host.run(overview::current(&world.store())).unwrap(), []);
+    assert_eq!(world.machine.run(overview::current(&world.store())).unwrap(), []);
 }
 
 #[test]
 fn a_bad_form_is_refused_by_its_cause() {
-    let world = world_on(MemoryHost::default().with_var("THIRDSHIFT_SESSION", "b")).with_sessions();
+    let world = world_on(MemoryMachine::default().with_var("THIRDSHIFT_SESSION", "b")).with_sessions();
     for (form, cause) in [
         (json!({ "sessions": [] }), "Tick at least one"),
         (json!({ "sessions": ["gone"] }), "no longer open"),
@@ -158,7 +160,7 @@ fn no_route_agrees_or_starts_work_and_only_a_listed_run_can_be_stopped() {
     }
     assert!(world.order("runs/stop", &json!({ "id": "../..", "now": true })).unwrap_err().contains("not running"));
     world.order("runs/stop", &json!({ "id": night.id, "now": false })).unwrap();
-    assert_eq!(world.host.text(&night.path("stop")).unwrap(), "after-step\n");
+    assert_eq!(world.machine.text(&night.path("stop")).unwrap(), "after-step\n");
     world.pass(2);
     let run = &world.read("runs")[0];
     assert_eq!(run["state"], "crashed");
@@ -168,20 +170,20 @@ fn no_route_agrees_or_starts_work_and_only_a_listed_run_can_be_stopped() {
 #[test]
 fn a_record_credits_a_person_only_while_its_row_is_backed() {
     let world = world();
-    world.host.put("/app/.git/HEAD", "");
+    world.machine.put("/app/.git/HEAD", "");
     let text = include_str!("../../decisions/fixtures/record.md");
-    let (host, item) = (&world.host, Item::of_conversation("export", String::new()));
-    let project = host.run(Project::load(host, "/app")).unwrap();
-    let path = host.run(records::save(host, &project, &item, &Record::parse(text).0)).unwrap();
+    let (machine, item) = (&world.machine, Item::of_conversation("export", String::new()));
+    let project = machine.run(Project::load(machine, "/app")).unwrap();
+    let path = machine.run(records::save(machine, &project, &item, &Record::parse(text).0)).unwrap();
     let by = || world.read("records?key=export")["shown"]["decisions"][0]["by"].clone();
     assert_eq!(by(), "You answered");
-    host.put(&path, format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    machine.put(&path, format!("\u{feff}{}", text.replace('\n', "\r\n")));
     assert_eq!(by(), "You answered");
-    host.put(&path, text.replace("Commas", "Tabs"));
+    machine.put(&path, text.replace("Commas", "Tabs"));
     assert_eq!(by(), "Claims a person; unconfirmed here");
 
     let committed = records::committed_path(&project, &Item::of_conversation("old", String::new()));
-    host.put(&format!("/app/{committed}"), b"caf\xe9".to_vec());
+    machine.put(&format!("/app/{committed}"), b"caf\xe9".to_vec());
     let answer = world.read("records?key=old");
     assert_eq!(answer["records"][1]["note"], "0 decisions, 1 problem, committed");
     assert!(answer["shown"]["problems"][0].as_str().unwrap().contains("not UTF-8"));
@@ -194,7 +196,7 @@ fn the_timeline_places_each_span_and_adds_up_each_cause() {
     let world = world();
     let late = ("Late", &[(Blocker, 60), (Quota, 60), (Slot, 60), (Working, 60)][..]);
     world.night(&[late, ("\"><script>", &[(Working, 60)]), ("Gated", &[])]);
-    let (exit, html, _) = world.host.cli("/app", &["report", "--html"]);
+    let (exit, html, _) = world.machine.cli("/app", &["report", "--html"]);
     assert!(exit == Exit::Done && html.starts_with("<!doctype html>") && !html.contains("<script"));
     let in_order = [
         r#"left:0.00%">22:00"#,
@@ -214,19 +216,19 @@ fn the_timeline_places_each_span_and_adds_up_each_cause() {
 fn a_long_night_of_many_items_stays_a_short_page() {
     let world = world();
     world.night(&vec![("Item", &[(Cause::Stopped, 40 * 24 * 60)][..]); 2000]);
-    let html = world.host.cli("/app", &["report", "--html"]).1;
+    let html = world.machine.cli("/app", &["report", "--html"]).1;
     assert!(html.len() < 40_000 && html.contains("and 1970 more items that did not start"), "{}", html.len());
     assert!((2..=11).contains(&html.matches(r#"<span style="left:"#).count()));
 }
 
 #[test]
 fn the_report_replaces_only_a_page() {
-    let host = world().host;
-    let (exit, _, error) = host.cli("/app", &["report", "--out", "docs/b.md"]);
+    let machine = world().machine;
+    let (exit, _, error) = machine.cli("/app", &["report", "--out", "docs/b.md"]);
     assert!(exit == Exit::Usage && error.contains("is not an HTML page"));
-    assert_eq!(host.text("/app/docs/b.md").unwrap(), "old");
+    assert_eq!(machine.text("/app/docs/b.md").unwrap(), "old");
     for _ in 0..2 {
-        assert_eq!(host.cli("/app", &["report", "--html", "--out", "r.html"]).0, Exit::Done);
+        assert_eq!(machine.cli("/app", &["report", "--html", "--out", "r.html"]).0, Exit::Done);
     }
-    assert!(host.text("/app/r.html").unwrap().contains("There is nothing to report yet."));
+    assert!(machine.text("/app/r.html").unwrap().contains("There is nothing to report yet."));
 }

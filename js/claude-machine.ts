@@ -1,0 +1,117 @@
+// The Machine for a Claude Code mod, which has no Node: everything goes through `$`.
+import type { Engine, Piece } from "./claude-engine.js";
+import type { ChildEvent, ChildShim, Command, Facts, MachineShim } from "./generated/core.js";
+
+const readLimit = 4 << 20;
+
+export async function claudeMachine($: Engine): Promise<MachineShim> {
+  const facts = await factsOf($);
+  const read = async (path: string, offset = 0): Promise<Uint8Array> => {
+    const piece = Uint8Array.fromBase64((await $.fs.read(path, { as: "bytes", offset, length: readLimit })).base64);
+    return piece.length < readLimit ? piece : concat(piece, await read(path, offset + readLimit));
+  };
+  const writeAt = async (path: string, bytes: Uint8Array, ifVersion: number) =>
+    (await $.fs.write(path, { base64: bytes.toBase64() }, { ifVersion }))?.isSet;
+  const append = async (path: string, bytes: Uint8Array): Promise<void> => {
+    const version = (await $.fs.stat(path).catch(() => undefined))?.version ?? 0;
+    if (!(await writeAt(path, version ? concat(await read(path), bytes) : bytes, version))) await append(path, bytes);
+  };
+  return {
+    facts,
+    timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
+    after(ms, wake) {
+      const timer = $.clock.after(Math.ceil(ms), wake);
+      return () => timer.cancel();
+    },
+    read,
+    async write(path, bytes, { mode }) {
+      if (mode === "overwrite") await $.fs.write(path, { base64: bytes.toBase64() });
+      else if (mode === "append") await append(path, bytes);
+      else if (!(await writeAt(path, bytes, 0))) throw new Error(`${path}: EEXIST`);
+    },
+    rename: (from, to) => $.fs.rename(from, to),
+    remove: (path) => $.fs.remove(path),
+    list: (dir) => $.fs.list(dir),
+    stat: (path) => $.fs.stat(path),
+    realPath: async (path) => (await $.fs.stat(path, { resolve: true })).realPath ?? Promise.reject(`${path}: ENOENT`),
+    spawn: (command) => spawn($, command),
+    async spawnDetached(command, log) {
+      const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
+      const ran = await $.process.run(helper, { stdin: JSON.stringify({ command, log }) }).catch(() => undefined);
+      if (!ran) throw new Error("Work in the background needs Node 20 or later, as `node` on PATH: ENOENT");
+      return ran.exitCode === 0 ? Number(ran.stdout) : Promise.reject(ran.stderr.trim());
+    },
+    async isAlive(pid) {
+      if (facts.platform !== "windows") return (await $.process.run(["sh", "-c", `kill -0 ${pid}`])).exitCode === 0;
+      return (await $.process.run(["tasklist", "/nh", "/fi", `pid eq ${pid}`])).stdout.includes(` ${pid} `);
+    },
+    async signalTree(pid, signal) {
+      const kill = ["sh", "-c", `kill -s ${signal.slice(3)} -- -${pid}`];
+      await $.process.run(facts.platform === "windows" ? ["taskkill", "/pid", `${pid}`, "/t", "/f"] : kill);
+    },
+  };
+}
+
+async function factsOf($: Engine): Promise<Facts> {
+  // Claude Code lets a mod read only the variables that it names in its source.
+  const isSet = async (value: Promise<string | undefined>) => (await value) && "1";
+  const variables = {
+    // These say who is billed. The core is not given their values.
+    ANTHROPIC_API_KEY: isSet($.env.get("ANTHROPIC_API_KEY")),
+    ANTHROPIC_AUTH_TOKEN: isSet($.env.get("ANTHROPIC_AUTH_TOKEN")),
+    CLAUDE_CODE_USE_BEDROCK: isSet($.env.get("CLAUDE_CODE_USE_BEDROCK")),
+    CLAUDE_CODE_USE_VERTEX: isSet($.env.get("CLAUDE_CODE_USE_VERTEX")),
+    CLAUDE_CODE_USE_FOUNDRY: isSet($.env.get("CLAUDE_CODE_USE_FOUNDRY")),
+    HOME: $.env.get("HOME"),
+    USERPROFILE: $.env.get("USERPROFILE"),
+    APPDATA: $.env.get("APPDATA"),
+    LOCALAPPDATA: $.env.get("LOCALAPPDATA"),
+    XDG_CONFIG_HOME: $.env.get("XDG_CONFIG_HOME"),
+    XDG_DATA_HOME: $.env.get("XDG_DATA_HOME"),
+    CLAUDE_CONFIG_DIR: $.env.get("CLAUDE_CONFIG_DIR"),
+    THIRDSHIFT_AGENT: $.env.get("THIRDSHIFT_AGENT"),
+    OC_NIGHT_DIR: $.env.get("OC_NIGHT_DIR"),
+    OC_NIGHT_CONFIG: $.env.get("OC_NIGHT_CONFIG"),
+    OC_NIGHT_LOG: $.env.get("OC_NIGHT_LOG"),
+    OC_NIGHT_DELAY_MS: $.env.get("OC_NIGHT_DELAY_MS"),
+    OC_NIGHT_MIN_INTERVAL_MS: $.env.get("OC_NIGHT_MIN_INTERVAL_MS"),
+    OC_NIGHT_SHIFT: $.env.get("OC_NIGHT_SHIFT"),
+  };
+  const named = Promise.all(Object.entries(variables).map(async ([name, value]) => [name, await value] as const));
+  const [pairs, hookEnv, { platform }] = await Promise.all([named, $.process.hookEnv(), $.session.info()]);
+  const env = Object.fromEntries(pairs);
+  return {
+    pid: Number(hookEnv.CLAUDE_PID),
+    platform: platform === "windows" || platform === "macos" ? platform : "linux",
+    home: (platform === "windows" ? env.USERPROFILE : env.HOME) ?? "",
+    packageRoot: $.plugin.root,
+    node: "node",
+    env,
+  };
+}
+
+async function spawn($: Engine, { argv, cwd, env, stdin }: Command): Promise<ChildShim> {
+  const blanked = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? ""]));
+  const pieces = $.process.spawn({ argv, cwd, env: blanked, input: stdin });
+  const eventOf = (step: IteratorResult<Piece, { code: number | null } | undefined>): ChildEvent =>
+    step.done ? { type: "exit", code: step.value?.code ?? null } : { type: step.value.stream, text: step.value.text };
+  // The first pull starts the process. A failure to start arrives as a shell would report it.
+  const notFound: ChildEvent = { type: "exit", code: 127 };
+  let ahead = pieces.next().then(eventOf, () => notFound);
+  return {
+    pid: undefined,
+    async next() {
+      const event = await ahead;
+      if (event.type !== "exit") ahead = pieces.next().then(eventOf);
+      return event;
+    },
+    signal: () => void pieces.return(undefined).catch(() => {}),
+  };
+}
+
+function concat(first: Uint8Array, second: Uint8Array): Uint8Array {
+  const whole = new Uint8Array(first.length + second.length);
+  whole.set(first);
+  whole.set(second, first.length);
+  return whole;
+}

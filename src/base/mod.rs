@@ -1,0 +1,15 @@
+//! Words that every layer shares. Nothing here does I/O.
+
+pub mod end_time;
+pub mod failure;
+pub mod hosts;
+pub mod json;
+pub mod outline;
+pub mod paths;
+pub mod platform;
+pub mod quota;
+pub mod reason;
+pub mod secrets;
+pub mod settings;
+pub mod style;
+pub mod text;

@@ -1,0 +1,107 @@
+//! Small pieces of wording that every command shares.
+
+use jiff::SignedDuration;
+
+/// `1 turn`, `2 turns`, `2 entries`.
+pub fn count(number: usize, noun: &str) -> String {
+    let consonant_y = noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u']));
+    match consonant_y {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => format!("{number} {noun}es"),
+        None => format!("{number} {noun}s"),
+    }
+}
+
+/// `13 h`, `2 h 5 min`, `45 s`.
+pub fn span(span: SignedDuration) -> String {
+    let seconds = (span.as_millis().max(0) + 500) / 1000;
+    let minutes = (seconds + 30) / 60;
+    match (minutes / 60, minutes % 60) {
+        _ if seconds < 60 => format!("{seconds} s"),
+        (0, minutes) => format!("{minutes} min"),
+        (hours, 0) => format!("{hours} h"),
+        (hours, minutes) => format!("{hours} h {minutes} min"),
+    }
+}
+
+/// At most `limit` characters, the last of them an ellipsis if any were cut.
+pub fn clip(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let mut starts = text.char_indices().skip(limit.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some((cut, _)), Some(_)) => [&text[..cut], "…"].concat(),
+        _ => text.to_owned(),
+    }
+}
+
+/// The last `limit` bytes or fewer, cut between characters.
+pub fn tail(text: &str, limit: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..]
+}
+
+/// Other people's text on one line, with nothing that a terminal would obey.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// Lowercase hex of the SHA-256 of `bytes`.
+pub fn sha256(bytes: &[u8]) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_take_the_right_plural() {
+        let plurals = ["turn", "entry", "day", "fix"].map(|noun| count(2, noun));
+        assert_eq!(plurals, ["2 turns", "2 entries", "2 days", "2 fixes"]);
+        assert_eq!(count(1, "entry"), "1 entry");
+    }
+
+    #[test]
+    fn spans_round_to_what_a_person_would_say() {
+        let spans = [45, 90, 3599, 7500].map(|seconds| span(SignedDuration::from_secs(seconds)));
+        assert_eq!(spans, ["45 s", "2 min", "1 h", "2 h 5 min"]);
+    }
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(clip("夜间任务", 3), "夜间…");
+        assert_eq!(tail("夜间任务", 7), "任务");
+        assert_eq!(one_line("a\n\u{1b}[2J  b"), "a [2J b");
+    }
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// Other people's text under a heading, in a fence that nothing in it can close. Empty if `text` is.
+pub fn section(heading: &str, text: &str) -> String {
+    if text.trim().is_empty() {
+        return String::new();
+    }
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("## {heading}\n\n{fence}\n{}\n{fence}\n\n", text.trim_end_matches('\n'))
+}
+
+/// The first few, and how many more there are.
+pub fn first_few(mut lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut shown: Vec<String> = lines.by_ref().take(MOST_LISTED).collect();
+    shown.extend(Some(lines.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
+    shown
+}
+
+pub fn short_id(commit: &str) -> &str {
+    commit.get(..10).unwrap_or(commit)
+}
+
+const MOST_LISTED: usize = 12;

@@ -1,0 +1,136 @@
+//! What is asked of an agent, and what comes back.
+
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::quota::ProviderError;
+use crate::rules::tier::Tier;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    /// Such as `reviewer`, `skeptic`, `fixer` or `builder`. Users name it to change its model or its command.
+    pub role: String,
+    /// The worktree that it works in.
+    pub dir: String,
+    /// Text that sibling sessions have in common, byte for byte. It goes where the host caches it.
+    pub shared: String,
+    pub prompt: String,
+    pub tools: Tools,
+    /// Claude Code allow rules that an agreement froze. Without any, those of the user's checkout apply.
+    pub allow: Option<Vec<String>>,
+    pub tier: Tier,
+    /// A model or a tier that beats the project's config.
+    pub model: Option<String>,
+    /// How long one try may take.
+    pub limit: SignedDuration,
+    /// The task's particulars as data, for a command back end. The prompt says the same in words.
+    pub task: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "access", rename_all = "lowercase")]
+pub enum Tools {
+    /// Read and search the worktree. No shell.
+    Read,
+    /// Also edit it, and run these command lines and what the user's own rules allow. Never git or gh.
+    Edit { commands: Vec<String> },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct CallResult {
+    pub reply: Result<Value, Fault>,
+    /// `None` is unpriced, which is not free.
+    pub usd: Option<f64>,
+    pub tools: Vec<ToolUse>,
+    pub usage: Vec<Usage>,
+}
+
+/// A subscription's window, where the host reports it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Usage {
+    /// From 0 to 1.
+    pub used: f64,
+    pub resets: Option<jiff::Timestamp>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fault {
+    Provider(ProviderError),
+    /// Completes the words "the reply was refused:".
+    Unusable(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ToolUse {
+    pub tool: String,
+    /// A path, a pattern or the start of a command line. Secrets are taken out.
+    pub target: String,
+    pub denied: bool,
+}
+
+impl Request {
+    pub fn reader(role: &str, dir: &str, prompt: impl Into<String>) -> Self {
+        Self {
+            role: role.into(),
+            dir: dir.into(),
+            shared: String::new(),
+            prompt: prompt.into(),
+            tools: Tools::Read,
+            allow: None,
+            tier: Tier::Code,
+            model: None,
+            limit: SignedDuration::from_mins(30),
+            task: Value::Null,
+        }
+    }
+
+    pub fn editor(role: &str, dir: &str, prompt: impl Into<String>, commands: &[String]) -> Self {
+        let tools = Tools::Edit { commands: commands.to_vec() };
+        Self { tools, limit: SignedDuration::from_mins(60), ..Self::reader(role, dir, prompt) }
+    }
+}
+
+impl Tools {
+    /// The simple commands in the allowed lines. Hosts judge each part of `a && b` alone.
+    pub(super) fn simple_commands(&self) -> Vec<&str> {
+        let Self::Edit { commands } = self else { return Vec::new() };
+        let parts = commands.iter().flat_map(|line| line.split("&&")).flat_map(|part| part.split([';', '|', '\n']));
+        parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+    }
+}
+
+impl CallResult {
+    pub(super) fn of(reply: Result<Value, Fault>) -> Self {
+        Self { reply, usd: None, tools: Vec::new(), usage: Vec::new() }
+    }
+}
+
+impl ToolUse {
+    /// Whether it changed the file that is its target.
+    pub fn is_edit(&self) -> bool {
+        !self.denied && ["edit", "write"].iter().any(|name| self.tool.eq_ignore_ascii_case(name))
+    }
+
+    pub(super) fn new(tool: &Value, input: &Value, denied: bool) -> Self {
+        let keys = ["command", "file_path", "filePath", "pattern", "path", "url"];
+        let target = keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default();
+        Self {
+            tool: tool.as_str().unwrap_or_default().into(),
+            target: crate::project::redact::Redactor::default().target(target),
+            denied,
+        }
+    }
+}
+
+/// The schema of a reply, which must be a struct. It has no references, which some providers refuse.
+pub fn schema_of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft07().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}

@@ -1,0 +1,6 @@
+//! What all long work runs on: agents, the journal and budgets, worktrees and checks.
+
+pub mod agents;
+pub mod checks;
+pub mod workflow;
+pub mod worktree;

@@ -1,0 +1,133 @@
+//! A run's child processes. None outlives its step, and one that outlives a crash is ended on resume.
+
+use jiff::SignedDuration;
+
+use super::journal::{Entry, Journal};
+use super::{Run, StopRequest};
+use crate::base::failure::{Failure, Result};
+use crate::base::platform::Platform;
+use crate::system::machine::{Child, Command, Machine, MachineErrorKind, Signal};
+use crate::system::process::{self, Output};
+use crate::system::{files, lock};
+
+/// Marks a process as one of this run's, since a process id alone may have been used again.
+const RUN_VARIABLE: &str = "THIRDSHIFT_RUN";
+
+impl Run {
+    /// Runs a long process, such as a check. Its tree ends at `limit`, or when the run is to stop now.
+    /// The result is not journalled: call it inside a [`Self::step`].
+    pub async fn exec(&self, command: Command, limit: SignedDuration) -> Result<Output> {
+        self.exec_until(command, limit, &mut |_| false).await
+    }
+
+    /// It also ends at the first line of output that `is_enough`.
+    pub(super) async fn exec_until(
+        &self,
+        command: Command,
+        limit: SignedDuration,
+        is_enough: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Output> {
+        let machine = self.machine();
+        self.until(StopRequest::Now, async {}).await?;
+        let command = command.env(RUN_VARIABLE, self.id());
+        let child = KillOnDrop(machine.spawn(&command).await.map_err(|error| match error.kind {
+            MachineErrorKind::NotFound => {
+                Failure::usage(format!("Cannot start `{}` in {}. Is it on PATH?", command.argv[0], command.cwd))
+            }
+            _ => error.into(),
+        })?);
+        let pid = child.0.pid();
+        if let Some(pid) = pid {
+            self.append(Entry::Spawned { pid }).await?;
+        }
+        let mut output = Output::default();
+        let listened = process::within(machine, limit, listen(&*child.0, &mut output, is_enough));
+        let has_exited = self.until(StopRequest::Now, listened).await;
+        output.timed_out = has_exited == Ok(None);
+        if has_exited != Ok(Some(true)) {
+            process::end(machine, &*child.0, &mut output).await;
+        }
+        drop(child);
+        if let Some(pid) = pid {
+            self.append(Entry::Exited { pid }).await?;
+        }
+        has_exited.map(|_| output)
+    }
+}
+
+/// Collects output, and returns whether the process has exited.
+async fn listen(child: &dyn Child, output: &mut Output, is_enough: &mut dyn FnMut(&str) -> bool) -> bool {
+    let mut seen = 0;
+    loop {
+        let known = output.stdout.len();
+        if output.add(child, child.next().await) {
+            return true;
+        }
+        let whole = output.stdout[known..].rfind('\n').map_or(seen, |at| known + at + 1);
+        if output.stdout[std::mem::replace(&mut seen, whole)..whole].lines().any(&mut *is_enough) {
+            return false;
+        }
+    }
+}
+
+/// It also ends what a process that has exited left in the background.
+struct KillOnDrop(Box<dyn Child>);
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        self.0.signal(Signal::Kill);
+    }
+}
+
+pub(super) async fn end_survivors(machine: &dyn Machine, run: &str, journal: &Journal) -> Result<()> {
+    let mark = format!("{RUN_VARIABLE}={run}");
+    let children = journal.known.borrow().children.clone();
+    for pid in children {
+        if machine.is_alive(pid).await
+            && describe(machine, pid, "environ").await.is_some_and(|text| text.contains(&mark))
+        {
+            // A host that is asked first ends the tools that it started in groups of their own.
+            machine.signal_tree(pid, Signal::Terminate).await;
+            for _ in 0..30 {
+                if machine.is_alive(pid).await {
+                    machine.sleep(SignedDuration::from_millis(100)).await;
+                }
+            }
+            machine.signal_tree(pid, Signal::Kill).await;
+        }
+        journal.append(machine, Entry::Exited { pid }).await?;
+    }
+    Ok(())
+}
+
+/// Tries a lock that only our CLI takes. After a reboot, the id in it may be another program's.
+pub async fn try_hold(machine: &dyn Machine, path: &str) -> Result<lock::Attempt> {
+    match lock::try_hold(machine, path).await? {
+        lock::Attempt::HeldBy(Some(pid)) if pid != machine.facts().pid && is_stranger(machine, pid).await => {
+            files::remove_if_present(machine, path).await?;
+            lock::try_hold(machine, path).await
+        }
+        attempt => Ok(attempt),
+    }
+}
+
+/// Whether the process is known not to be our CLI.
+pub(super) async fn is_stranger(machine: &dyn Machine, pid: u32) -> bool {
+    describe(machine, pid, "cmdline").await.is_some_and(|text| !text.contains("thirdshift"))
+}
+
+/// A process's `cmdline` or `environ`. Windows ends a process's children with it, and is not asked.
+async fn describe(machine: &dyn Machine, pid: u32, part: &str) -> Option<String> {
+    match machine.facts().platform {
+        Platform::Linux => {
+            Some(String::from_utf8_lossy(&machine.read(&format!("/proc/{pid}/{part}")).await.ok()?).into())
+        }
+        Platform::Macos => {
+            let flags = if part == "environ" { "-Eww" } else { "-ww" };
+            let ps = Command::new("/", ["ps", flags, "-o", "command=", "-p", &pid.to_string()]);
+            let output = process::run(machine, &ps, SignedDuration::from_secs(10)).await.ok()?;
+            output.succeeded().then_some(output.stdout)
+        }
+        Platform::Windows => None,
+    }
+}

@@ -1,0 +1,114 @@
+//! A project's checks as one flat list of named command lines.
+
+use serde::{Deserialize, Serialize};
+
+use super::config::{Commands, LiveRender};
+
+/// Every command that work on a project runs, and what a fresh worktree needs first.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Routine {
+    /// Ignored files to copy in, relative to the project's root.
+    pub copy: Vec<String>,
+    pub install: Option<String>,
+    pub set_up: Option<String>,
+    /// In the order to run them.
+    pub checks: Vec<Check>,
+    pub tear_down: Option<String>,
+    pub allow_unverified: bool,
+    /// Only for a record with design frames.
+    pub render: Option<LiveRender>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// `lint`, `typecheck`, `test`, `format`, or a lane's name.
+    pub name: String,
+    /// For [`crate::system::process::shell`].
+    pub line: String,
+    pub kind: CheckKind,
+    /// Relative to the project's root. Empty for the root itself.
+    pub dir: String,
+    /// Globs, one of which a changed file must match. With none, it always runs.
+    pub when: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum CheckKind {
+    /// Prepares for the others, and proves nothing.
+    SetUp,
+    Verify,
+    /// May rewrite files: never run it in the user's tree.
+    Format,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RedCheck {
+    pub name: String,
+    pub line: String,
+    pub log: String,
+}
+
+impl Check {
+    /// `changed` are paths from the project's root.
+    pub fn applies(&self, changed: &[&str]) -> bool {
+        self.when.is_empty() || self.when.iter().any(|glob| changed.iter().any(|p| fast_glob::glob_match(glob, p)))
+    }
+
+    pub fn new(name: &str, line: &str, kind: CheckKind) -> Self {
+        Self { name: name.into(), line: line.trim().into(), kind, dir: String::new(), when: Vec::new() }
+    }
+}
+
+impl Routine {
+    /// Each command line, after a name that says where and when it runs.
+    pub fn lines(&self) -> Vec<(String, &str)> {
+        let checks = self.checks.iter().map(|check| {
+            let dir = if check.dir.is_empty() { String::new() } else { format!(" in {}", check.dir) };
+            let when = if check.when.is_empty() { String::new() } else { format!(" for {}", check.when.join(", ")) };
+            Some((format!("{}{dir}{when}", check.name), check.line.as_str()))
+        });
+        let [install, set_up, tear_down] =
+            [("install", &self.install), ("set-up", &self.set_up), ("teardown", &self.tear_down)]
+                .map(|(name, line)| Some((name.to_owned(), line.as_deref()?)));
+        let render = self.render.iter().flat_map(|LiveRender { command, smoke_command, ready_probe }| {
+            [("ready probe", ready_probe.as_ref()), ("render", Some(command)), ("smoke", smoke_command.as_ref())]
+                .map(|(name, line)| Some((name.to_owned(), line?.as_str())))
+        });
+        [install, set_up].into_iter().chain(checks).chain(render).chain([tear_down]).flatten().collect()
+    }
+}
+
+impl Commands {
+    pub fn checks(&self) -> Vec<Check> {
+        let mut checks = Vec::new();
+        for lane in &self.lanes {
+            let dir = lane.cwd.clone().unwrap_or_default();
+            let check = |line: &String| Check { dir: dir.clone(), ..Check::new(&lane.name, line, CheckKind::SetUp) };
+            checks.extend(lane.commands.iter().map(check));
+        }
+        for (name, line, kind) in [
+            ("lint", &self.lint, CheckKind::Verify),
+            ("typecheck", &self.typecheck, CheckKind::Verify),
+            ("test", &self.test, CheckKind::Verify),
+            ("format", &self.format, CheckKind::Format),
+        ] {
+            checks.extend(line.as_deref().map(|line| Check::new(name, line, kind)));
+        }
+        for lane in &self.extra_lanes {
+            let check =
+                |line: &String| Check { when: lane.when.clone(), ..Check::new(&lane.name, line, CheckKind::Verify) };
+            checks.extend(lane.commands.iter().map(check));
+        }
+        // An empty line would exit 0 and pass for a green check.
+        checks.retain(|check| !check.line.is_empty());
+        checks
+    }
+}
+
+/// Why a shell would misread a line that looks right. It completes a sentence about that line.
+pub fn spacing_fault(line: &str) -> Option<&'static str> {
+    line.contains(['\u{a0}', '\u{2007}', '\u{202f}'])
+        .then_some("has a no-break space, which a shell takes for a letter. Retype its spaces")
+}

@@ -1,0 +1,304 @@
+//! The project's config: second-shift's version 3 keys, plus ours. Doc comments become the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub const CONFIG_VERSION: u32 = 3;
+
+/// Keys that load but change nothing, for `doctor`. `*` stands for any one key or index.
+/// Remove a line when its key gains an effect.
+pub const WITHOUT_EFFECT: &[&str] = &["commands.*.extraLanes.*.failureClass"];
+
+/// Thirdshift's settings for one project.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+#[schemars(title = "Thirdshift project config")]
+pub struct Config {
+    #[serde(rename = "$schema")]
+    pub schema: Option<String>,
+    /// Always 3.
+    pub config_version: Option<u32>,
+    pub tracker: Tracker,
+    /// The project's checks, under any one name. With several, the main checkout's folder name picks.
+    pub commands: BTreeMap<String, Commands>,
+    pub reviewers: Reviewers,
+    pub paths: Paths,
+    pub design: Option<Design>,
+    pub run: Run,
+    /// How much of the pipeline work pays for, unless a flag or its record says otherwise.
+    pub rigor: Option<Rigor>,
+    pub budgets: Budgets,
+    pub worktree: Worktree,
+    /// The branch that pull requests go against. Default: the remote's default branch.
+    pub default_branch: Option<String>,
+    /// How backlog entries, specs and drafts are delivered. Default: `branch`. Tickets become pull requests.
+    pub deliver: Option<crate::rules::decisions::Delivery>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Rigor {
+    Light,
+    Standard,
+    Thorough,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Tracker {
+    #[serde(rename = "type")]
+    pub kind: Option<TrackerKind>,
+    /// Whether to write to tickets. Default: true on GitHub, false on JIRA.
+    pub writes: Option<bool>,
+    /// Starts the name of every branch that is delivered. Default: `thirdshift/`.
+    pub branch_prefix: Option<String>,
+    /// A regular expression that ticket keys match.
+    pub key_pattern: Option<String>,
+    pub labels: Labels,
+    pub bot: Option<Bot>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TrackerKind {
+    Backlog,
+    Github,
+    Jira,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "an object")]
+pub struct Labels {
+    pub queue: String,
+    pub claimed: String,
+    pub blockers: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Bot {
+    pub enabled: bool,
+    /// The variable that names the gh wrapper. Default: `GH_BOT`.
+    pub env_var: Option<String>,
+    pub wrapper_path: Option<String>,
+    pub app: Option<BotApp>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct BotApp {
+    pub client_id: Option<String>,
+    pub app_name: Option<String>,
+    pub private_key_filename: Option<String>,
+    pub installation_id: Option<String>,
+}
+
+/// Shell command lines, run at the project's root. Null or absent means that there is none.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Commands {
+    pub lint: Option<String>,
+    pub typecheck: Option<String>,
+    pub test: Option<String>,
+    /// It may rewrite files, so it runs only in Thirdshift's own worktrees.
+    pub format: Option<String>,
+    /// Lets work be delivered although no check is configured.
+    pub allow_unverified: bool,
+    /// Set-up that runs before the checks.
+    pub lanes: Vec<Lane>,
+    /// More checks, each for changes to certain files.
+    pub extra_lanes: Vec<ExtraLane>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Lane {
+    pub name: String,
+    pub cwd: Option<String>,
+    pub commands: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct ExtraLane {
+    pub name: String,
+    /// Globs. The lane runs when a changed file matches one, or always if there is none.
+    #[serde(default)]
+    pub when: Vec<String>,
+    pub commands: Vec<String>,
+    pub failure_class: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Reviewers {
+    pub add: Vec<AddedReviewer>,
+    pub remove: Vec<String>,
+    /// Optional reviewers that join every review.
+    pub default: Vec<String>,
+    /// A model or a tier for a reviewer or a role.
+    pub model_overrides: BTreeMap<String, String>,
+    /// The model of each tier.
+    pub tier_map: BTreeMap<String, String>,
+    /// The files that are web components. Default: `apps/web/**/*.{tsx,jsx}`.
+    pub web_component_globs: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct AddedReviewer {
+    pub name: String,
+    /// What it looks for.
+    #[serde(default)]
+    pub dimensions: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Paths {
+    /// Where a delivered branch holds its decision record. Default: `docs/plans`.
+    pub plans_dir: Option<String>,
+    /// Where second-shift's records are looked for. Default: `.claude/pipeline-state`.
+    pub pipeline_state_dir: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Design {
+    pub provider: DesignProvider,
+    pub live_render: Option<LiveRender>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DesignProvider {
+    Figma,
+    ClaudeDesign,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct LiveRender {
+    /// Writes a screenshot of `{route}` in `{state}` to `{out}`.
+    pub command: String,
+    /// Fails unless `{route}` shows `{mustShow}`.
+    pub smoke_command: Option<String>,
+    /// An address that answers once the app is up.
+    pub ready_probe: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Run {
+    pub max_rounds: Option<NonZeroU32>,
+    pub checks_red_max: Option<NonZeroU32>,
+    #[schemars(range(min = 60))]
+    pub build_timeout_seconds: Option<u32>,
+    #[schemars(range(min = 60))]
+    pub review_timeout_seconds: Option<u32>,
+    /// second-shift's name for `budgets.run.usd`. With both, the lower holds.
+    pub cost_ceiling_usd: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "an object")]
+pub struct Budgets {
+    pub review: Limits,
+    pub run: Limits,
+    pub night: Limits,
+}
+
+/// Work stops at whichever limit it reaches first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "an object")]
+pub struct Limits {
+    pub usd: Option<f64>,
+    pub calls: Option<NonZeroU32>,
+    pub minutes: Option<NonZeroU32>,
+}
+
+/// [`Limits`] with the defaults filled in.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub usd: f64,
+    pub calls: u32,
+    pub minutes: u32,
+}
+
+/// What a fresh worktree needs before the checks can pass.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+pub struct Worktree {
+    /// Installs the dependencies. Default: detected from the lockfile. An empty string means none.
+    pub install: Option<String>,
+    /// Ignored files to copy in, such as `.env`. They are never committed. Default: detected.
+    pub copy: Option<Vec<String>>,
+    /// Runs after the install command.
+    pub set_up: Option<String>,
+    /// Runs before the worktree is removed.
+    pub tear_down: Option<String>,
+    /// Whether checks may run in several worktrees at once.
+    pub overlap_checks: bool,
+}
+
+impl Config {
+    pub fn json_schema() -> schemars::Schema {
+        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Self>()
+    }
+
+    pub fn review_budget(&self) -> Budget {
+        self.budgets.review.or(Budget { usd: 10.0, calls: 100, minutes: 120 })
+    }
+
+    pub fn run_budget(&self) -> Budget {
+        let usd = self.budgets.run.usd.into_iter().chain(self.run.cost_ceiling_usd).reduce(f64::min);
+        Limits { usd, ..self.budgets.run }.or(Budget { usd: 25.0, calls: 200, minutes: 240 })
+    }
+
+    pub fn night_budget(&self) -> Budget {
+        self.budgets.night.or(Budget { usd: 50.0, calls: 1000, minutes: 24 * 60 })
+    }
+
+    pub fn branch_prefix(&self) -> &str {
+        self.tracker.branch_prefix.as_deref().unwrap_or("thirdshift/")
+    }
+
+    pub fn plans_dir(&self) -> &str {
+        self.paths.plans_dir.as_deref().unwrap_or("docs/plans")
+    }
+}
+
+impl Limits {
+    fn or(self, default: Budget) -> Budget {
+        Budget {
+            usd: self.usd.unwrap_or(default.usd),
+            calls: self.calls.map_or(default.calls, NonZeroU32::get),
+            minutes: self.minutes.map_or(default.minutes, NonZeroU32::get),
+        }
+    }
+}
+
+impl Rigor {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Light => "light",
+            Self::Standard => "standard",
+            Self::Thorough => "thorough",
+        }
+    }
+}
+
+impl Default for Labels {
+    fn default() -> Self {
+        let blockers = ["epic", "needs-intake-review", "needs-spec-work", "needs-plan-review"];
+        Self { queue: "ready-for-dev".into(), claimed: "in-progress".into(), blockers: blockers.map(Into::into).into() }
+    }
+}
+
+/// A ticket key's pattern. It must match a whole key, in any case.
+pub fn key_pattern(written: &str) -> Result<regex_lite::Regex, regex_lite::Error> {
+    regex_lite::Regex::new(&format!("(?i)^(?:{written})$"))
+}

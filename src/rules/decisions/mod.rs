@@ -1,0 +1,23 @@
+//! What work is, what was decided about it, and what a person agreed to. Nothing here does I/O.
+//!
+//! An [`Item`] and its [`Record`] become [`Terms`], which a person sees as a [`digest`] and turns into an
+//! [`Agreement`]. [`crate::work::consent`] reads and stores them.
+
+mod agreement;
+pub mod digest;
+pub mod evidence;
+mod item;
+pub mod layout;
+pub mod record;
+mod rigor;
+pub mod submission;
+mod terms;
+mod ticket;
+
+pub use self::agreement::{Agreement, Origin, WORK_LIFE};
+pub use self::item::{BacklogItems, Item, Source, Spec};
+pub use self::record::Record;
+pub use self::rigor::Stage;
+pub use self::terms::{Base, Choices, Delivery, Destination, Permissions, Terms, fingerprint_of};
+pub use self::ticket::{Listing, Posted, Seal, Ticket};
+pub use crate::rules::config::Rigor;

@@ -1,0 +1,160 @@
+//! All that an agreement covers, frozen. Work proceeds from this and reads none of it again.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Item, Record, Rigor, layout};
+use crate::base::text::sha256;
+use crate::rules::checks::Routine;
+use crate::rules::config::Budget;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Terms {
+    pub item: Item,
+    /// Lint-clean. It credits a person only where a host's event did.
+    pub record: Record,
+    /// Where a delivered branch holds the record, from the project's root.
+    pub record_path: String,
+    pub rigor: Rigor,
+    /// The project's commands, with the record's own checks last.
+    pub routine: Routine,
+    pub permissions: Permissions,
+    pub budget: Budget,
+    pub base: Base,
+    pub destination: Destination,
+}
+
+/// What builders may do besides editing their worktree and running the checks.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Permissions {
+    /// The user's own Claude Code allow rules. Never a repository's.
+    pub allow: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Base {
+    /// A branch, what was typed, or `HEAD` when detached.
+    pub name: String,
+    pub commit: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "as", rename_all = "camelCase")]
+pub enum Destination {
+    Branch { branch: String },
+    PullRequest { branch: String, remote: String, url: String, against: String },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Delivery {
+    Branch,
+    Pr,
+}
+
+// Flatten it into the arguments of each command that asks for agreement. A doc comment would replace their help.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
+pub struct Choices {
+    /// How much of the pipeline to pay for [default: the record, the config, the kind of work]
+    #[arg(long)]
+    pub rigor: Option<Rigor>,
+    /// The commit or branch to start from [default: HEAD; for a pull request, the remote's default branch]
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// A local branch, or a pull request [default: pr for a ticket, else the config, else branch]
+    #[arg(long)]
+    pub deliver: Option<Delivery>,
+    /// The most that one item may cost. A night has a limit of its own, so each command names this flag itself.
+    #[arg(skip)]
+    pub max_cost: Option<f64>,
+}
+
+impl Terms {
+    pub fn fingerprint(&self) -> String {
+        short_hash(&self.canonical())
+    }
+
+    /// Covers the item's text and its record alone, so it is the same on every machine.
+    pub fn content_fingerprint(&self) -> String {
+        short_hash(&self.content())
+    }
+
+    /// Covers the commands alone. What is copied in differs from one machine to the next.
+    pub fn commands_fingerprint(&self) -> String {
+        let lines = self.routine.lines();
+        let lines = lines.iter().map(|(name, line)| format!("{name}: {line:?}\n")).collect::<String>();
+        short_hash(&format!("{lines}{}", self.routine.allow_unverified))
+    }
+
+    /// The lines that differ from `earlier`, each after `-` or `+`. Empty if only layout does.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
+        let (before, after) = (earlier.canonical(), self.canonical());
+        let diff = similar::TextDiff::from_lines(&before, &after);
+        let changes = diff.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Equal);
+        changes.map(|change| format!("{} {}", change.tag(), change.value().trim_end())).collect()
+    }
+
+    fn content(&self) -> String {
+        let record = layout::canonical(&self.record.without_item_text());
+        format!("{}(record)\n{record}", layout::canonical(&self.item.text()))
+    }
+
+    fn canonical(&self) -> String {
+        let Self { routine, budget, base, .. } = self;
+        let mut lines = vec![format!("item: {}", self.item.key), format!("rigor: {}", self.rigor.name())];
+        lines.extend(routine.lines().iter().map(|(name, line)| format!("{name}: {line:?}")));
+        lines.extend(routine.copy.iter().map(|file| format!("copies: {file:?}")));
+        lines.extend(routine.allow_unverified.then(|| "may deliver unchecked".into()));
+        lines.extend(self.permissions.allow.iter().map(|rule| format!("allows: {rule:?}")));
+        lines.push(format!("budget: {}", super::digest::budget(budget)));
+        lines.push(format!("base: {} at {}", base.name, base.commit));
+        lines.push(format!("result: {}", self.destination.describe()));
+        format!("{}(terms)\n{}\n", self.content(), lines.join("\n"))
+    }
+}
+
+/// What `--accept` takes for these items together, in any order. For one item it is that item's own.
+pub fn fingerprint_of<'a>(all: impl IntoIterator<Item = &'a Terms>) -> String {
+    let mut each: Vec<String> = all.into_iter().map(Terms::fingerprint).collect();
+    each.sort();
+    if each.len() == 1 { each.remove(0) } else { short_hash(&each.concat()) }
+}
+
+impl Destination {
+    pub fn branch(&self) -> &str {
+        match self {
+            Self::Branch { branch } | Self::PullRequest { branch, .. } => branch,
+        }
+    }
+
+    /// Where it is pushed, if anywhere.
+    pub fn remote(&self) -> Option<&str> {
+        if let Self::PullRequest { remote, .. } = self { Some(remote) } else { None }
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Branch { branch } => format!("the local branch {branch}; nothing is pushed or merged"),
+            Self::PullRequest { branch, remote, url, against } => {
+                format!("pushes {branch} to {remote} ({url}), opens a pull request against {against}; never merges")
+            }
+        }
+    }
+}
+
+impl Choices {
+    /// These, with the gaps filled from `earlier`.
+    pub fn or(&self, earlier: &Self) -> Self {
+        Self {
+            rigor: self.rigor.or(earlier.rigor),
+            base: self.base.clone().or_else(|| earlier.base.clone()),
+            deliver: self.deliver.or(earlier.deliver),
+            max_cost: self.max_cost.or(earlier.max_cost),
+        }
+    }
+}
+
+fn short_hash(text: &str) -> String {
+    sha256(text.as_bytes())[..16].to_owned()
+}

@@ -1,0 +1,13 @@
+//! Everything that is pure: values in, values out.
+
+pub mod backlog;
+pub mod checks;
+pub mod config;
+pub mod decisions;
+pub mod knowledge;
+pub mod night;
+pub mod notice;
+pub mod review;
+pub mod shift;
+pub mod spent;
+pub mod tier;

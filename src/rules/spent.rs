@@ -1,0 +1,33 @@
+//! What a piece of work has used of its budget.
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+
+use crate::base::text;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    /// Of the calls that have a price.
+    pub usd: f64,
+    pub calls: u32,
+    pub unpriced: u32,
+    /// Working time: waits for a quota, and time with no process, are left out.
+    pub seconds: u64,
+}
+
+impl Spent {
+    /// `$1.20`, `unpriced`, `$1.20 and 2 unpriced calls`.
+    pub fn cost(&self) -> String {
+        match self.unpriced {
+            0 => format!("${:.2}", self.usd),
+            _ if self.usd == 0.0 => "unpriced".into(),
+            unpriced => format!("${:.2} and {}", self.usd, text::count(unpriced as usize, "unpriced call")),
+        }
+    }
+
+    /// `7 calls, $1.20, 4 min`.
+    pub fn describe(&self) -> String {
+        let time = text::span(SignedDuration::from_secs(self.seconds as i64));
+        format!("{}, {}, {time}", text::count(self.calls as usize, "call"), self.cost())
+    }
+}

@@ -1,0 +1,106 @@
+//! What a command runs in: the world, a way to talk to its user, and who asked.
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use serde::Serialize;
+
+use crate::base::hosts::Session;
+use crate::base::paths;
+use crate::base::style::Style;
+use crate::system::machine::{Machine, Signal};
+
+#[derive(Clone)]
+pub struct Context {
+    pub machine: Rc<dyn Machine>,
+    pub console: Rc<dyn Console>,
+    /// The folder to work from, after `-C`.
+    pub dir: String,
+    pub caller: Caller,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Caller {
+    /// Our own process. A person, a script or an agent's shell may have started it.
+    Process,
+    /// A slash command, running in the host's process.
+    Slash(Session),
+    /// A tool call by the session's agent, running in the host's process.
+    Tool(Session),
+}
+
+#[async_trait(?Send)]
+pub trait Console {
+    /// The command's result.
+    fn out(&self, text: &str);
+    /// Progress, warnings and errors.
+    fn err(&self, text: &str);
+    /// Whether `out` and `err` go to a terminal that obeys escape codes.
+    fn is_terminal(&self) -> bool;
+    /// Puts a question to a person and returns the option that they picked or what they typed instead.
+    /// `None` when there is nobody to ask, as in a pipe or a headless session. In Claude Code it is a dialog that
+    /// also holds what was printed so far; in opencode the command waits for the next message that a person types.
+    async fn ask(&self, question: &str, options: &[&str]) -> Option<String>;
+    /// Says that the answer just typed in the person's own words was used, so the session's agent is not to act on it.
+    fn use_answer(&self) {}
+    /// The next signal to this process. Until the first call, signals end the process at once.
+    async fn signalled(&self) -> Signal;
+    /// Shows what was printed so far, and lets a session go on while the command does.
+    async fn carry_on(&self) {}
+    /// Gives the session's agent work to start on when the command ends. A terminal has no agent.
+    fn brief_agent(&self, _brief: &str) {}
+    /// The plugin that runs the command, inside a host.
+    fn plugin(&self) -> Option<&Rc<crate::ui::plugins::Plugin>> {
+        None
+    }
+}
+
+impl Context {
+    /// A path from the command line, made absolute.
+    pub fn path(&self, typed: &str) -> String {
+        paths::join(&self.dir, &paths::from_native(typed, self.machine.facts().platform))
+    }
+
+    pub fn session(&self) -> Option<&Session> {
+        match &self.caller {
+            Caller::Process => None,
+            Caller::Slash(session) | Caller::Tool(session) => Some(session),
+        }
+    }
+
+    /// Whether a model is asking, through a tool, a command that it sent to its host, or its shell.
+    pub fn is_agent(&self) -> bool {
+        matches!(self.caller, Caller::Tool(_)) || self.agent_shell()
+    }
+
+    /// Whether an agent's shell started our process, going by the variables that the hosts and we set there.
+    pub fn agent_shell(&self) -> bool {
+        let marks =
+            ["CLAUDE_CODE_SESSION_ID", crate::base::hosts::SESSION_VARIABLE, crate::base::hosts::AGENT_VARIABLE];
+        self.caller == Caller::Process && marks.iter().any(|name| self.machine.facts().var(name).is_some())
+    }
+
+    /// What runs the shifts of the host that we are in, if we are in one.
+    pub fn supervisor(&self) -> Option<&Rc<crate::work::shift::Supervisor>> {
+        self.console.plugin()?.supervisor.get()
+    }
+
+    pub fn style(&self) -> Style {
+        Style { colour: self.console.is_terminal() && self.machine.facts().var("NO_COLOR").is_none() }
+    }
+
+    pub fn print_json(&self, value: &impl Serialize) {
+        self.console.out(&crate::base::json::to_json(value));
+    }
+}
+
+/// The option that `typed` is, or alone begins, in any case. Anything else is the person's own answer.
+pub fn picked_option<'a>(typed: &'a str, options: &[&'a str]) -> &'a str {
+    let typed = typed.trim();
+    let start = typed.to_lowercase();
+    let begun: Vec<&str> = options.iter().copied().filter(|o| o.to_lowercase().starts_with(&start)).collect();
+    match begun[..] {
+        [only] if !typed.is_empty() => only,
+        _ => begun.into_iter().find(|option| option.to_lowercase() == start).unwrap_or(typed),
+    }
+}

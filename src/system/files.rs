@@ -1,0 +1,143 @@
+//! Reading text and replacing files so that a crash leaves the old content or the new.
+
+use crate::base::failure::{Failure, Result};
+use crate::base::paths;
+use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
+
+/// The permissions of our own state: it quotes prompts and commands.
+pub const PRIVATE: Option<u32> = Some(0o600);
+const MOST_LINES: usize = 2_000_000;
+
+/// `None` if there is no such file. A byte order mark stays, so that an edit can keep it.
+pub async fn read_text(machine: &dyn Machine, path: &str) -> Result<Option<String>> {
+    found(machine.read(path).await)?.map(|bytes| decode(path, bytes)).transpose()
+}
+
+/// For a file that people edit. One over `mebibytes` is refused unread.
+pub async fn read_edited(machine: &dyn Machine, path: &str, mebibytes: u64) -> Result<Option<String>> {
+    let Some(stat) = found(machine.stat(path).await)? else { return Ok(None) };
+    check_size(path, stat.size, mebibytes)?;
+    found(machine.read(path).await)?.map(|bytes| decode_edited(path, bytes, mebibytes)).transpose()
+}
+
+pub fn decode_edited(path: &str, bytes: Vec<u8>, mebibytes: u64) -> Result<String> {
+    check_size(path, bytes.len() as u64, mebibytes)?;
+    // Parsers spend memory on each line, however short.
+    if bytes.len() > MOST_LINES
+        && [b'\n', b'\r'].iter().any(|end| memchr::memchr_iter(*end, &bytes).count() > MOST_LINES)
+    {
+        return Err(Failure::usage(format!("{path} is over the limit of 2 million lines.")).hint("Make it shorter."));
+    }
+    // Windows PowerShell's `>>` appends UTF-16, which can pass for UTF-8.
+    if let Some(at) = memchr::memchr(0, &bytes) {
+        let line = memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1;
+        return Err(Failure::usage(format!(
+            "{path}:{line}: this file is not UTF-8: it has zero bytes, as in the UTF-16 that PowerShell's > and >> \
+             write. Save it as UTF-8 and try again."
+        )));
+    }
+    decode(path, bytes)
+}
+
+fn check_size(path: &str, size: u64, mebibytes: u64) -> Result<()> {
+    if size > mebibytes << 20 {
+        return Err(Failure::usage(format!("{path} is over the limit of {mebibytes} MiB.")).hint("Make it smaller."));
+    }
+    Ok(())
+}
+
+pub fn decode(path: &str, bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+        Failure::usage(format!("{path}:{line}: this file is not UTF-8.")).hint("Save it as UTF-8 and try again.")
+    })
+}
+
+pub async fn exists(machine: &dyn Machine, path: &str) -> Result<bool> {
+    Ok(found(machine.stat(path).await)?.is_some())
+}
+
+/// Where writing to `path` really lands. Neither it nor its folder need exist.
+pub async fn real_place(machine: &dyn Machine, path: &str) -> Result<String> {
+    for existing in paths::ancestors(path) {
+        if let Some(real) = found(machine.real_path(existing).await)? {
+            return Ok([&real, &path[existing.len()..]].concat());
+        }
+    }
+    Ok(path.into())
+}
+
+/// The names of the files in `dir`, sorted. A missing folder is empty.
+pub async fn file_names(machine: &dyn Machine, dir: &str) -> Result<Vec<String>> {
+    let entries = found(machine.list(dir).await)?.unwrap_or_default();
+    let mut names: Vec<_> = entries.into_iter().filter(|e| e.kind == FileKind::File).map(|e| e.name).collect();
+    names.sort();
+    Ok(names)
+}
+
+/// Replaces one of the user's files. It keeps its permissions, and a link keeps pointing at it.
+pub async fn replace(machine: &dyn Machine, path: &str, bytes: &[u8]) -> Result<()> {
+    match found(machine.real_path(path).await)? {
+        Some(real) => swap_in(machine, &real, bytes, machine.stat(&real).await?.permissions).await,
+        None => swap_in(machine, path, bytes, None).await,
+    }
+}
+
+/// How the name of a draft of [`replace_unless_changed`] ends. It is fixed, so the next attempt clears what a crash left.
+pub const LOCKED_DRAFT: &str = ".thirdshift-draft";
+
+/// Replaces the file at a real path if it still holds `expected`, and says whether it did. The caller holds a lock
+/// against our own writers. Others take none, so the comparison comes as late as it can.
+pub async fn replace_unless_changed(
+    machine: &dyn Machine,
+    path: &str,
+    expected: Option<&str>,
+    text: &str,
+) -> Result<bool> {
+    let draft = paths::join(path, &format!("../.{}{LOCKED_DRAFT}", paths::file_name(path)));
+    let permissions = found(machine.stat(path).await)?.and_then(|stat| stat.permissions);
+    remove_if_present(machine, &draft).await?;
+    let swap = async {
+        machine.write(&draft, text.as_bytes(), WriteOptions { mode: WriteMode::CreateNew, permissions }).await?;
+        let is_unchanged = found(machine.read(path).await)?.as_deref() == expected.map(str::as_bytes);
+        if is_unchanged { machine.rename(&draft, path).await.map(|()| true) } else { Ok(false) }
+    };
+    let outcome = swap.await;
+    if outcome != Ok(true) {
+        let _ = machine.remove(&draft).await;
+    }
+    Ok(outcome?)
+}
+
+/// Replaces one of our own files, readable only by the user.
+pub async fn replace_private(machine: &dyn Machine, path: &str, bytes: &[u8]) -> Result<()> {
+    swap_in(machine, path, bytes, PRIVATE).await
+}
+
+pub async fn append_private(machine: &dyn Machine, path: &str, text: &str) -> Result<()> {
+    Ok(machine.write(path, text.as_bytes(), WriteOptions { mode: WriteMode::Append, permissions: PRIVATE }).await?)
+}
+
+pub async fn remove_if_present(machine: &dyn Machine, path: &str) -> Result<()> {
+    Ok(found(machine.remove(path).await).map(drop)?)
+}
+
+async fn swap_in(machine: &dyn Machine, path: &str, bytes: &[u8], permissions: Option<u32>) -> Result<()> {
+    let draft = paths::join(path, &format!("../.{}.{:08x}.tmp", paths::file_name(path), machine.random() as u32));
+    let written = async {
+        machine.write(&draft, bytes, WriteOptions { mode: WriteMode::Overwrite, permissions }).await?;
+        machine.rename(&draft, path).await
+    };
+    if let Err(error) = written.await {
+        // The first error is the one to report.
+        let _ = machine.remove(&draft).await;
+        return Err(error.into());
+    }
+    Ok(())
+}
+
+/// A config or the shift file. `None` if there is no such file.
+pub async fn read_settings(machine: &dyn Machine, path: &str) -> Result<Option<String>> {
+    read_edited(machine, path, 4).await
+}

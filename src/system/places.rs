@@ -1,0 +1,77 @@
+//! Where things live. Finding them starts no process, so instant commands stay instant.
+
+use super::files;
+use crate::base::failure::{Failure, Result};
+use crate::base::paths;
+use crate::base::platform::Platform;
+use crate::system::machine::{FileKind, Machine, found};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Repository {
+    /// The top of this worktree.
+    pub root: String,
+    /// The git folder that all worktrees share.
+    pub common_dir: String,
+}
+
+impl Repository {
+    /// The repository that holds `dir`, if any.
+    pub async fn find(machine: &dyn Machine, dir: &str) -> Result<Option<Self>> {
+        for root in paths::ancestors(dir) {
+            let dot_git = paths::join(root, ".git");
+            let common_dir = match found(machine.stat(&dot_git).await)? {
+                None => continue,
+                Some(stat) if stat.kind == FileKind::Dir => dot_git,
+                Some(_) => linked_common_dir(machine, root).await?,
+            };
+            return Ok(Some(Self { root: root.to_owned(), common_dir }));
+        }
+        Ok(None)
+    }
+
+    pub async fn require(machine: &dyn Machine, dir: &str) -> Result<Self> {
+        let missing =
+            || Failure::usage(format!("{dir} is not in a git repository.")).hint("Run `git init`, or pass -C DIR.");
+        Self::find(machine, dir).await?.ok_or_else(missing)
+    }
+
+    /// HEAD's commit, where its branch is a plain file in the main checkout. Asking git takes a sixth of a `ship`.
+    pub async fn loose_head(&self, machine: &dyn Machine) -> Option<String> {
+        let read = async |name: &str| files::read_text(machine, &format!("{}/.git/{name}", self.root)).await.ok()?;
+        let id = read(read("HEAD").await?.strip_prefix("ref: ")?.trim()).await?;
+        Some(id.trim().to_owned()).filter(|id| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    }
+
+    /// A path in our state for this repository. It is outside every working tree.
+    pub fn state(&self, path: &str) -> String {
+        format!("{}/thirdshift/{path}", self.common_dir)
+    }
+}
+
+/// Where the `.git` file of a linked worktree points.
+pub(super) async fn linked_git_dir(machine: &dyn Machine, root: &str) -> Result<String> {
+    let pointer = files::read_text(machine, &paths::join(root, ".git")).await?.unwrap_or_default();
+    Ok(paths::join(root, pointer.trim_start_matches("gitdir:").trim()))
+}
+
+async fn linked_common_dir(machine: &dyn Machine, root: &str) -> Result<String> {
+    let git_dir = linked_git_dir(machine, root).await?;
+    let common = files::read_text(machine, &paths::join(&git_dir, "commondir")).await?.unwrap_or_default();
+    Ok(paths::join(&git_dir, common.trim()))
+}
+
+/// The user's data folder for Thirdshift.
+pub fn data_dir(machine: &dyn Machine) -> String {
+    user_dir(machine, "XDG_DATA_HOME", "LOCALAPPDATA", ".local/share")
+}
+
+/// The folder of the user's own config, which no repository can write to.
+pub fn config_dir(machine: &dyn Machine) -> String {
+    user_dir(machine, "XDG_CONFIG_HOME", "APPDATA", ".config")
+}
+
+fn user_dir(machine: &dyn Machine, xdg: &str, windows: &str, under_home: &str) -> String {
+    let facts = machine.facts();
+    let named = facts.var(xdg).or(facts.var(windows).filter(|_| facts.platform == Platform::Windows));
+    paths::join(&facts.home, &paths::from_native(named.unwrap_or(under_home), facts.platform)) + "/thirdshift"
+}

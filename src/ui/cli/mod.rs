@@ -1,0 +1,149 @@
+//! Arguments in, text out. Slash commands and agents' tools come through here too.
+
+mod audit;
+mod backlog;
+mod decide;
+mod help;
+mod night;
+mod overview;
+mod preview;
+mod queue;
+mod review;
+pub mod run;
+mod shift;
+pub mod workflow;
+
+use clap::{Parser, Subcommand};
+
+use crate::system::context::{Console, Context};
+
+pub use self::backlog::plain_ready;
+use crate::base::failure::{Exit, Failure, Result};
+use crate::ui::plugins::commands::ALIASES;
+
+/// Decide by day; Thirdshift works the night.
+#[derive(Parser)]
+#[command(name = "thirdshift", version, arg_required_else_help = true)]
+struct Arguments {
+    /// Work as if started in DIR
+    #[arg(short = 'C', display_order = 900, value_name = "DIR", global = true, id = "start_in")]
+    dir: Option<String>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Each area keeps its commands in its own module, as one flattened enum.
+/// With `defer`, only the command that was typed builds its arguments.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    #[command(flatten)]
+    Backlog(backlog::Command),
+    /// Review code, a plan, a spec or a pull request with fresh agents
+    Review(review::ReviewArgs),
+    #[command(flatten)]
+    Decide(decide::Command),
+    /// Carry one agreed item to a reviewed branch, unattended
+    Run(Box<run::start::RunItemArgs>),
+    /// Update outdated docs, or propose lessons for the instruction files
+    Revise(run::revise::ReviseArgs),
+    /// Work through the backlog until an end time, or rehearse that
+    Night(Box<night::NightArgs>),
+    /// List the queued GitHub tickets, and whether a run could start on each
+    Queue(queue::QueueArgs),
+    /// Show what agents invoked, in runs and in your own sessions
+    Audit(audit::AuditArgs),
+    /// Stop this project's work after its current step; a second time, at once
+    Stop(workflow::stop::StopArgs),
+    #[command(flatten)]
+    Preview(preview::Command),
+    #[command(flatten)]
+    Shift(shift::Command),
+    #[command(flatten)]
+    Overview(overview::Command),
+}
+
+/// Runs one command line, without the program's name. Failures are printed.
+pub async fn run(context: Context, args: &[String]) -> Exit {
+    let console = context.console.clone();
+    let at = if args.first().is_some_and(|word| word == "-C") { 2 } else { 0 };
+    let args = &without_alias(args, at);
+    match &args[at.min(args.len())..] {
+        [] if at == 0 => {
+            console.err(&help::overview());
+            return Exit::Usage;
+        }
+        [word] if ["help", "--help", "-h"].contains(&word.as_str()) => {
+            console.out(&help::overview());
+            return Exit::Done;
+        }
+        _ => {}
+    }
+    let words = std::iter::once("thirdshift").chain(args.iter().map(String::as_str));
+    match Arguments::try_parse_from(words) {
+        Ok(arguments) => conclude(&*console, dispatch(context, arguments, args).await),
+        Err(error) if error.use_stderr() => {
+            console.err(&error.to_string());
+            if args.get(at).is_some_and(|word| word == "run") && !args.iter().any(|word| word == "--json") {
+                console.out(&format!("terminal: {}\n", run::start::usage_slug(&error)));
+            }
+            Exit::Usage
+        }
+        Err(help) => {
+            console.out(&help.to_string());
+            Exit::Done
+        }
+    }
+}
+
+/// Spells out an alias at the command's place, and second-shift's `review 12`.
+fn without_alias(args: &[String], at: usize) -> Vec<String> {
+    let words: &[&str] = match args.get(at..).unwrap_or_default() {
+        [name, number, ..] if name == "review" && number.trim_start_matches('#').parse::<u64>().is_ok() => {
+            &["review", "pr"]
+        }
+        [name, ..] => ALIASES.iter().find(|(alias, _)| alias == name).map_or(&[], |(_, words)| words),
+        [] => &[],
+    };
+    let mut args = args.to_vec();
+    if !words.is_empty() {
+        args.splice(at..=at, words.iter().map(|word| word.to_string()));
+    }
+    args
+}
+
+/// Prints a failure, and gives the exit code either way.
+pub fn conclude(console: &dyn Console, outcome: Result<Exit>) -> Exit {
+    outcome.unwrap_or_else(|failure| {
+        console.err(&format!("error: {}\n", failure));
+        failure.exit()
+    })
+}
+
+/// Every command and its arguments, from which slash commands and tools are made.
+pub fn grammar() -> clap::Command {
+    <Arguments as clap::CommandFactory>::command()
+}
+
+async fn dispatch(mut context: Context, arguments: Arguments, words: &[String]) -> Result<Exit> {
+    if let Some(dir) = &arguments.dir {
+        context.dir = context.path(dir);
+        if !crate::system::files::exists(&*context.machine, &context.dir).await? {
+            return Err(Failure::usage(format!("-C {dir}: there is no such folder.")));
+        }
+    }
+    match arguments.command {
+        Command::Backlog(command) => command.run(&context).await,
+        Command::Review(args) => review::review(&context, args).await,
+        Command::Decide(command) => command.run(&context).await,
+        Command::Run(args) => Box::pin(run::start::run(&context, *args, words)).await,
+        Command::Revise(args) => Box::pin(run::revise::revise(&context, args)).await,
+        Command::Night(args) => Box::pin(night::night(&context, *args, words)).await,
+        Command::Queue(args) => queue::queue(&context, args).await,
+        Command::Audit(args) => audit::audit(&context, args).await,
+        Command::Stop(args) => workflow::stop::stop(&context, args).await,
+        Command::Preview(command) => command.run(&context).await,
+        Command::Shift(command) => command.run(&context).await,
+        Command::Overview(command) => command.run(&context).await,
+    }
+}

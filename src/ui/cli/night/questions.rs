@@ -1,0 +1,99 @@
+//! The questions that are still open before a night. An item that is agreed has none.
+
+use super::NightArgs;
+use crate::base::failure::Result;
+use crate::base::text::{count, one_line};
+use crate::project::Project;
+use crate::rules::decisions::record::{Decision, OpenRegion, Provenance};
+use crate::rules::decisions::{Item, Record};
+use crate::system::context::{Caller, Context};
+use crate::work::consent::{intake, records};
+use crate::work::night::Choice;
+
+const LEAVE: &str = "Leave it open";
+const DELEGATE: &str = "Take a default and flag it";
+
+#[derive(PartialEq, Eq)]
+pub enum Asking {
+    Done,
+    /// The session's agent has an intake to do, which ends by calling `night` again.
+    ByAgent,
+}
+
+pub async fn ask(
+    context: &Context,
+    project: &Project,
+    choice: &Choice,
+    args: &NightArgs,
+    words: &[String],
+) -> Result<Asking> {
+    if args.no_intake || args.accept.is_some() {
+        return Ok(Asking::Done);
+    }
+    let (mut unasked, mut recorded) = (Vec::new(), Vec::new());
+    for (item, _) in choice.open().filter(|(item, _)| !choice.agreed.contains(&item.key)) {
+        let loaded = records::load(&*context.machine, project, item).await?;
+        if loaded.path.is_none() && !item.is_quick_win() || loaded.record.is_outdated_for(item) {
+            unasked.push(item);
+        }
+        recorded.push((item, loaded.record));
+    }
+    let has_agent = matches!(context.caller, Caller::Slash(_)) || args.after_intake && context.session().is_some();
+    if let Some(item) = unasked.first().filter(|_| has_agent) {
+        intake::begin(context, project, Some(item), again(args, words)).await?;
+        context.console.out(&format!(
+            "First the agent asks what is open about \"{}\" ({} to go; --no-intake skips this). Then you see one \
+             digest, and can leave after your yes.\n",
+            one_line(&item.title),
+            count(unasked.len(), "item"),
+        ));
+        return Ok(Asking::ByAgent);
+    }
+    for (item, record) in recorded {
+        ask_left_for_person(context, project, item, record).await?;
+    }
+    Ok(Asking::Done)
+}
+
+/// This command again. The intake adds `--` and its item.
+fn again(args: &NightArgs, words: &[String]) -> Vec<String> {
+    let own = &words[..words.len() - usize::from(args.after_intake)];
+    let kept = own.iter().filter(|word| *word != "--" && *word != "--after-intake");
+    kept.cloned().chain(["--after-intake".into()]).collect()
+}
+
+/// What the record leaves for a person would otherwise wait until the morning.
+async fn ask_left_for_person(context: &Context, project: &Project, item: &Item, mut record: Record) -> Result<()> {
+    let before = record.clone();
+    for OpenRegion { id, region, .. } in before.open_regions.iter().filter(|region| region.pauses) {
+        let question = format!("{}: {} You may decide in your own words.", one_line(&item.title), one_line(region));
+        match context.console.ask(&question, &[LEAVE, DELEGATE]).await.as_deref().map(str::trim) {
+            None | Some("" | LEAVE) => {}
+            Some(DELEGATE) => record.open_regions.iter_mut().filter(|it| it.id == *id).for_each(|it| it.pauses = false),
+            Some(answer) => {
+                context.console.use_answer();
+                decide(&mut record, id, region, &one_line(answer));
+            }
+        }
+    }
+    if record != before {
+        let record = Record::parse_clean(&records::path(project, item)?, &record.to_markdown())?;
+        records::save(&*context.machine, project, item, &record).await?;
+    }
+    Ok(())
+}
+
+/// The answer takes the place of the region, and of the default that was deferred to it.
+fn decide(record: &mut Record, region_id: &str, region: &str, answer: &str) {
+    record.open_regions.retain(|open| open.id != region_id);
+    let cites = |text: &str| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(|word| word == region_id);
+    let is_deferred =
+        |row: &Decision| row.provenance == Provenance::Deferred && (cites(&row.decision) || cites(&row.resolution));
+    let deferred = record.decisions.iter().position(is_deferred);
+    let id = deferred.map_or_else(|| record.next_decision_id(), |at| record.decisions[at].id.clone());
+    let row = Decision { id, decision: region.into(), resolution: answer.into(), provenance: Provenance::UserAnswered };
+    match deferred {
+        Some(at) => record.decisions[at] = row,
+        None => record.decisions.push(row),
+    }
+}

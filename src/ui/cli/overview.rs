@@ -1,0 +1,103 @@
+//! `status` and `report`: what is running, and what the night came to.
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::run::morning;
+use crate::base::end_time;
+use crate::base::failure::{Exit, Failure, Result};
+use crate::engine::workflow::Liveness;
+use crate::system::context::{Caller, Context};
+use crate::ui::preview::page;
+use crate::ui::report::html;
+use crate::work::morning::Report;
+use crate::work::shift::{Store, overview};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show what is running, what it waits for and until when
+    Status {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the morning report
+    Report(ReportArgs),
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// Go back this far, such as 3d. By default it covers the latest night
+    #[arg(long, value_name = "SPAN")]
+    since: Option<String>,
+    /// Go through the decisions that wait, as the slash command does
+    #[arg(long, conflicts_with_all = ["json", "markdown", "html", "out"])]
+    decide: bool,
+    /// Print Markdown
+    #[arg(long, conflicts_with_all = ["json", "html", "out"])]
+    markdown: bool,
+    /// Print one self-contained HTML page, with a timeline of the night
+    #[arg(long, conflicts_with = "json")]
+    html: bool,
+    /// Write that page to a file
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    out: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Command {
+    pub async fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Status { json } => status(context, json).await?,
+            Self::Report(args) => report(context, args).await?,
+        }
+        Ok(Exit::Done)
+    }
+}
+
+async fn status(context: &Context, json: bool) -> Result<()> {
+    let shifts = overview::current(&Store::open(context.machine.clone()).await?).await?;
+    let runs = super::workflow::status::current(context).await?;
+    if json {
+        context.print_json(&json!({ "shifts": shifts, "runs": runs }));
+        return Ok(());
+    }
+    let (now, zone) = (context.machine.now(), context.machine.time_zone());
+    if shifts.is_empty() && runs.iter().all(|run| run.standing != Liveness::Running) {
+        context.console.out("Nothing is running.\n");
+    }
+    let lines = shifts.iter().map(|shift| shift.status_lines(now, &zone));
+    context.console.out(&lines.chain(runs.iter().map(|run| run.status_lines(context))).collect::<String>());
+    Ok(())
+}
+
+async fn report(context: &Context, args: ReportArgs) -> Result<()> {
+    let machine = &*context.machine;
+    if args.html && args.out.is_none() && context.session().is_some() {
+        return Err(Failure::usage("A session cannot show a page.").hint("Add --out FILE, or use /thirdshift:preview."));
+    }
+    let since = args.since.map(|span| end_time::before(&span, machine.now())).transpose()?;
+    let report = Report::gather(context, since).await?;
+    if let Some(file) = &args.out {
+        let path = context.path(file);
+        page::write(machine, &path, &html::document(&report, machine).await?).await?;
+        context.console.out(&format!("Wrote {path}. It works offline, and holds no script.\n"));
+    } else if args.html {
+        context.console.out(&html::document(&report, machine).await?);
+    } else if args.json {
+        context.print_json(&report.to_json());
+    } else {
+        let outline = report.outline(machine);
+        context.console.out(&match args.markdown {
+            _ if outline.0.is_empty() => "There is nothing to report yet.\n".to_owned(),
+            true => outline.to_markdown(),
+            false => outline.to_text(context.style()),
+        });
+        if args.decide || (matches!(context.caller, Caller::Slash(_)) && !args.markdown) {
+            Box::pin(morning::decide(context, report.runs)).await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! `review pr`: a verdict on anyone's pull request. Its files are read, and nothing in it is run or obeyed.
+
+use serde::{Deserialize, Serialize};
+
+use super::target::Chosen;
+use crate::base::failure::{Failure, Result};
+use crate::engine::workflow::Run;
+use crate::project::Project;
+use crate::project::redact::Redactor;
+use crate::rules::decisions::Record;
+use crate::rules::review::{Conclusion, ReviewOutcome, Row};
+use crate::system::context::Context;
+use crate::system::git::Git;
+use crate::system::{files, remote};
+use crate::trackers::github::GitHub;
+use crate::trackers::github::pulls::Pull;
+use crate::trackers::github::references::{self, Reference};
+use crate::trackers::github::verdict::PullVerdict;
+use crate::work::review::{Source, Target};
+
+/// What a host or we would act on, were it checked out.
+const SETTINGS: [&str; 5] = [".claude/", ".opencode/", "opencode.json", "AGENTS.md", "CLAUDE.md"];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reviewed {
+    pub number: u64,
+    pub head: String,
+    pub record: Record,
+}
+
+pub async fn choose(context: &Context, project: &Project, typed: &str) -> Result<(Chosen, Reviewed)> {
+    let git = Git::new(&*context.machine, &project.require_repository()?.root);
+    let github = GitHub::for_command(context, project).await?;
+    let number = github.number_in(typed, "pull").await?;
+    let number = number.ok_or_else(|| Failure::usage("Name a pull request by its number or its address."))?;
+    let pull = github.pull(number).await?;
+    if !pull.is_open {
+        return Err(Failure::usage(format!("#{number} is closed.")));
+    }
+    let into = format!("refs/thirdshift/pulls/{number}");
+    let head = remote::fetch(git, "origin", &format!("refs/pull/{number}/head"), &into).await?;
+    let (Some(head), Some(tip)) = (head, remote::fetch_branch(git, "origin", &pull.base).await?) else {
+        return Err(Failure::usage(format!("origin does not have the commits of #{number}.")));
+    };
+    let unrelated =
+        || Failure::usage(format!("#{number} shares no history with {} here. Is the clone shallow?", pull.base));
+    let base = git.query(&["merge-base", &tip, &head]).await?.ok_or_else(unrelated)?;
+    refuse_its_settings(git, &pull, &base, &head).await?;
+    let record = match ticket_record(&github, &pull).await? {
+        Some(record) => record,
+        None => committed_record(git, &base, &head).await?.unwrap_or_default(),
+    };
+    let source = Source::Commit { commit: without_new_links(git, &base, &head).await? };
+    // Rendering a screen would run its code.
+    let record = Record { frames: Vec::new(), ..record };
+    let title = format!("pull request #{number}, \"{}\"", pull.title);
+    let chosen = Chosen { title, target: Target::Change { base, paths: Vec::new() }, source, item: None };
+    Ok((chosen, Reviewed { number, head, record }))
+}
+
+impl Reviewed {
+    pub fn rows(&self) -> Vec<Row> {
+        let decisions = self.record.decisions.iter();
+        decisions.map(|row| Row { id: row.id.clone(), text: format!("{}: {}", row.decision, row.resolution) }).collect()
+    }
+
+    /// Posts the verdict, and returns a line that says so. An unfinished review has none.
+    pub async fn post(&self, run: &Run, outcome: &ReviewOutcome) -> Result<String> {
+        if matches!(outcome.conclusion, Conclusion::Halted { .. } | Conclusion::Undecided) {
+            return Ok("No verdict was posted.\n".into());
+        }
+        let machine = run.machine();
+        let project = Project::load(machine, &run.state().root).await?;
+        let redactor = Redactor::for_posting(machine, &project, &project.routine(machine).await?.copy).await?;
+        let (github, verdict) =
+            (GitHub::for_run(run, &project).await?, PullVerdict::of(&self.head, &self.record, outcome));
+        let receipt = verdict.publish(run, &github, self.number, &redactor, async || Ok(())).await?;
+        Ok(format!("verdict: {}\n{}\n", verdict.word(), receipt.url))
+    }
+}
+
+/// Agents take their settings from the user's checkout, so that must not be the pull request's.
+async fn refuse_its_settings(git: Git<'_>, pull: &Pull, base: &str, head: &str) -> Result<()> {
+    let Some(shared) = git.query(&["merge-base", "HEAD", head]).await? else { return Ok(()) };
+    if remote::is_ancestor(git, &shared, base).await? {
+        return Ok(());
+    }
+    let changed = git.run(&["diff-tree", "-r", "-z", "--name-only", base, &shared]).await?;
+    match changed
+        .split('\0')
+        .find(|path| SETTINGS.iter().any(|name| path.to_lowercase().contains(&name.to_lowercase())))
+    {
+        None => Ok(()),
+        Some(path) => Err(Failure::usage(format!(
+            "Your checkout holds #{}, which changes {}. Switch to {}, and review it from there.",
+            pull.number,
+            crate::base::text::one_line(path),
+            pull.base
+        ))),
+    }
+}
+
+/// The record that someone with write access agreed to on the first ticket that it closes and that has one.
+async fn ticket_record(github: &GitHub, pull: &Pull) -> Result<Option<Record>> {
+    for Reference { repository, number } in references::closed_by(&pull.body, &github.place) {
+        if github.is_named(&repository).await?
+            && github.get(&format!("issues/{number}")).await?.is_some()
+            && let Ok(posted) = github.posted_record(&github.comments(number).await?).await?
+        {
+            return Ok(Some(posted.record));
+        }
+    }
+    Ok(None)
+}
+
+/// As it was first committed, so that no later edit can lower the bar. Its author wrote it, so it excludes nothing.
+async fn committed_record(git: Git<'_>, base: &str, head: &str) -> Result<Option<Record>> {
+    let log = ["log", "--no-show-signature", "--reverse", "--diff-filter=A", "--format=%H", "--name-only"];
+    let added = git.run(&[&log[..], &[&format!("{base}..{head}"), "--", "*-decisions.md"]].concat()).await?;
+    let mut commit = "";
+    for line in added.lines().filter(|line| !line.is_empty()) {
+        if !line.contains("-decisions.md") {
+            commit = line;
+        } else if let Some(text) = git.query(&["cat-file", "blob", &format!("{commit}:{line}")]).await? {
+            let (record, violations) = Record::parse(&text);
+            // Other documents have such names too.
+            if violations.is_empty() || !record.decisions.is_empty() {
+                return Ok(Some(Record { exclusions: Vec::new(), ..record }));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// A link could lead a reviewer to any file of the user's, and from there into a public comment. Each link that the
+/// pull request brings becomes a file that holds its target.
+async fn without_new_links(git: Git<'_>, base: &str, head: &str) -> Result<String> {
+    let raw = git.run(&["diff-tree", "-r", "-z", base, head]).await?;
+    let fields: Vec<&str> = raw.split_terminator('\0').collect();
+    let as_file = |change: &[&str]| match change[0].split(' ').collect::<Vec<_>>()[..] {
+        [_, "120000", _, blob, _] => Some(format!("100644 {blob}\t{}\0", change[1])),
+        _ => None,
+    };
+    let entries: String = fields.chunks_exact(2).filter_map(as_file).collect();
+    if entries.is_empty() {
+        return Ok(head.into());
+    }
+    let git_dir = git.run(&["rev-parse", "--absolute-git-dir"]).await?;
+    let index = format!("{git_dir}/index.thirdshift-{:08x}", git.machine.random() as u32);
+    let on_own =
+        |args: &[&str], input: &str| git.run_command(git.command(args).env("GIT_INDEX_FILE", &index).stdin(input));
+    let tree = async {
+        on_own(&["read-tree", head], "").await?;
+        on_own(&["update-index", "-z", "--index-info"], &entries).await?;
+        on_own(&["write-tree"], "").await
+    };
+    let tree = tree.await;
+    files::remove_if_present(git.machine, &index).await?;
+    git.private_commit(&tree?, Some(head), "Links as files, for a review").await
+}

@@ -1,0 +1,270 @@
+//! Runs in the morning: their part of `report`, the decisions that wait, and what a new session is told.
+
+use futures_util::future::join_all;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::base::failure::{Exit, Result};
+use crate::base::outline::Outline;
+use crate::base::text::{clip, count, one_line};
+use crate::engine::workflow::{Folder, Kind, Listing, Liveness, State};
+use crate::project::Project;
+use crate::project::backlog::BacklogDir;
+use crate::rules::backlog::{Addition, Kind as EntryKind};
+use crate::system::context::Context;
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::ui::cli::workflow::{self, RunArgs};
+use crate::work::branches::{self, BranchFate};
+use crate::work::consent::{self, Agreements, Proposal};
+use crate::work::run::summary::Route;
+use crate::work::run::{FollowUp, Orders, RunJob, RunSummary};
+
+/// Work that ended this long before the latest belongs to another night.
+pub const NIGHT: SignedDuration = SignedDuration::from_hours(16);
+/// A decision that has waited this long is shown only with `--since`.
+const FORGOTTEN: SignedDuration = SignedDuration::from_hours(14 * 24);
+const LATER: &str = "Later";
+
+pub struct Reported {
+    pub folder: Folder,
+    pub state: State,
+    pub standing: Liveness,
+    pub summary: RunSummary,
+}
+
+/// Oldest first. Without `since`: each item's latest run, if it is of the latest night or has decisions waiting.
+pub async fn reported(machine: &dyn Machine, dir: &str, since: Option<Timestamp>) -> Result<Vec<Reported>> {
+    let Some(repository) = Repository::find(machine, dir).await? else { return Ok(Vec::new()) };
+    let runs = Listing::of(machine, &repository).await?.of_kinds(&[Kind::Run, Kind::Revise]);
+    let latest = runs.clone().latest(2).read(machine).await.into_iter().map(|(_, state)| state.updated).max();
+    let Some(latest) = latest else { return Ok(Vec::new()) };
+    let start = since.unwrap_or(latest - FORGOTTEN);
+    let mut runs = runs.since(start).read(machine).await;
+    runs.retain(|(_, state)| state.updated >= start);
+    let summaries = join_all(runs.iter().map(|(folder, _)| RunSummary::load(machine, folder))).await;
+    let (mut all, mut keys) = (Vec::new(), Vec::new());
+    for ((folder, state), summary) in runs.into_iter().zip(summaries) {
+        let Ok(Some(mut summary)) = summary else { continue };
+        let is_superseded = !summary.key.is_empty() && keys.contains(&summary.key);
+        keys.push(summary.key.clone());
+        let is_wanted = match since {
+            Some(since) => state.updated >= since,
+            None => !is_superseded && (state.updated >= latest - NIGHT || summary.waiting().next().is_some()),
+        };
+        if is_wanted {
+            let standing = folder.standing(machine, &state).await?;
+            summary.outcome.take_if(|_| standing != Liveness::Ended);
+            summary.spent = state.spent;
+            all.push(Reported { folder, state, standing, summary });
+        }
+    }
+    all.reverse();
+    Ok(all)
+}
+
+impl Reported {
+    pub fn outline(&self, outline: &mut Outline, machine: &dyn Machine) {
+        self.summary.outline(outline);
+        match (&self.summary.outcome, self.standing) {
+            (Some(_), _) => {}
+            (None, Liveness::Running) => outline.fact("Now", &self.state.doing(machine)),
+            (None, _) => {
+                outline.fact("It was cut short. To go on", &format!("thirdshift run --resume {}", self.state.id))
+            }
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut json = serde_json::json!(self.summary);
+        (json["standing"], json["parent"]) = (serde_json::json!(self.standing), self.state.parent.clone().into());
+        (json["started"], json["updated"]) =
+            (self.state.started.to_string().into(), self.state.updated.to_string().into());
+        json
+    }
+
+    fn open_decisions(&self) -> usize {
+        if self.standing == Liveness::Running { 0 } else { self.summary.waiting().count() }
+    }
+}
+
+/// What a person should hear when they open a session in `dir`. With nothing delivered it starts no process.
+pub async fn greeting(machine: &dyn Machine, dir: &str) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    let Some(repository) = Repository::find(machine, dir).await? else { return Ok(lines) };
+    lines.extend(crate::work::night::announce::line(machine, &repository).await?);
+    if branches::has_marks(machine, dir).await?
+        && let Some(folder) = BacklogDir::find(machine, dir).await?
+    {
+        let units = branches::in_backlog(machine, dir, &folder.load(machine).await?).await?;
+        let merged = units.iter().filter(|(_, mark, _)| mark.seen.is_in_head);
+        let titles: Vec<&str> = merged.map(|(_, mark, _)| mark.title.as_str()).collect();
+        if !titles.is_empty() {
+            let titles = clip(&titles.join("; "), 200);
+            lines.push(format!("Merged, and still in the backlog: {titles}. Ship that with /thirdshift:ship --merged"));
+        }
+    }
+    let recent =
+        reported(machine, dir, None).await?.into_iter().filter(|run| run.state.updated > machine.now() - NIGHT * 3);
+    let waiting: usize = recent.map(|run| run.open_decisions()).sum();
+    lines.extend(
+        (waiting > 0).then(|| format!("Unattended work left you {}: /thirdshift:report", count(waiting, "decision"))),
+    );
+    Ok(lines)
+}
+
+/// Puts each waiting decision to the person, one at a time, then resumes the runs that they gave something to fix.
+pub async fn decide(context: &Context, runs: Vec<Reported>) -> Result<()> {
+    let total: usize = runs.iter().map(Reported::open_decisions).sum();
+    if total == 0 {
+        return Ok(());
+    }
+    // A dialog would otherwise hold the whole report.
+    context.console.carry_on().await;
+    let (mut round, mut resumed) = (Round { context, total, asked: 0, is_over: false }, Vec::new());
+    for mut run in runs.into_iter().filter(|run| run.open_decisions() > 0) {
+        if round.go_through(&mut run).await? {
+            resumed.push(run.folder);
+        }
+    }
+    let mut detached = RunArgs::default();
+    detached.detach = true;
+    let carried = join_all(resumed.into_iter().map(|folder| super::start::carry(context, &detached, folder))).await;
+    carried.into_iter().try_for_each(|exit| exit.map(drop))
+}
+
+struct Round<'a> {
+    context: &'a Context,
+    total: usize,
+    asked: usize,
+    /// The person has left, or moved on.
+    is_over: bool,
+}
+
+impl Round<'_> {
+    /// Returns whether the run is to resume.
+    async fn go_through(&mut self, run: &mut Reported) -> Result<bool> {
+        let (context, machine) = (self.context, &*self.context.machine);
+        let can_resume = can_resume(machine, run).await?;
+        let mut fixes = Vec::new();
+        for (at, follow_up) in run.summary.follow_ups.iter().enumerate().filter(|(_, one)| one.decided.is_none()) {
+            let Some(route) = self.ask(&run.summary.title, follow_up, can_resume).await else { continue };
+            let done = match (route, &follow_up.lesson) {
+                (Route::Skip, _) => Ok(String::new()),
+                (Route::Track, _) => track(machine, run, follow_up).await,
+                (Route::FixNow, Some(lesson)) => {
+                    lesson.apply(machine, &run.state.root).await.map(|()| format!("Edited {}.\n", lesson.file))
+                }
+                (Route::FixNow, None) => {
+                    fixes.extend(self.order(follow_up).await.map(|order| (at, order)));
+                    continue;
+                }
+            };
+            match done {
+                Ok(said) => settle(machine, run, &[at], route).await.map(|()| context.console.out(&said))?,
+                Err(failure) => context.console.err(&format!("{failure} The decision stays open.\n")),
+            }
+        }
+        if fixes.is_empty() {
+            return Ok(false);
+        }
+        match renew_agreement(context, run, &fixes).await {
+            Err(failure) if failure.exit() == Exit::NotAgreed => {
+                context.console.err(&format!("{} Nothing is fixed.\n", failure));
+                return Ok(false);
+            }
+            renewed => renewed?,
+        }
+        let (places, fixes): (Vec<usize>, Vec<String>) = fixes.into_iter().unzip();
+        let mut orders = Orders::load(machine, &run.folder).await?;
+        orders.fixes.extend(fixes);
+        orders.save(machine, &run.folder).await?;
+        context.console.err(&format!("Resuming {} in the background: {}\n", run.folder.id, run.summary.title));
+        settle(machine, run, &places, Route::FixNow).await.map(|()| true)
+    }
+
+    async fn ask(&mut self, title: &str, follow_up: &FollowUp, can_resume: bool) -> Option<Route> {
+        if self.is_over {
+            return None;
+        }
+        self.asked += 1;
+        let is_open = |route: &Route| *route != Route::FixNow || can_resume || follow_up.lesson.is_some();
+        let mut routes: Vec<Route> = Route::ALL.into_iter().filter(is_open).collect();
+        routes.sort_by_key(|route| *route != follow_up.recommended);
+        let options: Vec<&str> = routes.iter().map(|route| route.name()).chain([LATER]).collect();
+        let FollowUp { source, text, detail, .. } = follow_up;
+        let detail: String = clip(detail, 1200).lines().map(|line| one_line(line) + "\n").collect();
+        let (number, total, advice) = (self.asked, self.total, options[0].to_lowercase());
+        let question = format!(
+            "Decision {number} of {total}, on \"{title}\" ({source}): {text}\n{detail}Recommended: {advice}. What now?"
+        );
+        let answer = self.context.console.ask(&question, &options).await.unwrap_or_default();
+        let route = routes.into_iter().find(|route| route.name().eq_ignore_ascii_case(answer.trim()));
+        self.is_over = route.is_none() && !answer.trim().eq_ignore_ascii_case(LATER);
+        route
+    }
+
+    /// What the builder is told. A question needs its answer first.
+    async fn order(&mut self, follow_up: &FollowUp) -> Option<String> {
+        let told = format!("{}\n{}", follow_up.text, follow_up.detail);
+        if !["question", "blocked"].contains(&follow_up.source.as_str()) {
+            return Some(told.trim().into());
+        }
+        let question = "What should the builder do? You may answer in your own words.";
+        let answer = self.context.console.ask(question, &["Leave it to the builder", LATER]).await;
+        self.is_over = answer.is_none();
+        let answer = answer.filter(|answer| !answer.trim().eq_ignore_ascii_case(LATER))?;
+        self.context.console.use_answer();
+        Some(format!("{}\nThe person answers: {}", told.trim(), answer.trim()))
+    }
+}
+
+/// Once its branch is merged, deleted or held, a run has nothing left to fix.
+async fn can_resume(machine: &dyn Machine, run: &Reported) -> Result<bool> {
+    if run.state.kind != Kind::Run {
+        return Ok(false);
+    }
+    let (repository, summary) = (Repository::require(machine, &run.state.root).await?, &run.summary);
+    let fates = branches::fates(machine, &repository).await?;
+    let is_waiting = fates.iter().any(|(mark, fate)| mark.run == run.folder.id && *fate == BranchFate::Waiting);
+    Ok((is_waiting || !summary.is_delivered())
+        && branches::obstacle(machine, &repository, &fates, [&summary.key, &summary.branch]).await?.is_none())
+}
+
+/// Delivery ended the agreement, so more work on the same terms takes another yes.
+async fn renew_agreement(context: &Context, run: &Reported, fixes: &[(usize, String)]) -> Result<()> {
+    let (machine, id) = (&*context.machine, &run.folder.id);
+    let (project, job) = (Project::load(machine, &run.state.root).await?, run.folder.input::<RunJob>(machine).await?);
+    if Agreements::of(machine, &project)?.held(id, &run.summary.key).await.is_ok() {
+        return Ok(());
+    }
+    let agents = crate::engine::agents::Agents::choose(machine, &project, run.state.host).await?;
+    let about = format!(
+        "Spent so far: {}. {}\n",
+        run.state.spent.describe(),
+        workflow::limits(context, run.state.budget, &agents)
+    );
+    let warnings = fixes.iter().map(|(_, order)| format!("To fix: {}", clip(order, 300))).collect();
+    let proposal = Proposal { terms: job.terms, choices: Default::default(), left_behind: Vec::new(), warnings };
+    let request = consent::Request { proposals: vec![proposal], work: id, accept: None, about: &about };
+    consent::require(context, &project, request).await.map(drop)
+}
+
+async fn track(machine: &dyn Machine, run: &Reported, follow_up: &FollowUp) -> Result<String> {
+    let is_defect = ["finding", "unresolved", "checks"].contains(&follow_up.source.as_str());
+    let kind = if is_defect { EntryKind::Bug } else { EntryKind::QuickWin };
+    let title = clip(follow_up.text.trim_end_matches('.'), 100);
+    let whole = if title.ends_with('…') { &follow_up.text } else { "" };
+    let summary = format!("From the work on \"{}\". {whole} {}", run.summary.title, clip(&follow_up.detail, 1200));
+    let folder = BacklogDir::require(machine, &run.state.root).await?;
+    folder.add(machine, Addition::new(kind, &title, one_line(&summary))).await?;
+    Ok(format!("Added the {} \"{title}\".\n", kind.noun()))
+}
+
+/// It reads the summary again, since a question may have been open for a long time.
+async fn settle(machine: &dyn Machine, run: &Reported, places: &[usize], route: Route) -> Result<()> {
+    let Some(mut summary) = RunSummary::load(machine, &run.folder).await? else { return Ok(()) };
+    for asked in places.iter().map(|at| &run.summary.follow_ups[*at]) {
+        summary.follow_ups.iter_mut().filter(|one| *one == asked).for_each(|one| one.decided = Some(route));
+    }
+    summary.save(machine, &run.folder).await
+}

@@ -1,0 +1,185 @@
+//! Claude Code: the hooks of our mod.
+
+mod adapter;
+pub mod hooks;
+mod shift;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use self::adapter::ClaudeAdapter;
+use self::hooks::{Hook, ShiftHook, ToolCall};
+use self::shift::ClaudeShift;
+use super::{Answer, Place, Plugin, Reply, Voice, commands, wording};
+use crate::base::failure::Exit;
+use crate::base::text;
+use crate::system::host::{Adapter, Bridge};
+use crate::system::machine::Machine;
+use crate::system::tasks::Tasks;
+use crate::work::audit::log::ToolOutcome;
+
+/// The hooks beneath ours, and Claude Code's own handling.
+#[async_trait(?Send)]
+pub trait Next {
+    /// Runs them, once however often it is called.
+    async fn run(&self);
+    /// What they answered.
+    fn result(&self) -> Value;
+    /// Whether that answer has this field, and not as false. It copies nothing: a tool's result may be large.
+    fn result_has(&self, field: &str) -> bool;
+    /// The plugin that raised the event, or `engine`.
+    fn raised_by(&self) -> String;
+}
+
+pub struct Claude {
+    plugin: Rc<Plugin>,
+    adapter: Rc<ClaudeAdapter>,
+    dir: RefCell<String>,
+    /// `claude -p` prints a command's output as it is.
+    draws_markdown: Cell<bool>,
+    shift: OnceCell<ClaudeShift>,
+    /// The prompt for the skill that is being expanded.
+    brief: Cell<Option<String>>,
+}
+
+impl Claude {
+    pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, tasks: Tasks) -> Self {
+        let adapter = Rc::new(ClaudeAdapter::new(bridge));
+        Self {
+            plugin: Plugin::new(machine, adapter.clone(), tasks),
+            adapter,
+            dir: RefCell::default(),
+            draws_markdown: Cell::default(),
+            shift: OnceCell::new(),
+            brief: Cell::default(),
+        }
+    }
+
+    /// Our answer to the event. With `None`, the answer is that of `next`.
+    pub async fn hook(&self, hook: Hook, next: &dyn Next) -> Option<Value> {
+        if let Hook::ToolCall(call) = &hook
+            && let Some(refusal) = self.call_tool(call, next).await
+        {
+            return Some(refusal);
+        }
+        if let Hook::Shift(ShiftHook::TurnComplete(_)) = hook {
+            self.plugin.auditor.flush().await;
+        }
+        match hook {
+            Hook::Shift(hook) => return self.shift.get()?.hook(hook, next).await,
+            Hook::SessionStart(start) => {
+                self.plugin.auditor.look(&start.cwd).await;
+                self.dir.replace(start.cwd);
+                self.draws_markdown.set(start.is_interactive);
+                self.adapter.learn_session().await;
+                if start.is_interactive {
+                    self.plugin.greet(Place { session: &self.adapter.session(), dir: &self.dir.borrow() });
+                }
+                let Plugin { machine, tasks, supervisor, .. } = &*self.plugin;
+                let start =
+                    || ClaudeShift::start(machine.clone(), self.adapter.clone(), tasks.clone(), !start.is_interactive);
+                supervisor.get_or_init(|| self.shift.get_or_init(start).supervisor.clone());
+            }
+            Hook::Command(command) => {
+                let (session, dir) = self.whereabouts().await;
+                let place = Place { session: &session, dir: &dir };
+                let reply = self.plugin.slash(place, &command.command, &command.args, command.origin.voice()).await?;
+                return self.command_result(&command.command, reply, next).await;
+            }
+            Hook::SkillPrompt => return self.brief.take().map(|brief| json!({ "text": brief })),
+            Hook::OwnTool(input) => {
+                let (session, dir) = self.whereabouts().await;
+                let name = input["tool"].as_str()?.rsplit("__").next()?.to_owned();
+                let reply = self.plugin.tool(Place { session: &session, dir: &dir }, &name, input).await;
+                let field = if reply.exit == Some(Exit::Usage) { "deny" } else { "result" };
+                return Some(json!({ field: reply.text }));
+            }
+            Hook::Prompt(prompt) if prompt.origin.voice() != Voice::Machine => {
+                let ((session, dir), voice) = (self.whereabouts().await, prompt.origin.voice());
+                match prompt.command {
+                    None => _ = self.plugin.typed(Place { session: &session, dir: &dir }, &prompt.text, voice).await,
+                    Some(command) if command.name.starts_with(commands::SLASH_PREFIX) => {}
+                    Some(_) => self.plugin.commanded(&session, voice),
+                }
+            }
+            Hook::ToolCall(call) if call.tool == "AskUserQuestion" && next.raised_by() == "engine" => {
+                next.run().await;
+                let result = &next.result()["result"];
+                // A dialog that timed out is sent as it stood, which the person never confirmed.
+                if result["afkTimeoutMs"].is_null() {
+                    self.pass_on_answers(&result["answers"]).await;
+                }
+            }
+            Hook::Prompt(_) | Hook::ToolCall(_) => {}
+        }
+        None
+    }
+
+    /// Runs the call under the audit and the shift, and returns a refusal if it was not to run.
+    async fn call_tool(&self, call: &ToolCall, next: &dyn Next) -> Option<Value> {
+        let (auditor, audited) = (&self.plugin.auditor, call.audited(self.adapter.session()));
+        // The agent's shell may have moved.
+        if auditor.is_on() && audited.target.contains("commit") {
+            self.whereabouts().await;
+        }
+        let dir = self.dir.borrow().clone();
+        if let Some(reason) = self.plugin.refusal(&audited, &dir).await {
+            return Some(json!({ "deny": reason }));
+        }
+        let refusal = self.shift.get()?.guard(call, next).await;
+        if refusal.is_some() {
+            auditor.note(audited, ToolOutcome::Denied);
+        } else if auditor.is_on() && (call.tool != "AskUserQuestion" || next.raised_by() == "engine") {
+            // A plugin's dialog, such as ours, arrives as that tool, and is no call of the agent's.
+            next.run().await;
+            let marks = [("deny", ToolOutcome::Denied), ("isError", ToolOutcome::Failed)];
+            auditor.note(
+                audited,
+                marks.into_iter().find(|(field, _)| next.result_has(field)).map_or(ToolOutcome::Ok, |mark| mark.1),
+            );
+        }
+        refusal
+    }
+
+    async fn whereabouts(&self) -> (String, String) {
+        self.adapter.learn_session().await;
+        if let Ok(Value::String(dir)) = self.adapter.bridge.call("session.cwd", Value::Null).await {
+            self.dir.replace(dir);
+        }
+        (self.adapter.session(), self.dir.borrow().clone())
+    }
+
+    async fn command_result(&self, name: &str, reply: Reply, next: &dyn Next) -> Option<Value> {
+        let mut context = Vec::new();
+        if commands::is_shared_with_agent(name) {
+            context.push(text::clip(&reply.text, Reply::SHARED_LIMIT));
+        }
+        if let Some(brief) = reply.brief {
+            // Claude Code lets no command submit a prompt, so the command's skill runs, with the brief as its text.
+            self.adapter.show(&self.adapter.session(), &reply.text).await;
+            context.push(brief);
+            self.brief.set(Some(context.join("\n\n")));
+            next.run().await;
+            self.brief.take();
+            return None;
+        }
+        context.retain(|note| !note.trim().is_empty());
+        let exit = reply.exit.unwrap_or(Exit::Done) as u8;
+        let text = reply.text.trim_end();
+        let text =
+            if self.draws_markdown.get() && !text.is_empty() { wording::as_code_block(text) } else { text.into() };
+        Some(json!({ "text": text, "isTextDisplayOnly": true, "context": context, "exitCode": exit }))
+    }
+
+    async fn pass_on_answers(&self, answers: &Value) {
+        let answer = |(question, answer): (&String, &Value)| {
+            Some(Answer { question: question.clone(), answer: answer.as_str()?.to_owned() })
+        };
+        let answers: Vec<Answer> = answers.as_object().into_iter().flatten().filter_map(answer).collect();
+        let (session, dir) = self.whereabouts().await;
+        self.plugin.answered(Place { session: &session, dir: &dir }, &answers).await;
+    }
+}

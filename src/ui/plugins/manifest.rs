@@ -1,0 +1,66 @@
+//! The slash commands and tools as the hosts are told of them. The build asks once, so no host start pays for it.
+
+use serde::Serialize;
+use serde_json::Value;
+use tsify::Tsify;
+
+use super::commands::{ALIASES, SLASH_PREFIX, TOOLS, subcommand};
+use crate::ui::cli;
+
+#[derive(Serialize, Tsify)]
+pub struct Manifest {
+    pub commands: Vec<SlashCommand>,
+    pub tools: Vec<ToolListing>,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct SlashCommand {
+    pub name: String,
+    pub description: String,
+    /// Where the skill goes in the package.
+    pub skill_path: String,
+    /// Claude Code lists it. The mod answers in its place, so the text is read only where mods are off.
+    pub skill: String,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct ToolListing {
+    pub name: String,
+    pub description: String,
+    #[tsify(type = "{ properties: Record<string, unknown>; [keyword: string]: unknown }")]
+    pub schema: Value,
+}
+
+pub fn manifest() -> Manifest {
+    let grammar = cli::grammar();
+    let names: Vec<&str> =
+        grammar.get_subcommands().filter(|c| !c.is_hide_set()).map(|c| c.get_name()).chain(["help"]).collect();
+    let own = names.iter().map(|name| (*name, std::slice::from_ref(name)));
+    let listing = |tool: &super::commands::Tool| ToolListing {
+        name: tool.name.into(),
+        description: tool.description.into(),
+        schema: tool.schema(),
+    };
+    Manifest {
+        commands: own.chain(ALIASES.iter().copied()).map(|(name, words)| slash_command(name, words)).collect(),
+        tools: TOOLS.iter().map(listing).collect(),
+    }
+}
+
+fn slash_command(name: &str, words: &[&str]) -> SlashCommand {
+    let description = match words {
+        ["help"] => "List Thirdshift's commands".to_owned(),
+        [own] if *own == name => subcommand(words).get_about().map(ToString::to_string).unwrap_or_default(),
+        _ => format!("The same as /{SLASH_PREFIX}{}", words.join(" ")),
+    };
+    let skill = include_str!("skill.md")
+        .replace("{description}", &Value::from(description.as_str()).to_string())
+        .replace("{command}", &words.join(" "));
+    SlashCommand {
+        name: format!("{SLASH_PREFIX}{name}"),
+        description,
+        skill_path: format!("skills/{name}/SKILL.md"),
+        skill,
+    }
+}

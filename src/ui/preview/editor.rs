@@ -1,0 +1,196 @@
+//! What the editor asks for, in its own positions.
+//!
+//! The editor counts UTF-16 units, sees every line ending as one `\n`, and sees no byte order mark. Its changes are
+//! mapped onto the file's bytes, so a save alters nothing that was not typed.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::{CardState, Scene};
+use crate::base::text::without_bom;
+use crate::rules::backlog::{Index, line_ending};
+
+const COMPLETIONS: usize = 50;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+pub struct EditorChange {
+    pub from: usize,
+    pub to: usize,
+    pub insert: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+#[tsify(missing_as_null)]
+pub struct EditorProblem {
+    /// What [`super::Workspace::repair`] takes. It means nothing after an edit.
+    pub id: usize,
+    pub is_error: bool,
+    pub file: String,
+    pub from: usize,
+    pub to: usize,
+    pub line: usize,
+    pub column: usize,
+    pub title: String,
+    pub problem: String,
+    pub remedy: String,
+    /// The label of the repair on offer.
+    pub repair: Option<String>,
+    /// Whether that repair guesses nothing.
+    pub is_safe: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
+pub struct EditorCompletion {
+    pub title: String,
+    pub state: CardState,
+    pub link: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct EditorTally {
+    pub errors: usize,
+    pub notices: usize,
+    pub safe_repairs: usize,
+}
+
+impl Scene {
+    pub fn tally(&self) -> EditorTally {
+        let (all, errors) = (&self.backlog.diagnostics, self.backlog.errors().count());
+        let safe_repairs = all.iter().filter(|found| found.repair.as_ref().is_some_and(|repair| repair.safe)).count();
+        EditorTally { errors, notices: all.len() - errors, safe_repairs }
+    }
+
+    /// The first problems of one file, or of all. Errors go before notices.
+    pub fn problems(&self, file: Option<&str>, limit: usize) -> Vec<EditorProblem> {
+        let all = &self.backlog.diagnostics;
+        let mut ids: Vec<usize> = (0..all.len()).filter(|id| file.is_none_or(|file| all[*id].file == file)).collect();
+        ids.sort_by_key(|id| !all[*id].is_error());
+        self.problems_numbered(ids.into_iter().take(limit))
+    }
+
+    /// Links to the units whose titles hold every word of `typed`, if `position` is on a Requires line.
+    pub fn completions(&self, file: &str, position: usize, typed: &str) -> Vec<EditorCompletion> {
+        let Some(document) = Index::of_file(file).map(|index| self.backlog.sources.document(index)) else {
+            return Vec::new();
+        };
+        let at = Cursor::new(&document.text).byte_at(position);
+        let own = document.entries.iter().find(|entry| {
+            let mut gates = entry.all_gates().filter(|gate| gate.kind == crate::rules::backlog::GateKind::Requires);
+            gates.any(|gate| (gate.value..=gate.span.end).contains(&at))
+        });
+        let Some(own) = own else { return Vec::new() };
+        let words: Vec<String> = typed.split_whitespace().map(str::to_lowercase).collect();
+        let fits = |id: &usize| {
+            let name = self.name(*id).to_lowercase();
+            words.iter().all(|word| name.contains(word)) && !std::ptr::eq(self.entry(*id), own)
+        };
+        let completion = |id| EditorCompletion {
+            title: self.name(id).into(),
+            state: self.state(id),
+            link: self.document(id).link_to(self.entry(id), self.backlog.slice(id)),
+        };
+        self.backlog.ids().filter(fits).take(COMPLETIONS).map(completion).collect()
+    }
+
+    pub(super) fn problems_numbered(&self, ids: impl Iterator<Item = usize>) -> Vec<EditorProblem> {
+        let (mut file, mut cursor) = ("", Cursor::new(""));
+        let problem = |id: usize| {
+            let found = &self.backlog.diagnostics[id];
+            // Problems mostly come in order, so one pass over the file places them all.
+            if found.file != file || found.span.start < cursor.byte {
+                (file, cursor) = (&found.file, Cursor::new(self.backlog.sources.text(&found.file).unwrap_or_default()));
+            }
+            EditorProblem {
+                id,
+                is_error: found.is_error(),
+                file: found.file.clone(),
+                from: cursor.position_at(found.span.start),
+                to: cursor.clone().position_at(found.span.end),
+                line: found.line,
+                column: found.column,
+                title: found.title.clone(),
+                problem: found.problem.clone(),
+                remedy: found.remedy.clone(),
+                repair: found.repair.as_ref().map(|repair| repair.label.clone()),
+                is_safe: found.repair.as_ref().is_some_and(|repair| repair.safe),
+            }
+        };
+        ids.map(problem).collect()
+    }
+}
+
+pub(super) fn shown(text: &str) -> String {
+    without_bom(text).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The lines to replace in `before` to get `after`. The cursor and the undo history of all others stay in place.
+pub(super) fn difference(before: &str, after: &str) -> Vec<EditorChange> {
+    let diff = similar::TextDiff::from_lines(before, after);
+    let (mut changes, mut to) = (Vec::new(), 0);
+    for (tag, old, new) in diff.ops().iter().map(similar::DiffOp::as_tag_tuple) {
+        let from = to;
+        to += old.filter_map(|line| diff.old_slice(line)).flat_map(str::encode_utf16).count();
+        if tag != similar::DiffTag::Equal {
+            changes.push(EditorChange { from, to, insert: new.filter_map(|line| diff.new_slice(line)).collect() });
+        }
+    }
+    changes
+}
+
+/// `changes` ascend, and refer to `text` as given. New lines take the file's line ending.
+pub(super) fn apply(text: &str, changes: &[EditorChange]) -> String {
+    let (mut result, mut cursor, mut kept) = (String::with_capacity(text.len() + 64), Cursor::new(text), 0);
+    let mut push = |piece: &str| {
+        // In a file with mixed endings, two line breaks that meet must not fuse into one.
+        if result.ends_with('\r') && piece.starts_with('\n') {
+            result.push('\n');
+        }
+        result.push_str(piece);
+    };
+    for change in changes {
+        push(&text[kept..cursor.byte_at(change.from)]);
+        push(&change.insert.replace('\n', line_ending(text)));
+        kept = cursor.byte_at(change.to);
+    }
+    push(&text[kept..]);
+    result
+}
+
+/// Walks forward through a file, counting bytes and the editor's positions.
+#[derive(Clone)]
+struct Cursor<'a> {
+    bytes: &'a [u8],
+    byte: usize,
+    position: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { bytes: text.as_bytes(), byte: text.len() - without_bom(text).len(), position: 0 }
+    }
+
+    fn byte_at(&mut self, position: usize) -> usize {
+        while self.position < position && self.step() {}
+        self.byte
+    }
+
+    fn position_at(&mut self, byte: usize) -> usize {
+        while self.byte < byte && self.step() {}
+        self.position
+    }
+
+    fn step(&mut self) -> bool {
+        let (bytes, units) = match self.bytes[self.byte..] {
+            [] => return false,
+            [b'\r', b'\n', ..] => (2, 1),
+            [0..0x80, ..] => (1, 1),
+            [0x80..0xe0, ..] => (2, 1),
+            [0xe0..0xf0, ..] => (3, 1),
+            _ => (4, 2),
+        };
+        (self.byte, self.position) = (self.byte + bytes, self.position + units);
+        true
+    }
+}

@@ -1,0 +1,4 @@
+//! The morning report as HTML.
+
+pub mod html;
+mod timeline;

@@ -1,0 +1,201 @@
+//! Every head that an item has had until it ships. It outlives the mark, and so tells what other branches stand on.
+
+use std::collections::HashSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{BranchFate, DeliveredBranch, read_all};
+use crate::base::failure::Result;
+use crate::system::git::Git;
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::system::remote::is_ancestor;
+use crate::system::{files, stored};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lineage {
+    pub key: String,
+    pub title: String,
+    run: String,
+    branch: String,
+    into: String,
+    is_pull: bool,
+    /// Of the work that was delivered last, through its restacks and reworks. Empty once that has shipped.
+    heads: Vec<String>,
+    /// Of work that other work has taken the place of.
+    replaced: Vec<String>,
+}
+
+/// Why a branch must be neither merged nor built on: it would bring in another item's work that is not to be merged.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct HoldReason {
+    /// That item's.
+    title: String,
+    loss: Loss,
+    /// The branch that holds it, which may be origin's.
+    holder: String,
+    is_pull: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Loss {
+    Reworked,
+    Replaced,
+    Dropped,
+}
+
+/// By the name of the branch.
+pub type HoldReasons = FxHashMap<String, HoldReason>;
+
+pub async fn all(machine: &dyn Machine, repo: &Repository) -> Result<Vec<Lineage>> {
+    read_all(machine, &repo.state("lineage")).await
+}
+
+/// The other items' heads that the mark's branch holds and `onto` lacks.
+pub async fn beneath<'a>(
+    git: Git<'_>,
+    lineages: &'a [Lineage],
+    mark: &DeliveredBranch,
+    onto: &str,
+) -> Result<Vec<(&'a Lineage, Vec<&'a str>)>> {
+    let commits = git.query(&["rev-list", mark.tip(), "--not", onto, "--"]).await?.unwrap_or_default();
+    let commits: FxHashSet<&str> = commits.lines().collect();
+    let held = |other: &'a Lineage| {
+        let heads = other.heads.iter().chain(&other.replaced).map(String::as_str);
+        (other, heads.filter(|head| commits.contains(head)).collect::<Vec<_>>())
+    };
+    Ok(lineages.iter().filter(|other| other.key != mark.key).map(held).filter(|it| !it.1.is_empty()).collect())
+}
+
+/// While nothing is dropped, replaced or being reworked, it starts no process.
+pub async fn hold_reasons(
+    machine: &dyn Machine,
+    repo: &Repository,
+    fates: &[(DeliveredBranch, BranchFate)],
+) -> Result<HoldReasons> {
+    hold_reasons_of(Git::new(machine, &repo.root), &all(machine, repo).await?, fates).await
+}
+
+/// Forgets each line whose run is not among `runs`, unless it holds one of `branches`.
+pub async fn prune(
+    machine: &dyn Machine,
+    repo: &Repository,
+    runs: &HashSet<String>,
+    branches: impl AsyncFn() -> Result<Vec<String>>,
+) -> Result<()> {
+    let mut old = all(machine, repo).await?;
+    old.retain(|lineage| !runs.contains(&lineage.run));
+    let branches = if old.is_empty() { Vec::new() } else { branches().await? };
+    for lineage in &old {
+        let hold_reasons = hold_reasons_of(Git::new(machine, &repo.root), std::slice::from_ref(lineage), &[]).await?;
+        if !branches.iter().any(|branch| hold_reasons.contains_key(branch)) {
+            files::remove_if_present(machine, &path(repo, &lineage.key)).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn hold_reasons_of(
+    git: Git<'_>,
+    lineages: &[Lineage],
+    fates: &[(DeliveredBranch, BranchFate)],
+) -> Result<HoldReasons> {
+    let mut hold_reasons = HoldReasons::default();
+    for lineage in lineages {
+        let fate = fates.iter().find(|(mark, _)| mark.key == lineage.key).map(|(_, fate)| fate);
+        let lost = lineage.heads.iter().filter(|_| fate.is_none_or(|fate| *fate == BranchFate::Dropped));
+        let replaced = lineage.replaced.iter().map(|head| (head, Loss::Replaced));
+        for (head, loss) in replaced.chain(lost.map(|head| (head, Loss::Dropped))) {
+            let list = ["for-each-ref", "--format=%(refname:lstrip=2)", "--contains", head, "refs/heads"];
+            let remote = Some("refs/remotes/origin").filter(|_| lineage.is_pull);
+            let holders = git.query(&[&list[..], remote.as_slice()].concat()).await?.unwrap_or_default();
+            let is_held_by = |name: &str| holders.lines().any(|holder| holder == name);
+            if is_held_by(&lineage.into) {
+                continue;
+            }
+            let is_reworked = loss == Loss::Dropped && fate.is_none() && is_held_by(&lineage.branch);
+            let (loss, is_pull) = (if is_reworked { Loss::Reworked } else { loss }, lineage.is_pull);
+            for holder in holders.lines() {
+                let name = holder.strip_prefix("origin/").unwrap_or(holder);
+                let is_known = hold_reasons.get(name).is_some_and(|known| known.loss as u8 >= loss as u8);
+                if name != lineage.branch && !is_known {
+                    let reason = HoldReason { title: lineage.title.clone(), loss, holder: holder.into(), is_pull };
+                    hold_reasons.insert(name.into(), reason);
+                }
+            }
+        }
+    }
+    Ok(hold_reasons)
+}
+
+impl Lineage {
+    pub fn has_shipped(&self) -> bool {
+        self.heads.is_empty()
+    }
+}
+
+impl HoldReason {
+    /// Work may go on beside a rework of what it needs.
+    pub fn stops_work(&self) -> bool {
+        self.loss != Loss::Reworked
+    }
+
+    /// Why the branch is held, and what to do.
+    pub fn hold(&self, is_delivered: bool) -> Option<String> {
+        let Self { title, holder, .. } = self;
+        let (cause, first) = match self.loss {
+            Loss::Reworked => {
+                return is_delivered.then(|| format!("it is built on {title}, which is being worked on again"));
+            }
+            Loss::Replaced => (format!("an earlier {title}, which was replaced"), String::new()),
+            Loss::Dropped => (format!("{title}, which was dropped"), format!("have {title} built again, then ")),
+        };
+        let remedy = match (self.is_pull, is_delivered) {
+            (true, _) => format!("close any pull request and delete {holder}, here and on origin."),
+            (false, true) => format!("delete {holder}. To keep it, {first}run `thirdshift night --restack`."),
+            (false, false) => format!("delete {holder}."),
+        };
+        Some(format!("it is built on {cause}. To have it built anew, {remedy}"))
+    }
+}
+
+/// Another run's work continues the line only if it holds one of its heads.
+pub(super) async fn extend(machine: &dyn Machine, repo: &Repository, mark: &DeliveredBranch) -> Result<()> {
+    let Lineage { run, mut heads, mut replaced, .. } = load(machine, repo, &mark.key).await;
+    let mut is_continued = run == mark.run;
+    for head in heads.iter().rev() {
+        is_continued = is_continued || is_ancestor(Git::new(machine, &repo.root), head, &mark.head).await?;
+    }
+    if !is_continued {
+        replaced.append(&mut heads);
+    }
+    for head in [&mark.head, mark.tip()] {
+        if !heads.iter().any(|known| known == head) {
+            heads.push(head.into());
+        }
+    }
+    replaced.retain(|head| !heads.contains(head));
+    let DeliveredBranch { key, title, run, branch, into, url, .. } = mark.clone();
+    let lineage = Lineage { key, title, run, branch, into, is_pull: url.is_some(), heads, replaced };
+    stored::write(machine, &path(repo, &mark.key), &lineage).await
+}
+
+/// The item has shipped. What was rejected on the way stays known.
+pub(super) async fn end(machine: &dyn Machine, repo: &Repository, key: &str, was_dropped: bool) -> Result<()> {
+    let mut lineage = load(machine, repo, key).await;
+    lineage.replaced.extend(std::mem::take(&mut lineage.heads).into_iter().filter(|_| was_dropped));
+    match lineage.replaced.is_empty() {
+        true => files::remove_if_present(machine, &path(repo, key)).await,
+        false => stored::write(machine, &path(repo, key), &lineage).await,
+    }
+}
+
+async fn load(machine: &dyn Machine, repo: &Repository, key: &str) -> Lineage {
+    stored::read(machine, &path(repo, key)).await.ok().flatten().unwrap_or_default()
+}
+
+fn path(repo: &Repository, key: &str) -> String {
+    repo.state(&format!("lineage/{key}.json"))
+}

@@ -1,0 +1,71 @@
+//! What each session's person has said, as the host told us. It stays in memory, where no agent can write.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use crate::rules::decisions::evidence::Said;
+
+/// The oldest words go once a session holds this much.
+const MOST_BYTES: usize = 2 << 20;
+
+#[derive(Default)]
+pub struct Witness {
+    sessions: RefCell<HashMap<String, Heard>>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Heard {
+    pub all: Vec<Said>,
+    pub intake: Option<OpenIntake>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct OpenIntake {
+    /// Absent while the item is still to be drafted.
+    pub key: Option<String>,
+    /// The person's answers since it began.
+    pub answers: Vec<Said>,
+    /// The command to run on the item once its record is saved.
+    pub then: Vec<String>,
+    pub only_reads_jira: bool,
+}
+
+impl Witness {
+    pub fn typed(&self, session: &str, words: &str) {
+        self.hear(session, Said { question: None, words: words.to_owned() });
+    }
+
+    pub fn answered(&self, session: &str, question: &str, answer: &str) {
+        // Hosts tell agents to mark their advice so. It is no part of the answer.
+        let words = answer.trim().trim_end_matches("(Recommended)").trim_end().to_owned();
+        self.hear(session, Said { question: Some(question.to_owned()), words });
+    }
+
+    pub fn heard(&self, session: &str) -> Heard {
+        self.sessions.borrow().get(session).cloned().unwrap_or_default()
+    }
+
+    pub fn only_reads_jira(&self, session: &str) -> bool {
+        let sessions = self.sessions.borrow();
+        sessions.get(session).and_then(|heard| heard.intake.as_ref()).is_some_and(|intake| intake.only_reads_jira)
+    }
+
+    pub fn set_intake(&self, session: &str, intake: Option<OpenIntake>) {
+        self.sessions.borrow_mut().entry(session.to_owned()).or_default().intake = intake;
+    }
+
+    fn hear(&self, session: &str, said: Said) {
+        if said.words.trim().is_empty() {
+            return;
+        }
+        let mut sessions = self.sessions.borrow_mut();
+        let heard = sessions.entry(session.to_owned()).or_default();
+        if let (Some(intake), Some(_)) = (&mut heard.intake, &said.question) {
+            intake.answers.push(said.clone());
+        }
+        heard.all.push(said);
+        while heard.all.iter().map(|said| said.words.len()).sum::<usize>() > MOST_BYTES {
+            heard.all.remove(0);
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! A night, top to bottom: prove the base, work through the items, try them together, report.
+
+use std::pin::pin;
+
+use futures_util::StreamExt;
+use futures_util::future::{Either, select};
+use futures_util::stream::FuturesUnordered;
+use jiff::{SignedDuration, Timestamp};
+
+use super::item::Night;
+use super::{ItemFate, NightSummary, Past, announce, proof, report, stack};
+use crate::base::failure::{Exit, Result};
+use crate::base::outline::Outline;
+use crate::base::style::Style;
+use crate::base::text::count;
+use crate::engine::workflow::{Ending, Folder, Liveness, Run, StopRequest};
+use crate::engine::worktree::Site;
+use crate::project::Project;
+use crate::rules::night::{Cause, Experience, Progress, Reading, Scheduler};
+use crate::system::git::Git;
+use crate::system::places::Repository;
+use crate::system::remote;
+
+/// How often it looks at the quota and at what the items have spent.
+const LOOK: SignedDuration = SignedDuration::from_secs(1);
+const SAVE: SignedDuration = SignedDuration::from_secs(30);
+/// After so long between two looks, the machine has slept.
+const ABSENCE: SignedDuration = SignedDuration::from_mins(2);
+/// So that every item's review can run its three panels together.
+const AGENTS_PER_JOB: usize = 3;
+
+/// Starts or resumes the night whose folder `run` has. Its input is the list of jobs.
+pub async fn carry(run: &Run) -> Result<Ending> {
+    let (machine, root) = (run.machine(), run.state().root);
+    let repository = Repository::require(machine, &root).await?;
+    let mut summary = NightSummary::load(machine, run.folder()).await?;
+    // An item that does not get another turn must not leave its agent running.
+    for part in summary.items.iter().filter(|entry| entry.is_open()).filter_map(|entry| entry.run.as_ref()) {
+        let folder = Folder::of(&repository, part);
+        if folder.standing(machine, &folder.state(machine).await?).await? == Liveness::Crashed {
+            folder.put_to_rest(machine).await?;
+        }
+    }
+    summary.refresh(machine, &repository).await?;
+    if summary.is_proved {
+        summary.pass_time(machine.now(), |_| Some(Cause::Stopped));
+    }
+    summary.notes.clear();
+    announce::expect(machine, &repository, run.id()).await?;
+    run.end_at(summary.end);
+    run.agents().gate.widen(summary.jobs * AGENTS_PER_JOB);
+    let project = Project { root, repository: Some(repository.clone()), ..Project::default() };
+    let jobs = run.folder().input(machine).await?;
+    let night = Night { run, project, jobs, summary: summary.into(), is_refused: false.into() };
+
+    night.prove(&repository).await?;
+    Box::pin(night.work(&repository)).await?;
+    night.try_together(&repository).await?;
+    Ok(night.ending())
+}
+
+impl Night<'_> {
+    async fn prove(&self, repository: &Repository) -> Result<()> {
+        if let Some(job) = self.jobs.first().filter(|_| !self.summary.borrow().is_proved) {
+            self.run.update(|state| state.activity = "proving set-up and the checks; stay for this".into());
+            let site = Site { repository, root: &job.root, routine: &job.terms.routine };
+            proof::base(self.run, &site, &job.terms.base.commit, job.overlap_checks, job.options.allow_red_base)
+                .await?;
+            self.run.update(|state| state.activity = "set-up and the checks are proved; you can leave".into());
+        }
+        self.summary.borrow_mut().is_proved = true;
+        self.save().await
+    }
+
+    async fn work(&self, repository: &Repository) -> Result<()> {
+        let (run, machine) = (self.run, self.run.machine());
+        let mut experience = Past::experience(machine, repository).await?;
+        let mut scheduler = self.scheduler(&experience);
+        let mut working = FuturesUnordered::new();
+        let (mut saved, mut is_winding_down) = (None, false);
+        let result = loop {
+            let turn = scheduler.turn(&self.reading());
+            working.extend(turn.start.iter().map(|&id| async move { (id, Box::pin(self.carry(id)).await) }));
+            if turn.wind_down && !std::mem::replace(&mut is_winding_down, true) {
+                run.end_at(machine.now());
+            }
+            if let Err(failure) = self.publish(repository, &mut scheduler, &mut saved).await {
+                break Err(failure);
+            } else if turn.is_over {
+                break Ok(());
+            }
+            let next = async { if working.is_empty() { std::future::pending().await } else { working.next().await } };
+            let ended = match select(pin!(next), machine.sleep(LOOK)).await {
+                Either::Left((ended, _)) => ended,
+                Either::Right(_) => None,
+            };
+            // An item can take up its work after a wait, and end, all between two looks.
+            if let Some((id, _)) = ended.as_ref().filter(|_| self.reading().closed_until.is_none()) {
+                scheduler.tasks[*id].cause = Cause::Working;
+            }
+            self.pass_time(&scheduler);
+            let Some((id, ended)) = ended else { continue };
+            self.settle(id, ended, if is_winding_down { Some(Cause::Reserve) } else { self.obstacle() });
+            let summary = self.summary.borrow();
+            let entry = &summary.items[id];
+            scheduler.finish(id, entry.fate == ItemFate::Delivered);
+            // A first night need not keep to the defaults once it has runs of its own.
+            if entry.fate == ItemFate::Delivered {
+                experience.add(entry.rigor, entry.spent);
+                let tasks = scheduler.tasks.iter_mut().zip(&summary.items);
+                tasks.for_each(|(task, entry)| task.estimate = entry.estimate(&experience));
+            }
+        };
+        // With nowhere to record it, there must be no more spending.
+        if let Err(failure) = &result {
+            run.stop(StopRequest::Now, failure.reason);
+            working.count().await;
+        }
+        self.explain(&scheduler);
+        result.and(self.save().await)
+    }
+
+    fn scheduler(&self, experience: &Experience) -> Scheduler {
+        let summary = self.summary.borrow();
+        let tasks = summary.items.iter().map(|entry| entry.task(experience)).collect();
+        Scheduler::new(tasks, summary.limits(self.run.state().budget), self.run.machine().now().as_second())
+    }
+
+    fn reading(&self) -> Reading {
+        let (gate, now) = (&self.run.agents().gate, self.run.machine().now());
+        Reading {
+            now: now.as_second(),
+            spent: self.run.spent().into(),
+            closed_until: gate.closed_until(now).map(|until| until.as_second() + 1),
+            is_down: gate.outage().is_some(),
+            is_refused: self.is_refused.get(),
+            usage: gate.usage().iter().map(|usage| (usage.used, usage.resets.map(|at| at.as_second()))).collect(),
+            is_stopping: self.run.check_stop().is_err(),
+        }
+    }
+
+    /// Why no item can go on now, if none can.
+    fn obstacle(&self) -> Option<Cause> {
+        let (gate, now) = (&self.run.agents().gate, self.run.machine().now());
+        match () {
+            () if now >= self.summary.borrow().end => Some(Cause::Time),
+            () if self.run.allowance().is_err() => Some(Cause::Budget),
+            () => gate.closed_until(now).map(|_| gate.outage().map_or(Cause::Quota, |_| Cause::Outage)),
+        }
+    }
+
+    fn pass_time(&self, scheduler: &Scheduler) {
+        let (mut summary, now) = (self.summary.borrow_mut(), self.run.machine().now());
+        let has_slept = now.duration_since(summary.through) > ABSENCE;
+        summary.pass_time(now, |id| {
+            let task = &scheduler.tasks[id];
+            (task.progress != Progress::Out).then_some(if has_slept { Cause::Stopped } else { task.cause })
+        });
+    }
+
+    /// Shows how each item stands, and saves the summary when that changes or has not been saved for a while.
+    async fn publish(
+        &self,
+        repository: &Repository,
+        scheduler: &mut Scheduler,
+        saved: &mut Option<Timestamp>,
+    ) -> Result<()> {
+        let (machine, mut parts) = (self.run.machine(), Vec::new());
+        for (id, task) in scheduler.tasks.iter_mut().enumerate() {
+            let (run, fate) = (self.summary.borrow().items[id].run.clone(), self.summary.borrow().items[id].fate);
+            let standing = match (task.progress, run) {
+                (Progress::Working, Some(run)) => {
+                    let state = Folder::of(repository, &run).state(machine).await?;
+                    (task.spent, self.summary.borrow_mut().items[id].spent) = (state.spent.into(), state.spent);
+                    if state.ended.is_some() || state.activity.is_empty() { "set-up".into() } else { state.activity }
+                }
+                (Progress::Working, None) => "starting".into(),
+                (Progress::Waiting | Progress::Begun, _) => format!("waits for {}", task.cause.name()),
+                _ if fate == ItemFate::Delivered => "delivered".into(),
+                _ if fate == ItemFate::Parked => "parked".into(),
+                _ if fate == ItemFate::Unfinished => "unfinished".into(),
+                _ => continue,
+            };
+            parts.push((self.summary.borrow().items[id].title.clone(), standing));
+        }
+        let many = |progress| scheduler.tasks.iter().filter(|task| task.progress == progress).count();
+        let delivered = self.summary.borrow().with(ItemFate::Delivered).count();
+        let activity = format!("{} at work, {delivered} of {} delivered", many(Progress::Working), parts.len());
+        let has_changed = self.run.state().parts != parts;
+        if has_changed || saved.is_none() {
+            self.run.update(|state| (state.activity, state.parts) = (activity, parts));
+        }
+        if has_changed || saved.is_none_or(|saved| machine.now() >= saved + SAVE) {
+            *saved = Some(machine.now());
+            self.save().await?;
+        }
+        Ok(())
+    }
+
+    /// Says why each item that did not get its turn did not.
+    fn explain(&self, scheduler: &Scheduler) {
+        let mut summary = self.summary.borrow_mut();
+        for (id, task) in scheduler.tasks.iter().enumerate() {
+            if matches!(task.progress, Progress::Waiting | Progress::Begun) {
+                let missing = task.blockers.iter().filter(|id| scheduler.tasks[**id].progress != Progress::Delivered);
+                summary.items[id].why = match task.cause {
+                    Cause::Blocker => format!("it needs {}", summary.titles(missing)),
+                    cause => cause.as_reason().into(),
+                };
+            }
+        }
+    }
+
+    /// Onto the base's branch as it is by now. Whatever goes wrong here, the items stay delivered.
+    async fn try_together(&self, repository: &Repository) -> Result<()> {
+        let (machine, mut summary) = (self.run.machine(), self.summary.borrow().clone());
+        let trial = async {
+            let (git, base) = (Git::new(machine, &repository.root), summary.base.clone());
+            let onto = match git.commit(&base.name).await? {
+                Some(tip) if remote::is_ancestor(git, &base.commit, &tip).await? => tip,
+                _ => base.commit,
+            };
+            summary.gather(machine, repository, &onto).await?;
+            self.summary.replace(summary.clone());
+            self.run.check_stop()?;
+            let branches = count(summary.merge_order().len(), "branch");
+            self.run.update(|state| state.activity = format!("trying {branches} together"));
+            stack::try_all(self.run, repository, (self.run.folder(), &summary), &onto).await
+        };
+        let trial = Box::pin(trial).await;
+        let fault = trial.as_ref().err().filter(|_| self.run.check_stop().is_ok());
+        self.summary.borrow_mut().notes.extend(fault.map(|fault| format!("The trial merge failed. {fault}")));
+        self.summary.borrow_mut().trial = trial.ok().flatten();
+        self.save().await
+    }
+
+    fn ending(&self) -> Ending {
+        let (summary, state, machine) = (self.summary.borrow(), self.run.state(), self.run.machine());
+        let stop = self.run.check_stop().err().map(|stop| stop.exit());
+        let standing = stop.map(|_| report::cut_short(report::STOPPED, &state));
+        let mut outline = Outline::default();
+        summary.outline(&mut outline, &state, standing.as_deref(), machine.now(), &machine.time_zone());
+        let exit = stop.unwrap_or_else(|| summary.exit());
+        Ending {
+            exit: if exit == Exit::Done && !summary.notes.is_empty() { Exit::Failed } else { exit },
+            summary: summary.headline(),
+            text: outline.to_text(Style::default()),
+            json: summary.to_json(&state),
+            resumable: stop.is_some() || summary.items.iter().any(|entry| entry.is_open()),
+        }
+    }
+
+    pub(super) async fn save(&self) -> Result<()> {
+        let summary = self.summary.borrow().clone();
+        summary.save(self.run.machine(), self.run.folder()).await
+    }
+}

@@ -1,0 +1,74 @@
+//! Proving set-up and the checks in a throwaway worktree, while somebody is there to mend them.
+
+use std::pin::pin;
+use std::rc::Rc;
+
+use futures_util::future::{Either, select};
+
+use crate::base::failure::{Failure, Result};
+use crate::base::hosts::HostName;
+use crate::engine::agents::Agents;
+use crate::engine::checks;
+use crate::engine::workflow::{Folder, Kind, NewRun, Run};
+use crate::engine::worktree::{Site, Worktree, folders};
+use crate::project::Project;
+use crate::system::context::Context;
+use crate::system::files;
+use crate::system::places::Repository;
+
+/// Exit 2 if set-up fails, or unless `may_be_red` a check.
+pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_be_red: bool) -> Result<()> {
+    let prove = async |worktree: &Worktree| checks::prove(worktree, None, overlap).await;
+    let verdict = in_worktree(run, site, run.id(), commit, prove).await?;
+    if verdict.red.is_empty() || may_be_red {
+        return Ok(());
+    }
+    let advice = "Mend the base, or change the commands with `thirdshift onboard`, and start a new night. \
+                  If the night's work is the mend, pass --allow-red-base";
+    let (names, log) = (verdict.red_names(), verdict.red.trim_end());
+    Err(Failure::usage(format!("Before any work, {names} failed in a fresh worktree. {advice}.\n{log}")))
+}
+
+/// Does `work` in a new worktree, which is gone afterwards.
+pub(super) async fn in_worktree<T>(
+    run: &Run,
+    site: &Site<'_>,
+    name: &str,
+    commit: &str,
+    work: impl AsyncFnOnce(&Worktree) -> Result<T>,
+) -> Result<T> {
+    // A kill may have left one, in the middle of anything.
+    if files::exists(run.machine(), &folders::path(site.repository, name)).await? {
+        folders::remove(run.machine(), site.repository, name).await?;
+    }
+    let worktree = Worktree::open(run, site, name, commit).await?;
+    let result = work(&worktree).await;
+    worktree.close().await.and(result)
+}
+
+/// Gives `work` a run that calls no agent, is listed nowhere, and leaves no files. A signal stops it.
+pub async fn errand<T>(context: &Context, project: &Project, work: impl AsyncFnOnce(&Run) -> Result<T>) -> Result<T> {
+    let (machine, repository) = (&*context.machine, project.require_repository()?);
+    let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
+    let (root, budget) = (&project.root, project.config.night_budget());
+    let new = NewRun { kind: Kind::Night, title: "", root, budget, host: None, session: None };
+    let folder = Folder::create(machine, &apart, new, &()).await?;
+    let agents = Agents::choose(machine, project, Some(HostName::Claude)).await?;
+    let run = Run::open(context.machine.clone(), folder.clone(), Rc::new(agents)).await?;
+    context.console.carry_on().await;
+    let result = match select(context.console.signalled(), pin!(work(&run))).await {
+        Either::Right((result, _)) => result,
+        Either::Left((signal, work)) => {
+            run.stop_for(signal);
+            work.await
+        }
+    };
+    for name in files::file_names(machine, &folder.dir).await? {
+        files::remove_if_present(machine, &folder.path(&name)).await?;
+    }
+    // Each goes only once it is empty.
+    for dir in crate::base::paths::ancestors(&folder.dir).take(4) {
+        let _ = machine.remove(dir).await;
+    }
+    result
+}

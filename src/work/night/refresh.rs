@@ -1,0 +1,99 @@
+//! Taking in what has happened outside a night: merges, rejections, restacks, decisions, and other work's branches.
+
+use super::{Branch, Entry, ItemFate, NightSummary};
+use crate::base::failure::Result;
+use crate::engine::workflow::Folder;
+use crate::system::git::Git;
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::work::branches::{self, DeliveredBranch, lineage};
+use crate::work::run::{self, RunJob};
+
+impl NightSummary {
+    pub async fn refresh(&mut self, machine: &dyn Machine, repository: &Repository) -> Result<()> {
+        let (fates, lineages) = (branches::fates(machine, repository).await?, lineage::all(machine, repository).await?);
+        let hold_reasons = lineage::hold_reasons(machine, repository, &fates).await?;
+        for entry in &mut self.items {
+            let before = entry.branch.clone().filter(|_| entry.awaits_merge());
+            if let Some(run) = &entry.run
+                && let Ok(Some(summary)) = run::RunSummary::load(machine, &Folder::of(repository, run)).await
+            {
+                entry.take_in(&summary);
+            }
+            match fates.iter().find(|(mark, _)| mark.key == entry.key && entry.outdated.as_ref() != Some(&mark.run)) {
+                _ if entry.fate == ItemFate::Moved => {}
+                // A kill came between its delivery and its end, so its run has yet to clear up.
+                Some((mark, branches::BranchFate::Waiting))
+                    if entry.is_open() && !has_ended(machine, repository, mark).await => {}
+                Some((mark, branches::BranchFate::Waiting)) => entry.deliver(mark),
+                Some((mark, branches::BranchFate::Dropped)) if entry.awaits_merge() => {
+                    entry.hold(mark.why_dropped().into())
+                }
+                Some((_, branches::BranchFate::Merged(_))) if entry.is_built() => entry.fate = ItemFate::Merged,
+                Some((mark, branches::BranchFate::Merged(_))) => {
+                    entry.deliver(mark);
+                    entry.fate = ItemFate::Merged;
+                }
+                _ if entry.fate == ItemFate::Unfinished && entry.is_discarded(machine, repository).await? => {
+                    entry.hold("its branch was deleted".into());
+                }
+                _ if !entry.awaits_merge() => {}
+                // Both shipping and more work remove the mark.
+                _ if lineages.iter().any(|own| own.key == entry.key && !own.has_shipped()) => {
+                    entry.hold("it was taken up again, and that work is not delivered".into());
+                }
+                _ => entry.fate = ItemFate::Merged,
+            }
+            if (entry.awaits_merge() || matches!(entry.fate, ItemFate::Unfinished | ItemFate::Parked))
+                && let Some(reason) = entry.branch.as_ref().and_then(|branch| hold_reasons.get(&branch.name))
+                && let Some(why) = reason.hold(entry.awaits_merge())
+            {
+                entry.hold(why);
+            }
+            if entry.fate != ItemFate::Merged
+                && before.as_ref() != entry.branch.as_ref().filter(|_| entry.awaits_merge())
+            {
+                self.trial = None;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds every other branch that waits for a merge into the same base, since the person will merge those too.
+    pub(super) async fn gather(&mut self, machine: &dyn Machine, repository: &Repository, onto: &str) -> Result<()> {
+        let (git, lineages) = (Git::new(machine, &repository.root), lineage::all(machine, repository).await?);
+        let mut others = Vec::new();
+        for (mark, fate) in branches::fates(machine, repository).await? {
+            let is_known = self.items.iter().any(|entry| entry.key == mark.key);
+            if fate == branches::BranchFate::Waiting && mark.into == self.base.name && !is_known {
+                others.push((lineage::beneath(git, &lineages, &mark, onto).await?, mark));
+            }
+        }
+        // Whatever is beneath a blocker is beneath its dependant too.
+        others.sort_by_key(|(beneath, _)| beneath.len());
+        for (beneath, mark) in others {
+            let Ok(RunJob { terms, .. }) = Folder::of(repository, &mark.run).input(machine).await else { continue };
+            let mut entry = Entry::new(&mark.key, &mark.title, terms.rigor, terms.budget);
+            let place = |key: &str| self.items.iter().position(|known| known.key == key);
+            entry.blockers = beneath.iter().filter_map(|(other, _)| place(&other.key)).collect();
+            entry.deliver(&mark);
+            self.items.push(entry);
+        }
+        self.refresh(machine, repository).await
+    }
+}
+
+impl Entry {
+    /// Whether its run has made a branch, and a person has deleted that.
+    pub(super) async fn is_discarded(&self, machine: &dyn Machine, repository: &Repository) -> Result<bool> {
+        let (Some(run), Some(Branch { name, .. })) = (&self.run, &self.branch) else { return Ok(false) };
+        let summary = run::RunSummary::load(machine, &Folder::of(repository, run)).await.ok().flatten();
+        let was_made = summary.is_some_and(|summary| summary.head.is_some());
+        Ok(was_made && Git::new(machine, &repository.root).branch(name).await?.is_none())
+    }
+}
+
+async fn has_ended(machine: &dyn Machine, repository: &Repository, mark: &DeliveredBranch) -> bool {
+    let state = Folder::of(repository, &mark.run).state(machine).await;
+    state.ok().is_none_or(|state| state.ended.is_some_and(|ended| !ended.resumable))
+}

@@ -1,0 +1,261 @@
+//! All that is known of one night: its terms, how each item stands, and where its time went. It is `night.json`.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::base::failure::{Failure, Result};
+use crate::engine::checks::CheckResults;
+use crate::engine::workflow::Folder;
+use crate::rules::config::{Budget, Rigor};
+use crate::rules::decisions::{Base, Terms};
+use crate::rules::night::{Cause, Effort, Experience, Limits, Progress, Task, reachable};
+use crate::rules::spent::Spent;
+use crate::system::machine::Machine;
+use crate::system::stored;
+use crate::work::branches::DeliveredBranch;
+use crate::work::run;
+
+const FILE: &str = "night.json";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NightSummary {
+    pub begun: Timestamp,
+    pub end: Timestamp,
+    /// The last moment that the spans cover.
+    pub through: Timestamp,
+    pub jobs: usize,
+    /// The share of the subscription's window to leave, from 0 to 1.
+    pub reserve: f64,
+    pub base: Base,
+    /// Whether set-up and the checks have been proved on the base.
+    pub is_proved: bool,
+    /// The branch for the trial merge.
+    pub branch: String,
+    pub items: Vec<Entry>,
+    pub trial: Option<Trial>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub key: String,
+    pub title: String,
+    pub rigor: Rigor,
+    /// The most that its agreement lets it spend.
+    pub budget: Budget,
+    /// Positions in the night's items.
+    pub blockers: Vec<usize>,
+    pub fate: ItemFate,
+    /// Why it is parked, held or unfinished.
+    pub why: String,
+    /// The id of its run, once it has begun.
+    pub run: Option<String>,
+    pub branch: Option<Branch>,
+    /// The run that delivered it before it was changed. That delivery no longer counts.
+    pub outdated: Option<String>,
+    /// The command that takes it up, if it is parked.
+    pub way_on: Option<String>,
+    /// By its run, over all nights.
+    pub spent: Spent,
+    /// What its run had spent before this night.
+    pub spent_earlier: Spent,
+    /// What its run left for a person to decide.
+    pub decisions: Vec<String>,
+    /// Its timeline, with no gap from the night's start to the item's end.
+    pub spans: Vec<Span>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ItemFate {
+    /// Agreed, and not begun.
+    Waiting,
+    /// Begun. A resume or the next night goes on with it.
+    Unfinished,
+    Delivered,
+    /// Its run ended with nothing to merge, and needs a person.
+    Parked,
+    /// Left out: it has a gate or an error, or a person withdrew it or what it is built on.
+    Held,
+    /// Delivered before this night, and not merged yet. Others build on it.
+    Earlier,
+    Merged,
+    /// A later night took it over.
+    Moved,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Branch {
+    pub name: String,
+    /// The commit that it was built on: the night's base, a blocker's head, or a merge of those.
+    pub base: String,
+    /// What a merge would bring. Empty until it is delivered.
+    pub head: String,
+    /// A person has changed it since its review.
+    pub is_changed: bool,
+    /// Its pull request.
+    pub url: Option<String>,
+    /// Whether `ship` records it.
+    pub is_entry: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub from: Timestamp,
+    pub to: Timestamp,
+    pub cause: Cause,
+}
+
+/// The delivered branches, merged in order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// The commit that they were merged into.
+    pub onto: String,
+    /// Where it is kept: the night's branch, unless a person has taken that over.
+    #[serde(default)]
+    pub branch: String,
+    /// The items that are in it.
+    pub merged: Vec<usize>,
+    pub conflicts: Vec<Conflict>,
+    /// Of the checks on the result.
+    pub verdict: CheckResults,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conflict {
+    pub item: usize,
+    pub files: Vec<String>,
+    /// The merged items that changed those files. With none, the base did.
+    pub with: Vec<usize>,
+}
+
+impl NightSummary {
+    /// It takes no lock, so a report can read a night that is going on.
+    pub async fn load(machine: &dyn Machine, folder: &Folder) -> Result<Self> {
+        let missing = || Failure::usage(format!("{} never began. Start a new night.", folder.id));
+        stored::read(machine, &folder.path(FILE)).await?.ok_or_else(missing)
+    }
+
+    pub async fn save(&self, machine: &dyn Machine, folder: &Folder) -> Result<()> {
+        stored::write(machine, &folder.path(FILE), self).await
+    }
+
+    /// The items that wait to be merged, each after its blockers.
+    pub fn merge_order(&self) -> Vec<usize> {
+        let progress = |entry: &Entry| if entry.awaits_merge() { Progress::Waiting } else { Progress::Delivered };
+        let task = |entry: &Entry| Task::new(entry.blockers.clone(), Effort::default(), progress(entry));
+        reachable(&self.items.iter().map(task).collect::<Vec<_>>())
+    }
+
+    pub fn limits(&self, budget: Budget) -> Limits {
+        Limits { jobs: self.jobs, end: self.end.as_second(), budget: budget.into(), reserve: self.reserve }
+    }
+
+    /// Accounts for the time up to `now`, which each open item has spent as `cause` says.
+    pub fn pass_time(&mut self, now: Timestamp, cause: impl Fn(usize) -> Option<Cause>) {
+        let from = self.through;
+        for (id, entry) in self.items.iter_mut().enumerate().filter(|(_, entry)| entry.is_open() && now > from) {
+            match (entry.spans.last_mut(), cause(id)) {
+                (Some(last), Some(cause)) if last.cause == cause && last.to == from => last.to = now,
+                (_, Some(cause)) => entry.spans.push(Span { from, to: now, cause }),
+                (_, None) => {}
+            }
+        }
+        self.through = now.max(from);
+    }
+
+    pub fn with(&self, fate: ItemFate) -> impl Iterator<Item = &Entry> {
+        self.items.iter().filter(move |entry| entry.fate == fate)
+    }
+}
+
+impl Entry {
+    pub fn new(key: &str, title: &str, rigor: Rigor, budget: Budget) -> Self {
+        Self {
+            key: key.into(),
+            title: crate::base::text::one_line(title),
+            rigor,
+            budget,
+            blockers: Vec::new(),
+            fate: ItemFate::Waiting,
+            why: String::new(),
+            run: None,
+            branch: None,
+            outdated: None,
+            way_on: None,
+            spent: Spent::default(),
+            spent_earlier: Spent::default(),
+            decisions: Vec::new(),
+            spans: Vec::new(),
+        }
+    }
+
+    /// Whether the night still has work to do on it.
+    pub fn is_open(&self) -> bool {
+        matches!(self.fate, ItemFate::Waiting | ItemFate::Unfinished)
+    }
+
+    /// Whether its branch waits to be merged.
+    pub fn awaits_merge(&self) -> bool {
+        matches!(self.fate, ItemFate::Delivered | ItemFate::Earlier)
+    }
+
+    /// Whether others can build on it.
+    pub fn is_built(&self) -> bool {
+        self.awaits_merge() || self.fate == ItemFate::Merged
+    }
+
+    /// Whether this night worked on it.
+    pub fn has_worked(&self) -> bool {
+        self.spans.iter().any(|span| span.cause == Cause::Working)
+    }
+
+    pub fn hold(&mut self, why: String) {
+        (self.fate, self.why) = (ItemFate::Held, why);
+    }
+
+    pub fn agree_to(&mut self, terms: &Terms) {
+        (self.rigor, self.budget) = (terms.rigor, terms.budget);
+    }
+
+    pub(super) fn deliver(&mut self, mark: &DeliveredBranch) {
+        self.fate =
+            if self.fate == ItemFate::Delivered || self.has_worked() { ItemFate::Delivered } else { ItemFate::Earlier };
+        (self.run, self.branch, self.why) = (Some(mark.run.clone()), Some(mark.into()), String::new());
+    }
+
+    pub(super) fn take_in(&mut self, run: &run::RunSummary) {
+        self.decisions = run.waiting().map(|follow_up| crate::base::text::clip(&follow_up.text, 200)).collect();
+        (self.spent, self.way_on) = (run.spent, run.way_on());
+    }
+
+    pub fn estimate(&self, experience: &Experience) -> Effort {
+        experience.estimate(self.rigor).likely.at_most(self.budget.into())
+    }
+
+    pub fn task(&self, experience: &Experience) -> Task {
+        let progress = match self.fate {
+            ItemFate::Waiting => Progress::Waiting,
+            ItemFate::Unfinished => Progress::Begun,
+            ItemFate::Delivered | ItemFate::Earlier | ItemFate::Merged => Progress::Delivered,
+            ItemFate::Parked | ItemFate::Held | ItemFate::Moved => Progress::Out,
+        };
+        Task { spent: self.spent.into(), ..Task::new(self.blockers.clone(), self.estimate(experience), progress) }
+    }
+}
+
+impl Trial {
+    pub fn is_sound(&self) -> bool {
+        self.conflicts.is_empty() && self.verdict.red.is_empty()
+    }
+}
+
+impl From<&DeliveredBranch> for Branch {
+    fn from(mark: &DeliveredBranch) -> Self {
+        let DeliveredBranch { branch: name, base, url, is_entry, .. } = mark.clone();
+        Self { name, base, head: mark.tip().into(), is_changed: mark.seen.moved_to.is_some(), url, is_entry }
+    }
+}

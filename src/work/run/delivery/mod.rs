@@ -1,0 +1,102 @@
+//! Delivery beyond the local branch: the claim on a ticket, the push, the pull request and its verdict.
+//!
+//! Nothing is pushed before a review has read it, and nothing is ever merged.
+
+pub mod address;
+mod description;
+mod hold;
+mod link;
+mod pull_request;
+pub mod unpushed;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+
+use self::link::Link;
+use super::extensions::Deliverer;
+use super::{RunJob, RunSummary};
+use crate::base::failure::{Exit, Reason, Result};
+use crate::engine::workflow::Run;
+use crate::trackers::claim::RENEWAL;
+
+/// Endings at which this run has no business on GitHub. After a stop the claim stays, until it expires.
+const SILENT: [&str; 2] = ["stopped", "claimed-elsewhere"];
+
+#[derive(Default)]
+pub struct ThroughGitHub {
+    /// From the first use to the end of the process's work. It holds the run, which holds us.
+    link: RefCell<Option<Rc<Link>>>,
+}
+
+impl ThroughGitHub {
+    pub fn is_needed(job: &RunJob) -> bool {
+        job.terms.destination.remote().is_some()
+            || job.terms.item.ticket().is_some_and(|ticket| ticket.number.is_some())
+    }
+
+    async fn open(&self, run: &Run, job: &RunJob) -> Result<Rc<Link>> {
+        if self.opened().is_none() {
+            let link = Link::open(run, job).await?;
+            self.link.replace(Some(link.into()));
+        }
+        Ok(self.opened().expect("it was just opened"))
+    }
+
+    fn opened(&self) -> Option<Rc<Link>> {
+        self.link.borrow().clone()
+    }
+}
+
+#[async_trait(?Send)]
+impl Deliverer for ThroughGitHub {
+    async fn reaffirm(&self, run: &Run, job: &RunJob, summary: &RunSummary) -> Result<()> {
+        self.open(run, job).await?.reaffirm(summary).await
+    }
+
+    async fn begin(&self, run: &Run, job: &RunJob) -> Result<()> {
+        let link = self.open(run, job).await?;
+        link.github.check_bot().await.map_err(|failure| failure.because(Reason::BotUnusable))?;
+        link.claim().await?;
+        link.take_remote_branch().await
+    }
+
+    async fn attend(&self, run: &Run) {
+        loop {
+            run.machine().sleep(RENEWAL).await;
+            // The next paid step asks again, and that answer counts.
+            if let Some(link) = self.opened() {
+                let _ = link.confirm_claim().await;
+            }
+        }
+    }
+
+    async fn confirm(&self, _run: &Run) -> Result<()> {
+        match self.opened() {
+            Some(link) => link.confirm().await,
+            None => Ok(()),
+        }
+    }
+
+    async fn deliver(&self, run: &Run, job: &RunJob, summary: &RunSummary) -> Result<Option<String>> {
+        let link = self.open(run, job).await?;
+        link.look_around().await?;
+        link.publish(summary).await
+    }
+
+    async fn conclude(&self, run: &Run, job: &RunJob, summary: &mut RunSummary) -> Result<()> {
+        let Some(end) = summary.outcome.clone() else { return Ok(()) };
+        let concluded = async {
+            if SILENT.contains(&end.slug.as_str()) || self.opened().is_none() && end.exit != Exit::Done {
+                return Ok(());
+            }
+            let link = self.open(run, job).await?;
+            let told = link.tell(summary, &end.slug).await;
+            link.release().await.and(told)
+        };
+        let concluded = concluded.await;
+        self.link.take();
+        concluded
+    }
+}

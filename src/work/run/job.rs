@@ -1,0 +1,211 @@
+//! All that a run is told, frozen before it starts, and the little that a person may add later.
+
+use serde::{Deserialize, Serialize};
+
+use super::RunSummary;
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::hosts::{HostName, Session};
+use crate::base::paths;
+use crate::engine::workflow::{Folder, Kind, NewRun};
+use crate::project::backlog::BacklogDir;
+use crate::project::{Project, instructions};
+use crate::rules::checks::CheckKind;
+use crate::rules::config::Tracker;
+use crate::rules::decisions::{Base, Stage, Terms};
+use crate::rules::knowledge::{Audience, Knowledge};
+use crate::rules::review::{Subject, stamp};
+use crate::system::machine::Machine;
+use crate::system::{files, stored};
+use crate::work::consent::Agreements;
+use crate::work::review::{Brief, Target};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunJob {
+    pub terms: Terms,
+    pub options: Options,
+    /// The user's project, and its path from the top of the worktree.
+    pub root: String,
+    pub within: String,
+    /// The backlog's folder from the top of the worktree.
+    pub backlog: Option<String>,
+    pub max_rounds: u32,
+    pub max_red: u32,
+    pub build_seconds: u32,
+    pub overlap_checks: bool,
+    /// The project's instruction files, and what it says about its docs.
+    pub rules: String,
+    pub doc_routing: String,
+    /// One for each review that the rigor pays for, still without its target and its agreement.
+    pub briefs: Vec<Brief>,
+    /// A plan that the person wrote for the item: its path from the top of the worktree, and its text.
+    pub plan: Option<(String, String)>,
+    /// An earlier run left the branch before its build was done.
+    pub is_half_built: bool,
+    /// The record's place with links resolved, from the top of the worktree.
+    record: String,
+    #[serde(default)]
+    pub tracker: Tracker,
+}
+
+/// What no agreement covers.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options {
+    /// Start here instead of the agreed base: on the delivered branch of a blocker, which holds that base.
+    pub on: Option<Base>,
+    pub build_model: Option<String>,
+    pub review_model: Option<String>,
+    /// Why those models were chosen, for the summary.
+    pub model_basis: Vec<String>,
+    pub allow_red_base: bool,
+    /// The ids of the review comments that its orders come from.
+    pub addresses: Vec<String>,
+}
+
+/// What a person has said since the run began. Change it only while no process has the run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Orders {
+    pub max_rounds: Option<u32>,
+    pub max_red: Option<u32>,
+    pub allow_red_base: bool,
+    /// Each is built, checked and reviewed on the next resume. Only ever add to it.
+    pub fixes: Vec<String>,
+}
+
+impl RunJob {
+    /// It only reads, so a dry run may call it. Exit 2 if the work could never be delivered.
+    pub async fn freeze(machine: &dyn Machine, project: &Project, terms: Terms, options: Options) -> Result<Self> {
+        let (top, config, routine) = (&project.require_repository()?.root, &project.config, &terms.routine);
+        if !routine.allow_unverified && routine.checks.iter().all(|check| check.kind == CheckKind::SetUp) {
+            let message = "This project has no checks, so nothing could show that the work is sound. Run `thirdshift \
+                           onboard`, or set commands.NAME.allowUnverified in .claude/thirdshift.json.";
+            return Err(Failure::new(Reason::NoChecks, message));
+        }
+        super::design::require_renderer(project, &terms)?;
+        let mut briefs = Vec::new();
+        let reviews = [(Stage::SpecReview, Subject::Spec), (Stage::PlanReview, Subject::Plan)];
+        for (stage, subject) in reviews.into_iter().chain([(Stage::CodeReview, Subject::Code)]) {
+            if terms.rigor.includes(stage) {
+                let target = Target::Document { path: String::new() };
+                briefs.push(Brief::load(machine, project, subject, target, terms.rigor).await?);
+            }
+        }
+        let backlog = BacklogDir::find(machine, &project.root).await?.map(|folder| folder.dir);
+        let places = backlog.iter().map(|dir| format!("{dir}/plans"));
+        let places: Vec<String> = places.chain([paths::join(&project.root, config.plans_dir())]).collect();
+        let earlier = RunSummary::latest_for(machine, project.require_repository()?, &terms.item.key).await?;
+        let knowledge = Knowledge::load(machine, &project.root).await?;
+        let within = paths::below(top, &project.root).unwrap_or_default();
+        let record = files::real_place(machine, &paths::join(&project.root, &terms.record_path)).await?;
+        let record = paths::below(&machine.real_path(top).await?, &record);
+        Ok(Self {
+            root: project.root.clone(),
+            within: within.into(),
+            record: record.map_or_else(|| paths::join(within, &terms.record_path), Into::into),
+            backlog: backlog.and_then(|dir| paths::below(top, &dir).map(Into::into)),
+            max_rounds: config.run.max_rounds.map_or(3, Into::into),
+            max_red: config.run.checks_red_max.map_or(3, Into::into),
+            build_seconds: config.run.build_timeout_seconds.unwrap_or(2 * 60 * 60),
+            overlap_checks: config.worktree.overlap_checks,
+            rules: instructions::load(machine, &project.root).await?,
+            doc_routing: knowledge.texts_for(&Audience::Docs).collect(),
+            plan: written_plan(machine, top, &places, &terms).await?,
+            is_half_built: earlier.is_some_and(|(_, summary)| !summary.is_built),
+            tracker: config.tracker.clone(),
+            briefs,
+            terms,
+            options,
+        })
+    }
+
+    /// Makes the run's folder, and lets the run hold the agreement that the work `holder` holds.
+    pub async fn enlist(
+        &self,
+        machine: &dyn Machine,
+        project: &Project,
+        holder: &str,
+        agents: Option<HostName>,
+        session: Option<Session>,
+    ) -> Result<Folder> {
+        let Terms { item, budget, .. } = &self.terms;
+        let new =
+            NewRun { kind: Kind::Run, title: &item.title, root: &self.root, budget: *budget, host: agents, session };
+        let repository = project.require_repository()?;
+        let folder = Folder::create(machine, repository, new, self).await?;
+        Agreements::of(machine, project)?.share(holder, &item.key, &folder.id).await?;
+        RunSummary::of_job(&folder.id, self).save_first(machine, repository, &folder).await.map(|()| folder)
+    }
+
+    pub fn base(&self) -> &Base {
+        self.options.on.as_ref().unwrap_or(&self.terms.base)
+    }
+
+    pub fn branch(&self) -> &str {
+        self.terms.destination.branch()
+    }
+
+    /// From the top of the worktree.
+    pub fn record_path(&self) -> String {
+        self.record.clone()
+    }
+
+    /// Whether the spec bears this event's stamp for the text that it has now.
+    pub fn spec_is_stamped(&self, event: &str) -> bool {
+        self.terms.item.spec.as_ref().is_some_and(|spec| {
+            let (stamps, content) = (stamp::read(&spec.text).unwrap_or_default(), stamp::fingerprint(&spec.text));
+            stamps.iter().any(|stamp| stamp.event == event && stamp.content == content)
+        })
+    }
+
+    /// The stage that the rigor and the stamps start it at, and why. Work on its branch may take it further.
+    pub fn first_stage(&self) -> (Stage, String) {
+        let is_hardened = self.terms.item.spec.as_ref().is_some_and(|spec| stamp::is_hardened(&spec.text, "spec"));
+        match &self.plan {
+            _ if !self.terms.rigor.includes(Stage::Plan) => (Stage::Build, "the rigor is light".into()),
+            Some((path, text)) if stamp::is_hardened(text, "plan") => (Stage::Build, format!("{path} is stamped")),
+            Some((path, _)) => (Stage::PlanReview, format!("{path} has no stamp for its text")),
+            None if is_hardened => (Stage::Plan, "the spec is stamped".into()),
+            None => (Stage::SpecReview, "nothing is stamped or built yet".into()),
+        }
+    }
+}
+
+impl Orders {
+    pub async fn load(machine: &dyn Machine, folder: &Folder) -> Result<Self> {
+        Ok(stored::read(machine, &folder.path("orders.json")).await?.unwrap_or_default())
+    }
+
+    pub async fn save(&self, machine: &dyn Machine, folder: &Folder) -> Result<()> {
+        stored::write(machine, &folder.path("orders.json"), self).await
+    }
+}
+
+/// The newest file that is named after the item or its spec, with or without a date before and `-plan` after.
+async fn written_plan(
+    machine: &dyn Machine,
+    top: &str,
+    places: &[String],
+    terms: &Terms,
+) -> Result<Option<(String, String)>> {
+    let bare = |name: &str| {
+        let stem = name.strip_suffix(".md")?.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+        Some(stem.trim_end_matches("-plan").trim_end_matches("-design").to_lowercase()).filter(|stem| !stem.is_empty())
+    };
+    let spec = terms.item.spec.as_ref().and_then(|spec| spec.path.as_deref());
+    // The slices of one feature share its breakout, and a plan that is named after it is none of theirs.
+    let is_slice = terms.item.title.contains(": ") && !terms.item.entry.is_empty();
+    let names =
+        [Some(terms.item.key.clone()), spec.filter(|_| !is_slice).and_then(|path| bare(paths::file_name(path)))];
+    for place in places {
+        for name in files::file_names(machine, place).await?.iter().rev() {
+            let path = paths::join(place, name);
+            let inside = paths::below(top, &path).unwrap_or(&path);
+            if bare(name).is_some_and(|stem| names.contains(&Some(stem))) && Some(inside) != spec {
+                return Ok(files::read_text(machine, &path).await?.map(|text| (inside.into(), text)));
+            }
+        }
+    }
+    Ok(None)
+}

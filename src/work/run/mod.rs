@@ -1,0 +1,30 @@
+//! Carries one agreed item to a reviewed branch.
+//!
+//! ```text
+//! let job = RunJob::freeze(host, &project, terms, Options { on, ..Options::default() }).await?;
+//! let folder = job.enlist(host, &project, holder, agents.host(), None).await?;
+//! let summary = pipeline::carry_part(&night, folder).await?;   // again with the same folder to resume
+//! ```
+//!
+//! Every ending is a [`RunSummary`], which [`RunSummary::load`] reads back. [`extensions`] is where other ways to deliver and
+//! further checks plug in. [`delivered`] knows what waits for a merge.
+
+mod branch;
+mod building;
+mod code_review;
+mod commits;
+pub mod delivery;
+pub mod design;
+mod documents;
+pub mod extensions;
+mod flags;
+mod flow;
+mod job;
+pub mod lore;
+pub mod plan;
+pub mod revision;
+pub mod summary;
+
+pub use self::flow::{carry, carry_part, carry_with};
+pub use self::job::{Options, Orders, RunJob};
+pub use self::summary::{FollowUp, RunSummary};

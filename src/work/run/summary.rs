@@ -1,0 +1,334 @@
+//! What came of a run, kept up to date as it goes. `report`, `night` and `--json` all read this.
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+
+use super::RunJob;
+use super::lore::Lesson;
+use crate::base::failure::{Exit, Reason, Result};
+use crate::base::outline::Outline;
+use crate::base::reason::APPROVED;
+use crate::base::style::Style;
+use crate::base::text::short_id;
+use crate::base::text::{clip, count, one_line, span};
+use crate::engine::checks::CheckRun;
+use crate::engine::workflow::journal::CallRecord;
+use crate::engine::workflow::{Ending, Folder};
+use crate::rules::decisions::{Base, Rigor, Stage};
+use crate::rules::review::replies::Score;
+use crate::rules::review::{Finding, ReviewOutcome, Status};
+use crate::rules::spent::Spent;
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::system::stored;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RunSummary {
+    pub id: String,
+    /// The item's key. Empty for a `revise` on its own.
+    pub key: String,
+    pub title: String,
+    pub rigor: Option<Rigor>,
+    /// `None` while it runs, and after a kill.
+    pub outcome: Option<Terminal>,
+    pub branch: String,
+    pub base: Option<Base>,
+    /// `None` until the branch exists.
+    pub head: Option<String>,
+    /// Where it was delivered, if not to the local branch.
+    pub url: Option<String>,
+    pub is_built: bool,
+    /// The latest checks, and the commit that they ran on.
+    pub checks: Vec<CheckRun>,
+    pub checked: Option<String>,
+    pub review: Option<ReviewOutcome>,
+    /// Changes that could make a check prove less.
+    pub flags: Vec<String>,
+    pub notes: Vec<String>,
+    /// In the order that they began.
+    pub stages: Vec<StageTime>,
+    pub spent: Spent,
+    pub follow_ups: Vec<FollowUp>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Terminal {
+    pub slug: String,
+    pub exit: Exit,
+    pub message: String,
+    /// Several reasons share a slug, so only the process that ended the run knows the precise one.
+    #[serde(skip)]
+    pub precise: Option<Reason>,
+}
+
+impl Terminal {
+    pub fn of(outcome: &Result<()>) -> Self {
+        match outcome {
+            Ok(()) => Self { slug: APPROVED.into(), exit: Exit::Done, message: String::new(), precise: None },
+            Err(failure) => Self {
+                slug: failure.reason.slug().into(),
+                exit: failure.exit(),
+                message: failure.to_string(),
+                precise: Some(failure.reason),
+            },
+        }
+    }
+
+    pub fn revised(exit: Exit, message: String) -> Self {
+        Self { slug: "revised".into(), exit, message, precise: None }
+    }
+
+    /// `None` if the run delivered.
+    pub fn reason(&self) -> Option<Reason> {
+        self.precise.or(Reason::of_slug(&self.slug, self.exit))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StageTime {
+    /// `None` is the set-up. Checks after a fix count towards the code review.
+    pub stage: Option<Stage>,
+    pub spent: Spent,
+}
+
+/// A decision that waits for a person.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FollowUp {
+    /// Such as `question`, `finding`, `denied`, `spec` or `lore`.
+    pub source: String,
+    pub text: String,
+    pub detail: String,
+    pub recommended: Route,
+    pub decided: Option<Route>,
+    /// The edit that "fix now" makes, for lore.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<Lesson>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Route {
+    FixNow,
+    Track,
+    Skip,
+}
+
+/// Finds an item's newest run without reading any other.
+#[derive(Serialize, Deserialize)]
+struct Latest {
+    run: String,
+}
+
+impl Latest {
+    fn path(repo: &Repository, key: &str) -> String {
+        repo.state(&format!("latest/{key}.json"))
+    }
+}
+
+impl RunSummary {
+    pub(super) fn of_job(id: &str, job: &RunJob) -> Self {
+        Self {
+            id: id.into(),
+            key: job.terms.item.key.clone(),
+            title: one_line(&job.terms.item.title),
+            rigor: Some(job.terms.rigor),
+            branch: job.branch().into(),
+            base: Some(job.base().clone()),
+            notes: job.options.model_basis.iter().map(|basis| format!("Choice of model: {basis}")).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub async fn load(machine: &dyn Machine, folder: &Folder) -> Result<Option<Self>> {
+        stored::read(machine, &folder.path("summary.json")).await
+    }
+
+    pub async fn save(&self, machine: &dyn Machine, folder: &Folder) -> Result<()> {
+        stored::write(machine, &folder.path("summary.json"), self).await
+    }
+
+    /// The item's newest run.
+    pub async fn latest_for(machine: &dyn Machine, repo: &Repository, key: &str) -> Result<Option<(Folder, Self)>> {
+        let Some(Latest { run }) = stored::read(machine, &Latest::path(repo, key)).await? else { return Ok(None) };
+        let folder = Folder::of(repo, &run);
+        Ok(Self::load(machine, &folder).await.ok().flatten().map(|summary| (folder, summary)))
+    }
+
+    /// Saves a new run's summary, and makes that run its item's newest.
+    pub(super) async fn save_first(&self, machine: &dyn Machine, repo: &Repository, folder: &Folder) -> Result<()> {
+        self.save(machine, folder).await?;
+        stored::write(machine, &Latest::path(repo, &self.key), &Latest { run: folder.id.clone() }).await
+    }
+
+    /// Comes before the run's folder is removed.
+    pub async fn forget_latest(&self, machine: &dyn Machine, repo: &Repository) -> Result<()> {
+        let path = Latest::path(repo, &self.key);
+        match stored::read(machine, &path).await? {
+            Some(Latest { run }) if run == self.id => crate::system::files::remove_if_present(machine, &path).await,
+            _ => Ok(()),
+        }
+    }
+
+    pub fn is_delivered(&self) -> bool {
+        self.outcome.as_ref().is_some_and(|outcome| outcome.slug == APPROVED)
+    }
+
+    /// The follow-ups that nobody has decided.
+    pub fn waiting(&self) -> impl Iterator<Item = &FollowUp> {
+        self.follow_ups.iter().filter(|follow_up| follow_up.decided.is_none())
+    }
+
+    /// Adding it twice is adding it once, as a resume does.
+    pub fn defer(&mut self, follow_up: FollowUp) {
+        if !self.follow_ups.iter().any(|known| (&known.source, &known.text) == (&follow_up.source, &follow_up.text)) {
+            self.follow_ups.push(follow_up);
+        }
+    }
+
+    /// One decision for each tool or program that was denied. No rule can allow git or gh, so those need none.
+    pub(super) fn defer_denials(&mut self, calls: &[CallRecord]) {
+        let mut seen = Vec::new();
+        for tool in calls.iter().flat_map(|call| &call.tools).filter(|tool| tool.denied) {
+            let program = tool.target.split(' ').next().filter(|_| tool.tool.eq_ignore_ascii_case("bash"));
+            if !matches!(program, Some("git" | "gh")) && !seen.contains(&(&tool.tool, program)) {
+                seen.push((&tool.tool, program));
+                let detail = "It went on without. If it should be allowed, add a rule to your own settings.";
+                let text = format!("An agent was denied {} {}", tool.tool, tool.target);
+                self.defer(FollowUp::new("denied", &text, detail, Route::Skip));
+            }
+        }
+    }
+
+    pub fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// The command that takes up a run which ended short. `None` where only a new run can, as its message says.
+    pub fn way_on(&self) -> Option<String> {
+        let end = self.outcome.as_ref().filter(|end| end.exit != Exit::Done && !self.key.is_empty())?;
+        let resume = format!("thirdshift run --resume {}", self.id);
+        // A message names the flag of the limit that was reached. A night's limit does not bind a run on its own.
+        let cause = end.message.lines().next().unwrap_or_default();
+        let flag = cause
+            .rsplit_once(" (--")
+            .and_then(|(_, rest)| rest.strip_suffix(")."))
+            .filter(|_| end.exit == Exit::BudgetSpent && !cause.contains("The night reached"));
+        match flag {
+            _ if end.exit == Exit::NotAgreed || end.reason() == Some(Reason::Overtaken) => None,
+            Some(flag) => Some(format!("{resume} --{flag} N, with a higher limit as N")),
+            None => Some(resume),
+        }
+    }
+
+    /// How it ended, in one line.
+    pub fn headline(&self) -> String {
+        match &self.outcome {
+            Some(_) if self.is_delivered() => format!("Delivered {}.", self.url.as_ref().unwrap_or(&self.branch)),
+            Some(outcome) => clip(outcome.message.lines().next().unwrap_or_default(), 200),
+            None => "It has not ended.".into(),
+        }
+    }
+
+    pub fn ending(&self) -> Ending {
+        let (slug, exit) = self.outcome.as_ref().map_or(("stopped", Exit::Interrupted), |end| (&end.slug, end.exit));
+        let mut outline = Outline::default();
+        self.outline(&mut outline);
+        let mut text = outline.to_text(Style::default());
+        if let Some((_, more)) = self.outcome.as_ref().and_then(|end| end.message.split_once('\n')) {
+            text.extend(more.lines().map(|line| format!("  | {}\n", one_line(line))));
+        }
+        let mut json = stored::versioned(self);
+        json["terminal"] = slug.into();
+        if !self.key.is_empty() {
+            text += &format!("terminal: {slug}\n");
+        }
+        Ending { exit, summary: self.headline(), text, json, resumable: exit != Exit::Done }
+    }
+
+    pub fn outline(&self, outline: &mut Outline) {
+        outline.heading(&self.title);
+        match &self.outcome {
+            Some(end) if end.exit != Exit::Done => {
+                outline.line(end.message.lines().next().unwrap_or_default());
+                self.way_on().iter().for_each(|command| outline.fact("To go on", command));
+            }
+            _ => outline.line(&self.headline()),
+        }
+        if let (Some(head), Some(base)) = (&self.head, &self.base) {
+            outline.fact("Branch", &format!("{} at {}, from {}", self.branch, short_id(head), base.name));
+        }
+        if let Some(commit) = &self.checked {
+            let each =
+                self.checks.iter().map(|run| format!("{} {}", run.name, if run.green { "green" } else { "red" }));
+            let each = Some(each.collect::<Vec<_>>().join(", ")).filter(|each| !each.is_empty());
+            outline.fact("Checks", &format!("{} at {}", each.as_deref().unwrap_or("none ran"), short_id(commit)));
+        }
+        if let Some(review) = &self.review {
+            outline.fact("Review", &describe_review(review));
+            let differs = review.rows.iter().filter(|row| row.score != Score::Honored);
+            outline.list("Not honored", differs.map(|row| format!("{}: {}", row.id, clip(&row.evidence, 200))));
+        }
+        outline.list("Flagged", self.flags.iter().cloned());
+        outline.fact("Cost", &self.spent.describe());
+        let stages: Vec<String> = self.stages.iter().map(StageTime::describe).collect();
+        if !stages.is_empty() {
+            outline.fact("Stages", &stages.join(", "));
+        }
+        outline.list("Notes", self.notes.iter().map(|note| clip(note, 300)));
+        let listed = |is_lore: bool| self.waiting().filter(move |one| one.lesson.is_some() == is_lore);
+        outline.list("For you to decide", listed(false).map(|one| format!("{}: {}", one.source, clip(&one.text, 200))));
+        outline.list("Learned, and waiting for you", listed(true).map(|one| clip(&one.text, 300)));
+    }
+}
+
+impl StageTime {
+    pub fn name(&self) -> &'static str {
+        self.stage.map_or("set-up", Stage::name)
+    }
+
+    fn describe(&self) -> String {
+        let cost = if self.spent.calls == 0 { String::new() } else { format!(" ({})", self.spent.cost()) };
+        format!("{} {}{cost}", self.name(), span(SignedDuration::from_secs(self.spent.seconds as i64)))
+    }
+}
+
+impl FollowUp {
+    pub fn new(source: &str, text: &str, detail: &str, recommended: Route) -> Self {
+        let (text, detail) = (one_line(text), detail.trim().into());
+        Self { source: source.into(), text, detail, recommended, decided: None, lesson: None }
+    }
+
+    pub(super) fn of_finding(source: &str, finding: &Finding) -> Self {
+        let route = match finding.status {
+            Status::Minor | Status::OutsideAgreement => Route::Track,
+            Status::JudgementCall => Route::Skip,
+            _ => Route::FixNow,
+        };
+        let detail =
+            format!("{} ({}): {} {}", finding.place(), finding.status.words(), finding.evidence, finding.reason);
+        Self::new(source, &finding.summary, &detail, route)
+    }
+}
+
+impl Route {
+    pub const ALL: [Self; 3] = [Self::FixNow, Self::Track, Self::Skip];
+
+    pub fn name(self) -> &'static str {
+        ["Fix now", "Track", "Skip"][self as usize]
+    }
+}
+
+fn describe_review(review: &ReviewOutcome) -> String {
+    let fixed = review.findings.iter().filter(|finding| finding.status == Status::Fixed).count();
+    let honored = review.rows.iter().filter(|row| row.score == Score::Honored).count();
+    let rows = if review.rows.is_empty() {
+        String::new()
+    } else {
+        format!(", {honored} of {} honored", count(review.rows.len(), "row"))
+    };
+    let verdict = if review.passed() { "passed in" } else { "not passed after" };
+    format!("{verdict} {}, {} fixed{rows}", count(review.rounds as usize, "round"), count(fixed, "finding"))
+}

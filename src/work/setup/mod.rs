@@ -1,0 +1,4 @@
+//! Setting a project up, and checking that set-up.
+
+pub mod doctor;
+pub mod onboard;

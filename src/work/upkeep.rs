@@ -1,0 +1,88 @@
+//! Pruning a repository's old runs. Nothing goes that a person could still act on.
+
+use std::collections::HashSet;
+
+use jiff::SignedDuration;
+
+use crate::base::failure::Result;
+use crate::engine::workflow::{Folder, Kind, Listing, State};
+use crate::system::files;
+use crate::system::machine::{FileKind, Machine, found};
+use crate::system::places::Repository;
+use crate::work::branches::{self, BranchFate, DeliveredBranch, lineage};
+use crate::work::run::RunSummary;
+
+/// As long as the audit's own files, since a journal is the audit of our agents.
+const KEPT: SignedDuration = SignedDuration::from_hours(90 * 24);
+
+/// Removes the folders of finished reviews, runs and nights older than 90 days. Branches, worktrees and patches stay.
+pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()> {
+    let runs = Listing::of(machine, repository).await?.read(machine).await;
+    let mut kept = HashSet::new();
+    for (folder, state) in &runs {
+        if state.updated + KEPT > machine.now() || is_open(machine, folder, state).await {
+            kept.insert(folder.id.clone());
+        }
+    }
+    // A ticket or a spec is never shipped, so its merge ends its delivery.
+    let may_end = |mark: &DeliveredBranch| !mark.is_entry && !kept.contains(&mark.run);
+    if branches::marks(machine, repository).await?.iter().any(may_end) {
+        for (mark, fate) in branches::fates(machine, repository).await? {
+            if may_end(&mark) && matches!(fate, BranchFate::Merged(_)) {
+                mark.retire(machine, repository, &fate).await?;
+            }
+        }
+    }
+    kept.extend(branches::marks(machine, repository).await?.into_iter().map(|mark| mark.run));
+    // A night's report reads its runs, and says in what order to merge them.
+    let nights: Vec<String> = runs
+        .iter()
+        .filter(|(folder, _)| kept.contains(&folder.id))
+        .filter_map(|(_, state)| state.parent.clone())
+        .collect();
+    kept.extend(nights);
+    for (folder, state) in &runs {
+        if !kept.contains(&folder.id) && state.parent.as_ref().is_none_or(|night| !kept.contains(night)) {
+            if let Ok(Some(summary)) = RunSummary::load(machine, folder).await {
+                summary.forget_latest(machine, repository).await?;
+            }
+            folder.forget_end(machine).await?;
+            // Without this file it is no run, so a removal that is cut short leaves nothing half readable.
+            files::remove_if_present(machine, &folder.path("state.json")).await?;
+            clear(machine, &folder.dir).await?;
+        }
+    }
+    let branches = async || {
+        let mut names: Vec<String> =
+            branches::fates(machine, repository).await?.into_iter().map(|it| it.0.branch).collect();
+        for (folder, _) in runs.iter().filter(|(_, state)| state.kind == Kind::Run) {
+            names.extend(RunSummary::load(machine, folder).await.ok().flatten().map(|summary| summary.branch));
+        }
+        Ok(names)
+    };
+    lineage::prune(machine, repository, &kept, branches).await
+}
+
+/// Whether it is unfinished, or has a decision waiting.
+async fn is_open(machine: &dyn Machine, folder: &Folder, state: &State) -> bool {
+    let has_decision = |summary: Option<RunSummary>| summary.is_some_and(|summary| summary.waiting().next().is_some());
+    match state.kind {
+        _ if state.ended.as_ref().is_none_or(|ended| ended.resumable) => true,
+        Kind::Run | Kind::Revise => RunSummary::load(machine, folder).await.map_or(true, has_decision),
+        Kind::Review | Kind::Night => false,
+    }
+}
+
+async fn clear(machine: &dyn Machine, dir: &str) -> Result<()> {
+    for entry in found(machine.list(dir).await)?.unwrap_or_default() {
+        let path = format!("{dir}/{}", entry.name);
+        match entry.kind {
+            FileKind::Dir => Box::pin(clear(machine, &path)).await?,
+            _ if entry.name.ends_with(".patch") => {}
+            _ => files::remove_if_present(machine, &path).await?,
+        }
+    }
+    // It fails while a patch is in it.
+    let _ = machine.remove(dir).await;
+    Ok(())
+}
