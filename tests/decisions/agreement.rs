@@ -114,7 +114,7 @@ fn an_agents_shell_can_neither_give_nor_use_an_agreement() {
 #[test]
 fn a_fingerprint_stands_for_one_command_of_a_script() {
     let machine = project();
-    let refusal = terminal(&machine).start("night-1", &[LIST, "Rota"], None).unwrap_err().message;
+    let refusal = terminal(&machine).start("night-1", &[LIST, "Rota"], None).unwrap_err().to_string();
     let fingerprint = &refusal.split_once("--accept ").unwrap().1[..16];
     let start = |visit: Visit, names: &[&str]| visit.start("night-1", names, Some(fingerprint)).is_ok();
     assert!(!start(terminal(&machine), &[LIST]));
@@ -248,7 +248,7 @@ fn a_damaged_agreement_starts_nothing_and_can_be_given_again() {
     assert!(starts(&terminal(&machine).saying("Yes")));
 
     machine.put(path, r#"{ "format": 2, "content": 1 }"#);
-    assert_has(&terminal(&machine).start("run-2", &[LIST], None).unwrap_err().message, "Update Thirdshift");
+    assert_has(&terminal(&machine).start("run-2", &[LIST], None).unwrap_err().to_string(), "Update Thirdshift");
 }
 
 #[test]

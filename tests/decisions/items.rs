@@ -59,7 +59,7 @@ fn what_is_no_item_is_refused_with_the_cause() {
         ("docs/missing.md", "There is no file /repo/docs/missing.md"),
     ];
     for (name, cause) in cases {
-        assert_has(&terminal(&machine).item(name).unwrap_err().message, cause);
+        assert_has(&terminal(&machine).item(name).unwrap_err().to_string(), cause);
     }
 }
 

@@ -119,7 +119,7 @@ fn each_violation_is_named_at_its_line() {
         ("## Goal", "<<<<<<< HEAD\n## Goal", "3: a merge left conflict markers"),
     ];
     for (from, to, wanted) in cases {
-        assert_has(&Record::parse_clean("record.md", &CLEAN.replacen(from, to, 1)).unwrap_err().message, wanted);
+        assert_has(&Record::parse_clean("record.md", &CLEAN.replacen(from, to, 1)).unwrap_err().to_string(), wanted);
     }
 }
 

@@ -42,5 +42,5 @@ fn second_shifts_names_and_files_reach_working_dimensions() {
 
 #[test]
 fn a_misspelt_optional_reviewer_is_an_error() {
-    assert!(of(Subject::Code, json!({ "default": ["databse"] })).unwrap_err().message.contains("database"));
+    assert!(of(Subject::Code, json!({ "default": ["databse"] })).unwrap_err().to_string().contains("database"));
 }

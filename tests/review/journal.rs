@@ -80,16 +80,16 @@ fn half_a_last_line_is_dropped_and_other_damage_is_refused() {
     machine.put(&folder.journal(), format!("{whole}{{\"type\":\"cal"));
     assert_eq!((say(), say(), agent.calls("tester")), (Ok("hello".into()), Ok("hello".into()), 1));
     machine.put(&folder.journal(), format!("oops\n{whole}"));
-    assert!(say().unwrap_err().message.contains("journal.jsonl:1: "));
+    assert!(say().unwrap_err().to_string().contains("journal.jsonl:1: "));
     machine.put(&folder.journal(), whole.replace("\"format\":1", "\"format\":2"));
-    assert!(say().unwrap_err().message.contains("Update Thirdshift"));
+    assert!(say().unwrap_err().to_string().contains("Update Thirdshift"));
 }
 
 #[test]
 fn one_process_holds_a_run_unless_its_id_now_belongs_to_a_stranger() {
     let (machine, folder, _) = set_up(AMPLE, |_| hello());
     let _held = machine.run(machine.open_run(&folder)).unwrap();
-    assert!(work(&machine, &folder, async |_| Ok(())).unwrap_err().message.contains("already running"));
+    assert!(work(&machine, &folder, async |_| Ok(())).unwrap_err().to_string().contains("already running"));
     machine.put(&format!("/proc/{}/cmdline", machine.facts.pid), "firefox");
     let standing = machine.run(async { folder.standing(&machine, &folder.state(&machine).await?).await });
     assert_eq!((standing, work(&machine, &folder, async |_| Ok(()))), (Ok(Liveness::Crashed), Ok(())));
@@ -252,10 +252,13 @@ fn parts_spend_from_their_parents_budget_and_keep_its_end_time() {
         night.end_at(machine.now());
         in_part(night, &parts[1]).await
     });
-    assert_eq!(late.unwrap_err().message, "The end time has come.");
+    assert_eq!(late.unwrap_err().to_string(), "The end time has come.");
     work(&machine, &night, async |night| in_part(night, &parts[1]).await).unwrap();
     assert!(
-        work(&machine, &night, async |night| in_part(night, &parts[2]).await).unwrap_err().message.contains("2 calls")
+        work(&machine, &night, async |night| in_part(night, &parts[2]).await)
+            .unwrap_err()
+            .to_string()
+            .contains("2 calls")
     );
 }
 
@@ -263,5 +266,8 @@ fn parts_spend_from_their_parents_budget_and_keep_its_end_time() {
 fn a_missing_program_is_a_fault_of_the_environment() {
     let (machine, folder, _) = set_up(AMPLE, |_| hello());
     let exec = async |run: &Run| run.exec(Command::new("/work", ["absent"]), SignedDuration::from_mins(1)).await;
-    assert_eq!(work(&machine, &folder, exec).unwrap_err().message, "Cannot start `absent` in /work. Is it on PATH?");
+    assert_eq!(
+        work(&machine, &folder, exec).unwrap_err().to_string(),
+        "Cannot start `absent` in /work. Is it on PATH?"
+    );
 }

@@ -35,7 +35,8 @@ fn a_bad_time_names_its_fault() {
 
 #[test]
 fn spans_need_a_unit_and_have_a_limit() {
-    let minutes = |typed| after(typed, Timestamp::UNIX_EPOCH).map(|end| end.as_second() / 60).map_err(|f| f.message);
+    let minutes =
+        |typed| after(typed, Timestamp::UNIX_EPOCH).map(|end| end.as_second() / 60).map_err(|f| f.to_string());
     assert_eq!(["6h", "1H30M", "90 minutes", "1.5 hours", "1d"].map(minutes), [360, 90, 90, 90, 1440].map(Ok));
     assert!(minutes("6").unwrap_err().contains("unit"));
     assert!(minutes("-1h").unwrap_err().contains("no time"));

@@ -100,7 +100,7 @@ fn a_renewal_whose_answer_was_lost_is_still_ours() {
         ours.take(claims, None).await.unwrap();
         machine.sleep(RENEWAL).await;
         remote.borrow_mut().outage_after_push = 3;
-        assert!(ours.confirm(claims).await.unwrap_err().message.contains("Check the network"));
+        assert!(ours.confirm(claims).await.unwrap_err().to_string().contains("Check the network"));
         assert_eq!(ours.confirm(claims).await, Ok(true));
         ours.release(claims).await.unwrap();
     });
