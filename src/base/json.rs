@@ -49,16 +49,6 @@ pub fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("our types have text keys") + "\n"
 }
 
-/// Reads its `format` first, since a later one need not fit `T`.
-pub fn parse_versioned<T: DeserializeOwned>(path: &str, text: &str, known: u32) -> Result<T> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    check_format(path, parse_json::<Versioned>(path, text)?.format, known)?;
-    parse_json(path, text)
-}
-
 /// Refuses state that a later release wrote, which this one could misread and then overwrite.
 pub fn check_format(path: &str, written: u32, known: u32) -> Result<()> {
     if written > known {

@@ -11,5 +11,7 @@ pub mod machine;
 pub mod places;
 pub mod process;
 pub mod remote;
-pub mod stored;
+pub mod store;
 pub mod tasks;
+
+pub use self::store as stored;

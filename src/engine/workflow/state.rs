@@ -7,14 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::children;
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::hosts::{HostName, Session};
-use crate::base::{json, paths, text};
+use crate::base::{paths, text};
 use crate::rules::config::Budget;
 use crate::rules::spent::Spent;
 use crate::system::machine::{Machine, found};
 use crate::system::places::Repository;
-use crate::system::{files, lock};
+use crate::system::{files, lock, store};
 
-const FORMAT: u32 = 1;
 /// A run that no process has taken up by now never will be.
 const START: SignedDuration = SignedDuration::from_secs(60);
 
@@ -95,6 +94,11 @@ pub enum Liveness {
     Ended,
 }
 
+#[derive(Serialize, Deserialize)]
+struct InputFile<T> {
+    input: T,
+}
+
 impl Folder {
     /// Freezes `input`, which every process that takes the run up reads with [`Self::input`].
     pub async fn create(
@@ -113,7 +117,7 @@ impl Folder {
         };
         folder.set_input(machine, input).await?;
         let state = State {
-            format: FORMAT,
+            format: store::FORMAT,
             id: folder.id.clone(),
             kind: new.kind,
             title: text::one_line(new.title),
@@ -159,26 +163,22 @@ impl Folder {
     }
 
     pub async fn input<T: DeserializeOwned>(&self, machine: &dyn Machine) -> Result<T> {
-        #[derive(Deserialize)]
-        struct Stored<T> {
-            input: T,
-        }
-        self.read(machine, "input.json").await.map(|stored: Stored<T>| stored.input)
+        let file: InputFile<T> = store::read_existing(machine, &self.path("input.json")).await?;
+        Ok(file.input)
     }
 
     /// Only while no process has the run.
     pub async fn set_input(&self, machine: &dyn Machine, input: &impl Serialize) -> Result<()> {
-        let input = serde_json::json!({ "format": FORMAT, "input": input });
-        files::replace_private(machine, &self.path("input.json"), json::to_json(&input).as_bytes()).await
+        store::write(machine, &self.path("input.json"), &InputFile { input }).await
     }
 
     pub async fn state(&self, machine: &dyn Machine) -> Result<State> {
-        self.read(machine, "state.json").await
+        store::read_existing(machine, &self.path("state.json")).await
     }
 
     /// Only for the holder of the lock, or before any process has been started.
     pub async fn save(&self, machine: &dyn Machine, state: &State) -> Result<()> {
-        files::replace_private(machine, &self.path("state.json"), json::to_json(state).as_bytes()).await?;
+        store::write(machine, &self.path("state.json"), state).await?;
         if state.ended.is_some() { self.note_end(machine, state.updated).await } else { Ok(()) }
     }
 
@@ -197,12 +197,6 @@ impl Folder {
             Some(pid) if !children::is_stranger(machine, pid).await => Some(pid),
             _ => None,
         })
-    }
-
-    async fn read<T: DeserializeOwned>(&self, machine: &dyn Machine, name: &str) -> Result<T> {
-        let path = self.path(name);
-        let text = files::decode(&path, machine.read(&path).await?)?;
-        json::parse_versioned(&path, &text, FORMAT)
     }
 }
 

@@ -7,20 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use super::{BacklogDir, histories};
 use crate::base::failure::{Failure, Result};
-use crate::base::{json, paths};
+use crate::base::paths;
 use crate::rules::backlog::{Addition, Backlog, Edit, Index, Request, Scaffold, Shipment, Sources, Subject};
 use crate::system::machine::Machine;
-use crate::system::{files, lock};
+use crate::system::{files, lock, store};
 
 const LOCK: &str = ".thirdshift-edit.lock";
 const JOURNAL: &str = ".thirdshift-edit.json";
-const FORMAT: u32 = 1;
 /// How many times in a row an editor may get in between.
 const ATTEMPTS: usize = 10;
 
 #[derive(Serialize, Deserialize)]
 struct Journal {
-    format: u32,
     request: Request,
     subject: Option<Subject>,
 }
@@ -80,10 +78,7 @@ impl BacklogDir {
             files::remove_if_present(machine, &folder.path(&draft.name)).await?;
         }
         let path = folder.path(JOURNAL);
-        let Some(text) = files::read_text(machine, &path).await? else { return Ok(folder) };
-        let format = json::parse_json::<serde_json::Value>(&path, &text)?["format"].as_u64();
-        json::check_format(&path, format.unwrap_or(0) as u32, FORMAT)?;
-        let Journal { request, subject, .. } = json::parse_json(&path, &text)?;
+        let Some(Journal { request, subject }) = store::read(machine, &path).await? else { return Ok(folder) };
         // A refusal means that the edit is in place, or that later changes have overtaken it.
         if let Ok(rest) = folder.read_for(machine, &request).await?.plan_rest(&request, subject.as_ref()) {
             folder.commit(machine, &request, rest).await?;
@@ -140,8 +135,8 @@ impl BacklogDir {
         let targets = self.targets(machine, edit).await?;
         let is_one_step = edit.files.len() <= 1 && edit.files.iter().all(|(file, _)| Index::of_file(file).is_some());
         if !is_one_step {
-            let journal = Journal { format: FORMAT, request: request.clone(), subject: edit.subject.clone() };
-            files::replace_unless_changed(machine, &self.path(JOURNAL), None, &json::to_json(&journal)).await?;
+            let journal = Journal { request: request.clone(), subject: edit.subject.clone() };
+            files::replace_unless_changed(machine, &self.path(JOURNAL), None, &store::to_text(&journal)).await?;
         }
         for ((file, text), target) in edit.files.iter().zip(targets) {
             if !files::replace_unless_changed(machine, &target, edit.before.text(file), text).await? {

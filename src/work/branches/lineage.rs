@@ -11,7 +11,7 @@ use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::system::remote::is_ancestor;
-use crate::system::{files, stored};
+use crate::system::{files, store};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -179,7 +179,7 @@ pub(super) async fn extend(machine: &dyn Machine, repo: &Repository, mark: &Deli
     replaced.retain(|head| !heads.contains(head));
     let DeliveredBranch { key, title, run, branch, into, url, .. } = mark.clone();
     let lineage = Lineage { key, title, run, branch, into, is_pull: url.is_some(), heads, replaced };
-    stored::write(machine, &path(repo, &mark.key), &lineage).await
+    store::write(machine, &path(repo, &mark.key), &lineage).await
 }
 
 /// The item has shipped. What was rejected on the way stays known.
@@ -188,12 +188,12 @@ pub(super) async fn end(machine: &dyn Machine, repo: &Repository, key: &str, was
     lineage.replaced.extend(std::mem::take(&mut lineage.heads).into_iter().filter(|_| was_dropped));
     match lineage.replaced.is_empty() {
         true => files::remove_if_present(machine, &path(repo, key)).await,
-        false => stored::write(machine, &path(repo, key), &lineage).await,
+        false => store::write(machine, &path(repo, key), &lineage).await,
     }
 }
 
 async fn load(machine: &dyn Machine, repo: &Repository, key: &str) -> Lineage {
-    stored::read(machine, &path(repo, key)).await.ok().flatten().unwrap_or_default()
+    store::read(machine, &path(repo, key)).await.ok().flatten().unwrap_or_default()
 }
 
 fn path(repo: &Repository, key: &str) -> String {

@@ -19,7 +19,7 @@ use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::system::remote::is_ancestor;
-use crate::system::{files, stored};
+use crate::system::{files, store};
 use crate::work::run::RunJob;
 
 /// What is said wherever a branch that a person has moved is offered for a merge.
@@ -237,7 +237,7 @@ impl DeliveredBranch {
     /// Also after a restack, with the new head and base.
     pub async fn save(&self, machine: &dyn Machine, repo: &Repository) -> Result<()> {
         lineage::extend(machine, repo, self).await?;
-        stored::write(machine, &path(repo, &self.key), self).await
+        store::write(machine, &path(repo, &self.key), self).await
     }
 
     pub async fn remove(&self, machine: &dyn Machine, repo: &Repository) -> Result<()> {
@@ -284,7 +284,7 @@ async fn follow_renames(git: Git<'_>, marks: &mut [DeliveredBranch], tips: &FxHa
 async fn read_all<T: serde::de::DeserializeOwned>(machine: &dyn Machine, dir: &str) -> Result<Vec<T>> {
     let mut all = Vec::new();
     for name in files::file_names(machine, dir).await?.iter().filter(|name| name.ends_with(".json")) {
-        all.extend(stored::read(machine, &format!("{dir}/{name}")).await.ok().flatten());
+        all.extend(store::read(machine, &format!("{dir}/{name}")).await.ok().flatten());
     }
     Ok(all)
 }

@@ -1,11 +1,10 @@
 //! The agreements of one repository: those that stand ready, and those that work holds.
 
-use super::state;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::project::Project;
 use crate::rules::decisions::{Agreement, Item, Terms};
 use crate::system::machine::{Machine, found};
-use crate::system::{files, lock};
+use crate::system::{files, lock, store};
 
 pub struct Agreements<'a> {
     machine: &'a dyn Machine,
@@ -20,7 +19,7 @@ impl<'a> Agreements<'a> {
     /// The terms that this run or night holds for the item. Exit 3 once they are revoked, released or 7 days old.
     /// Any process may ask: the work's id is what carries the agreement.
     pub async fn held(&self, work: &str, key: &str) -> Result<Terms> {
-        let cause = match state::read::<Agreement>(self.machine, &self.held_path(work, key)).await? {
+        let cause = match store::read_content::<Agreement>(self.machine, &self.held_path(work, key)).await? {
             Some(agreement) if agreement.holds_for_work(self.machine.now()) => return Ok(agreement.terms),
             Some(_) => "ran out after 7 days",
             None => "was withdrawn, or never given",
@@ -81,7 +80,7 @@ impl<'a> Agreements<'a> {
         let mut items = Vec::new();
         for path in paths {
             // A damaged agreement starts nothing, and must not stand in the way of withdrawing another.
-            let agreement = state::read::<Agreement>(self.machine, &path).await.ok().flatten();
+            let agreement = store::read_content::<Agreement>(self.machine, &path).await.ok().flatten();
             items.extend(agreement.map(|agreement| agreement.terms.item));
         }
         items.sort_by(|a, b| a.key.cmp(&b.key));
@@ -101,20 +100,20 @@ impl<'a> Agreements<'a> {
 
     /// The latest agreement that no work has taken. It may not be usable from here.
     pub async fn standing(&self, key: &str) -> Result<Option<Agreement>> {
-        state::read_or_forget(self.machine, &self.standing_path(key)).await
+        store::read_content_or_forget(self.machine, &self.standing_path(key)).await
     }
 
     /// Hands an agreement to work. Outside the gate, only for one that a tracker vouches for.
     pub async fn bind(&self, work: &str, agreement: Agreement) -> Result<Terms> {
         let agreement = Agreement { started_at: Some(self.machine.now()), ..agreement };
         let key = &agreement.terms.item.key;
-        state::write(self.machine, &self.held_path(work, key), &agreement).await?;
+        store::write_content(self.machine, &self.held_path(work, key), &agreement).await?;
         files::remove_if_present(self.machine, &self.standing_path(key)).await?;
         Ok(agreement.terms)
     }
 
     pub(super) async fn put(&self, agreement: &Agreement) -> Result<()> {
-        state::write(self.machine, &self.standing_path(&agreement.terms.item.key), agreement).await
+        store::write_content(self.machine, &self.standing_path(&agreement.terms.item.key), agreement).await
     }
 
     pub(super) async fn exclusively<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {

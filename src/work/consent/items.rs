@@ -1,6 +1,6 @@
 //! Finding the item that a person names. It is read from their checkout, so it may be uncommitted or ignored.
 
-use super::{state, tickets};
+use super::tickets;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::project::Project;
@@ -9,8 +9,8 @@ use crate::rules::backlog::{Backlog, Class, FindError, UnitId};
 use crate::rules::config::TrackerKind;
 use crate::rules::decisions::{BacklogItems, Item};
 use crate::system::context::Context;
-use crate::system::files;
 use crate::system::machine::{FileKind, Machine};
+use crate::system::{files, store};
 
 /// An item goes whole into every prompt of its run.
 const LARGEST_SPEC: u64 = 1 << 20;
@@ -69,7 +69,7 @@ pub fn draft_path(project: &Project, key: &str) -> Result<String> {
 /// The item of this session's latest intake, for a bare `agree` or `handover`.
 pub async fn latest(context: &Context, project: &Project) -> Result<Option<Item>> {
     let Some(path) = latest_path(context, project)? else { return Ok(None) };
-    match state::read_or_forget::<String>(&*context.machine, &path).await? {
+    match store::read_content_or_forget::<String>(&*context.machine, &path).await? {
         Some(typed) => find(context, project, &typed).await.map(Some),
         None => Ok(None),
     }
@@ -77,7 +77,7 @@ pub async fn latest(context: &Context, project: &Project) -> Result<Option<Item>
 
 pub async fn set_latest(context: &Context, project: &Project, typed: &str) -> Result<()> {
     let Some(path) = latest_path(context, project)? else { return Ok(()) };
-    state::write(&*context.machine, &path, &typed).await
+    store::write_content(&*context.machine, &path, &typed).await
 }
 
 pub async fn forget_latest(context: &Context, project: &Project) -> Result<()> {

@@ -18,7 +18,6 @@ pub mod items;
 mod proposal;
 pub mod records;
 pub mod shown;
-mod state;
 pub mod tickets;
 mod witness;
 

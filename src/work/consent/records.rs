@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::state;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::Project;
 use crate::rules::decisions::{Item, Record, evidence};
-use crate::system::files;
 use crate::system::machine::Machine;
+use crate::system::{files, store};
 
 /// A record quotes its item, and a spec may have 1 MiB.
 const LARGEST_MIB: u64 = 4;
@@ -73,7 +72,7 @@ pub async fn save(machine: &dyn Machine, project: &Project, item: &Item, record:
     all.extend(claims.map(evidence::voucher));
     all.sort();
     all.dedup();
-    state::write(machine, &vouchers_path(project, &item.key)?, &all).await?;
+    store::write_content(machine, &vouchers_path(project, &item.key)?, &all).await?;
     let path = path(project, item)?;
     files::replace(machine, &path, record.to_markdown().as_bytes()).await.map(|()| path)
 }
@@ -130,7 +129,7 @@ fn is_minimal(record: &Record, item: &Item) -> bool {
 
 /// What backs the rows of the item's record that claim a person.
 pub async fn vouchers(machine: &dyn Machine, project: &Project, key: &str) -> Result<Vec<String>> {
-    Ok(state::read_or_forget(machine, &vouchers_path(project, key)?).await?.unwrap_or_default())
+    Ok(store::read_content_or_forget(machine, &vouchers_path(project, key)?).await?.unwrap_or_default())
 }
 
 fn vouchers_path(project: &Project, key: &str) -> Result<String> {

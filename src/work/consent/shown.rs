@@ -7,14 +7,14 @@ use crate::base::text::sha256;
 use crate::rules::checks::Check;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::system::{files, stored};
+use crate::system::{files, store};
 
 /// The check that an agent's commit must pass.
 pub const CHECK: &str = "typecheck";
 
 pub async fn remember(machine: &dyn Machine, repository: &Repository, checks: &[Check]) -> Result<()> {
     for check in checks.iter().filter(|check| check.name == CHECK) {
-        stored::write(machine, &path(repository, check), check).await?;
+        store::write(machine, &path(repository, check), check).await?;
     }
     Ok(())
 }

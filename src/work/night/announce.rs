@@ -7,7 +7,7 @@ use crate::base::failure::Result;
 use crate::engine::workflow::{Folder, Liveness};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::system::{files, stored};
+use crate::system::{files, store};
 
 const FILE: &str = "unread-night.json";
 /// Long enough for a night before a weekend.
@@ -20,12 +20,12 @@ struct Unread {
 
 /// From its start, so that a night which dies is announced too.
 pub(super) async fn expect(machine: &dyn Machine, repository: &Repository, night: &str) -> Result<()> {
-    stored::write(machine, &repository.state(FILE), &Unread { night: night.into() }).await
+    store::write(machine, &repository.state(FILE), &Unread { night: night.into() }).await
 }
 
 /// What to tell a new session, until the report has been read or is old. Nothing while the night goes on.
 pub async fn line(machine: &dyn Machine, repository: &Repository) -> Result<Option<String>> {
-    let Some(Unread { night }) = stored::read(machine, &repository.state(FILE)).await? else { return Ok(None) };
+    let Some(Unread { night }) = store::read(machine, &repository.state(FILE)).await? else { return Ok(None) };
     let folder = Folder::of(repository, &night);
     let Ok(state) = folder.state(machine).await else { return Ok(None) };
     Ok(match (folder.standing(machine, &state).await?, state.ended) {

@@ -11,7 +11,7 @@ use crate::engine::worktree::{Site, Worktree};
 use crate::rules::checks::Routine;
 use crate::system::git::Git;
 use crate::system::places::Repository;
-use crate::system::stored;
+use crate::system::store;
 use crate::work::run::RunJob;
 
 /// A commit, or the files whose conflict stands in its way.
@@ -99,12 +99,12 @@ async fn keep(run: &Run, worktree: &Worktree, folder: &Folder, name: &str) -> Re
         tips: Vec<String>,
     }
     let (path, head) = (folder.path("trials.json"), worktree.head());
-    let mut written: Written = stored::read(run.machine(), &path).await?.unwrap_or_default();
+    let mut written: Written = store::read(run.machine(), &path).await?.unwrap_or_default();
     for name in std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}"))) {
         let (tip, place) = worktree.git().branch(&name).await?.unwrap_or_default();
         if tip.is_empty() || (place.is_empty() && written.tips.contains(&tip)) {
             written.tips.push(head.clone());
-            stored::write(run.machine(), &path, &written).await?;
+            store::write(run.machine(), &path, &written).await?;
             let branch = format!("refs/heads/{name}");
             worktree
                 .write(&["update-ref", "--create-reflog", "-m", "thirdshift trial", &branch, &head, &tip], "")

@@ -11,7 +11,7 @@ use crate::rules::decisions::{Base, Terms};
 use crate::rules::night::{Cause, Effort, Experience, Limits, Progress, Task, reachable};
 use crate::rules::spent::Spent;
 use crate::system::machine::Machine;
-use crate::system::stored;
+use crate::system::store;
 use crate::work::branches::DeliveredBranch;
 use crate::work::run;
 
@@ -136,11 +136,11 @@ impl NightSummary {
     /// It takes no lock, so a report can read a night that is going on.
     pub async fn load(machine: &dyn Machine, folder: &Folder) -> Result<Self> {
         let missing = || Failure::usage(format!("{} never began. Start a new night.", folder.id));
-        stored::read(machine, &folder.path(FILE)).await?.ok_or_else(missing)
+        store::read(machine, &folder.path(FILE)).await?.ok_or_else(missing)
     }
 
     pub async fn save(&self, machine: &dyn Machine, folder: &Folder) -> Result<()> {
-        stored::write(machine, &folder.path(FILE), self).await
+        store::write(machine, &folder.path(FILE), self).await
     }
 
     /// The items that wait to be merged, each after its blockers.

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Store, Supervisor};
 use crate::base::failure::Result;
 use crate::base::hosts::HostName;
-use crate::base::json;
-use crate::system::files;
+use crate::system::{files, store};
 
 /// The most sessions that one process lists: its latest.
 const MOST: usize = 20;
@@ -22,7 +21,6 @@ pub struct OpenSession {
 /// One process's file.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Presence {
-    format: u32,
     pid: u32,
     sessions: Vec<OpenSession>,
 }
@@ -52,18 +50,19 @@ impl Presence {
             supervisor.known.borrow().iter().filter_map(|(id, known)| Some((known.seen_at?, id.clone()))).collect();
         seen.sort();
         let me = &supervisor.me;
-        let mut current = Self { format: 1, pid: me.pid, sessions: Vec::new() };
+        let mut current = Self { pid: me.pid, sessions: Vec::new() };
         for (_, id) in seen.into_iter().rev().take(MOST) {
             if let Some(session) = supervisor.sessions.describe(&id).await {
                 current.sessions.push(OpenSession { id, host: me.host, title: session.title, dir: session.dir });
             }
         }
-        if self.format == 0 {
+        let is_first_time = *self == Self::default();
+        if is_first_time {
             let _ = open_sessions(store).await;
         }
         if current != *self {
             let path = format!("{}/sessions/{}-{}.json", store.dir, me.pid, me.instance);
-            let _ = files::replace_private(&*store.machine, &path, json::to_json(&current).as_bytes()).await;
+            let _ = store::write(&*store.machine, &path, &current).await;
             *self = current;
         }
     }

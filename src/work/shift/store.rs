@@ -5,11 +5,11 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::{json, paths, text};
-use crate::rules::shift::record::{self, Record};
+use crate::base::{paths, text};
+use crate::rules::shift::record::Record;
 use crate::rules::shift::shift_file::ShiftFile;
 use crate::system::machine::{Machine, found};
-use crate::system::{files, lock, places};
+use crate::system::{files, lock, places, store};
 
 const LOG_LIMIT: u64 = 1 << 20;
 
@@ -84,13 +84,12 @@ impl Store {
     }
 
     pub async fn record(&self, path: &str) -> Result<Option<Record>> {
-        let Some(text) = files::read_text(&*self.machine, path).await? else { return Ok(None) };
-        json::parse_versioned(path, &text, record::FORMAT).map(Some)
+        store::read(&*self.machine, path).await
     }
 
     pub async fn save(&self, record: &Record) -> Result<()> {
         let path = self.record_path(&record.session, record.armed_at);
-        files::replace_private(&*self.machine, &path, json::to_json(record).as_bytes()).await
+        store::write(&*self.machine, &path, record).await
     }
 
     /// Every record's arming time and path, oldest first.
