@@ -1,6 +1,7 @@
 //! Repositories inside the worktree. A commit holds none of their files, so no check may rely on what agents put there.
 
-use super::{SCRATCH, Worktree, copy};
+use super::set_up::copy;
+use super::{SCRATCH, Worktree};
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::system::files;
@@ -9,80 +10,94 @@ use crate::system::machine::found;
 /// The mode of an index entry that names another repository's commit.
 pub const GITLINK: &str = "160000";
 
-impl Worktree {
+#[derive(Clone, Copy)]
+pub struct Nested<'a> {
+    pub(super) worktree: &'a Worktree,
+}
+
+struct Submodule {
+    /// From the top of the worktree.
+    dir: String,
+    is_initialised: bool,
+}
+
+impl Nested<'_> {
     /// A scaffolder's `git init` would leave the branch a link to a commit that nobody has. Its files are work.
-    pub async fn dissolve_new_repositories(&self) -> Result<()> {
+    pub async fn dissolve_new_repositories(self) -> Result<()> {
         // Each may hide another.
-        let mut done = Vec::new();
+        let mut dissolved = Vec::new();
         loop {
-            let mut nested = self.untracked(&[]).await?;
-            nested.retain(|path| path.ends_with('/') && !done.contains(path));
-            if nested.is_empty() {
+            let mut repositories = self.worktree.untracked(&[]).await?;
+            repositories.retain(|path| path.ends_with('/') && !dissolved.contains(path));
+            if repositories.is_empty() {
                 return Ok(());
             }
-            for dir in nested {
+            for dir in repositories {
                 self.discard(&format!("{dir}.git")).await?;
-                done.push(dir);
+                dissolved.push(dir);
             }
         }
     }
 
     /// What is new or changed inside submodules, from the top of the worktree.
-    pub async fn in_submodules(&self) -> Result<Vec<String>> {
-        let (machine, mut all) = (self.run.machine(), Vec::new());
-        for (dir, is_initialised) in self.submodules().await? {
-            let names = match is_initialised {
-                true => self.names(&["-C", &dir, "ls-files", "-z", "-mo", "--exclude-standard"]).await?,
-                false => {
-                    let entries = found(machine.list(&paths::join(&self.dir, &dir)).await)?.unwrap_or_default();
-                    entries.into_iter().map(|entry| entry.name).collect()
-                }
+    pub(super) async fn changes(self) -> Result<Vec<String>> {
+        let mut changes = Vec::new();
+        for Submodule { dir, is_initialised } in self.submodules().await? {
+            let names = if is_initialised {
+                self.worktree.names(&["-C", &dir, "ls-files", "-z", "-mo", "--exclude-standard"]).await?
+            } else {
+                let entries = found(self.worktree.machine().list(&self.worktree.path(&dir)).await)?;
+                entries.into_iter().flatten().map(|entry| entry.name).collect()
             };
-            all.extend(names.iter().map(|name| format!("{dir}/{name}")));
+            changes.extend(names.iter().map(|name| format!("{dir}/{name}")));
         }
-        Ok(all)
+        Ok(changes)
     }
 
     /// Puts submodules back as the set-up left them, and returns what differed. The folder `kept` gets a copy of that.
-    pub async fn reset_submodules(&self, kept: Option<&str>) -> Result<Vec<String>> {
-        let mut edited = self.in_submodules().await?;
+    pub async fn reset_submodules(self, kept: Option<&str>) -> Result<Vec<String>> {
+        let worktree = self.worktree;
+        let mut edited = self.changes().await?;
         if edited.is_empty() {
             return Ok(edited);
         }
-        let prepared = self.prepared().await?;
+        let prepared = worktree.set_up().made().await?;
         edited.retain(|path| !prepared.contains(path));
         for path in &edited {
             if let Some(kept) = kept {
-                copy(self.run.machine(), &paths::join(&self.dir, path), &paths::join(kept, path)).await?;
+                copy(worktree.machine(), &worktree.path(path), &paths::join(kept, path)).await?;
             }
             self.discard(path).await?;
         }
-        for (dir, _) in self.submodules().await?.iter().filter(|(_, is_initialised)| *is_initialised) {
+        for submodule in self.submodules().await?.iter().filter(|submodule| submodule.is_initialised) {
             // It writes only the files that are missing, and says no because of the others.
-            self.git().query(&["-C", dir, "checkout-index", "--all", "--quiet"]).await?;
+            worktree.git().query(&["-C", &submodule.dir, "checkout-index", "--all", "--quiet"]).await?;
         }
         Ok(edited)
     }
 
-    /// Each one's folder, and whether it is initialised.
-    async fn submodules(&self) -> Result<Vec<(String, bool)>> {
-        let (machine, mut all) = (self.run.machine(), Vec::new());
-        if files::exists(machine, &paths::join(&self.dir, ".gitmodules")).await? {
-            let entries = self.names(&["ls-files", "-z", "--stage"]).await?;
-            for (_, dir) in entries.iter().filter(|entry| entry.starts_with(GITLINK)).filter_map(|e| e.split_once('\t'))
-            {
-                all.push((dir.to_owned(), files::exists(machine, &format!("{}/{dir}/.git", self.dir)).await?));
-            }
+    async fn submodules(self) -> Result<Vec<Submodule>> {
+        let worktree = self.worktree;
+        let mut submodules = Vec::new();
+        if !files::exists(worktree.machine(), &worktree.path(".gitmodules")).await? {
+            return Ok(submodules);
         }
-        Ok(all)
+        let entries = worktree.names(&["ls-files", "-z", "--stage"]).await?;
+        for entry in entries.iter().filter(|entry| entry.starts_with(GITLINK)) {
+            let Some((_, dir)) = entry.split_once('\t') else { continue };
+            let is_initialised = files::exists(worktree.machine(), &worktree.path(&format!("{dir}/.git"))).await?;
+            submodules.push(Submodule { dir: dir.to_owned(), is_initialised });
+        }
+        Ok(submodules)
     }
 
     /// `git clean` does not reach these, so they wait in the scratch folder for the worktree's removal.
-    async fn discard(&self, path: &str) -> Result<()> {
-        let machine = self.run.machine();
-        let bin = format!("{}/{SCRATCH}/discarded", self.dir);
+    async fn discard(self, path: &str) -> Result<()> {
+        let machine = self.worktree.machine();
+        let bin = self.worktree.path(&format!("{SCRATCH}/discarded"));
         files::replace_private(machine, &format!("{bin}/.keep"), b"").await?;
-        Ok(found(machine.rename(&paths::join(&self.dir, path), &format!("{bin}/{:016x}", machine.random())).await)
-            .map(drop)?)
+        let place = format!("{bin}/{:016x}", machine.random());
+        found(machine.rename(&self.worktree.path(path), &place).await)?;
+        Ok(())
     }
 }

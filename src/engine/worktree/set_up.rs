@@ -1,0 +1,246 @@
+//! The copies, the install and the set-up, and the record of what they made. None of that is work to deliver.
+
+use serde::{Deserialize, Serialize};
+
+use super::{SCRATCH, Worktree};
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::{paths, text};
+use crate::system::git::LOCAL_EXCLUDES;
+use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
+use crate::system::{files, places, stored};
+
+/// How many files make a folder crowded.
+const CROWD: usize = 100;
+/// A change to one of these calls for the install command again.
+const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb \
+    pyproject.toml setup.py setup.cfg uv.lock poetry.lock pdm.lock Pipfile Pipfile.lock requirements.txt \
+    requirements-dev.txt Gemfile Gemfile.lock go.mod go.sum Cargo.lock composer.json composer.lock mix.lock deno.lock";
+
+#[derive(Clone, Copy)]
+pub struct SetUp<'a> {
+    pub(super) worktree: &'a Worktree,
+}
+
+pub struct FailedCommand {
+    /// `install` or `set-up`.
+    pub name: &'static str,
+    pub line: String,
+    pub log: String,
+}
+
+/// What is known of one worktree. Paths are from its top, and a folder's ends in `/`.
+#[derive(Default, Serialize, Deserialize)]
+struct Ledger {
+    /// What the copies, the install and the set-up made.
+    prepared: Vec<String>,
+    /// How many of the run's calls are known to have left that as it was.
+    calls: usize,
+}
+
+impl SetUp<'_> {
+    /// Sets the worktree up, unless that is done. `source` is the user's project.
+    pub(super) async fn once(self, source: &str) -> Result<()> {
+        let machine = self.worktree.machine();
+        // Writing this file comes last, so it marks the set-up as done.
+        let excludes = paths::join(&self.worktree.git_dir, LOCAL_EXCLUDES);
+        if files::exists(machine, &excludes).await? {
+            return Ok(());
+        }
+        if let Some(FailedCommand { name, line, log }) = self.furnish(source).await? {
+            let message = format!("The {name} command, `{line}`, failed in a fresh worktree. Mend it first.\n{log}");
+            return Err(Failure::new(Reason::SetUpFailed, message));
+        }
+        // The copies and what the set-up made stay local, even if the base, or later an agent, does not ignore them.
+        let mut prepared = vec![SCRATCH.to_owned()];
+        prepared.extend(self.copied_files().await);
+        prepared.extend(self.unignored_output().await?);
+        prepared.extend(self.undelivered().await?);
+        let ledger = Ledger { prepared, calls: self.worktree.run.calls().len() };
+        self.save(&ledger).await?;
+
+        let mut patterns = vec![self.users_excludes().await?];
+        patterns.extend(ledger.prepared.iter().map(|path| pattern_for(path)));
+        files::replace_private(machine, &excludes, (patterns.join("\n") + "\n").as_bytes()).await
+    }
+
+    /// Copies from `source`, installs and sets up.
+    pub async fn furnish(self, source: &str) -> Result<Option<FailedCommand>> {
+        let Worktree { routine, root, .. } = self.worktree;
+        for file in &routine.copy {
+            copy(self.worktree.machine(), &paths::join(source, file), &paths::join(root, file)).await?;
+        }
+        for (name, line) in [("install", &routine.install), ("set-up", &routine.set_up)] {
+            let Some(line) = line else { continue };
+            if let Some(log) = self.worktree.shell().install("", line).await? {
+                return Ok(Some(FailedCommand { name, line: text::one_line(line), log }));
+            }
+        }
+        if !routine.copy.is_empty() || routine.install.is_some() || routine.set_up.is_some() {
+            self.worktree.drop_rewrites().await?;
+        }
+        Ok(None)
+    }
+
+    /// Installs again if a manifest has changed since the last install. Returns the log if that fails.
+    pub async fn reinstall(self) -> Result<Option<String>> {
+        let worktree = self.worktree;
+        let Some(line) = &worktree.routine.install else { return Ok(None) };
+        let installed = worktree.installed.borrow().clone();
+        if installed == worktree.head() {
+            return Ok(None);
+        }
+        let changed = worktree.changed_since(&installed).await?;
+        if !changed.iter().any(|path| is_manifest(path)) {
+            return Ok(None);
+        }
+        let log = self.run("", line).await?;
+        if log.is_none() {
+            worktree.installed.replace(worktree.head());
+        }
+        Ok(log)
+    }
+
+    /// Runs a command line whose ignored output counts as a part of the set-up. Returns the log if it fails.
+    pub async fn run(self, dir: &str, line: &str) -> Result<Option<String>> {
+        let before = self.undelivered().await?;
+        let log = self.worktree.shell().install(dir, line).await?;
+        let mut made = self.undelivered().await?;
+        made.retain(|path| !before.contains(path));
+        if !made.is_empty() {
+            let mut ledger = self.ledger().await?;
+            made.retain(|path| !ledger.prepared.contains(path));
+            ledger.prepared.extend(made);
+            self.save(&ledger).await?;
+        }
+        Ok(log)
+    }
+
+    /// What the copies, the install and the set-up made.
+    pub async fn made(self) -> Result<Vec<String>> {
+        Ok(self.ledger().await?.prepared)
+    }
+
+    /// Removes each part of the set-up that an agent's tools have edited, such as a dependency, and returns the edited
+    /// files. The run's folder keeps them under `undone/`.
+    pub async fn undo_edits(self) -> Result<Vec<String>> {
+        let Worktree { run, dir, root, .. } = self.worktree;
+        let ledger = self.ledger().await?;
+        let calls = run.calls();
+        let tools = calls.iter().skip(ledger.calls).flat_map(|call| &call.tools);
+        let mut edited: Vec<String> = Vec::new();
+        let mut spoiled_parts = Vec::new();
+        for edit in tools.filter(|tool| tool.is_edit()) {
+            let file = paths::join(root, &edit.target);
+            let Some(path) = paths::below(dir, &file).filter(|path| !path.starts_with(SCRATCH)) else { continue };
+            let Some(part) = ledger.prepared.iter().find(|part| paths::below(part, path).is_some()) else { continue };
+            let tracked = self.worktree.git().run(&["--literal-pathspecs", "ls-files", "--", path]).await?;
+            if tracked.is_empty() && !edited.iter().any(|known| known == path) {
+                copy(run.machine(), &file, &run.folder().path(&format!("undone/{path}"))).await?;
+                edited.push(path.to_owned());
+                spoiled_parts.push(part.clone());
+            }
+        }
+        self.worktree.clean(&spoiled_parts).await?;
+        Ok(edited)
+    }
+
+    /// The set-up is whole again, so the edits so far are behind it.
+    pub async fn forget_edits(self) -> Result<()> {
+        let calls = self.worktree.run.calls().len();
+        self.save(&Ledger { calls, ..self.ledger().await? }).await
+    }
+
+    /// The copies that are no folders, from the top of the worktree.
+    async fn copied_files(self) -> Vec<String> {
+        let Worktree { routine, dir, root, .. } = self.worktree;
+        let project_folder = paths::below(dir, root).unwrap_or_default();
+        let mut copied = Vec::new();
+        for file in &routine.copy {
+            let stat = self.worktree.machine().stat(&paths::join(root, file)).await;
+            if !stat.is_ok_and(|stat| stat.kind == FileKind::Dir) {
+                copied.push(paths::join(project_folder, file));
+            }
+        }
+        copied
+    }
+
+    /// File by file, since the work may belong in a folder that the set-up began. A crowded folder is a tool's own.
+    async fn unignored_output(self) -> Result<Vec<String>> {
+        let tops = self.worktree.untracked(&["--directory", "--no-empty-directory"]).await?;
+        if !tops.iter().any(|path| path.ends_with('/')) {
+            return Ok(tops);
+        }
+        let files = self.worktree.untracked(&[]).await?;
+        let mut output = Vec::new();
+        for top in tops {
+            let inside: Vec<&String> = files.iter().filter(|file| paths::below(&top, file).is_some()).collect();
+            if inside.len() > CROWD || top.ends_with("node_modules/") {
+                output.push(top);
+            } else {
+                output.extend(inside.into_iter().cloned());
+            }
+        }
+        Ok(output)
+    }
+
+    /// What no commit would hold.
+    async fn undelivered(self) -> Result<Vec<String>> {
+        let mut paths = self.worktree.ignored().await?;
+        paths.extend(self.worktree.nested().changes().await?);
+        Ok(paths)
+    }
+
+    /// The user's global ignore patterns, whose place our own file takes.
+    async fn users_excludes(self) -> Result<String> {
+        let machine = self.worktree.machine();
+        let configured = self.worktree.git().query(&["config", "--path", "core.excludesFile"]).await?;
+        let file = configured.unwrap_or_else(|| paths::join(&places::config_dir(machine), "../git/ignore"));
+        let bytes = machine.read(&file).await.unwrap_or_default();
+        Ok(String::from_utf8_lossy(&bytes).into())
+    }
+
+    async fn ledger(self) -> Result<Ledger> {
+        Ok(stored::read(self.worktree.machine(), &self.ledger_file()).await?.unwrap_or_default())
+    }
+
+    async fn save(self, ledger: &Ledger) -> Result<()> {
+        stored::write(self.worktree.machine(), &self.ledger_file(), ledger).await
+    }
+
+    fn ledger_file(self) -> String {
+        paths::join(&self.worktree.git_dir, "thirdshift-ignored.json")
+    }
+}
+
+pub fn is_manifest(path: &str) -> bool {
+    MANIFESTS.split_whitespace().any(|name| name == paths::file_name(path))
+}
+
+/// The ignore pattern for exactly this path.
+fn pattern_for(path: &str) -> String {
+    let mut pattern = String::from("/");
+    for character in path.chars() {
+        if "\\*?[ ".contains(character) {
+            pattern.push('\\');
+        }
+        pattern.push(character);
+    }
+    pattern
+}
+
+/// A file or a folder, with its permissions. One that is not there is passed over.
+pub(super) async fn copy(machine: &dyn Machine, from: &str, to: &str) -> Result<()> {
+    match found(machine.stat(from).await)? {
+        Some(stat) if stat.kind == FileKind::File => {
+            let options = WriteOptions { mode: WriteMode::Overwrite, permissions: stat.permissions };
+            Ok(machine.write(to, &machine.read(from).await?, options).await?)
+        }
+        Some(stat) if stat.kind == FileKind::Dir => {
+            for entry in machine.list(from).await?.iter().filter(|entry| entry.kind != FileKind::Other) {
+                Box::pin(copy(machine, &paths::join(from, &entry.name), &paths::join(to, &entry.name))).await?;
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
