@@ -1,0 +1,90 @@
+//! Making commits. No hook runs, nothing is signed, and no ref moves.
+
+use super::{CommitId, Git};
+use crate::base::failure::Result;
+use crate::system::machine::Command;
+
+/// git's exit code when it cannot tell who commits.
+const UNKNOWN: i32 = 128;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Identity {
+    pub name: String,
+    pub email: String,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct NewCommit<'a> {
+    /// A tree, or a commit whose files it gets.
+    pub tree: &'a str,
+    pub parents: &'a [&'a str],
+    pub message: &'a str,
+    /// The user, unless given.
+    pub author: Option<&'a Identity>,
+}
+
+impl Identity {
+    pub fn ours() -> Self {
+        Self { name: "Thirdshift".into(), email: "thirdshift@localhost".into() }
+    }
+
+    /// `role` is `AUTHOR` or `COMMITTER`.
+    fn acts_as(&self, role: &str, command: Command) -> Command {
+        command.env(&format!("GIT_{role}_NAME"), &self.name).env(&format!("GIT_{role}_EMAIL"), &self.email)
+    }
+
+    /// From `NAME <EMAIL> TIME`.
+    fn parse(line: &str) -> Option<Self> {
+        let (name, rest) = line.split_once(" <")?;
+        Some(Self { name: name.into(), email: rest.split_once('>')?.0.into() })
+    }
+}
+
+impl Git<'_> {
+    /// Who the user has told git that they are.
+    pub async fn identity(&self) -> Result<Option<Identity>> {
+        let ask = self.command(&["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"]);
+        Ok(self.ask_command(ask, UNKNOWN).await?.as_deref().and_then(Identity::parse))
+    }
+
+    /// Whether the user's own `git commit` would find an identity, if only by guessing.
+    pub async fn knows_who_commits(&self) -> Result<bool> {
+        Ok(self.ask_command(self.command(&["var", "GIT_COMMITTER_IDENT"]), UNKNOWN).await?.is_some())
+    }
+
+    /// A commit in the user's name, or in ours where they have none.
+    pub async fn make_commit(&self, commit: NewCommit<'_>) -> Result<CommitId> {
+        let tree = format!("{}^{{tree}}", commit.tree);
+        let mut args = vec!["commit-tree", &tree];
+        args.extend(commit.parents.iter().flat_map(|parent| ["-p", parent]));
+        let mut command = self.committing(&args).await?.stdin(commit.message);
+        if let Some(author) = commit.author {
+            command = author.acts_as("AUTHOR", command);
+        }
+        self.run_command(command).await.map(CommitId)
+    }
+
+    /// The usual case of [`Self::make_commit`].
+    pub async fn commit_tree(&self, tree: &str, parent: &str, message: &str) -> Result<CommitId> {
+        self.make_commit(NewCommit { tree, parents: &[parent], message, author: None }).await
+    }
+
+    /// A commit of our own, for no branch. It needs no identity from the user.
+    pub async fn commit_privately(&self, tree: &str, parent: Option<&str>, message: &str) -> Result<CommitId> {
+        let mut args = vec!["commit-tree", "--no-gpg-sign", tree];
+        args.extend(parent.into_iter().flat_map(|parent| ["-p", parent]));
+        let command = Identity::ours().acts_as("AUTHOR", self.command(&args).stdin(message));
+        self.run_command(Identity::ours().acts_as("COMMITTER", command)).await.map(CommitId)
+    }
+
+    /// For a command that may commit.
+    pub(super) async fn committing(&self, args: &[&str]) -> Result<Command> {
+        let Identity { name, email } = Identity::ours();
+        let (name, email) = (format!("user.name={name}"), format!("user.email={email}"));
+        let mut settings = vec!["-c", "commit.gpgSign=false", "-c", "rerere.enabled=false"];
+        if self.identity().await?.is_none() {
+            settings.extend(["-c", &name, "-c", &email]);
+        }
+        Ok(self.sparing_local(&[&settings, args].concat()).await)
+    }
+}

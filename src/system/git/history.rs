@@ -1,0 +1,122 @@
+//! Questions about commits and how they descend from each other.
+
+use super::ids::commit_ids;
+use super::{CommitId, Git};
+use crate::base::failure::Result;
+
+/// Which commits to list. Start from [`Log::of`].
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Log<'a> {
+    /// Such as `base..HEAD`.
+    pub range: &'a str,
+    /// Only those whose message holds this text.
+    pub mentioning: Option<&'a str>,
+    /// Only those that change this file.
+    pub changing: Option<&'a str>,
+    /// Only the newest so many.
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Logged {
+    pub id: CommitId,
+    pub short_id: String,
+    pub parents: Vec<CommitId>,
+    pub subject: String,
+    /// The whole of it, subject included.
+    pub message: String,
+}
+
+impl<'a> Log<'a> {
+    pub fn of(range: &'a str) -> Self {
+        Self { range, ..Self::default() }
+    }
+}
+
+impl Git<'_> {
+    /// A commit is its own ancestor. One that this repository lacks is nobody's.
+    pub async fn is_ancestor(&self, earlier: &str, later: &str) -> Result<bool> {
+        match self.ask(&["merge-base", "--is-ancestor", earlier, later]).await {
+            Err(_) if self.resolve(earlier).await?.is_none() => Ok(false),
+            answer => Ok(answer?.is_some()),
+        }
+    }
+
+    /// The nearest commit that `one` shares with any of `others`.
+    pub async fn merge_base(&self, one: &str, others: &[&str]) -> Result<Option<CommitId>> {
+        if others.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.ask(&[&["merge-base", one], others].concat()).await?.map(CommitId))
+    }
+
+    /// Every nearest commit that the two share.
+    pub async fn merge_bases(&self, one: &str, other: &str) -> Result<Vec<CommitId>> {
+        Ok(commit_ids(&self.ask(&["merge-base", "--all", one, other]).await?.unwrap_or_default()))
+    }
+
+    /// Those of `commits` that none of the others holds.
+    pub async fn independent(&self, commits: &[&str]) -> Result<Vec<CommitId>> {
+        Ok(commit_ids(&self.run(&[&["merge-base", "--independent"], commits].concat()).await?))
+    }
+
+    /// What `tips` hold and `known` do not, newest first.
+    pub async fn commits_beyond(&self, tips: &[&str], known: &[&str]) -> Result<Vec<CommitId>> {
+        Ok(commit_ids(&self.run(&[&["rev-list"], tips, &["--not"], known, &["--"]].concat()).await?))
+    }
+
+    /// Whether any of those is more than a merge.
+    pub async fn has_work_beyond(&self, tips: &[&str], known: &[&str]) -> Result<bool> {
+        let newest = self.run(&[&["rev-list", "-1", "--no-merges"], tips, &["--not"], known, &["--"]].concat()).await?;
+        Ok(!newest.is_empty())
+    }
+
+    /// Newest first.
+    pub async fn log(&self, log: Log<'_>) -> Result<Vec<Logged>> {
+        let grep = log.mentioning.map(|text| format!("--grep={text}"));
+        let limit = log.limit.map(|count| format!("--max-count={count}"));
+        let mut args = vec!["--literal-pathspecs", "-c", "log.follow=false", "log", "--no-show-signature", "-z"];
+        args.extend(["--format=%H%n%h%n%P%n%s%n%B", "--fixed-strings"]);
+        args.extend(grep.as_deref().into_iter().chain(limit.as_deref()));
+        args.extend(["--end-of-options", log.range, "--"]);
+        args.extend(log.changing);
+        Ok(self.run(&args).await?.split('\0').filter_map(logged).collect())
+    }
+
+    /// `None` if this repository lacks the commit.
+    pub async fn message_of(&self, commit: &str) -> Result<Option<String>> {
+        match self.run(&["log", "-1", "--no-show-signature", "--format=%B", commit, "--"]).await {
+            Err(_) if self.resolve(commit).await?.is_none() => Ok(None),
+            message => message.map(Some),
+        }
+    }
+
+    /// Each file whose path matches `pattern`, with the commit of `range` that added it, oldest first.
+    pub async fn files_added_in(&self, range: &str, pattern: &str) -> Result<Vec<(CommitId, String)>> {
+        let log = ["log", "--no-show-signature", "--reverse", "--diff-filter=A", "--format=%x00%H", "--name-only"];
+        let listed = self.run(&[&log[..], &[range, "--", pattern]].concat()).await?;
+        let mut added = Vec::new();
+        for (commit, paths) in listed.split('\0').filter_map(|entry| entry.split_once('\n')) {
+            let paths = paths.lines().filter(|path| !path.is_empty());
+            added.extend(paths.map(|path| (CommitId(commit.into()), path.to_owned())));
+        }
+        Ok(added)
+    }
+
+    /// The messages and changed lines of every commit that a push of `commit` would send to `remote`.
+    pub async fn unpushed_text(&self, commit: &str, remote: &str) -> Result<String> {
+        let log = ["log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--format=%B", "-p", "-U0"];
+        self.run(&[&log[..], &[commit, "--not", &format!("--remotes={remote}"), "--"]].concat()).await
+    }
+}
+
+fn logged(entry: &str) -> Option<Logged> {
+    let mut fields = entry.splitn(5, '\n');
+    Some(Logged {
+        id: CommitId(fields.next()?.into()),
+        short_id: fields.next()?.into(),
+        parents: fields.next()?.split_whitespace().map(|id| CommitId(id.into())).collect(),
+        subject: fields.next()?.into(),
+        message: fields.next().unwrap_or_default().into(),
+    })
+}

@@ -1,0 +1,66 @@
+//! Merging, picking and rebasing in one of our worktrees. A conflict is an answer; any other fault is a failure.
+
+use super::{CommitId, Git, NO, split_names};
+use crate::base::failure::Result;
+
+#[must_use]
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Merge {
+    /// HEAD is now this commit.
+    Clean(CommitId),
+    /// In these files.
+    Conflict(Vec<String>),
+}
+
+impl Git<'_> {
+    /// Merges `commit` into HEAD with a merge commit. A conflict is undone.
+    pub async fn merge(&self, commit: &str, message: Option<&str>) -> Result<Merge> {
+        let mut args = vec!["merge", "--quiet", "--no-edit", "--no-ff", "--no-verify-signatures"];
+        args.extend(message.into_iter().flat_map(|message| ["-m", message]));
+        args.push(commit);
+        self.attempt(&args, &["merge", "--abort"]).await
+    }
+
+    /// Commits the change of `commit` on HEAD, even if nothing of it is new. A conflict is undone.
+    pub async fn cherry_pick(&self, commit: &str) -> Result<Merge> {
+        self.attempt(&["cherry-pick", "--keep-redundant-commits", commit], &["cherry-pick", "--abort"]).await
+    }
+
+    /// Puts the change of `commit` in the index and the files, and leaves HEAD. A conflict is undone.
+    pub async fn stage_change(&self, commit: &str) -> Result<Merge> {
+        self.attempt(&["cherry-pick", "--no-commit", commit], &["read-tree", "--reset", "-u", "HEAD"]).await
+    }
+
+    /// Repeats the commits from `old_base` to `tip` on `new_base`, and detaches HEAD there. A conflict is undone.
+    pub async fn rebase(&self, old_base: &str, tip: &str, new_base: &str) -> Result<Merge> {
+        // `updateRefs` would move the user's own branches.
+        let plain = ["-c", "rebase.updateRefs=false", "-c", "rebase.autoSquash=false", "rebase", "--quiet"];
+        self.attempt(&[&plain[..], &["--onto", new_base, old_base, tip]].concat(), &["rebase", "--abort"]).await
+    }
+
+    async fn attempt(&self, args: &[&str], undo: &[&str]) -> Result<Merge> {
+        let files = self.conflicts_of(args).await?;
+        if files.is_empty() {
+            return self.require_commit("HEAD").await.map(Merge::Clean);
+        }
+        self.run_command(self.committing(undo).await?).await?;
+        Ok(Merge::Conflict(files))
+    }
+
+    /// It is a conflict only if git stops as it does for one, and leaves files unmerged.
+    async fn conflicts_of(&self, args: &[&str]) -> Result<Vec<String>> {
+        let command = self.committing(args).await?;
+        let output = self.output(&command).await?;
+        if output.succeeded() {
+            return Ok(Vec::new());
+        }
+        let unmerged = if output.code == Some(NO) { self.unmerged_files().await? } else { Vec::new() };
+        if unmerged.is_empty() { Err(self.failure(&command, &output)) } else { Ok(unmerged) }
+    }
+
+    async fn unmerged_files(&self) -> Result<Vec<String>> {
+        let mut files = split_names(&self.run(&["diff-files", "-z", "--name-only", "--diff-filter=U"]).await?);
+        files.dedup();
+        Ok(files)
+    }
+}
