@@ -17,7 +17,7 @@ impl Project {
         };
         let commands = self.commands.clone().unwrap_or_else(|| detected.as_commands());
         let copy = match &worktree.copy {
-            None if self.repository.is_some() => detect::ignored_files(Git::new(machine, &self.root)).await?,
+            None if self.repository.is_some() => detect::ignored_files(Git::inside(machine, &self.root)).await?,
             configured => configured.clone().unwrap_or_default(),
         };
         let filled = |line: Option<String>| line.filter(|line| !line.trim().is_empty());

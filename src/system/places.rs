@@ -35,13 +35,6 @@ impl Repository {
         Self::find(machine, dir).await?.ok_or_else(missing)
     }
 
-    /// HEAD's commit, where its branch is a plain file in the main checkout. Asking git takes a sixth of a `ship`.
-    pub async fn loose_head(&self, machine: &dyn Machine) -> Option<String> {
-        let read = async |name: &str| files::read_text(machine, &format!("{}/.git/{name}", self.root)).await.ok()?;
-        let id = read(read("HEAD").await?.strip_prefix("ref: ")?.trim()).await?;
-        Some(id.trim().to_owned()).filter(|id| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-    }
-
     /// A path in our state for this repository. It is outside every working tree.
     pub fn state(&self, path: &str) -> String {
         format!("{}/thirdshift/{path}", self.common_dir)

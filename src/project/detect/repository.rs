@@ -5,7 +5,8 @@ use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::backlog::BacklogDir;
 use crate::rules::config::TrackerKind;
-use crate::system::git::Git;
+use crate::system::git::{Git, RefName};
+use crate::system::places::Repository;
 
 /// Settings for development and tests. Production and staging files are left out: agents can read what is copied.
 const LOCAL_SETTINGS: &[&str] = &[
@@ -22,29 +23,30 @@ const LOCAL_SETTINGS: &[&str] = &[
 
 /// The ignored files that a fresh worktree needs, from `git.dir`.
 pub async fn ignored_files(git: Git<'_>) -> Result<Vec<String>> {
-    let ignored = git.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]).await?;
-    Ok(ignored.split('\0').filter(|path| LOCAL_SETTINGS.contains(&paths::file_name(path))).map(Into::into).collect())
+    let mut ignored = git.ignored_files().await?;
+    ignored.retain(|path| LOCAL_SETTINGS.contains(&paths::file_name(path)));
+    Ok(ignored)
 }
 
 pub async fn default_branch(git: Git<'_>) -> Result<Option<Found>> {
-    let head = git.query(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]).await?;
-    if let Some(name) = head.as_deref().and_then(|head| head.strip_prefix("refs/remotes/origin/")) {
+    const USUAL: [&str; 3] = ["main", "master", "trunk"];
+    if let Some(name) = git.origin_head().await? {
         return Ok(Some(Found::new(name, "origin/HEAD")));
     }
-    let refs = git.run(&["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes/origin"]).await?;
-    for (prefix, source) in [("refs/remotes/origin/", "origin's branches"), ("refs/heads/", "local branches")] {
-        let exists = |name: &&str| refs.lines().any(|line| line.strip_prefix(prefix) == Some(name));
-        if let Some(name) = ["main", "master", "trunk"].into_iter().find(exists) {
-            return Ok(Some(Found::new(name, source)));
-        }
+    let tips = git.branch_tips().await?;
+    let exists = |name: RefName| tips.iter().any(|(own, _)| *own == name);
+    if let Some(name) = USUAL.into_iter().find(|name| exists(RefName::remote_branch("origin", name))) {
+        return Ok(Some(Found::new(name, "origin's branches")));
     }
-    let current = git.query(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?;
-    Ok(current.map(|name| Found::new(name, "the current branch")))
+    if let Some(name) = USUAL.into_iter().find(|name| exists(RefName::branch(name))) {
+        return Ok(Some(Found::new(name, "local branches")));
+    }
+    Ok(git.current_branch().await?.map(|name| Found::new(name, "the current branch")))
 }
 
 /// Without any login or token that it holds.
 pub async fn origin_url(git: Git<'_>) -> Result<Option<String>> {
-    Ok(git.query(&["remote", "get-url", "origin"]).await?.as_deref().map(without_login))
+    Ok(git.remote_url("origin").await?.as_deref().map(without_login))
 }
 
 /// The user of an ssh URL stays: it is no secret, and the URL needs it.
@@ -71,7 +73,8 @@ pub async fn tracker(git: Git<'_>) -> Result<Found<TrackerKind>> {
     if servers.is_some_and(|text| text.to_lowercase().contains("atlassian")) {
         return found(TrackerKind::Jira, "the Atlassian server in .mcp.json");
     }
-    let url = origin_url(git).await?.unwrap_or_default();
+    let is_in_repository = Repository::find(git.machine, git.dir).await?.is_some();
+    let url = if is_in_repository { origin_url(git).await?.unwrap_or_default() } else { String::new() };
     let server = server_of(&url);
     if server.split('.').any(|label| label == "github") || git.machine.facts().var("GH_HOST") == Some(server) {
         return found(TrackerKind::Github, &format!("origin is on {server}"));

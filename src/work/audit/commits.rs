@@ -30,8 +30,8 @@ pub async fn rule(machine: &dyn Machine, repository: &Repository, dir: &str, lin
     if machine.real_path(&there.common_dir).await? != machine.real_path(&repository.common_dir).await? {
         return Ok(Ruling::Pass);
     }
-    let status = Git::new(machine, &there.root).run(&["status", "--porcelain", "-z", "--no-renames"]).await?;
-    if status.split_terminator('\0').all(|path| PROSE.iter().any(|end| path.ends_with(end))) {
+    let uncommitted = Git::inside(machine, &there.root).uncommitted_files().await?;
+    if uncommitted.iter().all(|path| PROSE.iter().any(|end| path.ends_with(end))) {
         return Ok(Ruling::Pass);
     } else if !shown::was_shown(machine, repository, &check).await? {
         return Ok(Ruling::Unshown);

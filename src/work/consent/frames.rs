@@ -4,9 +4,8 @@ use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::rules::decisions::Record;
 use crate::rules::decisions::record::Frame;
-use crate::system::git::Git;
+use crate::system::git::{Git, RefName};
 use crate::system::machine::FileKind;
-use crate::system::remote;
 
 const LEAD: &str = " (image ";
 /// What models take.
@@ -41,7 +40,7 @@ pub async fn save(git: Git<'_>, record: &mut Record, files: &[String]) -> Result
                 frame.id
             )));
         };
-        let blob = git.run(&["hash-object", "-w", "--no-filters", "--", &path]).await?;
+        let blob = git.store_file(&path).await?;
         let link = frame.frame.rsplit_once(LEAD).map_or(&*frame.frame, |(link, _)| link);
         let link = if paths::is_absolute(link) { paths::file_name(link) } else { link };
         frame.frame = format!("{link}{LEAD}{blob}.{kind})");
@@ -50,7 +49,7 @@ pub async fn save(git: Git<'_>, record: &mut Record, files: &[String]) -> Result
 }
 
 /// Points a ref at the record's images, which keeps them from git's clean-up and lets them be pushed. Returns its name.
-pub async fn kept(git: Git<'_>, key: &str, record: &Record) -> Result<Option<String>> {
+pub async fn kept(git: Git<'_>, key: &str, record: &Record) -> Result<Option<RefName>> {
     let mut images: Vec<_> = record.frames.iter().filter_map(image_of).collect();
     images.sort();
     images.dedup();
@@ -58,20 +57,19 @@ pub async fn kept(git: Git<'_>, key: &str, record: &Record) -> Result<Option<Str
         return Ok(None);
     }
     fetch_missing(git, key, record).await?;
-    let listed: String = images.iter().map(|(blob, kind)| format!("100644 blob {blob}\t{blob}.{kind}\n")).collect();
-    let tree = git.run_command(git.command(&["mktree"]).stdin(listed)).await?;
-    let commit = git.private_commit(&tree, None, "Design frames").await?;
-    git.run(&["update-ref", &ref_of(key), &commit]).await.map(|_| Some(ref_of(key)))
+    let files: Vec<_> = images.iter().map(|(blob, kind)| (format!("{blob}.{kind}"), *blob)).collect();
+    let commit = git.commit_privately(&git.flat_tree(&files).await?, None, "Design frames").await?;
+    git.set_ref(&ref_of(key), &commit).await?;
+    Ok(Some(ref_of(key)))
 }
 
 /// Images that another machine saved come from origin.
 pub async fn fetch_missing(git: Git<'_>, key: &str, record: &Record) -> Result<()> {
     for (frame, (blob, _)) in record.frames.iter().filter_map(|frame| Some((frame, image_of(frame)?))) {
-        let is_here = async || git.query(&["cat-file", "-e", blob]).await.map(|found| found.is_some());
-        if !is_here().await? {
-            git.output(&remote::fetch_command(git, "origin", &ref_of(key))).await?;
+        if !git.has_object(blob).await? && git.remote_url("origin").await?.is_some() {
+            git.fetch_objects("origin", &ref_of(key)).await?;
         }
-        if !is_here().await? {
+        if !git.has_object(blob).await? {
             return Err(Failure::usage(format!(
                 "The image of {} is not here or on origin. Repeat the intake.",
                 frame.id
@@ -83,12 +81,11 @@ pub async fn fetch_missing(git: Git<'_>, key: &str, record: &Record) -> Result<(
 
 /// Writes a blob to `path`, in the worktree whose top is `git.dir`. git does it, since an image is no text.
 pub async fn write_out(git: Git<'_>, blob: &str, path: &str) -> Result<()> {
-    let unpacked = paths::join(git.dir, &git.run(&["unpack-file", blob]).await?);
-    Ok(git.machine.rename(&unpacked, path).await?)
+    git.write_blob(blob, path).await
 }
 
-fn ref_of(key: &str) -> String {
-    format!("refs/thirdshift/frames/{key}")
+fn ref_of(key: &str) -> RefName {
+    RefName::ours(&format!("frames/{key}"))
 }
 
 /// The usual extension of an image that a model can read, by its first bytes.

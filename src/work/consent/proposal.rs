@@ -12,9 +12,9 @@ use crate::rules::checks::{Check, CheckKind, Routine};
 use crate::rules::config::Budget;
 use crate::rules::decisions::{Base, Choices, Delivery, Destination, Item, Permissions, Record, Rigor, Source, Terms};
 use crate::system::context::Context;
+use crate::system::files;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
-use crate::system::{files, remote};
 
 /// The terms for each item as things stand, with a minimal record for one that has none. It writes nothing.
 pub async fn propose(
@@ -58,9 +58,9 @@ pub struct Setting<'a> {
 impl<'a> Setting<'a> {
     pub async fn read(machine: &'a dyn Machine, project: &'a Project) -> Result<Self> {
         let git = Git::new(machine, &project.require_repository()?.root);
-        let status = git.run(&["status", "--porcelain", "-z", "--no-renames"]);
-        let (routine, permissions, status) = join3(project.routine(machine), permissions(machine), status).await;
-        let uncommitted = status?.split('\0').filter_map(|line| line.get(3..)).map(Into::into).collect();
+        let (routine, permissions, uncommitted) =
+            join3(project.routine(machine), permissions(machine), git.uncommitted_files()).await;
+        let uncommitted = uncommitted?;
         Ok(Self {
             git,
             project,
@@ -136,11 +136,11 @@ impl<'a> Setting<'a> {
         if let Some((_, base)) = self.bases.iter().find(|(known, _)| *known == named) {
             return Ok(base.clone());
         }
-        let commit = self.git.commit(named.as_deref().unwrap_or("HEAD")).await?;
+        let commit = self.git.resolve(named.as_deref().unwrap_or("HEAD")).await?.map(String::from);
         let base = match (named.clone(), commit) {
             (Some(name), Some(commit)) => Base { name, commit },
             (None, Some(commit)) => {
-                let branch = self.git.query(&["symbolic-ref", "--quiet", "--short", "HEAD"]).await?;
+                let branch = self.git.current_branch().await?;
                 Base { name: branch.unwrap_or_else(|| "HEAD".into()), commit }
             }
             (Some(name), None) => {
@@ -163,13 +163,14 @@ impl<'a> Setting<'a> {
                     .hint("Add one, or pass `--deliver branch`.")
             };
             let url = detect::origin_url(git).await?.ok_or_else(missing)?;
+            let unreadable = |failure: Failure| failure.because(Reason::BaseUnreadable);
             let against = match named.clone().or(self.project.config.default_branch.clone()) {
                 Some(name) => name,
-                None => remote::default_branch(git, "origin").await?.unwrap_or_else(|| "main".into()),
+                None => git.remote_default_branch("origin").await.map_err(unreadable)?.unwrap_or_else(|| "main".into()),
             };
             let absent = || Failure::usage(format!("origin has no branch {against} for a pull request to go against."));
-            let commit = remote::fetch_branch(git, "origin", &against).await.and_then(|tip| tip.ok_or_else(absent));
-            let commit = commit.map_err(|failure| failure.because(Reason::BaseUnreadable))?;
+            let tip = git.fetch_branch("origin", &against).await.map_err(unreadable)?;
+            let commit = tip.ok_or_else(absent).map_err(unreadable)?.into();
             self.targets.push(Target { named: named.clone(), url, against, commit });
         }
         let Target { url, against, commit, .. } =

@@ -3,7 +3,7 @@
 use crate::base::failure::Result;
 use crate::rules::checks::RedCheck;
 use crate::rules::shift::record::Terms;
-use crate::system::git::Git;
+use crate::system::git::{Git, Log, RefName};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 
@@ -13,32 +13,33 @@ impl Terms {
         if Repository::find(machine, &self.root).await?.is_none() {
             return Ok(());
         }
-        let git = Git::new(machine, &self.root);
-        let head = git.head().await?;
-        let commit = git.private_commit(&git.snapshot_tree().await?, head.as_deref(), "Before the shift").await?;
-        let name = format!("refs/thirdshift/shifts/{}-{}", machine.now().strftime("%Y%m%d-%H%M%S"), &commit[..7]);
-        git.run(&["update-ref", &name, &commit]).await?;
-        (self.head, self.snapshot) = (head, Some(name));
+        let git = Git::inside(machine, &self.root);
+        let head = git.head_commit().await?;
+        let commit = git.commit_privately(&git.snapshot().await?, head.as_deref(), "Before the shift").await?;
+        let name = RefName::ours(&format!("shifts/{}-{}", machine.now().strftime("%Y%m%d-%H%M%S"), &commit[..7]));
+        git.set_ref(&name, &commit).await?;
+        self.head = head.map(String::from);
+        self.snapshot = Some(name.into());
         Ok(())
     }
 
     pub async fn drop_snapshot(&self, machine: &dyn Machine) {
         if let Some(name) = &self.snapshot {
             // The project may be gone by now.
-            let _ = Git::new(machine, &self.root).query(&["update-ref", "-d", name]).await;
+            let _ = Git::inside(machine, &self.root).delete_ref(&RefName::full(name)).await;
         }
     }
 
     pub async fn fingerprint(&self, machine: &dyn Machine) -> Option<String> {
         self.snapshot.as_ref()?;
-        Git::new(machine, &self.root).snapshot_tree().await.ok()
+        Git::inside(machine, &self.root).snapshot().await.ok().map(String::from)
     }
 
     /// The first red check among those that the shift's changes call for.
     pub async fn first_red(&self, machine: &dyn Machine) -> Option<RedCheck> {
         let is_selective = self.checks.iter().any(|check| !check.when.is_empty());
         let changed = if is_selective { self.changed_files(machine).await } else { None };
-        let changed: Option<Vec<&str>> = changed.as_ref().map(|names| names.split('\0').collect());
+        let changed: Option<Vec<&str>> = changed.as_ref().map(|names| names.iter().map(String::as_str).collect());
         for check in self.checks.iter().filter(|check| changed.as_ref().is_none_or(|names| check.applies(names))) {
             if let Some(red) = check.run(machine, &self.root).await {
                 return Some(red);
@@ -52,13 +53,13 @@ impl Terms {
             return Vec::new();
         }
         let range = self.head.as_ref().map_or_else(|| "HEAD".to_owned(), |head| format!("{head}..HEAD"));
-        let log = Git::new(machine, &self.root).query(&["log", "--reverse", "--format=%h %s", &range, "--"]).await;
-        log.ok().flatten().unwrap_or_default().lines().map(str::to_owned).collect()
+        let log = Git::inside(machine, &self.root).log(Log::of(&range)).await.unwrap_or_default();
+        log.iter().rev().map(|commit| format!("{} {}", commit.short_id, commit.subject)).collect()
     }
 
-    async fn changed_files(&self, machine: &dyn Machine) -> Option<String> {
-        let (before, tree) = (self.head.as_ref()?, self.fingerprint(machine).await?);
-        let args = ["diff", "--name-only", "--no-renames", "--relative", "-z", before, &tree];
-        Git::new(machine, &self.root).run(&args).await.ok()
+    async fn changed_files(&self, machine: &dyn Machine) -> Option<Vec<String>> {
+        let before = self.head.as_ref()?;
+        let tree = self.fingerprint(machine).await?;
+        Git::inside(machine, &self.root).changed_files_here(before, &tree).await.ok()
     }
 }

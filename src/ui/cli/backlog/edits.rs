@@ -135,31 +135,16 @@ const SHORT_ID: usize = 10;
 
 /// A name such as HEAD moves on, so the history gets the id. An id is taken as it is: it may be another clone's.
 async fn commit_id(context: &Context, folder: &BacklogDir, typed: Option<String>) -> Result<Option<String>> {
-    let git = Git::new(&*context.machine, &folder.root);
-    let resolve = async |name: &str| {
-        git.query(&[
-            "rev-parse",
-            &format!("--short={SHORT_ID}"),
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{name}^{{commit}}"),
-        ])
-        .await
-    };
+    let git = Git::inside(&*context.machine, &folder.root);
     match typed {
         Some(id) if id.len() >= 4 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) => Ok(Some(id)),
-        Some(name) => match resolve(&name).await? {
+        Some(name) => match git.short_id(&name, SHORT_ID).await? {
             None => Err(Failure::usage(format!("--commit {}: git knows no such commit.", text::one_line(&name)))),
             id => Ok(id),
         },
-        None => match Repository::find(&*context.machine, &folder.root).await? {
-            None => Ok(None),
-            Some(repository) => match repository.loose_head(&*context.machine).await {
-                Some(id) => Ok(Some(id[..SHORT_ID].into())),
-                None => Ok(resolve("HEAD").await.unwrap_or_default()),
-            },
-        },
+        None if Repository::find(&*context.machine, &folder.root).await?.is_none() => Ok(None),
+        // An entry ships without an id where git is not installed.
+        None => Ok(git.short_id("HEAD", SHORT_ID).await.unwrap_or_default()),
     }
 }
 

@@ -91,9 +91,7 @@ async fn wants_it_ignored(context: &Context) -> Result<Option<bool>> {
 async fn name_ignoring_rule(context: &Context, folder: &BacklogDir) {
     let (name, index) = (paths::file_name(&folder.dir), folder.path(Index::Features.file()));
     let index = format!("{name}/{}", paths::file_name(&index));
-    let found = Git::new(&*context.machine, &folder.root).query(&["check-ignore", "--verbose", &index]).await;
-    let found = found.ok().flatten().unwrap_or_default();
-    if let Some((rule, _)) = found.split_once('\t').filter(|(rule, _)| !rule.contains(":!")) {
+    if let Ok(Some(rule)) = Git::inside(&*context.machine, &folder.root).ignoring_rule(&index).await {
         let remedy = format!("Narrow that rule, for example to {name}/settings.local.json.");
         context.console.err(&format!("Git still ignores the backlog, by the rule at {rule}. {remedy}\n"));
     }

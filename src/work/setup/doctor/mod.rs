@@ -52,7 +52,7 @@ pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool) -> Vec<Find
     };
     let tracker = match project.config.tracker.kind {
         Some(kind) => Some(kind),
-        None => detect::tracker(Git::new(machine, &project.root)).await.ok().map(|found| found.value),
+        None => detect::tracker(Git::inside(machine, &project.root)).await.ok().map(|found| found.value),
     };
     let has_own_agents = user.as_ref().is_ok_and(|user| user.agents.command.is_some());
     let (hosts, git, gh) = join3(

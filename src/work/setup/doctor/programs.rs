@@ -50,17 +50,18 @@ pub async fn hosts(machine: &dyn Machine, dir: &str, has_own_agents: bool) -> Ve
 
 pub async fn git(machine: &dyn Machine, project: &Project) -> Vec<Finding> {
     let Some(program) = GIT.probe(machine, &project.root, "git").await else { return vec![GIT.missing(true)] };
-    let git = Git::new(machine, &project.root);
+    let git = Git::inside(machine, &project.root);
     let failed = |detail: &str, fix: &str| Finding::with_fix(Status::Fail, "repository", detail, fix);
     let repository = async {
         if project.repository.is_none() {
             return Ok(failed("this folder is in none", "run `git init`, or pass -C DIR"));
         }
-        git.run(&["rev-parse", "--git-dir"]).await?;
-        Ok(match (git.head().await?, git.query(&["var", "GIT_COMMITTER_IDENT"]).await?) {
-            (None, _) => failed("it has no commit for work to start from", "make a first commit"),
-            (_, None) => failed("git does not know who commits", "set user.name and user.email with `git config`"),
-            _ => Finding::ok("repository", &project.root),
+        Ok(if git.head_commit().await?.is_none() {
+            failed("it has no commit for work to start from", "make a first commit")
+        } else if !git.knows_who_commits().await? {
+            failed("git does not know who commits", "set user.name and user.email with `git config`")
+        } else {
+            Finding::ok("repository", &project.root)
         })
     };
     vec![program, repository.await.unwrap_or_else(|failure| Finding::unknown("repository", failure))]
@@ -78,7 +79,7 @@ pub async fn gh(machine: &dyn Machine, project: &Project, tracker: Option<Tracke
             format!("{}; login not checked, since this project uses no tickets", program.detail),
         );
     }
-    let url = detect::origin_url(Git::new(machine, &project.root)).await.ok().flatten().unwrap_or_default();
+    let url = detect::origin_url(Git::inside(machine, &project.root)).await.ok().flatten().unwrap_or_default();
     let server = machine.facts().var("GH_HOST").unwrap_or(detect::server_of(&url));
     if server.is_empty() {
         return Finding::with_fix(

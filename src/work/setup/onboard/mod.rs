@@ -55,7 +55,7 @@ pub struct Pins {
 impl Plan {
     pub async fn detect(machine: &dyn Machine, project: &Project, pins: &Pins) -> Result<Self> {
         let top = &project.require_repository()?.root;
-        let (root, git) = (project.root.clone(), Git::new(machine, &project.root));
+        let (root, git) = (project.root.clone(), Git::inside(machine, &project.root));
         let path = paths::join(&root, CONFIG_FILE);
         let config = match &project.config_path {
             Some(other) if *other != path => {
