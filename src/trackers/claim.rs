@@ -9,12 +9,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::base::failure::{Failure, Result};
-use crate::base::text::one_line;
-use crate::system::git::Git;
-use crate::system::remote;
+use crate::system::git::{CommitId, Git, Push, RefName};
 
 const FORMAT: u32 = 1;
-const PREFIX: &str = "refs/thirdshift/claims/";
 /// How long a claim holds without being renewed. Machines' clocks must agree to well within it.
 pub const LIFE: SignedDuration = SignedDuration::from_mins(30);
 pub const RENEWAL: SignedDuration = SignedDuration::from_mins(5);
@@ -58,7 +55,7 @@ pub enum Taking {
 
 #[derive(Clone)]
 struct Lease {
-    commit: String,
+    commit: CommitId,
     holder: Holder,
 }
 
@@ -74,7 +71,8 @@ impl Claim {
         loop {
             let seen = claims.read(&self.key).await?;
             if let Some(Lease { holder, .. }) = &seen
-                && ![Some(&*self.token), dead].contains(&Some(&holder.token))
+                && holder.token != self.token
+                && dead != Some(holder.token.as_str())
                 && holder.expires > claims.git.machine.now()
             {
                 return Ok(Taking::HeldBy(holder.clone()));
@@ -90,9 +88,11 @@ impl Claim {
         let _turn = self.turn.lock().await;
         loop {
             let Some(held) = self.held.borrow().clone() else { return Ok(false) };
-            let is_ours = match held.holder.expires.duration_since(claims.git.machine.now()) <= LIFE - RENEWAL {
-                true => self.replace(claims, Some(&held)).await?,
-                false => claims.tip(&self.key).await?.as_ref() == Some(&held.commit),
+            let time_left = held.holder.expires.duration_since(claims.git.machine.now());
+            let is_ours = if time_left <= LIFE - RENEWAL {
+                self.replace(claims, Some(&held)).await?
+            } else {
+                claims.tip(&self.key).await? == Some(held.commit)
             };
             if is_ours {
                 return Ok(true);
@@ -108,7 +108,7 @@ impl Claim {
         let _turn = self.turn.lock().await;
         let mut seen = self.held.take();
         loop {
-            if seen.is_some() && claims.push(&self.key, seen.as_ref(), "").await? {
+            if seen.is_some() && claims.push(&self.key, seen.as_ref(), None).await? {
                 return Ok(());
             }
             seen = self.own(claims).await?;
@@ -128,12 +128,17 @@ impl Claim {
 
     /// Puts a new claim of ours in the place of `seen`, and says whether that was still there.
     async fn replace(&self, claims: Claims<'_>, seen: Option<&Lease>) -> Result<bool> {
-        let (git, run, token) = (claims.git, self.run.clone(), self.token.clone());
-        let (expires, nonce) = (git.machine.now() + LIFE, git.machine.random() as u32);
-        let holder = Holder { format: FORMAT, run, token, expires, nonce };
+        let git = claims.git;
+        let holder = Holder {
+            format: FORMAT,
+            run: self.run.clone(),
+            token: self.token.clone(),
+            expires: git.machine.now() + LIFE,
+            nonce: git.machine.random() as u32,
+        };
         let message = serde_json::to_string(&holder).expect("our types have text keys");
-        let commit = git.private_commit(&git.run(&["mktree"]).await?, None, &message).await?;
-        let is_ours = claims.push(&self.key, seen, &commit).await?;
+        let commit = git.commit_privately(&git.empty_tree().await?, None, &message).await?;
+        let is_ours = claims.push(&self.key, seen, Some(&commit)).await?;
         if is_ours {
             self.held.replace(Some(Lease { commit, holder }));
         }
@@ -156,14 +161,14 @@ impl<'a> Claims<'a> {
     }
 
     async fn read(self, key: &str) -> Result<Option<Lease>> {
-        let (git, remote, name) = (self.git, self.remote, format!("{PREFIX}{key}"));
+        let Self { git, remote } = self;
+        let name = ref_of(key);
         let mut tip = self.tip(key).await?;
         while let Some(commit) = tip {
-            let show = ["log", "-1", "--no-show-signature", "--format=%B", &commit, "--"];
-            let mut message = git.query(&show).await?;
+            let mut message = git.message_of(&commit).await?;
             if message.is_none() {
-                git.output(&remote::fetch_command(git, remote, &name)).await?;
-                message = git.query(&show).await?;
+                git.fetch_objects(remote, &name).await?;
+                message = git.message_of(&commit).await?;
             }
             if let Some(holder) = message.and_then(|message| serde_json::from_str(&message).ok()) {
                 return Ok(Some(Lease { commit, holder }));
@@ -179,30 +184,33 @@ impl<'a> Claims<'a> {
         Ok(None)
     }
 
-    async fn tip(self, key: &str) -> Result<Option<String>> {
-        remote::tip(self.git, self.remote, &format!("{PREFIX}{key}")).await
+    async fn tip(self, key: &str) -> Result<Option<CommitId>> {
+        self.git.remote_tip(self.remote, &ref_of(key)).await
     }
 
-    /// Whether `seen` was still there to be replaced. An empty `commit` removes the ref.
-    async fn push(self, key: &str, seen: Option<&Lease>, commit: &str) -> Result<bool> {
-        let (remote, name, expected) = (self.remote, format!("{PREFIX}{key}"), seen.map_or("", |lease| &lease.commit));
-        let (lease, change) = (format!("--force-with-lease={name}:{expected}"), format!("{commit}:{name}"));
-        let push = remote::push_command(self.git, &[&lease, remote, &change]);
+    /// Whether `seen` was still there to be replaced. Without a `commit`, the ref is removed.
+    async fn push(self, key: &str, seen: Option<&Lease>, commit: Option<&str>) -> Result<bool> {
+        let Self { git, remote } = self;
+        let name = ref_of(key);
+        let expected = seen.map(|lease| lease.commit.as_str());
         let mut said = String::new();
         // The winner of a race may still hold the ref's lock when the loser looks.
         for tries in 0..3 {
-            self.git.machine.sleep(SignedDuration::from_millis(500 * tries)).await;
-            let output = self.git.output(&push).await?;
-            if output.succeeded() {
+            git.machine.sleep(SignedDuration::from_millis(500 * tries)).await;
+            let Some(refusal) = git.push(remote, commit, &name, Push::Replacing(expected)).await? else {
                 return Ok(true);
-            }
+            };
             // Servers word a lost race in many ways, and a push whose answer was lost may have gone through.
-            let now = self.tip(key).await?.unwrap_or_default();
-            if now != expected {
-                return Ok(now == commit);
+            let now = self.tip(key).await?;
+            if now.as_deref() != expected {
+                return Ok(now.as_deref() == commit);
             }
-            said = crate::base::secrets::secrets(&one_line(&output.stderr));
+            said = refusal;
         }
         Err(Failure::usage(format!("Cannot push the claim {name} to {remote}: {said}.")).hint("Check your access."))
     }
+}
+
+fn ref_of(key: &str) -> RefName {
+    RefName::ours(&format!("claims/{key}"))
 }

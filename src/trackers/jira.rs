@@ -8,16 +8,20 @@ const USUAL_KEY: &str = "[A-Z][A-Z0-9_]*-[0-9]+";
 
 /// The key that `typed` is or links to, in capitals.
 pub fn key_in(tracker: &Tracker, typed: &str) -> Option<String> {
-    let linked = typed.starts_with("http").then(|| typed.split_once("/browse/").or(typed.split_once("selectedIssue=")));
-    let key = match linked {
-        Some(found) => found?.1.split(['/', '?', '#', '&']).next()?,
-        None if tracker.kind == Some(TrackerKind::Jira) => typed,
-        None => return None,
+    let is_jira = tracker.kind == Some(TrackerKind::Jira);
+    let key = if typed.starts_with("http") {
+        let (_, rest) = typed.split_once("/browse/").or(typed.split_once("selectedIssue="))?;
+        rest.split(['/', '?', '#', '&']).next()?
+    } else if is_jira {
+        typed
+    } else {
+        return None;
     };
     let key = key.to_uppercase();
     let is_safe = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let pattern = tracker.key_pattern.as_deref().filter(|_| tracker.kind == Some(TrackerKind::Jira));
-    (is_safe && key_pattern(pattern.unwrap_or(USUAL_KEY)).ok()?.is_match(&key)).then_some(key)
+    let own_pattern = tracker.key_pattern.as_deref().filter(|_| is_jira);
+    let pattern = key_pattern(own_pattern.unwrap_or(USUAL_KEY)).ok()?;
+    (is_safe && pattern.is_match(&key)).then_some(key)
 }
 
 /// Whether a tool of an Atlassian server could change something. Its prefix differs by host and by install.

@@ -25,7 +25,10 @@ fn list(answers: &[&str]) -> (Result<usize>, i64, Vec<String>) {
     let start = machine.now();
     let listed = machine.run(async {
         let project = Project::load(&machine, "/repo").await?;
-        GitHub::new(Rc::new(machine.clone()), &project, SignedDuration::from_mins(65)).await?.list("issues", "").await
+        GitHub::new(Rc::new(machine.clone()), &project, SignedDuration::from_mins(65))
+            .await?
+            .list::<u32>("issues", "")
+            .await
     });
     let asked = machine.spawned().into_iter().filter(|command| command.argv[0] == "gh").map(|gh| gh.argv[7].clone());
     (listed.map(|entries| entries.len()), machine.now().duration_since(start).as_secs(), asked.collect())
@@ -49,7 +52,7 @@ fn a_limit_past_its_patience_and_a_plain_403_fail_at_once() {
         [("429 \r\nRetry-After: 7200\r\n\r\n{}", "Try again in 2 h"), ("403 \r\n\r\n{}", "access to o/r")]
     {
         let (listed, seconds, _) = list(&[answer]);
-        assert!(listed.unwrap_err().message.contains(cause));
+        assert!(listed.unwrap_err().to_string().contains(cause));
         assert_eq!(seconds, 0);
     }
 }
@@ -64,7 +67,7 @@ fn a_failed_validation_names_its_field() {
 #[test]
 fn faults_and_answers_that_are_cut_off_get_four_tries() {
     assert!(matches!(list(&["502 \r\n\r\n<html>", "200 OK\r\n\r\n[1,", "", OK]), (Ok(1), 13, _)));
-    assert!(list(&["502 \r\n\r\n"; 4]).0.unwrap_err().message.contains("answered 502"));
+    assert!(list(&["502 \r\n\r\n"; 4]).0.unwrap_err().to_string().contains("answered 502"));
 }
 
 #[test]
@@ -73,4 +76,10 @@ fn a_link_gives_the_next_query_and_never_the_next_server() {
     let (listed, _, asked) = list(&[first, OK]);
     assert_eq!(listed, Ok(2));
     assert_eq!(asked, ["repos/o/r/issues?per_page=100", "repos/o/r/issues?after=Y3"]);
+}
+
+#[test]
+fn an_answer_of_another_shape_is_an_error_and_never_an_empty_list() {
+    let failure = list(&["200 OK\r\n\r\n{}"]).0.unwrap_err();
+    assert!(failure.to_string().starts_with("GitHub's answer to GET issues cannot be read"), "{failure}");
 }

@@ -19,5 +19,5 @@ pub use self::item::{BacklogItems, Item, Source, Spec};
 pub use self::record::Record;
 pub use self::rigor::Stage;
 pub use self::terms::{Base, Choices, Delivery, Destination, Permissions, Terms, fingerprint_of};
-pub use self::ticket::{Listing, Posted, Seal, Ticket};
+pub use self::ticket::{Listing, Posted, RecordFault, Seal, Ticket};
 pub use crate::rules::config::Rigor;

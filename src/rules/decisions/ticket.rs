@@ -25,9 +25,24 @@ pub struct Listing {
     /// Why its labels do not queue it. Like the error below, it completes the words "#7 is not queued:".
     pub label_fault: Option<String>,
     /// The latest record from someone with write access.
-    pub posted: Result<Posted, String>,
+    pub posted: Result<Posted, RecordFault>,
     /// The author and the text of every other comment.
     pub discussion: Vec<(String, String)>,
+}
+
+/// Why a ticket has no record that counts.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum RecordFault {
+    #[error("it has no agreed record")]
+    Absent,
+    #[error("its record was posted by {0}, who has no write access")]
+    FromOutsider(String),
+    #[error("its record was edited after it was agreed")]
+    Edited,
+    #[error("its record is damaged")]
+    Damaged,
+    #[error("its record was written by a later Thirdshift")]
+    FromLaterVersion,
 }
 
 /// What `agree` leaves on a ticket, for any machine to work from.

@@ -4,14 +4,18 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use strum::Display;
 
 use super::Place;
 use super::bot::Bot;
+use super::replies::{Access, Account, Permission, ViewerAnswer};
+use super::response::{Response, UNANSWERED};
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::text::{clip, one_line, span};
+use crate::base::text::span;
 use crate::engine::workflow::Run;
 use crate::project::Project;
 use crate::system::context::Context;
@@ -36,11 +40,37 @@ pub struct GitHub {
     writers: RefCell<BTreeMap<String, bool>>,
 }
 
-pub(super) struct Response {
-    /// 0 if there was no answer.
-    pub status: u16,
-    headers: Vec<(String, String)>,
-    pub body: Value,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[strum(serialize_all = "UPPERCASE")]
+pub(super) enum Method {
+    Get,
+    Post,
+    Patch,
+    Delete,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    method: Method,
+    /// From the top of the API.
+    path: &'a str,
+    body: Option<&'a Value>,
+    /// Whether the bot makes it, where there is one.
+    as_writer: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn read(path: &'a str) -> Self {
+        Self { method: Method::Get, path, body: None, as_writer: false }
+    }
+
+    pub fn write(method: Method, path: &'a str, body: Option<&'a Value>) -> Self {
+        Self { method, path, body, as_writer: true }
+    }
+
+    fn read_as_writer(path: &'a str) -> Self {
+        Self { as_writer: true, ..Self::read(path) }
+    }
 }
 
 impl GitHub {
@@ -60,62 +90,80 @@ impl GitHub {
 
     pub async fn new(machine: Rc<dyn Machine>, project: &Project, patience: SignedDuration) -> Result<Self> {
         let place = Place::of(Git::new(&*machine, &project.require_repository()?.root)).await?;
-        let (current, login, writers) = Default::default();
-        Ok(Self { machine, place, current, patience, run: None, bot: None, login, writers })
+        Ok(Self {
+            machine,
+            place,
+            current: OnceCell::new(),
+            patience,
+            run: None,
+            bot: None,
+            login: OnceCell::new(),
+            writers: RefCell::default(),
+        })
     }
 
     /// `route` is below the repository's. `None` for a 404.
-    pub async fn get(&self, route: &str) -> Result<Option<Value>> {
-        match self.request("GET", &self.below(route), None).await? {
-            Response { status: 404 | 410, .. } => Ok(None),
-            response => self.expect("GET", route, response).map(Some),
+    pub(super) async fn fetch<T: DeserializeOwned>(&self, route: &str) -> Result<Option<T>> {
+        let response = self.request(Request::read(&self.below(route))).await?;
+        if matches!(response.status, 404 | 410) {
+            return Ok(None);
         }
+        self.reply(Method::Get, route, response).map(Some)
     }
 
     /// Every page of a list. `query` is empty, or ends with `&`.
-    pub async fn list(&self, route: &str, query: &str) -> Result<Vec<Value>> {
-        let (mut all, mut query) = (Vec::new(), format!("{query}per_page=100"));
+    pub async fn list<T: DeserializeOwned>(&self, route: &str, query: &str) -> Result<Vec<T>> {
+        let entries = self.all_pages(route, query).await?;
+        entries.into_iter().map(|entry| parse(Method::Get, route, entry)).collect()
+    }
+
+    async fn all_pages(&self, route: &str, query: &str) -> Result<Vec<Value>> {
+        let mut entries = Vec::new();
+        let mut query = format!("{query}per_page=100");
         for _ in 0..MOST_PAGES {
-            let response = self.request("GET", &format!("{}?{query}", self.below(route)), None).await?;
+            let path = format!("{}?{query}", self.below(route));
+            let response = self.request(Request::read(&path)).await?;
             let next = response.next_query();
-            if let Value::Array(page) = self.expect("GET", route, response)? {
-                all.extend(page);
-            }
+            let page: Vec<Value> = self.reply(Method::Get, route, response)?;
+            entries.extend(page);
             match next {
                 Some(next) => query = next,
-                None => return Ok(all),
+                None => return Ok(entries),
             }
         }
         Err(Failure::usage(format!("GitHub has over {} entries at {route}, too many to read.", MOST_PAGES * 100)))
     }
 
     /// A write that does no harm if it happens twice. Removing what is not there succeeds.
-    pub async fn put(&self, method: &str, route: &str, body: Option<Value>) -> Result<Value> {
-        match self.request(method, &self.below(route), body.as_ref()).await? {
-            Response { status: 404, .. } if method == "DELETE" => Ok(Value::Null),
-            response => self.expect(method, route, response),
+    pub(super) async fn write(&self, method: Method, route: &str, body: Option<Value>) -> Result<()> {
+        let response = self.request(Request::write(method, &self.below(route), body.as_ref())).await?;
+        if method == Method::Delete && response.status == 404 {
+            return Ok(());
         }
+        self.require_success(method, route, &response)
     }
 
     /// Creates something exactly once. A 502 may come after the deed, so `find` looks before each further try.
-    pub async fn create(
+    pub(super) async fn create<T: DeserializeOwned>(
         &self,
         route: &str,
         body: &Value,
-        find: impl AsyncFn() -> Result<Option<Value>>,
-    ) -> Result<Value> {
+        find: impl AsyncFn() -> Result<Option<T>>,
+    ) -> Result<T> {
         let mut tries = 0;
         loop {
             tries += 1;
-            let response = self.within_limits("POST", &self.below(route), Some(body), true).await?;
+            let response = self.within_limits(Request::write(Method::Post, &self.below(route), Some(body))).await?;
+            // GitHub refuses a second of the same with a 422.
+            let may_be_twin = response.status == 422;
             if response.is_passing_fault() && tries < TRIES {
                 self.wait(pause(tries)).await?;
-            } else if response.status != 422 {
-                return self.expect("POST", route, response);
+            } else if !may_be_twin {
+                return self.reply(Method::Post, route, response);
             }
             match find().await? {
                 Some(found) => return Ok(found),
-                None if response.status == 422 => return self.expect("POST", route, response),
+                None if may_be_twin => return self.reply(Method::Post, route, response),
                 None => {}
             }
         }
@@ -123,19 +171,26 @@ impl GitHub {
 
     /// The login that our writes carry.
     pub async fn login(&self) -> Result<&str> {
-        if let Some(known) = self.login.get().or(self.bot.as_ref().and_then(|bot| bot.login.as_ref())) {
+        let configured = self.bot.as_ref().and_then(|bot| bot.login.as_ref());
+        if let Some(known) = self.login.get().or(configured) {
             return Ok(known);
         }
-        let login = match self.repeated("GET", "user", None, true).await? {
-            // An app's token, such as that of GitHub Actions, may not ask this way.
-            Response { status: 403, .. } => {
-                let query = json!({ "query": "{viewer{login}}" });
-                let answer = self.expect("POST", "graphql", self.request("POST", "graphql", Some(&query)).await?)?;
-                format!("{}[bot]", text_of(&answer["data"]["viewer"]["login"]).trim_end_matches("[bot]"))
-            }
-            response => text_of(&self.expect("GET", "user", response)?["login"]),
+        let response = self.request(Request::read_as_writer("user")).await?;
+        let login = if response.status == 403 {
+            self.app_login().await?
+        } else {
+            let account: Account = self.reply(Method::Get, "user", response)?;
+            account.login.0
         };
         Ok(self.login.get_or_init(|| login))
+    }
+
+    /// An app's token, such as that of GitHub Actions, may ask who it is only through GraphQL.
+    async fn app_login(&self) -> Result<String> {
+        let query = json!({ "query": "{viewer{login}}" });
+        let response = self.request(Request::write(Method::Post, "graphql", Some(&query))).await?;
+        let answer: ViewerAnswer = self.reply(Method::Post, "graphql", response)?;
+        Ok(format!("{}[bot]", answer.data.viewer.login.0.trim_end_matches("[bot]")))
     }
 
     /// Fails if a bot is configured and cannot log in.
@@ -143,28 +198,29 @@ impl GitHub {
         if self.bot.is_none() {
             return Ok(());
         }
-        let response = self.repeated("GET", &self.below(""), None, true).await?;
-        self.expect("GET", "the repository as the bot", response).map(drop)
+        let response = self.request(Request::read_as_writer(&self.below(""))).await?;
+        self.require_success(Method::Get, "the repository as the bot", &response)
     }
 
     pub async fn can_write(&self, login: &str) -> Result<bool> {
         if let Some(known) = self.writers.borrow().get(login) {
             return Ok(*known);
         }
-        let access = match login {
+        let access: Option<Access> = match login {
             "" => None,
-            _ => self.get(&format!("collaborators/{}/permission", encoded(login))).await?,
+            _ => self.fetch(&format!("collaborators/{}/permission", encoded(login))).await?,
         };
-        let can = access.is_some_and(|access| access["permission"] == "admin" || access["permission"] == "write");
+        let can = access.is_some_and(|access| access.permission != Permission::Less);
         self.writers.borrow_mut().insert(login.to_owned(), can);
         Ok(can)
     }
 
     /// Outside every repository, so that no file of one can be taken for a script or a setting.
-    pub(super) fn command(&self, method: &str, path: &str, body: Option<&Value>) -> Command {
-        let argv = ["gh", "api", "--include", "--hostname", &self.place.server, "--method", method, path];
+    pub(super) fn command(&self, request: Request) -> Command {
+        let method = request.method.to_string();
+        let argv = ["gh", "api", "--include", "--hostname", &self.place.server, "--method", &method, request.path];
         let mut command = Command::new(&self.machine.facts().package_root, argv);
-        if let Some(body) = body {
+        if let Some(body) = request.body {
             command.argv.extend(["--input".into(), "-".into()]);
             command.stdin = body.to_string();
         }
@@ -185,28 +241,33 @@ impl GitHub {
         }
     }
 
-    pub(super) fn expect(&self, method: &str, route: &str, response: Response) -> Result<Value> {
-        let (said, repository) = (response.message(), &self.place.repository);
-        Err(Failure::usage(match response.status {
-            200..300 => return Ok(response.body),
-            0 => format!("GitHub gave no answer to {method} {route}: {said}. Check the network, and try again."),
-            401 => format!("GitHub refused the login: {said}. {}", self.log_in()),
-            status @ (403 | 404) => {
-                format!("GitHub answered {status} to {method} {route}: {said}. Check your access to {repository}.")
-            }
-            status => format!("GitHub answered {status} to {method} {route}: {said}."),
-        }))
+    /// The body of an answer that is a success.
+    pub(super) fn reply<T: DeserializeOwned>(&self, method: Method, route: &str, response: Response) -> Result<T> {
+        self.require_success(method, route, &response)?;
+        parse(method, route, response.body)
     }
 
-    pub(super) async fn request(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Response> {
-        self.repeated(method, path, body, method != "GET").await
+    fn require_success(&self, method: Method, route: &str, response: &Response) -> Result<()> {
+        if (200..300).contains(&response.status) {
+            return Ok(());
+        }
+        let said = response.message();
+        let answered = Failure::usage(format!("GitHub answered {} to {method} {route}: {said}.", response.status));
+        Err(match response.status {
+            UNANSWERED => Failure::usage(format!("GitHub gave no answer to {method} {route}: {said}."))
+                .hint("Check the network, and try again."),
+            401 => Failure::usage(format!("GitHub refused the login: {said}.")).hint(self.log_in()),
+            403 | 404 => answered.hint(format!("Check your access to {}.", self.place.repository)),
+            _ => answered,
+        })
     }
 
-    async fn repeated(&self, method: &str, path: &str, body: Option<&Value>, as_writer: bool) -> Result<Response> {
+    /// Sends it again after a passing fault.
+    pub(super) async fn request(&self, request: Request<'_>) -> Result<Response> {
         let mut tries = 0;
         loop {
             tries += 1;
-            let response = self.within_limits(method, path, body, as_writer).await?;
+            let response = self.within_limits(request).await?;
             if !response.is_passing_fault() || tries == TRIES || pause(tries + 1) > self.patience {
                 return Ok(response);
             }
@@ -215,13 +276,16 @@ impl GitHub {
     }
 
     /// A request that a rate limit turned away had no effect, so any kind can be sent again.
-    async fn within_limits(&self, method: &str, path: &str, body: Option<&Value>, as_writer: bool) -> Result<Response> {
-        let (mut path, mut waited) = (path.to_owned(), SignedDuration::ZERO);
+    async fn within_limits(&self, request: Request<'_>) -> Result<Response> {
+        let mut path = request.path.to_owned();
+        let mut waited = SignedDuration::ZERO;
         loop {
-            let command = match self.bot.as_ref().filter(|_| as_writer) {
-                Some(bot) => bot.dress(self, self.command(method, &path, body)).await?,
-                None => self.command(method, &path, body),
-            };
+            let mut command = self.command(Request { path: &path, ..request });
+            if request.as_writer
+                && let Some(bot) = &self.bot
+            {
+                command = bot.dress(self, command).await?;
+            }
             let response = self.send(&command).await?;
             // gh follows a redirect only for a request without a body.
             if response.status == 307
@@ -264,71 +328,9 @@ impl GitHub {
     }
 }
 
-impl Response {
-    fn parse(output: &Output) -> Self {
-        let text = output.stdout.replace("\r\n", "\n");
-        let (head, body) = text.split_once("\n\n").unwrap_or((&text, ""));
-        let status = head.strip_prefix("HTTP/").and_then(|line| line.split_whitespace().nth(1)?.parse().ok());
-        let body = serde_json::from_str(if body.trim().is_empty() { "null" } else { body });
-        let headers = head.lines().filter_map(|line| line.split_once(':'));
-        let headers = headers.map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())).collect();
-        match (status, body) {
-            (Some(status @ 300..), body) => Self { status, headers, body: body.unwrap_or_default() },
-            (Some(status), Ok(body)) if output.succeeded() => Self { status, headers, body },
-            // An answer that was cut off is none.
-            _ => Self { status: 0, headers, body: json!({ "message": crate::base::secrets::secrets(&output.stderr) }) },
-        }
-    }
-
-    fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
-    }
-
-    fn message(&self) -> String {
-        // Only an error with the code `custom` is sure to have a message.
-        let detail = |error: &Value| match error.get("message").unwrap_or(error).as_str() {
-            Some(message) => Some(message.to_owned()),
-            None => Some(format!("`{}` is {}", error["field"].as_str()?, error["code"].as_str()?)),
-        };
-        let errors = self.body["errors"].as_array().into_iter().flatten();
-        let parts: Vec<_> = [&self.body].into_iter().chain(errors).filter_map(detail).collect();
-        let said = clip(one_line(&parts.join(": ")).trim_end_matches('.'), 400);
-        if said.is_empty() { "it gave no reason".into() } else { said }
-    }
-
-    fn is_passing_fault(&self) -> bool {
-        self.status == 0 || self.status >= 500
-    }
-
-    /// How long to wait, if a rate limit turned the request away.
-    fn rate_limit(&self, now: Timestamp) -> Option<SignedDuration> {
-        let number = |name: &str| self.header(name)?.parse::<i64>().ok();
-        let sent =
-            self.header("date").and_then(|date| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok());
-        let seconds = match (self.status, number("retry-after"), number("x-ratelimit-reset")) {
-            (403 | 429, Some(seconds), _) => seconds,
-            (403 | 429, _, Some(reset)) if number("x-ratelimit-remaining") == Some(0) => {
-                reset.saturating_sub(sent.unwrap_or(now).as_second())
-            }
-            (429, ..) => 60,
-            (403, ..) if self.message().to_lowercase().contains("rate limit") => 60,
-            // The limit on creating comments and pull requests.
-            (422, ..) if self.message().contains("submitted too quickly") => 60,
-            _ => return None,
-        };
-        Some(SignedDuration::from_secs(seconds.clamp(1, 86_400)))
-    }
-
-    /// Only the query is taken from the link, so no answer can send the next request elsewhere.
-    fn next_query(&self) -> Option<String> {
-        let link = self.header("link")?.split('<').find(|link| link.contains(r#"rel="next""#))?;
-        Some(link.split_once('>')?.0.split_once('?')?.1.to_owned())
-    }
-}
-
-/// A field's text. Empty for null, as GitHub gives for an empty body or a deleted account.
-pub fn text_of(field: &Value) -> String {
-    field.as_str().unwrap_or_default().replace("\r\n", "\n")
+fn parse<T: DeserializeOwned>(method: Method, route: &str, body: Value) -> Result<T> {
+    serde_json::from_value(body)
+        .map_err(|error| Failure::usage(format!("GitHub's answer to {method} {route} cannot be read: {error}.")))
 }
 
 /// For a path or a query. It also keeps gh from filling in `{owner}` or `:repo`.

@@ -7,8 +7,9 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::api::encoded;
-use super::{GitHub, text_of};
+use super::GitHub;
+use super::api::{Method, Request, encoded};
+use super::replies::AppToken;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::one_line;
@@ -30,7 +31,19 @@ pub(super) struct Bot {
 
 enum Means {
     Wrapper(String),
-    App { client: String, installation: String, key_file: String, token: RefCell<Option<(String, Timestamp)>> },
+    App(App),
+}
+
+struct App {
+    client: String,
+    installation: String,
+    key_file: String,
+    token: RefCell<Option<Token>>,
+}
+
+struct Token {
+    text: String,
+    usable_until: Timestamp,
 }
 
 impl Bot {
@@ -68,43 +81,60 @@ impl Bot {
         if found(machine.stat(&key_file).await)?.is_none() {
             return Err(broken(format!("the app's private key is not at {key_file}. Put it there")));
         }
-        Ok(Some(Self { login, means: Means::App { client, installation, key_file, token: RefCell::default() } }))
+        let app = App { client, installation, key_file, token: RefCell::default() };
+        Ok(Some(Self { login, means: Means::App(app) }))
     }
 
     /// The same call to gh, made as the bot.
     pub async fn dress(&self, github: &GitHub, mut command: Command) -> Result<Command> {
-        let (client, installation, key_file, token) = match &self.means {
-            Means::App { client, installation, key_file, token } => (client, installation, key_file, token),
+        match &self.means {
+            Means::App(app) => Ok(with_token(command, &app.token(github).await?)),
             Means::Wrapper(path) => {
                 command.argv[0].clone_from(path);
-                return Ok(command);
+                Ok(command)
             }
-        };
-        let now = github.machine.now();
-        if let Some((token, _)) = token.borrow().as_ref().filter(|(_, until)| now < *until) {
-            return Ok(with_token(command, token));
         }
-        let proof = signed_proof(&*github.machine, client, key_file).await?;
-        let route = format!("app/installations/{}/access_tokens", encoded(installation));
+    }
+}
+
+impl App {
+    async fn token(&self, github: &GitHub) -> Result<String> {
+        let now = github.machine.now();
+        if let Some(token) = &*self.token.borrow()
+            && now < token.usable_until
+        {
+            return Ok(token.text.clone());
+        }
+        let text = self.new_token(github).await?;
+        self.token.replace(Some(Token { text: text.clone(), usable_until: now + TOKEN_USE }));
+        Ok(text)
+    }
+
+    /// It is good for this one repository.
+    async fn new_token(&self, github: &GitHub) -> Result<String> {
+        let proof = signed_proof(&*github.machine, &self.client, &self.key_file).await?;
+        let route = format!("app/installations/{}/access_tokens", encoded(&self.installation));
         let scope = json!({ "repositories": [paths::file_name(&github.current().await?.repository)] });
-        let mut exchange = with_token(github.command("POST", &route, Some(&scope)), &proof);
+        let mut exchange = with_token(github.command(Request::write(Method::Post, &route, Some(&scope))), &proof);
         // gh would call it a `token`, and GitHub takes an app's proof only as `Bearer`.
         exchange.argv.extend(["--header".into(), format!("Authorization: Bearer {proof}")]);
-        let answer = github.expect("POST", &route, github.send(&exchange).await?);
-        let fresh = text_of(&answer.map_err(|failure| broken(failure.to_string().trim_end_matches('.')))?["token"]);
-        if fresh.is_empty() {
+        let response = github.send(&exchange).await?;
+        let granted: AppToken = github
+            .reply(Method::Post, &route, response)
+            .map_err(|failure| broken(failure.to_string().trim_end_matches('.')))?;
+        if granted.token.0.is_empty() {
             return Err(broken("GitHub gave the app no token"));
         }
-        token.replace(Some((fresh.clone(), now + TOKEN_USE)));
-        Ok(with_token(command, &fresh))
+        Ok(granted.token.0)
     }
 }
 
 /// A JSON Web Token that is good for a minute.
 async fn signed_proof(machine: &dyn Machine, client: &str, key_file: &str) -> Result<String> {
     let now = machine.now().as_second();
-    let parts = [json!({ "alg": "RS256", "typ": "JWT" }), json!({ "iat": now - 60, "exp": now + 60, "iss": client })];
-    let claim = parts.map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+    let header = json!({ "alg": "RS256", "typ": "JWT" });
+    let payload = json!({ "iat": now - 60, "exp": now + 60, "iss": client });
+    let claim = [header, payload].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
     let facts = machine.facts();
     let sign = Command::new(&facts.package_root, [&facts.node, "-e", SIGN, key_file]).stdin(&claim);
     let output = process::run(machine, &sign, SignedDuration::from_mins(1)).await?;

@@ -1,14 +1,16 @@
 //! Comments on an issue or a pull request.
 
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
-use super::{GitHub, text_of};
+use super::{GitHub, replies};
 use crate::base::failure::{Failure, Result};
 
 /// GitHub's limit on a comment or a description, in characters.
 pub(super) const LONGEST: usize = 65_536;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "replies::Comment")]
 pub struct Comment {
     pub id: u64,
     pub author: String,
@@ -17,17 +19,19 @@ pub struct Comment {
     pub is_edited: bool,
 }
 
-impl Comment {
-    pub fn of(json: &Value) -> Self {
+impl From<replies::Comment> for Comment {
+    fn from(reply: replies::Comment) -> Self {
         Self {
-            id: json["id"].as_u64().unwrap_or_default(),
-            author: text_of(&json["user"]["login"]),
-            body: text_of(&json["body"]),
-            url: text_of(&json["html_url"]),
-            is_edited: json["created_at"] != json["updated_at"],
+            id: reply.id,
+            author: replies::login_of(reply.user),
+            body: reply.body.0,
+            url: reply.html_url.0,
+            is_edited: reply.created_at.0 != reply.updated_at.0,
         }
     }
+}
 
+impl Comment {
     /// Whether it bears one of our markers. Anyone can write those, so it proves nothing.
     pub fn is_ours(&self) -> bool {
         self.body.lines().any(|line| line.starts_with("<!-- thirdshift:"))
@@ -42,11 +46,11 @@ impl Comment {
 impl GitHub {
     /// Oldest first.
     pub async fn comments(&self, number: u64) -> Result<Vec<Comment>> {
-        Ok(self.list(&format!("issues/{number}/comments"), "").await?.iter().map(Comment::of).collect())
+        self.list(&format!("issues/{number}/comments"), "").await
     }
 
     pub async fn comment(&self, id: u64) -> Result<Option<Comment>> {
-        Ok(self.get(&format!("issues/comments/{id}")).await?.as_ref().map(Comment::of))
+        self.fetch(&format!("issues/comments/{id}")).await
     }
 
     /// Posts `body`. With `may_exist`, as after a crash, it first looks for the same words from us.
@@ -56,16 +60,21 @@ impl GitHub {
                 "The comment for #{number} is over GitHub's {LONGEST} characters. Shorten the ticket, or split it."
             )));
         }
-        let route = format!("issues/{number}/comments");
-        let find = async || {
-            let mut alike = self.list(&route, "").await?;
-            alike.retain(|json| text_of(&json["body"]).trim() == body.trim());
-            let login = if alike.is_empty() { "" } else { self.login().await? };
-            Ok(alike.into_iter().rfind(|json| Comment::of(json).is_untouched(login, body)))
-        };
+        let find = async || self.own_comment(number, body).await;
         if may_exist && let Some(earlier) = find().await? {
-            return Ok(Comment::of(&earlier));
+            return Ok(earlier);
         }
-        Ok(Comment::of(&self.create(&route, &json!({ "body": body }), find).await?))
+        self.create(&format!("issues/{number}/comments"), &json!({ "body": body }), find).await
+    }
+
+    /// The latest comment in which we said exactly this.
+    async fn own_comment(&self, number: u64, body: &str) -> Result<Option<Comment>> {
+        let mut alike = self.comments(number).await?;
+        alike.retain(|comment| comment.body.trim() == body.trim());
+        if alike.is_empty() {
+            return Ok(None);
+        }
+        let login = self.login().await?;
+        Ok(alike.into_iter().rfind(|comment| comment.is_untouched(login, body)))
     }
 }

@@ -11,6 +11,8 @@ use crate::rules::config::Labels;
 const MOST: usize = 5;
 /// The share of two titles' words, or of two texts', that must be common to both.
 const ALIKE: f64 = 0.5;
+/// Where Unicode's Chinese, Japanese and Korean characters begin.
+const FIRST_UNSPACED: char = '\u{2e80}';
 const FILLER: &str = "the and for with when that this from into should not are add fix can make use has have bug";
 
 impl GitHub {
@@ -24,9 +26,11 @@ impl GitHub {
 pub fn likely(issue: &Issue, mut others: Vec<Issue>) -> Vec<Issue> {
     others.sort_by_key(|other| other.number);
     others.dedup_by_key(|other| other.number);
-    let (title, body) = (words(&issue.title), words(&prose(issue)));
+    let title = words(&issue.title);
+    let body = words(&prose(issue));
     let likeness = |other: &Issue| {
-        let (by_title, by_body) = (overlap(&title, &words(&other.title)), overlap(&body, &words(&prose(other))));
+        let by_title = overlap(&title, &words(&other.title));
+        let by_body = overlap(&body, &words(&prose(other)));
         by_title.max((by_title + by_body) / 2.0)
     };
     let others = others.into_iter().filter(|other| other.number != issue.number);
@@ -44,7 +48,13 @@ fn prose(issue: &Issue) -> String {
 
 /// Stems, roughly. In a script without spaces, each character is a word.
 fn words(text: &str) -> BTreeSet<String> {
-    let spaced: String = text.chars().flat_map(|c| [Some(c), (c >= '\u{2e80}').then_some(' ')]).flatten().collect();
+    let mut spaced = String::new();
+    for character in text.chars() {
+        spaced.push(character);
+        if character >= FIRST_UNSPACED {
+            spaced.push(' ');
+        }
+    }
     let lower = spaced.to_lowercase();
     let telling = |word: &&str| word.len() > 2 && !FILLER.split(' ').any(|filler| filler == *word);
     let stem = |word: &str| word.trim_end_matches('s').chars().take(5).collect();

@@ -15,7 +15,8 @@ pub fn without_hidden(text: &str) -> String {
     let is_html = |event: &Event| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_));
     let spans: Vec<Range<usize>> =
         Parser::new(text).into_offset_iter().filter(|(event, _)| is_html(event)).map(|(_, span)| span).collect();
-    let (mut kept, mut from) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut from = 0;
     for span in spans {
         while let Some(at) = text.get(from.max(span.start)..span.end).and_then(|html| html.find("<!--")) {
             let start = from.max(span.start) + at;
@@ -41,6 +42,7 @@ pub fn cell(text: &str) -> String {
 
 /// `text` in a fence that nothing in it can close.
 pub fn fenced(language: &str, text: &str) -> String {
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or_default().max(2) + 1);
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}\n", text.trim_end_matches('\n'))
 }

@@ -12,9 +12,11 @@ pub mod pulls;
 pub mod queue;
 pub mod references;
 mod renames;
+mod replies;
+mod response;
 pub mod verdict;
 
-pub use self::api::{GitHub, text_of};
+pub use self::api::GitHub;
 pub use self::comments::Comment;
-pub use self::issues::Issue;
+pub use self::issues::{Issue, NewLabel};
 pub use self::place::Place;

@@ -19,18 +19,15 @@ impl Place {
     /// That of `origin`, where branches are pushed: left alone, gh would prefer a remote named `upstream`.
     /// If origin is a mirror on disk, it is that of the first remote on a server.
     pub async fn of(git: Git<'_>) -> Result<Self> {
-        let rewritten = git.query(&["remote", "get-url", "origin"]).await?.unwrap_or_default();
-        let mut url = Some(rewritten).filter(|url| Self::parse(url).is_some());
-        if url.is_none() {
-            let listed = git.query(&["config", "--get-regexp", r"^remote\..*\.url$"]).await?.unwrap_or_default();
-            let mut remotes: Vec<_> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
-            remotes.sort_by_key(|(key, _)| *key != "remote.origin.url");
-            url = remotes.into_iter().map(|(_, url)| url.to_owned()).find(|url| Self::parse(url).is_some());
-        }
-        let missing =
-            || Failure::usage("No remote of this repository is on GitHub.").hint("Add one: git remote add origin URL");
-        let url = url.ok_or_else(missing)?;
-        let mut place = Self::parse(&url).ok_or_else(missing)?;
+        let mut remotes = git.remotes().await?;
+        remotes.sort_by_key(|(name, _)| name != "origin");
+        let rewritten_origin = git.remote_url("origin").await?;
+        let mut urls = rewritten_origin.into_iter().chain(remotes.into_iter().map(|(_, url)| url));
+        let Some((mut place, url)) = urls.find_map(|url| Some((Self::parse(&url)?, url))) else {
+            return Err(
+                Failure::usage("No remote of this repository is on GitHub.").hint("Add one: git remote add origin URL")
+            );
+        };
         if !url.starts_with("http") && place.server != "github.com" {
             place.server = behind_alias(git, &place.server).await.unwrap_or(place.server);
         }
@@ -44,7 +41,8 @@ impl Place {
     pub fn parse(url: &str) -> Option<Self> {
         let server = server_of(url).to_lowercase();
         let mut parts = url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']);
-        let (name, owner) = (parts.next()?, parts.next()?);
+        let name = parts.next()?;
+        let owner = parts.next()?;
         let is_word = |word: &str| {
             !word.is_empty()
                 && !word.starts_with('-')

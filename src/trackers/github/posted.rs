@@ -1,13 +1,28 @@
 //! The comment in which `agree` leaves a record on its ticket.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::markdown;
-use crate::rules::decisions::{Choices, Posted, Record, Seal, Terms};
+use crate::rules::decisions::{Choices, Posted, Record, RecordFault, Seal, Terms};
 
 const FORMAT: u32 = 1;
 const MARK: &str = "<!-- thirdshift:record ";
+
+/// The JSON that follows the mark.
+#[derive(Serialize)]
+struct Header<'a> {
+    #[serde(flatten)]
+    seal: &'a Seal,
+    format: u32,
+}
+
+/// Read before the rest, which a later format may have changed.
+#[derive(Deserialize)]
+struct Format {
+    #[serde(default)]
+    format: u32,
+}
 
 impl Posted {
     /// The rigor and the budget are written out, so that no machine's config can change them.
@@ -22,15 +37,14 @@ impl Posted {
 
     pub fn to_comment(&self) -> String {
         let Seal { fingerprint, choices, .. } = &self.seal;
-        let mut seal = json!(self.seal);
-        seal["format"] = FORMAT.into();
+        let header = json!(Header { seal: &self.seal, format: FORMAT });
         format!(
             "{MARK}{} -->\n\
              **Agreed for unattended work**, at {} rigor and for at most ${}. Fingerprint `{fingerprint}`.\n\n\
              {}\n\n\
              Editing the ticket or this comment, or removing the queue label, withdraws the agreement.\n\n\
              <details><summary>Decision record</summary>\n\n{}\n</details>",
-            seal.to_string().replace('>', "\\u003e"),
+            header.to_string().replace('>', "\\u003e"),
             choices.rigor.map_or("standard", |rigor| rigor.name()),
             choices.max_cost.unwrap_or_default(),
             markdown::cell(&format!("Goal: {}", self.record.goal)),
@@ -42,20 +56,18 @@ impl Posted {
         comment.starts_with(MARK)
     }
 
-    /// The error completes the words "its record".
-    pub fn parse(comment: &str) -> Result<Self, &'static str> {
-        let damaged = "is damaged";
-        let (seal, rest) = comment.strip_prefix(MARK).and_then(|rest| rest.split_once(" -->\n")).ok_or(damaged)?;
-        let seal: Value = serde_json::from_str(seal).or(Err(damaged))?;
-        if seal["format"].as_u64() > Some(FORMAT.into()) {
-            return Err("was written by a later Thirdshift");
+    pub fn parse(comment: &str) -> Result<Self, RecordFault> {
+        use RecordFault::Damaged;
+        let (header, rest) = comment.strip_prefix(MARK).and_then(|rest| rest.split_once(" -->\n")).ok_or(Damaged)?;
+        let Format { format } = serde_json::from_str(header).or(Err(Damaged))?;
+        if format > FORMAT {
+            return Err(RecordFault::FromLaterVersion);
         }
         let mut lines = rest.lines().skip_while(|line| !line.starts_with("```"));
-        let fence = lines.next().ok_or(damaged)?.trim_end_matches("markdown");
+        let fence = lines.next().ok_or(Damaged)?.trim_end_matches("markdown");
         let text: Vec<&str> = lines.take_while(|line| *line != fence).collect();
-        match (Seal::deserialize(&seal), Record::parse(&text.join("\n"))) {
-            (Ok(seal), (record, violations)) if violations.is_empty() => Ok(Self { seal, record }),
-            _ => Err(damaged),
-        }
+        let seal: Seal = serde_json::from_str(header).or(Err(Damaged))?;
+        let (record, violations) = Record::parse(&text.join("\n"));
+        if violations.is_empty() { Ok(Self { seal, record }) } else { Err(Damaged) }
     }
 }

@@ -1,13 +1,16 @@
 //! Pull requests. Nothing here merges one.
 
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
-use super::api::encoded;
-use super::{Comment, GitHub, text_of};
+use super::api::{Method, encoded};
+use super::replies::{self, ReviewState, State};
+use super::{Comment, GitHub, markdown};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::{clip, one_line};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "replies::Pull")]
 pub struct Pull {
     pub number: u64,
     pub title: String,
@@ -36,17 +39,19 @@ impl Pull {
     pub fn number_in(url: &str) -> Option<u64> {
         url.rsplit('/').next()?.parse().ok()
     }
+}
 
-    fn of(json: &Value) -> Self {
+impl From<replies::Pull> for Pull {
+    fn from(reply: replies::Pull) -> Self {
         Self {
-            number: json["number"].as_u64().unwrap_or_default(),
-            title: one_line(&text_of(&json["title"])),
-            body: text_of(&json["body"]),
-            url: text_of(&json["html_url"]),
-            is_open: json["state"] == "open",
-            is_merged: json["merged_at"].is_string(),
-            head: text_of(&json["head"]["sha"]),
-            base: text_of(&json["base"]["ref"]),
+            number: reply.number,
+            title: one_line(&reply.title.0),
+            body: reply.body.0,
+            url: reply.html_url.0,
+            is_open: reply.state == State::Open,
+            is_merged: reply.merged_at.is_some(),
+            head: reply.head.sha.0,
+            base: reply.base.branch.0,
         }
     }
 }
@@ -54,56 +59,71 @@ impl Pull {
 impl GitHub {
     pub async fn pull(&self, number: u64) -> Result<Pull> {
         let missing = || format!("{} has no pull request #{number} that your gh login can see.", self.place.repository);
-        self.get(&format!("pulls/{number}")).await?.as_ref().map(Pull::of).ok_or_else(|| Failure::usage(missing()))
+        self.fetch(&format!("pulls/{number}")).await?.ok_or_else(|| Failure::usage(missing()))
     }
 
     /// The open pull request from this branch of our own repository. A fork's branch of the same name is not it.
     pub async fn pull_from(&self, branch: &str) -> Result<Option<Pull>> {
-        Ok(self.find_pull(branch).await?.as_ref().map(Pull::of))
+        let head = format!("{}:{branch}", self.current().await?.owner());
+        let mut open: Vec<Pull> = self.list("pulls", &format!("state=open&head={}&", encoded(&head))).await?;
+        if open.len() > 1 {
+            let message = format!("{} pull requests are open from {branch}.", open.len());
+            return Err(Failure::new(Reason::PullRequestAmbiguous, message).hint("Close all but one."));
+        }
+        Ok(open.pop())
     }
 
     /// Opens it, or finds the one that is open.
     pub async fn open_pull(&self, branch: &str, base: &str, title: &str, body: &str) -> Result<Pull> {
         let fields = json!({ "head": branch, "base": base, "title": clip(title, 250), "body": body });
-        Ok(Pull::of(&self.create("pulls", &fields, async || self.find_pull(branch).await).await?))
+        self.create("pulls", &fields, async || self.pull_from(branch).await).await
     }
 
-    pub async fn edit_pull(&self, number: u64, fields: Value) -> Result<()> {
-        self.put("PATCH", &format!("pulls/{number}"), Some(fields)).await.map(drop)
+    pub async fn describe_pull(&self, number: u64, body: &str) -> Result<()> {
+        self.write(Method::Patch, &format!("pulls/{number}"), Some(json!({ "body": body }))).await
     }
 
     /// Reviews, comments on lines and comments on the whole, oldest first. Ours, and those of people without write
     /// access, are left out.
     pub async fn remarks(&self, number: u64) -> Result<Vec<Remark>> {
+        let lists = [
+            ("review", format!("pulls/{number}/reviews")),
+            ("line", format!("pulls/{number}/comments")),
+            ("comment", format!("issues/{number}/comments")),
+        ];
+        let mut all = Vec::new();
+        for (kind, route) in lists {
+            let listed: Vec<replies::Comment> = self.list(&route, "").await?;
+            all.extend(listed.into_iter().map(|reply| (kind, reply)));
+        }
+        all.sort_by_cached_key(|(_, reply)| reply.submitted_at.clone().unwrap_or_else(|| reply.created_at.0.clone()));
         let mut remarks = Vec::new();
-        let lists = [("review", "pulls", "reviews"), ("line", "pulls", "comments"), ("comment", "issues", "comments")];
-        for (kind, group, list) in lists {
-            for json in self.list(&format!("{group}/{number}/{list}"), "").await? {
-                let comment = Comment::of(&json);
-                let (is_ours, Comment { id, author, body, .. }) = (comment.is_ours(), comment);
-                let text = super::markdown::without_hidden(&body).trim().to_owned();
-                let is_moot = ["PENDING", "DISMISSED", "APPROVED"].iter().any(|state| json["state"] == *state);
-                if text.is_empty() || is_moot || is_ours || !self.can_write(&author).await? {
-                    continue;
-                }
-                let line = json["line"].as_u64().or(json["original_line"].as_u64());
-                let place = text_of(&json["path"]) + &line.map(|line| format!(":{line}")).unwrap_or_default();
-                let at = text_of(json.get("submitted_at").unwrap_or(&json["created_at"]));
-                remarks.push((at, Remark { id: format!("{kind}-{id}"), author, place, text }));
+        for (kind, reply) in all {
+            if let Some(remark) = Remark::of(kind, reply)
+                && self.can_write(&remark.author).await?
+            {
+                remarks.push(remark);
             }
         }
-        remarks.sort_by(|(a, _), (b, _)| a.cmp(b));
-        Ok(remarks.into_iter().map(|(_, remark)| remark).collect())
+        Ok(remarks)
     }
+}
 
-    async fn find_pull(&self, branch: &str) -> Result<Option<Value>> {
-        let query = format!("state=open&head={}&", encoded(&format!("{}:{branch}", self.current().await?.owner())));
-        let mut open = self.list("pulls", &query).await?;
-        if open.len() > 1 {
-            let count = open.len();
-            let message = format!("{count} pull requests are open from {branch}. Close all but one.");
-            return Err(Failure::new(Reason::PullRequestAmbiguous, message));
+impl Remark {
+    /// `None` if it asks for nothing, or is our own.
+    fn of(kind: &str, reply: replies::Comment) -> Option<Self> {
+        if let Some(ReviewState::Pending | ReviewState::Dismissed | ReviewState::Approved) = reply.state {
+            return None;
         }
-        Ok(open.pop())
+        let place = match reply.line.or(reply.original_line) {
+            Some(line) => format!("{}:{line}", reply.path.0),
+            None => reply.path.0.clone(),
+        };
+        let comment = Comment::from(reply);
+        let text = markdown::without_hidden(&comment.body).trim().to_owned();
+        if text.is_empty() || comment.is_ours() {
+            return None;
+        }
+        Some(Self { id: format!("{kind}-{}", comment.id), author: comment.author, place, text })
     }
 }

@@ -5,9 +5,7 @@ use futures_util::future::try_join;
 use super::{Comment, GitHub, Issue, markdown};
 use crate::base::failure::{Failure, Result};
 use crate::rules::config::Labels;
-use crate::rules::decisions::{Listing, Posted};
-
-pub const NO_RECORD: &str = "it has no agreed record";
+use crate::rules::decisions::{Listing, Posted, RecordFault};
 
 impl GitHub {
     pub async fn listing(&self, issue: &Issue, labels: &Labels) -> Result<Listing> {
@@ -23,23 +21,24 @@ impl GitHub {
     }
 
     /// The latest record from someone with write access. An outsider's neither counts nor stands in the way.
-    pub async fn posted_record(&self, comments: &[Comment]) -> Result<Result<Posted, String>> {
-        let mut why = NO_RECORD.to_owned();
+    pub async fn posted_record(&self, comments: &[Comment]) -> Result<Result<Posted, RecordFault>> {
+        let mut fault = RecordFault::Absent;
         for comment in comments.iter().rev().filter(|comment| Posted::is_in(&comment.body)) {
             if !self.can_write(&comment.author).await? {
-                why = format!("its record was posted by {}, who has no write access", named(&comment.author));
+                fault = RecordFault::FromOutsider(named(&comment.author).into());
             } else if comment.is_edited {
-                return Ok(Err("its record was edited after it was agreed".into()));
+                return Ok(Err(RecordFault::Edited));
             } else {
-                return Ok(Posted::parse(&comment.body).map_err(|fault| format!("its record {fault}")));
+                return Ok(Posted::parse(&comment.body));
             }
         }
-        Ok(Err(why))
+        Ok(Err(fault))
     }
 
     /// Posts the record, unless it already stands, and adds the queue label.
     pub async fn enqueue(&self, issue: &Issue, labels: &Labels, posted: &Posted) -> Result<()> {
-        let (number, login) = (issue.number, self.login().await?);
+        let number = issue.number;
+        let login = self.login().await?;
         if !self.can_write(login).await? {
             let repository = &self.place.repository;
             return Err(Failure::usage(format!(
@@ -47,7 +46,8 @@ impl GitHub {
             ))
             .hint("Ask someone who has."));
         }
-        if self.posted_record(&self.comments(number).await?).await?.as_ref() != Ok(posted) {
+        let standing = self.posted_record(&self.comments(number).await?).await?;
+        if standing.as_ref() != Ok(posted) {
             self.post(number, &posted.to_comment(), false).await?;
         }
         // Adding a label that is there leaves no trace of who meant it.

@@ -15,7 +15,9 @@ pub struct Reference {
 /// What follows a lead such as `Depends on`: on its line, or in a list beneath a lead that stands alone.
 pub fn blockers(body: &str, here: &Place) -> Vec<Reference> {
     let lead = Regex::new(r"^[-+*_#\s]*(?:\[[ x]\][*_\s]*)?(?:depends[ -]on|blocked[ -]by|requires)(.*)");
-    let (lead, mut found, mut is_listing) = (lead.expect("the pattern is valid"), Vec::new(), false);
+    let lead = lead.expect("the pattern is valid");
+    let mut found = Vec::new();
+    let mut is_listing = false;
     for line in prose(body).lines().filter(|line| !line.trim().is_empty()) {
         if let Some(rest) = lead.captures(line) {
             found.extend(leading(&rest[1], here));

@@ -1,6 +1,6 @@
 //! A repository that was renamed or transferred. Git follows, so clones keep its old name for years.
 
-use super::{GitHub, Place};
+use super::{GitHub, Place, replies};
 use crate::base::failure::Result;
 
 impl GitHub {
@@ -10,8 +10,8 @@ impl GitHub {
             return Ok(known);
         }
         // Boxed, since a request may itself need the name.
-        let about = Box::pin(self.get("")).await?.unwrap_or_default();
-        let named = about["full_name"].as_str().and_then(|name| Place::parse(&format!("{}:{name}", self.place.server)));
+        let about: replies::Repository = Box::pin(self.fetch("")).await?.unwrap_or_default();
+        let named = Place::parse(&format!("{}:{}", self.place.server, about.full_name.0));
         Ok(self.current.get_or_init(|| named.unwrap_or_else(|| self.place.clone())))
     }
 

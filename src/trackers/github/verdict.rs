@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::api::Method;
 use super::comments::LONGEST;
 use super::markdown::cell;
 use super::{Comment, GitHub};
@@ -48,8 +49,13 @@ impl PullVerdict {
             evidence: evidence.into(),
         }));
         let is_met = rows.iter().all(|row| matches!(row.score, Score::Honored | Score::Departed));
-        let (cause, findings) = (outcome.conclusion.cause().into(), outcome.findings.clone());
-        Self { head: head.into(), approves: outcome.passed() && is_met, cause, rows, findings }
+        Self {
+            head: head.into(),
+            approves: outcome.passed() && is_met,
+            cause: outcome.conclusion.cause().into(),
+            rows,
+            findings: outcome.findings.clone(),
+        }
     }
 
     pub fn word(&self) -> &'static str {
@@ -123,8 +129,8 @@ impl PullVerdict {
         may_write: impl AsyncFn() -> Result<()>,
     ) -> Result<Receipt> {
         self.require_current(run, github, pull).await?;
-        let (run, body) =
-            (run.scope(&format!("verdict/{}/{}", self.head, self.word())), self.to_comment(run.id(), redactor));
+        let body = self.to_comment(run.id(), redactor);
+        let run = run.scope(&format!("verdict/{}/{}", self.head, self.word()));
         let mut number = 1;
         let receipt = loop {
             let key = format!("comment-{number}");
@@ -152,9 +158,10 @@ impl PullVerdict {
         });
         let set = async |_| {
             may_write().await?;
-            github.put("POST", &format!("statuses/{}", self.head), Some(status)).await.map(drop)
+            github.write(Method::Post, &format!("statuses/{}", self.head), Some(status)).await
         };
-        run.step(&format!("status-{number}"), set).await.map(|()| receipt)
+        run.step(&format!("status-{number}"), set).await?;
+        Ok(receipt)
     }
 
     /// GitHub takes a moment to show a push on its pull request.

@@ -8,7 +8,7 @@ use super::{Proposal, records};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::project::Project;
 use crate::rules::config::TrackerKind;
-use crate::rules::decisions::{Choices, Item, Listing, Posted, Record, Terms, Ticket};
+use crate::rules::decisions::{Choices, Item, Listing, Posted, Record, RecordFault, Terms, Ticket};
 use crate::system::context::Context;
 use crate::system::git::Git;
 use crate::system::{files, remote};
@@ -132,17 +132,18 @@ pub fn refusal(project: &Project, terms: &Terms) -> Option<Failure> {
     let (name, key) = (&item.ticket()?.name, &item.key);
     let (reason, why) = match (&listing.label_fault, &listing.posted) {
         _ if !listing.is_open => return Some(closed(item)),
-        (Some(why), _) => (Reason::NotQueued, why.as_str()),
+        (Some(why), _) => (Reason::NotQueued, why.clone()),
         _ if !carries_agreement(project, item) => return None,
-        (_, Err(why)) => (if why == queue::NO_RECORD { Reason::NoRecord } else { Reason::NotQueued }, why.as_str()),
+        (_, Err(fault @ RecordFault::Absent)) => (Reason::NoRecord, fault.to_string()),
+        (_, Err(fault)) => (Reason::NotQueued, fault.to_string()),
         (_, Ok(Posted { record, .. })) if record.is_outdated_for(item) => {
-            (Reason::NotQueued, "its title or text has changed since it was agreed")
+            (Reason::NotQueued, "its title or text has changed since it was agreed".into())
         }
         (_, Ok(Posted { seal, .. })) if seal.fingerprint != terms.content_fingerprint() => {
-            (Reason::NotQueued, "the record here is not the one that was agreed on the ticket")
+            (Reason::NotQueued, "the record here is not the one that was agreed on the ticket".into())
         }
         (_, Ok(Posted { seal, .. })) if seal.commands != terms.commands_fingerprint() => {
-            (Reason::NotQueued, "the project's commands here are not those that were agreed")
+            (Reason::NotQueued, "the project's commands here are not those that were agreed".into())
         }
         _ => return None,
     };

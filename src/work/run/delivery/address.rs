@@ -10,7 +10,8 @@ use crate::trackers::github::pulls::Remark;
 
 /// The remarks of people with write access that no run has addressed yet.
 pub async fn open_remarks(context: &Context, project: &Project, terms: &Terms) -> Result<Vec<Remark>> {
-    let (github, branch) = (GitHub::for_command(context, project).await?, terms.destination.branch());
+    let github = GitHub::for_command(context, project).await?;
+    let branch = terms.destination.branch();
     let none = || Failure::usage(format!("No pull request is open from {branch}, so there is nothing to address."));
     let pull = github.pull_from(branch).await?.ok_or_else(none)?;
     let mut remarks = github.remarks(pull.number).await?;

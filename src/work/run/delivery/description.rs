@@ -1,6 +1,6 @@
 //! A pull request's title and description. Our parts stand between markers, so that people's edits survive.
 
-use crate::base::reason::APPROVED;
+use super::RunEnd;
 use crate::base::text::{clip, count, one_line, span};
 use crate::project::redact::Redactor;
 use crate::rules::decisions::Ticket;
@@ -12,32 +12,49 @@ const LONGEST_RECORD: usize = 40_000;
 const ADDRESSED: &str = "<!-- thirdshift:addressed ";
 
 pub fn title(job: &RunJob) -> String {
-    let (item, title) = (&job.terms.item, one_line(&job.terms.item.title));
+    let item = &job.terms.item;
+    let title = one_line(&item.title);
     match item.ticket() {
         Some(Ticket { name, number: None, .. }) if !title.contains(name) => format!("{name}: {title}"),
         _ => title,
     }
 }
 
-pub fn new(run: &str, job: &RunJob, summary: &RunSummary, verdict: &str, redactor: &Redactor) -> String {
-    let closes = match job.terms.item.ticket() {
-        Some(Ticket { number: Some(number), .. }) => format!("Closes #{number}\n\n"),
-        Some(Ticket { name, .. }) => format!("### Jira Items\n\nCloses [{name}]\n\n"),
-        None => String::new(),
-    };
-    let slug = if verdict == "approve" { APPROVED } else { "rounds-spent" };
-    let parts = [marked("record", &record(job, redactor)), marked(&format!("cost {run}"), &cost(run, summary, slug))];
-    format!("built-by: thirdshift run {run}\n\n{closes}{}", parts.join("\n\n"))
+/// What one run says on its pull request.
+pub struct Description<'a> {
+    pub run: &'a str,
+    pub job: &'a RunJob,
+    pub summary: &'a RunSummary,
+    pub end: RunEnd,
+    pub redactor: &'a Redactor,
 }
 
-pub fn updated(body: &str, run: &str, job: &RunJob, summary: &RunSummary, slug: &str, redactor: &Redactor) -> String {
-    let body = with_part(body, "record", &record(job, redactor));
-    let mut body = with_part(&body, &format!("cost {run}"), &cost(run, summary, slug));
-    let addressed = format!("\n\n{ADDRESSED}{} -->", job.options.addresses.join(" "));
-    if slug == APPROVED && !job.options.addresses.is_empty() && !body.contains(&addressed) {
-        body += &addressed;
+impl Description<'_> {
+    /// For a new pull request.
+    pub fn fresh(&self) -> String {
+        let closes = match self.job.terms.item.ticket() {
+            Some(Ticket { number: Some(number), .. }) => format!("Closes #{number}\n\n"),
+            Some(Ticket { name, .. }) => format!("### Jira Items\n\nCloses [{name}]\n\n"),
+            None => String::new(),
+        };
+        self.with_our_parts(&format!("built-by: thirdshift run {}\n\n{closes}", self.run))
     }
-    body
+
+    /// For one that has a description already.
+    pub fn laid_over(&self, body: &str) -> String {
+        let mut body = self.with_our_parts(body);
+        let remarks = &self.job.options.addresses;
+        let addressed = format!("\n\n{ADDRESSED}{} -->", remarks.join(" "));
+        if self.end == RunEnd::Approved && !remarks.is_empty() && !body.contains(&addressed) {
+            body += &addressed;
+        }
+        body
+    }
+
+    fn with_our_parts(&self, body: &str) -> String {
+        let body = with_part(body, "record", &record(self.job, self.redactor));
+        with_part(&body, &format!("cost {}", self.run), &cost(self.run, self.summary, self.end.slug()))
+    }
 }
 
 /// The ids of the review comments that earlier runs took through to an approval.
@@ -46,12 +63,12 @@ pub fn addressed(body: &str) -> Vec<&str> {
 }
 
 fn record(job: &RunJob, redactor: &Redactor) -> String {
-    let (record, clean) = (&job.terms.record, |text: &str| inert(&redactor.clean(text)));
+    let record = &job.terms.record;
     format!(
         "{}\n\n<details><summary>Decision record</summary>\n\nIn this branch as `{}`.\n\n{}\n</details>",
         cell(&redactor.clean(&format!("Goal: {}", record.goal))),
         job.record_path(),
-        clean(&clip(&record.without_item_text(), LONGEST_RECORD)),
+        inert(&redactor.clean(&clip(&record.without_item_text(), LONGEST_RECORD))),
     )
 }
 
@@ -66,22 +83,22 @@ fn cost(run: &str, summary: &RunSummary, slug: &str) -> String {
         summary.spent.cost(),
     );
     for stage in summary.stages.iter().filter(|stage| stage.spent.calls > 0) {
-        let (calls, time) = (count(stage.spent.calls as usize, "call"), stage.spent.seconds as i64);
-        let time = span(jiff::SignedDuration::from_secs(time));
+        let calls = count(stage.spent.calls as usize, "call");
+        let time = span(jiff::SignedDuration::from_secs(stage.spent.seconds as i64));
         text += &format!("\n| {} | {calls} | {time} | {} |", stage.name(), stage.spent.cost());
     }
     text
 }
 
-fn marked(name: &str, text: &str) -> String {
-    format!("<!-- thirdshift:begin {name} -->\n{text}\n\n<!-- thirdshift:end {name} -->")
-}
-
+/// `body` with `text` between the markers of this name, which are added at its end if it lacks them.
 fn with_part(body: &str, name: &str, text: &str) -> String {
-    let (begin, end) = (format!("<!-- thirdshift:begin {name} -->"), format!("<!-- thirdshift:end {name} -->"));
-    let around = body.split_once(&end).and_then(|(before, after)| Some((before.rsplit_once(&begin)?.0, after)));
-    match around {
-        Some((before, after)) => format!("{before}{}{after}", marked(name, text)),
-        None => format!("{}\n\n{}", body.trim_end(), marked(name, text)),
+    let begin = format!("<!-- thirdshift:begin {name} -->");
+    let end = format!("<!-- thirdshift:end {name} -->");
+    let part = format!("{begin}\n{text}\n\n{end}");
+    if let Some((up_to_end, after)) = body.split_once(&end)
+        && let Some((before, _)) = up_to_end.rsplit_once(&begin)
+    {
+        return format!("{before}{part}{after}");
     }
+    format!("{}\n\n{part}", body.trim_end())
 }

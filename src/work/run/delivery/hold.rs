@@ -8,13 +8,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::link::Link;
+use super::RunEnd;
+use super::link::{Link, TicketClaim};
 use crate::base::end_time;
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::reason::APPROVED;
 use crate::base::text::one_line;
 use crate::engine::workflow::{Attempt, Folder};
-use crate::system::stored;
+use crate::system::store;
 use crate::trackers::claim::{Claims, Taking};
 use crate::trackers::github::{Issue, queue};
 use crate::work::run::RunSummary;
@@ -28,10 +28,11 @@ struct Claimant {
 
 impl Link {
     pub async fn claim(&self) -> Result<()> {
-        let Some((claim, token)) = &self.claim else { return Ok(()) };
-        let (machine, labels) = (self.run.machine(), &self.job.tracker.labels);
+        let Some(TicketClaim { claim, token }) = &self.claim else { return Ok(()) };
+        let machine = self.run.machine();
+        let labels = &self.job.tracker.labels;
         let path = self.repository.state(&format!("claims/{}.json", self.job.terms.item.key));
-        let earlier: Option<Claimant> = stored::read(machine, &path).await?;
+        let earlier: Option<Claimant> = store::read(machine, &path).await?;
         let mut dead = None;
         if let Some(earlier) = &earlier
             && Folder::of(&self.repository, &earlier.run).holder(machine).await?.is_none()
@@ -62,7 +63,7 @@ impl Link {
                 self.require_vouched(issue).await?;
             }
         }
-        stored::write(machine, &path, &Claimant { run: self.run.id().into(), token: token.clone() }).await?;
+        store::write(machine, &path, &Claimant { run: self.run.id().into(), token: token.clone() }).await?;
         self.run.step("claim/taken", async |_| Ok(())).await?;
         if let Some(issue) = issue.filter(|issue| self.writes_to_ticket() && !issue.has(&labels.claimed)) {
             self.confirm_claim().await?;
@@ -77,29 +78,31 @@ impl Link {
 
     /// Before each paid step and each write to the remote.
     pub async fn confirm_claim(&self) -> Result<()> {
-        let Some((claim, _)) = &self.claim else { return Ok(()) };
-        match claim.confirm(self.claims()).await.map_err(|failure| failure.because(Reason::RemoteUnreadable))? {
-            true => Ok(()),
-            false => Err(self.elsewhere(&format!("The claim was lost. The work so far is on {}.", self.job.branch()))),
+        let Some(TicketClaim { claim, .. }) = &self.claim else { return Ok(()) };
+        let is_ours =
+            claim.confirm(self.claims()).await.map_err(|failure| failure.because(Reason::RemoteUnreadable))?;
+        if !is_ours {
+            return Err(self.elsewhere(&format!("The claim was lost. The work so far is on {}.", self.job.branch())));
         }
+        Ok(())
     }
 
     /// Whether this process may write. One that only finishes an approved run's last words takes the claim for that.
-    pub async fn holds_or_retakes(&self, slug: &str) -> Result<bool> {
-        match &self.claim {
-            None => Ok(true),
-            Some(_) if self.run.recorded::<()>("claim/taken")?.is_none() => Ok(false),
-            Some((claim, _)) if claim.is_held() => Ok(true),
-            Some((claim, _)) if slug == APPROVED => {
-                Ok(!matches!(claim.take(self.claims(), None).await?, Taking::HeldBy(_)))
-            }
-            Some(_) => Ok(false),
+    pub async fn holds_or_retakes(&self, end: RunEnd) -> Result<bool> {
+        let Some(TicketClaim { claim, .. }) = &self.claim else { return Ok(true) };
+        if self.run.recorded::<()>("claim/taken")?.is_none() {
+            return Ok(false);
         }
+        if claim.is_held() || end != RunEnd::Approved {
+            return Ok(claim.is_held());
+        }
+        let taking = claim.take(self.claims(), None).await?;
+        Ok(!matches!(taking, Taking::HeldBy(_)))
     }
 
     pub async fn release(&self) -> Result<()> {
         match &self.claim {
-            Some((claim, _)) => claim.release(self.claims()).await,
+            Some(TicketClaim { claim, .. }) => claim.release(self.claims()).await,
             None => Ok(()),
         }
     }
@@ -111,26 +114,29 @@ impl Link {
     }
 
     pub fn require_wanted(&self, issue: &Issue) -> Result<()> {
-        let (number, terms) = (issue.number, &self.job.terms);
-        let is_edited = self.writes_to_ticket() && terms.record.is_outdated_for(&issue.item());
-        let why = queue::plain_fault(issue, &self.job.tracker.labels)
-            .or(is_edited.then(|| "its title or text has changed since it was agreed".into()));
-        match why {
-            _ if !issue.is_open => Err(Failure::new(Reason::TicketClosed, format!("#{number} was closed."))),
-            Some(why) => Err(unqueued(issue, &why)),
-            None => Ok(()),
+        if !issue.is_open {
+            return Err(Failure::new(Reason::TicketClosed, format!("#{} was closed.", issue.number)));
         }
+        if let Some(why) = queue::plain_fault(issue, &self.job.tracker.labels) {
+            return Err(unqueued(issue, &why));
+        }
+        if self.writes_to_ticket() && self.job.terms.record.is_outdated_for(&issue.item()) {
+            return Err(unqueued(issue, "its title or text has changed since it was agreed"));
+        }
+        Ok(())
     }
 
     /// It holds no message: those may quote a log.
-    pub async fn comment_on_ticket(&self, summary: &RunSummary, slug: &str, attempt: Attempt) -> Result<()> {
+    pub async fn comment_on_ticket(&self, summary: &RunSummary, end: RunEnd, attempt: Attempt) -> Result<()> {
         let Some(number) = self.issue_number().filter(|_| self.writes_to_ticket()) else { return Ok(()) };
-        let (id, spent) = (self.run.id(), summary.spent);
+        let id = self.run.id();
+        let slug = end.slug();
+        let spent = summary.spent;
         let cost = if spent.unpriced > 0 { spent.cost() } else { format!("{:.2}", spent.usd) };
         let mut body = format!("<!-- thirdshift:ended run={id} calls={} -->\nterminal: {slug}\n", spent.calls);
         body.extend(summary.url.as_ref().map(|url| format!("pr: {url}\n")));
         body += &format!("cost_usd: {cost}\n");
-        if slug != APPROVED {
+        if end != RunEnd::Approved {
             let branch = self.job.branch();
             body +=
                 &format!("\nAny work is on `{branch}` where it ran. `thirdshift report` there says why it ended.\n");
@@ -142,13 +148,17 @@ impl Link {
     /// Whether people with write access still stand behind the label and this very record.
     async fn require_vouched(&self, issue: &Issue) -> Result<()> {
         let listing = self.github.listing(issue, &self.job.tracker.labels).await?;
-        let record_fault = match listing.posted {
-            _ if !self.writes_to_ticket() => None,
-            Ok(posted) if posted.seal.fingerprint == self.job.terms.content_fingerprint() => None,
-            Ok(_) => Some("another record has been agreed since".into()),
-            Err(why) => Some(why),
-        };
-        listing.label_fault.or(record_fault).map_or(Ok(()), |why| Err(unqueued(issue, &why)))
+        if let Some(why) = listing.label_fault {
+            return Err(unqueued(issue, &why));
+        }
+        if !self.writes_to_ticket() {
+            return Ok(());
+        }
+        let posted = listing.posted.map_err(|fault| unqueued(issue, &fault.to_string()))?;
+        if posted.seal.fingerprint != self.job.terms.content_fingerprint() {
+            return Err(unqueued(issue, "another record has been agreed since"));
+        }
+        Ok(())
     }
 
     fn issue_number(&self) -> Option<u64> {

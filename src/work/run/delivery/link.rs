@@ -4,15 +4,15 @@ use std::cell::Cell;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::RunEnd;
 use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::engine::workflow::Run;
 use crate::project::Project;
 use crate::project::redact::Redactor;
 use crate::rules::config::Config;
 use crate::rules::decisions::Destination;
-use crate::system::git::Git;
+use crate::system::git::{Git, RefName};
 use crate::system::places::Repository;
-use crate::system::remote;
 use crate::trackers::claim::Claim;
 use crate::trackers::github::GitHub;
 use crate::work::run::{RunJob, RunSummary};
@@ -27,14 +27,21 @@ pub(super) struct Link {
     pub repository: Repository,
     pub github: GitHub,
     pub redactor: Redactor,
-    /// Only a ticket has one, with its token.
-    pub claim: Option<(Claim, String)>,
+    /// Only a ticket has one.
+    pub claim: Option<TicketClaim>,
     pub looked: Cell<Option<Timestamp>>,
+}
+
+pub(super) struct TicketClaim {
+    pub claim: Claim,
+    /// Tells this run from another machine's with the same id.
+    pub token: String,
 }
 
 impl Link {
     pub async fn open(run: &Run, job: &RunJob) -> Result<Self> {
-        let (machine, item) = (run.machine(), &job.terms.item);
+        let machine = run.machine();
+        let item = &job.terms.item;
         let repository = Repository::require(machine, &job.root).await?;
         let config = Config { tracker: job.tracker.clone(), ..Config::default() };
         let project =
@@ -42,7 +49,7 @@ impl Link {
         let mut claim = None;
         if item.ticket().is_some() {
             let token = run.step("claim/token", async |_| Ok(format!("{:016x}", machine.random()))).await?;
-            claim = Some((Claim::new(&item.key, run.id(), &token), token));
+            claim = Some(TicketClaim { claim: Claim::new(&item.key, run.id(), &token), token });
         }
         Ok(Self {
             github: GitHub::for_run(run, &project).await?,
@@ -85,12 +92,13 @@ impl Link {
     }
 
     /// Says on the pull request and the ticket how the run has ended. Work that a review sent back is shown too.
-    pub async fn tell(&self, summary: &mut RunSummary, slug: &str) -> Result<()> {
+    pub async fn tell(&self, summary: &mut RunSummary, end: RunEnd) -> Result<()> {
+        let slug = end.slug();
         let key = format!("ended/{slug}/{}/{}", summary.spent.calls, summary.head.as_deref().unwrap_or_default());
-        if self.run.recorded::<()>(&key)?.is_some() || !self.holds_or_retakes(slug).await? {
+        if self.run.recorded::<()>(&key)?.is_some() || !self.holds_or_retakes(end).await? {
             return Ok(());
         }
-        if slug == "rounds-spent" && self.is_reviewed(summary).await? {
+        if end == RunEnd::Short(Reason::RoundsSpent) && self.is_reviewed(summary).await? {
             self.look_around().await?;
             summary.url = self.publish(summary).await?;
             if let Some(url) = summary.url.clone() {
@@ -98,32 +106,31 @@ impl Link {
             }
         }
         let tell = async |attempt| {
-            self.update_description(summary, slug).await?;
-            self.comment_on_ticket(summary, slug, attempt).await
+            self.update_description(summary, end).await?;
+            self.comment_on_ticket(summary, end, attempt).await
         };
         self.run.step(&key, tell).await
     }
 
     async fn require_still_base(&self) -> Result<()> {
-        let (git, job) = (self.git(), &self.job);
+        let git = self.git();
+        let job = &self.job;
         let Destination::PullRequest { remote, against, .. } = &job.terms.destination else { return Ok(()) };
         let gone = || Failure::usage(format!("{remote} no longer has the branch {against}."));
-        let tip = remote::fetch_branch(git, remote, against).await?.ok_or_else(gone)?;
-        let (agreed, start, branch) =
-            (&job.terms.base.commit, &job.base().commit, format!("refs/heads/{}", job.branch()));
-        if tip == *agreed
-            || !remote::is_ancestor(git, start, &branch).await?
-            || remote::is_ancestor(git, &tip, &branch).await?
-        {
+        let tip = git.fetch_branch(remote, against).await?.ok_or_else(gone)?;
+        let agreed = &job.terms.base.commit;
+        let start = &job.base().commit;
+        let branch = RefName::branch(job.branch());
+        if tip == *agreed || git.resolve(&branch).await?.is_none() {
             return Ok(());
         }
-        let differing = async |from: &str, to: &str| {
-            let names = git.run(&["diff-tree", "-r", "-z", "--name-only", from, to]).await?;
-            Ok::<Vec<String>, Failure>(names.split_terminator('\0').map(Into::into).collect())
-        };
+        if !git.is_ancestor(start, &branch).await? || git.is_ancestor(&tip, &branch).await? {
+            return Ok(());
+        }
+        let moved = git.changed_files(agreed, &tip).await?;
         // What a blocker's merge brought is in the work already.
-        let (moved, unknown) = (differing(agreed, &tip).await?, differing(start, &tip).await?);
-        let ours = differing(start, &branch).await?;
+        let unknown = git.changed_files(start, &tip).await?;
+        let ours = git.changed_files(start, &branch).await?;
         let Some(file) = ours.iter().find(|file| moved.contains(file) && unknown.contains(file)) else { return Ok(()) };
         let message = format!(
             "{remote}/{against} has changed {file} since this work began, and the work changes it too. \

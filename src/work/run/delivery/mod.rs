@@ -17,12 +17,31 @@ use async_trait::async_trait;
 use self::link::Link;
 use super::extensions::Deliverer;
 use super::{RunJob, RunSummary};
-use crate::base::failure::{Exit, Reason, Result};
+use crate::base::failure::{Reason, Result};
+use crate::base::reason::APPROVED;
 use crate::engine::workflow::Run;
 use crate::trackers::claim::RENEWAL;
 
-/// Endings at which this run has no business on GitHub. After a stop the claim stays, until it expires.
-const SILENT: [&str; 2] = ["stopped", "claimed-elsewhere"];
+/// How a run has ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum RunEnd {
+    Approved,
+    Short(Reason),
+}
+
+impl RunEnd {
+    fn slug(self) -> &'static str {
+        match self {
+            Self::Approved => APPROVED,
+            Self::Short(reason) => reason.slug(),
+        }
+    }
+
+    /// Whether the run has no business on GitHub any more. After a stop the claim stays, until it expires.
+    fn is_silent(self) -> bool {
+        matches!(self, Self::Short(reason) if reason.is_stop() || reason == Reason::ClaimedElsewhere)
+    }
+}
 
 #[derive(Default)]
 pub struct ThroughGitHub {
@@ -46,6 +65,18 @@ impl ThroughGitHub {
 
     fn opened(&self) -> Option<Rc<Link>> {
         self.link.borrow().clone()
+    }
+
+    /// Says how the run has ended, and gives up the claim even if that fails.
+    async fn take_leave(&self, run: &Run, job: &RunJob, summary: &mut RunSummary, end: RunEnd) -> Result<()> {
+        let never_began = self.opened().is_none() && end != RunEnd::Approved;
+        if end.is_silent() || never_began {
+            return Ok(());
+        }
+        let link = self.open(run, job).await?;
+        let told = link.tell(summary, end).await;
+        link.release().await?;
+        told
     }
 }
 
@@ -86,16 +117,9 @@ impl Deliverer for ThroughGitHub {
     }
 
     async fn conclude(&self, run: &Run, job: &RunJob, summary: &mut RunSummary) -> Result<()> {
-        let Some(end) = summary.outcome.clone() else { return Ok(()) };
-        let concluded = async {
-            if SILENT.contains(&end.slug.as_str()) || self.opened().is_none() && end.exit != Exit::Done {
-                return Ok(());
-            }
-            let link = self.open(run, job).await?;
-            let told = link.tell(summary, &end.slug).await;
-            link.release().await.and(told)
-        };
-        let concluded = concluded.await;
+        let Some(outcome) = &summary.outcome else { return Ok(()) };
+        let end = outcome.precise.map_or(RunEnd::Approved, RunEnd::Short);
+        let concluded = self.take_leave(run, job, summary, end).await;
         self.link.take();
         concluded
     }

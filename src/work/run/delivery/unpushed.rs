@@ -2,7 +2,7 @@
 
 use crate::base::failure::Result;
 use crate::base::paths;
-use crate::system::git::Git;
+use crate::system::git::{ChangeKind, Git};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::work::run::RunJob;
@@ -12,11 +12,16 @@ pub async fn warning(machine: &dyn Machine, repository: &Repository, job: &RunJo
     if job.terms.destination.remote().is_none() {
         return Ok(None);
     }
-    let (own, base) = (job.record_path(), &job.terms.base);
-    let records = format!(":(glob){}*-decisions.md", own.trim_end_matches(paths::file_name(&own)));
-    let added = ["diff-tree", "-r", "--name-only", "--diff-filter=A", &base.commit, "HEAD", "--", &records];
-    let added = Git::new(machine, &repository.root).query(&added).await?.unwrap_or_default();
-    let names = added.lines().filter(|path| *path != own).map(|path| paths::file_name(path).to_owned());
+    let git = Git::new(machine, &repository.root);
+    let Some(head) = git.head_commit().await? else { return Ok(None) };
+    let own = job.record_path();
+    let base = &job.terms.base;
+    let folder_of = |path: &str| path.strip_suffix(paths::file_name(path)).map(str::to_owned);
+    let is_other_record =
+        |path: &str| path != own && path.ends_with("-decisions.md") && folder_of(path) == folder_of(&own);
+    let mut added = git.changes(&base.commit, &head).await?;
+    added.retain(|change| change.kind == ChangeKind::Added && is_other_record(&change.path));
+    let names = added.iter().map(|change| paths::file_name(&change.path).to_owned());
     let names = crate::base::text::first_few(names).join(", ");
     Ok((!names.is_empty()).then(|| {
         format!("{} lacks work that you have merged here ({names}). If the new work needs it, push first.", base.name)
