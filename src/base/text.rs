@@ -54,6 +54,12 @@ pub fn sha256(bytes: &[u8]) -> String {
     sha2::Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// An amount of money as a person types it.
+pub fn dollars(typed: &str) -> Result<f64, &'static str> {
+    let amount = typed.trim().trim_start_matches('$').parse::<f64>().ok();
+    amount.filter(|usd| usd.is_finite() && *usd > 0.0).ok_or("write an amount above 0, such as 5 or 2.50")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,15 +1,11 @@
 //! Running checks. Their exit codes are the evidence; nobody's word is.
 
-use jiff::SignedDuration;
-
 use crate::base::{paths, text};
-use crate::rules::checks::Check;
-use crate::rules::checks::RedCheck;
+pub use crate::rules::checks::LIMIT;
+use crate::rules::checks::{Check, RedCheck};
 use crate::system::machine::Machine;
 use crate::system::process;
 
-/// How long one check may run.
-pub const LIMIT: SignedDuration = SignedDuration::from_mins(30);
 /// How much of a failed check's output is kept: its end.
 const LOG_BYTES: usize = 6000;
 

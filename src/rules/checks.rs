@@ -1,8 +1,12 @@
 //! A project's checks as one flat list of named command lines.
 
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use super::config::{Commands, LiveRender};
+
+/// How long one check may run.
+pub const LIMIT: SignedDuration = SignedDuration::from_mins(30);
 
 /// Every command that work on a project runs, and what a fresh worktree needs first.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

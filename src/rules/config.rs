@@ -35,7 +35,14 @@ pub struct Config {
     /// The branch that pull requests go against. Default: the remote's default branch.
     pub default_branch: Option<String>,
     /// How backlog entries, specs and drafts are delivered. Default: `branch`. Tickets become pull requests.
-    pub deliver: Option<crate::rules::decisions::Delivery>,
+    pub deliver: Option<Delivery>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Delivery {
+    Branch,
+    Pr,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use serde::Serialize;
 
+use crate::base::failure::{Failure, Reason, Result};
 use crate::base::hosts::Session;
 use crate::base::paths;
 use crate::base::style::Style;
@@ -49,10 +50,8 @@ pub trait Console {
     async fn carry_on(&self) {}
     /// Gives the session's agent work to start on when the command ends. A terminal has no agent.
     fn brief_agent(&self, _brief: &str) {}
-    /// The plugin that runs the command, inside a host.
-    fn plugin(&self) -> Option<&Rc<crate::ui::plugins::Plugin>> {
-        None
-    }
+    /// Keeps a line about running work in view, or with `None` removes it. Only a host has a place for one.
+    async fn show_status(&self, _line: Option<&str>) {}
 }
 
 impl Context {
@@ -80,9 +79,12 @@ impl Context {
         self.caller == Caller::Process && marks.iter().any(|name| self.machine.facts().var(name).is_some())
     }
 
-    /// What runs the shifts of the host that we are in, if we are in one.
-    pub fn supervisor(&self) -> Option<&Rc<crate::work::shift::Supervisor>> {
-        self.console.plugin()?.supervisor.get()
+    /// Refuses an agent `what`, since nothing else would put it to a person.
+    pub fn only_a_person(&self, what: &str) -> Result<()> {
+        if self.is_agent() {
+            return Err(Failure::new(Reason::NotAgreed, format!("Only a person can {what}, and an agent is asking.")));
+        }
+        Ok(())
     }
 
     pub fn style(&self) -> Style {

@@ -1,12 +1,16 @@
 //! One folder for each thing that a user does.
 
+pub mod admission;
 pub mod audit;
 pub mod branches;
 pub mod consent;
+pub mod launch;
 pub mod morning;
 pub mod night;
 pub mod review;
 pub mod run;
 pub mod setup;
 pub mod shift;
+pub mod ship;
+pub mod status;
 pub mod upkeep;

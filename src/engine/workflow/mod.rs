@@ -2,7 +2,7 @@
 //!
 //! A workflow is an async function of a [`Run`]. Whatever costs money or changes the world goes through
 //! [`Run::ask`] or [`Run::step`] under a key of its own, so resuming is calling the function again.
-//! [`crate::ui::cli::workflow`] gives a workflow its command-line flags, `--detach` and `--resume` among them.
+//! `ui/cli/workflow` gives a workflow its command-line flags, `--detach` and `--resume` among them.
 
 mod calls;
 mod children;

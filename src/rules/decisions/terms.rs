@@ -6,6 +6,7 @@ use super::{Item, Record, Rigor, layout};
 use crate::base::text::sha256;
 use crate::rules::checks::Routine;
 use crate::rules::config::Budget;
+pub use crate::rules::config::Delivery;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,13 +44,6 @@ pub struct Base {
 pub enum Destination {
     Branch { branch: String },
     PullRequest { branch: String, remote: String, url: String, against: String },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Delivery {
-    Branch,
-    Pr,
 }
 
 // Flatten it into the arguments of each command that asks for agreement. A doc comment would replace their help.

@@ -1,5 +1,7 @@
 //! `audit`
 
+use std::rc::Rc;
+
 use clap::Args;
 use jiff::Timestamp;
 use serde_json::json;
@@ -9,7 +11,7 @@ use crate::base::failure::{Exit, Failure, Result};
 use crate::base::outline::Outline;
 use crate::system::context::Context;
 use crate::system::places::Repository;
-use crate::work::audit::log;
+use crate::work::audit::{Auditor, log};
 
 #[derive(Args)]
 pub struct AuditArgs {
@@ -23,11 +25,11 @@ pub struct AuditArgs {
     json: bool,
 }
 
-pub async fn audit(context: &Context, args: AuditArgs) -> Result<Exit> {
+pub async fn audit(context: &Context, auditor: Option<&Rc<Auditor>>, args: AuditArgs) -> Result<Exit> {
     let (machine, span) = (&*context.machine, args.since.as_deref().or(args.id.is_none().then_some("7d")));
     let since = span.map_or(Ok(Timestamp::UNIX_EPOCH), |span| end_time::before(span, machine.now()))?;
-    if let Some(plugin) = context.console.plugin() {
-        plugin.auditor.flush().await;
+    if let Some(auditor) = auditor {
+        auditor.flush().await;
     }
     let mut trails = log::read(machine, &Repository::require(machine, &context.dir).await?, since).await?;
     if let Some(id) = &args.id {

@@ -2,24 +2,44 @@
 
 mod audit;
 mod backlog;
-mod decide;
+mod consent;
 mod help;
+mod host_state;
+mod morning;
 mod night;
-mod overview;
 mod preview;
 mod queue;
 mod review;
-pub mod run;
+mod run;
+mod setup;
 mod shift;
-pub mod workflow;
+mod ship;
+mod workflow;
 
 use clap::{Parser, Subcommand};
 
+pub use self::backlog::plain_ready;
+pub use self::host_state::HostState;
+use crate::base::failure::{Exit, Failure, Result};
 use crate::system::context::{Console, Context};
 
-pub use self::backlog::plain_ready;
-use crate::base::failure::{Exit, Failure, Result};
-use crate::ui::plugins::commands::ALIASES;
+/// The names that the tools we replace gave these commands, and the words that each stands for.
+pub const ALIASES: &[(&str, &[&str])] = &[
+    ("revise-code", &["review", "code"]),
+    ("revise-plan", &["review", "plan"]),
+    ("revise-spec", &["review", "spec"]),
+    ("revise-docs", &["revise", "docs"]),
+    ("revise-lore", &["revise", "lore"]),
+    ("handover", &["run"]),
+    ("init-backlog", &["init"]),
+    ("spec-agreement", &["agree"]),
+    ("plan-interview", &["intake"]),
+    ("intake-interviewer", &["intake"]),
+    ("grill-me", &["intake"]),
+    ("review-lead", &["review", "code", "--no-fix"]),
+    ("pr-revision", &["run", "--address"]),
+    ("audit-history", &["audit"]),
+];
 
 /// Decide by day; Thirdshift works the night.
 #[derive(Parser)]
@@ -42,9 +62,11 @@ enum Command {
     /// Review code, a plan, a spec or a pull request with fresh agents
     Review(review::ReviewArgs),
     #[command(flatten)]
-    Decide(decide::Command),
+    Setup(setup::Command),
+    #[command(flatten)]
+    Consent(consent::Command),
     /// Carry one agreed item to a reviewed branch, unattended
-    Run(Box<run::start::RunItemArgs>),
+    Run(Box<run::RunItemArgs>),
     /// Update outdated docs, or propose lessons for the instruction files
     Revise(run::revise::ReviseArgs),
     /// Work through the backlog until an end time, or rehearse that
@@ -60,11 +82,16 @@ enum Command {
     #[command(flatten)]
     Shift(shift::Command),
     #[command(flatten)]
-    Overview(overview::Command),
+    Morning(morning::Command),
 }
 
 /// Runs one command line, without the program's name. Failures are printed.
 pub async fn run(context: Context, args: &[String]) -> Exit {
+    run_in(context, None, args).await
+}
+
+/// Like [`run`], also for a slash command or a tool.
+pub async fn run_in(context: Context, host: Option<&HostState>, args: &[String]) -> Exit {
     let console = context.console.clone();
     let at = if args.first().is_some_and(|word| word == "-C") { 2 } else { 0 };
     let args = &without_alias(args, at);
@@ -81,11 +108,11 @@ pub async fn run(context: Context, args: &[String]) -> Exit {
     }
     let words = std::iter::once("thirdshift").chain(args.iter().map(String::as_str));
     match Arguments::try_parse_from(words) {
-        Ok(arguments) => conclude(&*console, dispatch(context, arguments, args).await),
+        Ok(arguments) => conclude(&*console, dispatch(context, host, arguments, args).await),
         Err(error) if error.use_stderr() => {
             console.err(&error.to_string());
             if args.get(at).is_some_and(|word| word == "run") && !args.iter().any(|word| word == "--json") {
-                console.out(&format!("terminal: {}\n", run::start::usage_slug(&error)));
+                console.out(&format!("terminal: {}\n", run::usage_slug(&error)));
             }
             Exit::Usage
         }
@@ -125,25 +152,34 @@ pub fn grammar() -> clap::Command {
     <Arguments as clap::CommandFactory>::command()
 }
 
-async fn dispatch(mut context: Context, arguments: Arguments, words: &[String]) -> Result<Exit> {
+async fn dispatch(
+    mut context: Context,
+    host: Option<&HostState>,
+    arguments: Arguments,
+    words: &[String],
+) -> Result<Exit> {
     if let Some(dir) = &arguments.dir {
         context.dir = context.path(dir);
         if !crate::system::files::exists(&*context.machine, &context.dir).await? {
             return Err(Failure::usage(format!("-C {dir}: there is no such folder.")));
         }
     }
+    let witness = host.map(|host| &host.witness);
+    let auditor = host.map(|host| &host.auditor);
+    let supervisor = host.and_then(|host| host.supervisor.get());
     match arguments.command {
         Command::Backlog(command) => command.run(&context).await,
         Command::Review(args) => review::review(&context, args).await,
-        Command::Decide(command) => command.run(&context).await,
-        Command::Run(args) => Box::pin(run::start::run(&context, *args, words)).await,
-        Command::Revise(args) => Box::pin(run::revise::revise(&context, args)).await,
-        Command::Night(args) => Box::pin(night::night(&context, *args, words)).await,
+        Command::Setup(command) => command.run(&context, auditor).await,
+        Command::Consent(command) => command.run(&context, witness).await,
+        Command::Run(args) => Box::pin(run::run(&context, witness, *args, words)).await,
+        Command::Revise(args) => Box::pin(run::revise::revise(&context, witness, args)).await,
+        Command::Night(args) => Box::pin(night::night(&context, witness, *args, words)).await,
         Command::Queue(args) => queue::queue(&context, args).await,
-        Command::Audit(args) => audit::audit(&context, args).await,
+        Command::Audit(args) => audit::audit(&context, auditor, args).await,
         Command::Stop(args) => workflow::stop::stop(&context, args).await,
         Command::Preview(command) => command.run(&context).await,
-        Command::Shift(command) => command.run(&context).await,
-        Command::Overview(command) => command.run(&context).await,
+        Command::Shift(command) => command.run(&context, supervisor).await,
+        Command::Morning(command) => command.run(&context).await,
     }
 }

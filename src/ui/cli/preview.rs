@@ -14,6 +14,7 @@ use crate::project::backlog::{BacklogDir, FOLDERS};
 use crate::system::context::{Caller, Context};
 use crate::system::machine::{self, Signal};
 use crate::system::{files, places, process};
+use crate::ui::html;
 use crate::ui::preview::server::{ADDRESS, Server};
 use crate::ui::preview::{Snapshot, deliveries, page};
 
@@ -78,7 +79,7 @@ async fn export(context: &Context, folder: &BacklogDir, path: &str) -> Result<Ex
     if !outside.is_empty() {
         held += &format!(", among them breakouts from outside its folder: {}", text::one_line(&outside.join(", ")));
     }
-    page::write(machine, path, &page::standalone(machine, snapshot).await?.html).await?;
+    html::write(machine, path, &page::standalone(machine, snapshot).await?.html).await?;
     context.console.out(&format!("Wrote {path}. It works offline, and holds the full text of {held}.\n"));
     Ok(Exit::Done)
 }

@@ -1,32 +1,14 @@
 //! Slash commands and agents' tools. Every CLI command is a slash command; the tables hold only what differs.
 
 use clap::ArgAction;
-use futures_util::future::LocalBoxFuture;
 use serde_json::{Map, Value, json};
 
-use crate::base::failure::{Exit, Failure, Result};
+use crate::base::failure::{Exit, Failure};
 use crate::system::context::Context;
-use crate::ui::cli;
+use crate::ui::cli::{self, HostState};
+use crate::work::consent::intake;
 
 pub const SLASH_PREFIX: &str = "thirdshift:";
-
-/// The names that the tools we replace gave these commands, and the words that each stands for.
-pub const ALIASES: &[(&str, &[&str])] = &[
-    ("revise-code", &["review", "code"]),
-    ("revise-plan", &["review", "plan"]),
-    ("revise-spec", &["review", "spec"]),
-    ("revise-docs", &["revise", "docs"]),
-    ("revise-lore", &["revise", "lore"]),
-    ("handover", &["run"]),
-    ("init-backlog", &["init"]),
-    ("spec-agreement", &["agree"]),
-    ("plan-interview", &["intake"]),
-    ("intake-interviewer", &["intake"]),
-    ("grill-me", &["intake"]),
-    ("review-lead", &["review", "code", "--no-fix"]),
-    ("pr-revision", &["run", "--address"]),
-    ("audit-history", &["audit"]),
-];
 
 /// Commands whose output the session's agent reads too, since the person's next message is likely about it.
 const SHARED_WITH_AGENT: &[&str] = &["ready", "exploring", "graph", "lint", "doctor", "report"];
@@ -79,10 +61,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "record",
         description: "Save the decisions of an intake. Call it only when a Thirdshift brief says to.",
-        action: Action::Custom {
-            schema: crate::work::consent::intake::tool_schema,
-            run: crate::work::consent::intake::run_tool,
-        },
+        action: Action::Record,
     },
 ];
 
@@ -95,8 +74,8 @@ pub struct Tool {
 pub enum Action {
     /// Runs this command. The tool's parameters are these arguments of it, by their field names.
     Command { words: &'static [&'static str], parameters: &'static [&'static str] },
-    /// For input that no command line could carry. `schema` is a JSON Schema of an object.
-    Custom { schema: fn() -> Value, run: fn(Context, Value) -> LocalBoxFuture<'static, Result<Exit>> },
+    /// Saves an intake, whose input no command line could carry.
+    Record,
 }
 
 /// The command line that `/name typed` stands for.
@@ -130,22 +109,23 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
     splits.find(|(_, after)| after.chars().next().is_none_or(char::is_whitespace))
 }
 
-pub async fn run_tool(context: Context, name: &str, input: Value) -> Exit {
-    let console = context.console.clone();
-    let outcome = match TOOLS.iter().find(|tool| tool.name == name).map(|tool| &tool.action) {
+pub async fn run_tool(context: Context, host: &HostState, name: &str, input: Value) -> Exit {
+    let command = match TOOLS.iter().find(|tool| tool.name == name).map(|tool| &tool.action) {
         None => Err(Failure::usage(format!("Thirdshift has no tool named {name}."))),
-        Some(Action::Custom { run, .. }) => run(context, input).await,
-        Some(Action::Command { words, parameters }) => {
-            Ok(cli::run(context, &command_line(words, parameters, &input)).await)
-        }
+        Some(Action::Record) => Box::pin(intake::record(&context, &host.witness, input)).await,
+        Some(Action::Command { words, parameters }) => Ok(Some(command_line(words, parameters, &input))),
     };
-    cli::conclude(&*console, outcome)
+    match command {
+        Ok(Some(words)) => cli::run_in(context, Some(host), &words).await,
+        Ok(None) => Exit::Done,
+        Err(failure) => cli::conclude(&*context.console, Err(failure)),
+    }
 }
 
 impl Tool {
     pub fn schema(&self) -> Value {
         let (words, parameters) = match self.action {
-            Action::Custom { schema, .. } => return schema(),
+            Action::Record => return intake::tool_schema(),
             Action::Command { words, parameters } => (words, parameters),
         };
         let arguments = arguments_of(words, parameters);

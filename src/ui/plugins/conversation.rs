@@ -163,7 +163,7 @@ impl Console for Rc<Conversation> {
         self.unsent.borrow_mut().brief = Some(brief.to_owned());
     }
 
-    fn plugin(&self) -> Option<&Rc<Plugin>> {
-        Some(&self.plugin)
+    async fn show_status(&self, line: Option<&str>) {
+        self.plugin.adapter.status("runs", line).await;
     }
 }

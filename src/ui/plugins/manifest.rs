@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 use tsify::Tsify;
 
-use super::commands::{ALIASES, SLASH_PREFIX, TOOLS, subcommand};
-use crate::ui::cli;
+use super::commands::{SLASH_PREFIX, TOOLS, subcommand};
+use crate::ui::cli::{self, ALIASES};
 
 #[derive(Serialize, Tsify)]
 pub struct Manifest {

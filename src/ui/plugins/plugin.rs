@@ -1,6 +1,6 @@
 //! What happens in a session, in words that both hosts share.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -17,22 +17,16 @@ use crate::system::context::{Caller, Context};
 use crate::system::host::Adapter;
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
-use crate::ui::cli;
+use crate::ui::cli::{self, HostState};
 use crate::work::audit::log::ToolOutcome;
 use crate::work::audit::{Auditor, Call};
-use crate::work::consent::Witness;
-use crate::work::shift::Supervisor;
+use crate::work::morning;
 
 pub struct Plugin {
     pub machine: Rc<dyn Machine>,
     pub adapter: Rc<dyn Adapter>,
     pub tasks: Tasks,
-    /// Set once the host has started.
-    pub supervisor: OnceCell<Rc<Supervisor>>,
-    pub witness: Witness,
-    pub auditor: Rc<Auditor>,
-    /// The session in which a person has asked for lore, and whose agent may hand it over once.
-    pub wants_lore: Cell<Option<String>>,
+    pub state: HostState,
     has_greeted: Cell<bool>,
     open_questions: RefCell<HashMap<String, OpenQuestion>>,
 }
@@ -64,13 +58,10 @@ pub struct Answer {
 impl Plugin {
     pub fn new(machine: Rc<dyn Machine>, adapter: Rc<dyn Adapter>, tasks: Tasks) -> Rc<Self> {
         Rc::new(Self {
-            auditor: Auditor::new(machine.clone(), adapter.clone(), tasks.clone()),
+            state: HostState::new(Auditor::new(machine.clone(), adapter.clone(), tasks.clone())),
             machine,
             adapter,
             tasks,
-            supervisor: OnceCell::new(),
-            witness: Witness::default(),
-            wants_lore: Cell::default(),
             has_greeted: Cell::default(),
             open_questions: RefCell::default(),
         })
@@ -84,7 +75,7 @@ impl Plugin {
         let (plugin, session) = (self.clone(), place.session.to_owned());
         let dir = crate::base::paths::from_native(place.dir, self.machine.facts().platform);
         self.tasks.spawn(async move {
-            let text = cli::run::morning::greeting(&*plugin.machine, &dir).await.unwrap_or_default().join("\n");
+            let text = morning::greeting(&*plugin.machine, &dir).await.unwrap_or_default().join("\n");
             match plugin.adapter.name() {
                 _ if text.is_empty() => {}
                 HostName::Claude => plugin.adapter.show(&session, &text).await,
@@ -97,18 +88,22 @@ impl Plugin {
     /// `None` if `name` is not ours.
     pub async fn slash(self: &Rc<Self>, place: Place<'_>, name: &str, typed: &str, voice: Voice) -> Option<Reply> {
         let args = commands::slash_arguments(name, typed)?;
-        if let Some(supervisor) = self.supervisor.get().filter(|_| voice == Voice::Person) {
+        if let Some(supervisor) = self.state.supervisor.get().filter(|_| voice == Voice::Person) {
             supervisor.hear(place.session, Event::Attended);
         }
         // Moving on to another command is not an answer.
         self.open_questions.borrow_mut().remove(place.session);
         let caller = if voice == Voice::Machine { Caller::Tool } else { Caller::Slash };
-        Some(self.run(place, caller, |context| async move { cli::run(context, &args).await }.boxed_local()).await)
+        let plugin = self.clone();
+        let command = |context| async move { cli::run_in(context, Some(&plugin.state), &args).await }.boxed_local();
+        Some(self.run(place, caller, command).await)
     }
 
     pub async fn tool(self: &Rc<Self>, place: Place<'_>, name: &str, input: Value) -> Reply {
         let name = name.to_owned();
-        let call = |context| async move { commands::run_tool(context, &name, input).await }.boxed_local();
+        let plugin = self.clone();
+        let call =
+            |context| async move { commands::run_tool(context, &plugin.state, &name, input).await }.boxed_local();
         let mut reply = self.run(place, Caller::Tool, call).await;
         if reply.is_question {
             // The agent could reword the question, so the person gets it from us.
@@ -122,20 +117,20 @@ impl Plugin {
     /// A message that is not a slash command and not our own. If a command was waiting for it,
     /// returns that command's reply and whether the message was for that command alone.
     pub async fn typed(&self, place: Place<'_>, text: &str, voice: Voice) -> Option<(Reply, bool)> {
-        if let Some(supervisor) = self.supervisor.get().filter(|_| voice != Voice::Machine) {
+        if let Some(supervisor) = self.state.supervisor.get().filter(|_| voice != Voice::Machine) {
             supervisor.typed(place.session, text);
         }
         if voice != Voice::Person {
             return None;
         }
-        self.witness.typed(place.session, text);
+        self.state.witness.typed(place.session, text);
         let question = self.open_questions.borrow_mut().remove(place.session)?;
         question.answer(text).await
     }
 
     /// A slash command that is not ours goes to the model. To a shift, it is a message like any other.
     pub fn commanded(&self, session: &str, voice: Voice) {
-        if let Some(supervisor) = self.supervisor.get().filter(|_| voice != Voice::Machine) {
+        if let Some(supervisor) = self.state.supervisor.get().filter(|_| voice != Voice::Machine) {
             supervisor.hear(session, Event::Typed);
         }
     }
@@ -143,22 +138,24 @@ impl Plugin {
     /// Why the agent may not make this call. A refusal is audited.
     pub async fn refusal(&self, call: &Call, dir: &str) -> Option<String> {
         let refusal = match call.tool.as_str() {
-            "Bash" | "bash" | "PowerShell" => self.auditor.commit_refusal(&call.session, dir, &call.target).await?,
-            tool if self.witness.only_reads_jira(&call.session) && crate::trackers::jira::is_write_tool(tool) => {
+            "Bash" | "bash" | "PowerShell" => {
+                self.state.auditor.commit_refusal(&call.session, dir, &call.target).await?
+            }
+            tool if self.state.witness.only_reads_jira(&call.session) && crate::trackers::jira::is_write_tool(tool) => {
                 "An intake only reads JIRA, since `tracker.writes` is off.".into()
             }
             _ => return None,
         };
-        self.auditor.note(call.clone(), ToolOutcome::Denied);
+        self.state.auditor.note(call.clone(), ToolOutcome::Denied);
         Some(refusal)
     }
 
     /// The person answered the agent's questions. Replies that we sent ourselves never come here.
     pub async fn answered(&self, place: Place<'_>, answers: &[Answer]) {
-        if let Some(supervisor) = self.supervisor.get().filter(|_| !answers.is_empty()) {
+        if let Some(supervisor) = self.state.supervisor.get().filter(|_| !answers.is_empty()) {
             supervisor.hear(place.session, Event::Attended);
         }
-        answers.iter().for_each(|given| self.witness.answered(place.session, &given.question, &given.answer));
+        answers.iter().for_each(|given| self.state.witness.answered(place.session, &given.question, &given.answer));
     }
 
     pub(super) fn await_typed(&self, session: &str, question: OpenQuestion) {

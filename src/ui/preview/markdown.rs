@@ -4,6 +4,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use crate::base::text::{self, without_bom};
+use crate::ui::html::escape;
 
 /// Quotes, lists and emphasis nested deeper than this are flattened: a browser cannot lay out any depth.
 const DEEPEST: usize = 40;
@@ -88,9 +89,4 @@ fn tame<'a>(tag: Tag<'a>, entry_at: &dyn Fn(&str) -> Option<String>) -> Option<(
 fn is_web_address(target: &str) -> bool {
     let scheme = target.split_once("://").map_or("", |(scheme, _)| scheme);
     scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
-}
-
-/// Text that is safe between tags and in a quoted attribute.
-pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

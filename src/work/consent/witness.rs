@@ -1,6 +1,6 @@
 //! What each session's person has said, as the host told us. It stays in memory, where no agent can write.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use crate::rules::decisions::evidence::Said;
@@ -11,6 +11,8 @@ const MOST_BYTES: usize = 2 << 20;
 #[derive(Default)]
 pub struct Witness {
     sessions: RefCell<HashMap<String, Heard>>,
+    /// The session in which a person has asked for lore, and whose agent may hand it over once.
+    wants_lore: Cell<Option<String>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -52,6 +54,15 @@ impl Witness {
 
     pub fn set_intake(&self, session: &str, intake: Option<OpenIntake>) {
         self.sessions.borrow_mut().entry(session.to_owned()).or_default().intake = intake;
+    }
+
+    pub fn asked_for_lore(&self, session: &str) {
+        self.wants_lore.set(Some(session.to_owned()));
+    }
+
+    /// Whether this session's person has asked for lore since the last call.
+    pub fn take_request_for_lore(&self, session: &str) -> bool {
+        self.wants_lore.take().is_some_and(|asked_in| asked_in == session)
     }
 
     fn hear(&self, session: &str, said: Said) {

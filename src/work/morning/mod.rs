@@ -1,8 +1,16 @@
 //! The morning report: nights, runs and shifts, gathered once for text, Markdown, JSON, HTML and the dashboard.
 
+mod decisions;
+mod greeting;
+mod runs;
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+pub use self::decisions::decide;
+pub use self::greeting::greeting;
+pub use self::runs::Reported;
+use self::runs::{NIGHT, reported};
 use crate::base::failure::Result;
 use crate::base::outline::Outline;
 use crate::base::paths;
@@ -11,7 +19,6 @@ use crate::rules::shift::report::ShiftReport;
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::ui::cli::run::morning::{self, Reported};
 use crate::work::branches::{self, lineage};
 use crate::work::night;
 use crate::work::shift::{Store, overview};
@@ -29,7 +36,7 @@ impl Report {
     pub async fn gather(context: &Context, since: Option<Timestamp>) -> Result<Self> {
         let machine = &*context.machine;
         let shifts = overview::past(&Store::open(context.machine.clone()).await?, since).await?;
-        let mut runs = morning::reported(machine, &context.dir, since).await?;
+        let mut runs = reported(machine, &context.dir, since).await?;
         let (root, nights) = match Repository::find(machine, &context.dir).await? {
             Some(repository) => {
                 qualify(machine, &repository, &mut runs).await?;
@@ -60,13 +67,13 @@ async fn qualify(machine: &dyn Machine, repository: &Repository, runs: &mut [Rep
     let fates = branches::fates(machine, repository).await?;
     let hold_reasons = lineage::hold_reasons(machine, repository, &fates).await?;
     for Reported { summary, .. } in runs {
-        let own = fates.iter().find(|(mark, _)| mark.run == summary.id);
+        let own = fates.iter().find(|(delivered, _)| delivered.run == summary.id);
         let is_waiting = own.is_some_and(|(_, fate)| *fate == branches::BranchFate::Waiting);
         if is_waiting || !summary.is_delivered() {
-            let reason = hold_reasons.get(own.map_or(&summary.branch, |(mark, _)| &mark.branch));
+            let reason = hold_reasons.get(own.map_or(&summary.branch, |(delivered, _)| &delivered.branch));
             summary.notes.extend(reason.and_then(|reason| reason.hold(is_waiting)).map(|why| format!("Held: {why}")));
         }
-        let is_changed = is_waiting && own.is_some_and(|(mark, _)| mark.seen.moved_to.is_some());
+        let is_changed = is_waiting && own.is_some_and(|(delivered, _)| delivered.seen.moved_to.is_some());
         summary.notes.extend(is_changed.then(|| branches::CHANGED.into()));
     }
     Ok(())
@@ -83,8 +90,7 @@ async fn nights(
     if nights.first().is_some_and(|night| night.standing == Liveness::Ended) {
         night::announce::done(machine, repository).await?;
     }
-    let is_old =
-        |night: &night::Report| runs.iter().any(|run| run.state.updated > night.state.updated + morning::NIGHT);
+    let is_old = |night: &night::Report| runs.iter().any(|run| run.state.updated > night.state.updated + NIGHT);
     nights.retain(|night| since.is_some() || !is_old(night) || night.summary.to_merge().next().is_some());
     Ok(nights)
 }

@@ -4,6 +4,9 @@ mod artifact;
 mod brief;
 mod driver;
 mod job;
+mod pull;
+pub mod start;
+pub mod target;
 
 use async_trait::async_trait;
 

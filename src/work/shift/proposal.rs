@@ -1,7 +1,9 @@
 //! A shift as a person is shown it before it starts. The command line, both hosts and the dashboard arm through this.
 
+use std::rc::Rc;
+
 use super::arming::{self, Arming};
-use super::{Store, is_switched_off, presence};
+use super::{Store, Supervisor, is_switched_off, presence};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::SESSION_VARIABLE;
 use crate::base::text;
@@ -22,7 +24,12 @@ pub struct Proposal {
 
 impl Proposal {
     /// Gives `arming` the checks of the project in the context's folder. It changes nothing, and runs nothing.
-    pub async fn new(context: &Context, store: &Store, mut arming: Arming) -> Result<Self> {
+    pub async fn new(
+        context: &Context,
+        supervisor: Option<&Rc<Supervisor>>,
+        store: &Store,
+        mut arming: Arming,
+    ) -> Result<Self> {
         arming.sessions.sort();
         arming.sessions.dedup();
         if let Some(refusal) = refusal(context, &arming) {
@@ -31,8 +38,8 @@ impl Proposal {
         let project = Project::load(&*context.machine, &context.dir).await?;
         let checks = project.configured_checks().into_iter().filter(|check| check.kind == CheckKind::Verify);
         (arming.terms.checks, arming.terms.root) = (checks.collect(), project.root.clone());
-        let conditions = conditions(context, store, &arming).await?;
-        Ok(Self { conditions, warnings: warnings(context, store, &arming).await?, arming })
+        let conditions = conditions(context, supervisor, store, &arming).await?;
+        Ok(Self { conditions, warnings: warnings(context, supervisor, store, &arming).await?, arming })
     }
 
     /// The name and the whole command of each check that "done" will depend on.
@@ -72,9 +79,14 @@ fn refusal(context: &Context, Arming { sessions, max_turns, terms, .. }: &Arming
     })
 }
 
-async fn conditions(context: &Context, store: &Store, arming: &Arming) -> Result<Vec<String>> {
+async fn conditions(
+    context: &Context,
+    supervisor: Option<&Rc<Supervisor>>,
+    store: &Store,
+    arming: &Arming,
+) -> Result<Vec<String>> {
     let shift_file = store.shift_file().await?;
-    let described = match (context.supervisor(), context.session()) {
+    let described = match (supervisor, context.session()) {
         (Some(supervisor), Some(session)) => supervisor.sessions.describe(&session.id).await,
         _ => None,
     };
@@ -93,14 +105,19 @@ async fn conditions(context: &Context, store: &Store, arming: &Arming) -> Result
     Ok(lines)
 }
 
-async fn warnings(context: &Context, store: &Store, arming: &Arming) -> Result<Vec<String>> {
+async fn warnings(
+    context: &Context,
+    supervisor: Option<&Rc<Supervisor>>,
+    store: &Store,
+    arming: &Arming,
+) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     if arming.terms.checks.is_empty() {
         warnings.push(
             "No checks are configured, so the session's word counts as done. `thirdshift onboard` sets them up.".into(),
         );
     }
-    let (Some(supervisor), Some(session)) = (context.supervisor(), context.session()) else {
+    let (Some(supervisor), Some(session)) = (supervisor, context.session()) else {
         let open = presence::open_sessions(store).await?;
         let unseen = arming.sessions.iter().filter(|id| open.iter().all(|session| session.id != **id));
         warnings

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{HEARTBEAT, Step, Watch};
-use crate::project::verify;
+use crate::rules::checks;
 use crate::rules::shift::events::{Clearance, Effect, Inspection, Turn};
 use crate::rules::shift::messages;
 use crate::rules::shift::record::{Ending, Wait};
@@ -36,7 +36,7 @@ impl Watch {
             None => {}
             Some(Wait::Start) => self.look(Step::Looking),
             Some(Wait::Checks) => {
-                let patience = verify::LIMIT * self.record.terms.checks.len() as i32 + HEARTBEAT;
+                let patience = checks::LIMIT * self.record.terms.checks.len() as i32 + HEARTBEAT;
                 let ticket = self.begin(Step::Checking, patience);
                 self.effects.push(Effect::RunChecks(ticket));
             }

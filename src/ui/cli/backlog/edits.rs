@@ -11,7 +11,8 @@ use crate::rules::backlog::{Addition, Edit, Gates, Graduation, Kind, Request, Sh
 use crate::system::context::Context;
 use crate::system::git::Git;
 use crate::system::places::Repository;
-use crate::ui::cli::run::merged;
+use crate::ui;
+use crate::work::ship::Deliveries;
 
 #[derive(Args)]
 pub struct AddArgs {
@@ -108,11 +109,11 @@ pub async fn graduate(context: &Context, args: GraduateArgs) -> Result<Exit> {
 pub async fn ship(context: &Context, args: ShipArgs) -> Result<Exit> {
     let folder = locate(context, None).await?;
     if args.merged {
-        return Box::pin(merged::ship(context, &folder, args.output.dry_run, args.output.json)).await;
+        return Box::pin(ui::cli::ship::merged(context, &folder, args.output.dry_run, args.output.json)).await;
     }
     let commit = commit_id(context, &folder, args.commit).await?;
     let shipment = Shipment { title: args.title.join(" "), note: args.note.unwrap_or_default(), commit };
-    let deliveries = merged::Deliveries::read(&*context.machine, &folder).await?;
+    let deliveries = Deliveries::read(&*context.machine, &folder).await?;
     let mut edit = args.output.make(context, &folder, &Request::Ship(shipment)).await?;
     if let Some(deliveries) = deliveries.filter(|_| !args.output.dry_run) {
         deliveries.settle(&*context.machine, &folder, &mut edit.became_ready).await?;

@@ -1,7 +1,5 @@
 //! `night`: its flags, and which of the evening, a resume, a rehearsal or a restack they ask for.
 
-mod evening;
-mod questions;
 mod rehearse;
 mod restack;
 
@@ -11,21 +9,16 @@ use jiff::{SignedDuration, Timestamp};
 use super::workflow::RunArgs;
 use crate::base::end_time;
 use crate::base::failure::{Exit, Failure, Result};
-use crate::engine::workflow::{Folder, Kind, Listing, Liveness};
+use crate::base::text::dollars;
+use crate::engine::workflow::{Folder, Liveness};
 use crate::project::Project;
-use crate::project::user_config::UserConfig;
-use crate::rules::config::Budget;
 use crate::rules::decisions::Choices;
-use crate::rules::night::Limits;
 use crate::system::context::Context;
 use crate::system::files;
-use crate::system::places::Repository;
-use crate::work::branches::{self, rejections};
+use crate::work::consent::Witness;
+use crate::work::night::evening::{self, Begun};
+use crate::work::night::request::{self, MOST_JOBS, MOST_RESERVE, Request};
 use crate::work::night::{self, NightSummary, Pick};
-
-const MOST_JOBS: u8 = 16;
-const MOST_RESERVE: u8 = 90;
-const DEFAULT_RESERVE: u8 = 20;
 
 #[derive(Args)]
 pub struct NightArgs {
@@ -74,30 +67,36 @@ pub struct NightArgs {
     #[command(flatten)]
     choices: Choices,
     /// The most that one item may cost, in US dollars [default: 25]
-    #[arg(long, value_name = "USD", value_parser = super::workflow::dollars)]
+    #[arg(long, value_name = "USD", value_parser = dollars)]
     max_item_usd: Option<f64>,
     #[command(flatten)]
     run: RunArgs,
 }
 
 /// `words` are the command's own, with which it is called again after an intake.
-pub async fn night(context: &Context, mut args: NightArgs, words: &[String]) -> Result<Exit> {
+pub async fn night(
+    context: &Context,
+    witness: Option<&Witness>,
+    mut args: NightArgs,
+    words: &[String],
+) -> Result<Exit> {
     if args.after_intake {
         args.item.pop();
     }
-    args.choices.max_cost = args.max_item_usd;
     args.take_end_from_words();
-    let folder = if args.run.resume.is_some() {
-        resumed(context, &args).await?
+    let request = args.request(context, words)?;
+    let folder = if let Some(id) = &args.run.resume {
+        request::resume(context, &request, id).await?
     } else {
         let project = Project::load(&*context.machine, &context.dir).await?;
         if args.rehearse {
-            return rehearse::rehearse(context, &project, &args).await;
+            return rehearse::rehearse(context, &project, &request, &args).await;
         } else if args.restack {
             return restack::restack(context, &project, args.run.json).await;
         }
-        let Some(folder) = evening::evening(context, &project, &args, words).await? else { return Ok(Exit::Done) };
-        folder
+        let Some(begun) = evening::evening(context, witness, &project, &request).await? else { return Ok(Exit::Done) };
+        advise(context, &args, &begun);
+        begun.folder
     };
     let exit = args.run.carry(context, folder.clone(), async |run| Box::pin(night::carry(run)).await).await?;
     if args.run.detach && context.session().is_none() { stay_for_proof(context, &folder).await } else { Ok(exit) }
@@ -140,65 +139,41 @@ impl NightArgs {
         }
     }
 
-    /// From the flags, else the user's config, else the defaults.
-    async fn limits(&self, context: &Context, budget: Budget, end: Timestamp) -> Result<Limits> {
-        let own = UserConfig::load(&*context.machine).await?.night;
-        let (jobs, reserve) =
-            (self.jobs.or(own.jobs).unwrap_or(1), self.reserve.or(own.reserve).unwrap_or(DEFAULT_RESERVE));
-        if !(1..=MOST_JOBS).contains(&jobs) || reserve > MOST_RESERVE {
-            let path = UserConfig::path(&*context.machine);
-            let ranges = format!("night.jobs runs from 1 to {MOST_JOBS}, and night.reserve from 0 to {MOST_RESERVE}");
-            return Err(Failure::usage(format!("{path}: {ranges}.")));
-        }
-        Ok(Limits {
-            jobs: jobs.into(),
-            end: end.as_second(),
-            budget: budget.into(),
-            reserve: f64::from(reserve) / 100.0,
+    fn request(&self, context: &Context, words: &[String]) -> Result<Request> {
+        Ok(Request {
+            end: self.end(context)?,
+            pick: self.pick()?,
+            jobs: self.jobs,
+            reserve: self.reserve,
+            choices: Choices { max_cost: self.max_item_usd, ..self.choices.clone() },
+            launch: self.run.launch(),
+            accept: self.accept.clone(),
+            allow_red_base: self.allow_red_base,
+            skips_questions: self.no_intake || self.accept.is_some(),
+            follows_intake: self.after_intake,
+            after_intake: self.again(words),
         })
     }
+
+    /// This command again. An intake adds `--` and its item.
+    fn again(&self, words: &[String]) -> Vec<String> {
+        let own = &words[..words.len() - usize::from(self.after_intake)];
+        let kept = own.iter().filter(|word| *word != "--" && *word != "--after-intake");
+        kept.cloned().chain(["--after-intake".into()]).collect()
+    }
 }
 
-/// The night that `--resume` names, with a new end, jobs or reserve taken in.
-async fn resumed(context: &Context, args: &NightArgs) -> Result<Folder> {
-    let (machine, end) = (&*context.machine, args.end(context)?);
-    let has_changes = end.is_some() || args.jobs.is_some() || args.reserve.is_some();
-    if has_changes {
-        super::workflow::only_a_person(context, "change a night's limits")?;
+/// Tells the person how long to stay.
+fn advise(context: &Context, args: &NightArgs, begun: &Begun) {
+    let is_in_foreground = !args.run.detach && context.session().is_none();
+    if begun.has_new_items {
+        let until = if is_in_foreground { "an item starts" } else { "that passes" };
+        let advice = format!("It first proves set-up and the checks in a throwaway worktree. Stay until {until}.\n");
+        context.console.err(&advice);
     }
-    if args.choices != Choices::default() {
-        return Err(Failure::usage("A resumed night keeps its terms. For other terms, leave out --resume."));
+    if is_in_foreground {
+        context.console.err("Closing this terminal stops the night. With --detach it would go on.\n");
     }
-    let folder = args.run.resumed(context, Kind::Night).await?.expect("--resume was given");
-    let repository = Repository::require(machine, &context.dir).await?;
-    refuse_second(context, &repository, &folder.id).await?;
-    let mut fates = branches::fates(machine, &repository).await?;
-    rejections::look_for(context, &Project { repository: Some(repository), ..Project::default() }, &mut fates, true)
-        .await?;
-    let mut summary = NightSummary::load(machine, &folder).await?;
-    if has_changes {
-        summary.end = end.unwrap_or(summary.end);
-        summary.jobs = args.jobs.map_or(summary.jobs, Into::into);
-        summary.reserve = args.reserve.map_or(summary.reserve, |percent| f64::from(percent) / 100.0);
-        summary.save(machine, &folder).await?;
-    } else if summary.end <= machine.now() {
-        context.console.err("Its end time has passed, so it only sums up. --until or --for gives it more time.\n");
-    }
-    Ok(folder)
-}
-
-/// Two nights would each spend a whole budget, and build on each other's branches unawares.
-async fn refuse_second(context: &Context, repository: &Repository, own: &str) -> Result<()> {
-    let machine = &*context.machine;
-    for (folder, state) in
-        Listing::of(machine, repository).await?.of_kinds(&[Kind::Night]).since(machine.now()).read(machine).await
-    {
-        let id = &folder.id;
-        if id != own && folder.standing(machine, &state).await? == Liveness::Running {
-            return Err(Failure::usage(format!("{id} is going on.")).hint(format!("`thirdshift stop {id}` ends it.")));
-        }
-    }
-    Ok(())
 }
 
 /// A detached night that cannot start says so here, before the person leaves.

@@ -6,12 +6,12 @@ use crate::base::failure::{Exit, Result};
 use crate::base::outline::Outline;
 use crate::project::Project;
 use crate::system::context::Context;
-use crate::work::night::proof;
 use crate::work::night::restack::{self, RestackResult, Restacked};
+use crate::work::night::{proof, request};
 
 pub async fn restack(context: &Context, project: &Project, as_json: bool) -> Result<Exit> {
     let repository = project.require_repository()?;
-    super::refuse_second(context, repository, "").await?;
+    request::refuse_second(context, repository, "").await?;
     let work = async |run: &_| restack::restack(run, repository).await;
     let (branches, night) = Box::pin(proof::errand(context, project, work)).await?;
     let trial = night.as_ref().and_then(|night| night.trial.as_ref());

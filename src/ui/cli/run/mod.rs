@@ -1,6 +1,183 @@
-//! `run`, and what follows it: `revise`, the morning's decisions and `ship --merged`.
+//! `run`: its flags, and how it ends when no run is needed.
 
-pub mod merged;
-pub mod morning;
 pub mod revise;
-pub mod start;
+
+use clap::Args;
+use serde_json::json;
+
+use super::workflow::RunArgs;
+use crate::base::failure::{Exit, Result};
+use crate::engine::workflow::{Folder, Run};
+use crate::rules::decisions::{Choices, Stage, digest};
+use crate::system::context::Context;
+use crate::work::admission::{self, Admission, DryRun, Request};
+use crate::work::consent::Witness;
+use crate::work::run::{self, Options, Orders, RunJob};
+
+#[derive(Args)]
+pub struct RunItemArgs {
+    /// A backlog entry, a spec file, a draft or a ticket [default: what this session has been about]
+    item: Vec<String>,
+    #[command(flatten)]
+    choices: Choices,
+    /// Agree from a script, to the digest with this fingerprint
+    #[arg(long, value_name = "FINGERPRINT")]
+    accept: Option<String>,
+    /// Show the digest and the stages, and change nothing
+    #[arg(long, conflicts_with = "resume")]
+    dry_run: bool,
+    /// Take the review comments on the item's pull request through another round
+    #[arg(long, conflicts_with = "resume")]
+    address: bool,
+    /// In a session, let its agent ask what is open first, even if the item has a record
+    #[arg(long)]
+    intake: bool,
+    /// The most rounds of code review [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_rounds: Option<u32>,
+    /// Stop at this many red runs of the checks [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_red: Option<u32>,
+    /// Start although the checks fail on the base, for work that is to mend them
+    #[arg(long)]
+    allow_red_base: bool,
+    /// The builders' model or tier
+    #[arg(long, value_name = "MODEL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    build_model: Option<String>,
+    /// Why that model, for the report
+    #[arg(long, value_name = "TEXT")]
+    model_basis: Option<String>,
+    /// The reviewers' model or tier
+    #[arg(long, value_name = "MODEL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    review_model: Option<String>,
+    /// Why that model, for the report
+    #[arg(long, value_name = "TEXT")]
+    review_model_basis: Option<String>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+impl RunItemArgs {
+    fn request(&self, words: &[String]) -> Request {
+        Request {
+            item: self.item.join(" ").trim().into(),
+            resume: self.run.resume.clone(),
+            choices: self.choices.clone(),
+            options: Options {
+                build_model: self.build_model.clone(),
+                review_model: self.review_model.clone(),
+                model_basis: self.model_basis.iter().chain(&self.review_model_basis).cloned().collect(),
+                ..Options::default()
+            },
+            orders: Orders {
+                max_rounds: self.max_rounds,
+                max_red: self.max_red,
+                allow_red_base: self.allow_red_base,
+                ..Orders::default()
+            },
+            launch: self.run.launch(),
+            accept: self.accept.clone(),
+            is_dry: self.dry_run,
+            addresses_review: self.address,
+            wants_intake: self.intake,
+            after_intake: self.without_item(words),
+        }
+    }
+
+    /// The command again, for an intake to add its item to.
+    fn without_item(&self, words: &[String]) -> Vec<String> {
+        let mut kept: Vec<String> = words.iter().filter(|word| *word != "--intake" && *word != "--").cloned().collect();
+        for word in &self.item {
+            if let Some(at) = kept.iter().rposition(|known| known == word) {
+                kept.remove(at);
+            }
+        }
+        kept
+    }
+}
+
+/// `words` are the command's own, with which it is called again after an intake.
+pub async fn run(context: &Context, witness: Option<&Witness>, args: RunItemArgs, words: &[String]) -> Result<Exit> {
+    admit_and_carry(context, witness, &args, words).await.or_else(|failure| {
+        let message = failure.to_string();
+        context.console.err(&format!("error: {message}\n"));
+        conclude(context, &args, failure.reason.slug(), "", json!({ "error": message }));
+        Ok(failure.exit())
+    })
+}
+
+async fn admit_and_carry(
+    context: &Context,
+    witness: Option<&Witness>,
+    args: &RunItemArgs,
+    words: &[String],
+) -> Result<Exit> {
+    match admission::admit(context, witness, &args.request(words)).await? {
+        Admission::Admitted(folder) => return carry(context, &args.run, folder).await,
+        Admission::IntakeFirst => {
+            let line =
+                "First the agent asks what is still open. Then you see one digest, and can leave after your yes.\n";
+            context.console.out(line);
+        }
+        Admission::NothingToAddress { key } => {
+            let line = "Nobody with write access has left a review comment that is still open.\n";
+            conclude(context, args, "nothing-to-address", line, json!({ "key": key }));
+        }
+        Admission::AlreadyDelivered { key, branch, line } => {
+            conclude(context, args, "already-delivered", &line, json!({ "key": key, "branch": branch }));
+        }
+        Admission::DryRun(dry_run) => show_dry_run(context, args, &dry_run),
+    }
+    Ok(Exit::Done)
+}
+
+/// second-shift's slug for a command line of `run` that cannot be read.
+pub fn usage_slug(error: &clap::Error) -> &'static str {
+    let flag = error.get(clap::error::ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    match flag.split(' ').next().unwrap_or_default() {
+        "--max-continuations" => "usage-max-continuations",
+        _ if error.kind() == clap::error::ErrorKind::UnknownArgument => "usage-unknown-option",
+        "--max-rounds" => "usage-max-rounds",
+        "--build-model" => "usage-model",
+        "--review-model" => "usage-empty-review-model",
+        "--review-model-basis" => "usage-review-model-basis",
+        _ => "usage-unexpected-argument",
+    }
+}
+
+pub(super) async fn carry(context: &Context, args: &RunArgs, folder: Folder) -> Result<Exit> {
+    let job: RunJob = folder.input(&*context.machine).await?;
+    args.carry(context, folder, async |run: &Run| Ok(run::carry(run, &job).await?.ending())).await
+}
+
+fn show_dry_run(context: &Context, args: &RunItemArgs, dry_run: &DryRun) {
+    let DryRun { proposal, job, about, is_agreed } = dry_run;
+    let (first, why) = job.first_stage();
+    let stages = Stage::ALL.into_iter().filter(|stage| *stage >= first && job.terms.rigor.includes(*stage));
+    let stages: Vec<&str> = stages.map(Stage::name).collect();
+    let text = format!(
+        "{}{about}It would start at {}: {why}. Stages: {}.\n{}\n",
+        digest::render(&[proposal]),
+        first.name(),
+        stages.join(", "),
+        if *is_agreed { "It is agreed." } else { "It is not agreed yet." },
+    );
+    let fields = json!({
+        "key": job.terms.item.key,
+        "agreed": is_agreed,
+        "fingerprint": job.terms.fingerprint(),
+        "stages": stages,
+        "terms": job.terms,
+    });
+    conclude(context, args, "dry-run", &text, fields);
+}
+
+/// Prints an ending that no run was needed for.
+fn conclude(context: &Context, args: &RunItemArgs, slug: &str, text: &str, mut fields: serde_json::Value) {
+    if args.run.json {
+        (fields["format"], fields["terminal"]) = (1.into(), slug.into());
+        context.print_json(&fields);
+    } else {
+        context.console.out(&format!("{text}terminal: {slug}\n"));
+    }
+}

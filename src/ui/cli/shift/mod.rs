@@ -2,13 +2,15 @@
 
 mod start;
 
+use std::rc::Rc;
+
 use clap::{Args, Subcommand};
 use serde_json::json;
 
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::text;
 use crate::system::context::Context;
-use crate::work::shift::{Store, arming, overview, presence};
+use crate::work::shift::{Store, Supervisor, arming, overview, presence};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -47,26 +49,31 @@ enum Action {
 }
 
 impl Command {
-    pub async fn run(self, context: &Context) -> Result<Exit> {
+    pub async fn run(self, context: &Context, supervisor: Option<&Rc<Supervisor>>) -> Result<Exit> {
         let Self::Shift(Shift { action, start }) = self;
         let store = Store::open(context.machine.clone()).await?;
         match action {
             None if start.is_empty() => status(context, &store, start.json).await,
-            None => start.run(context, &store).await,
-            Some(Action::Start(start)) => start.run(context, &store).await,
+            None => start.run(context, supervisor, &store).await,
+            Some(Action::Start(start)) => start.run(context, supervisor, &store).await,
             Some(Action::Status { json }) => status(context, &store, json).await,
             Some(Action::Stop { mut session, here }) => {
                 let not_here = || Failure::usage("--here works inside a session. At a terminal, pass --session ID.");
                 session.extend(here.then(|| context.session().map(|s| s.id.clone()).ok_or_else(not_here)).transpose()?);
-                stop(context, &store, &session).await
+                stop(context, supervisor, &store, &session).await
             }
         }
     }
 }
 
-async fn stop(context: &Context, store: &Store, sessions: &[String]) -> Result<Exit> {
+async fn stop(
+    context: &Context,
+    supervisor: Option<&Rc<Supervisor>>,
+    store: &Store,
+    sessions: &[String],
+) -> Result<Exit> {
     let stopped = arming::stop(store, sessions).await?;
-    if let Some(supervisor) = context.supervisor() {
+    if let Some(supervisor) = supervisor {
         supervisor.sync().await?;
     }
     context.console.out(&format!("{}\n", arming::describe_stop(&stopped)));

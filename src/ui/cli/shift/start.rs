@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::pin::pin;
+use std::rc::Rc;
 
 use clap::Args;
 use jiff::{SignedDuration, Timestamp};
@@ -15,7 +16,7 @@ use crate::rules::shift::record::Terms;
 use crate::system::context::{Caller, Context};
 use crate::system::process::within;
 use crate::work::shift::arming::Arming;
-use crate::work::shift::{Proposal, Store, presence};
+use crate::work::shift::{Proposal, Store, Supervisor, presence};
 
 /// A session waits this long for the first run of the checks, and hears of a slower one later.
 const BASELINE_WAIT: SignedDuration = SignedDuration::from_secs(3);
@@ -41,7 +42,7 @@ pub struct Start {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_turns: Option<u32>,
     /// Send no more once a session has cost this many dollars
-    #[arg(long = "max-usd", value_name = "USD", value_parser = crate::ui::cli::workflow::dollars)]
+    #[arg(long = "max-usd", value_name = "USD", value_parser = crate::base::text::dollars)]
     max_cost: Option<f64>,
     /// Let the session run the project's check commands without asking
     #[arg(long)]
@@ -58,12 +59,12 @@ impl Start {
         !has_end && !has_cap && !self.allow_checks && self.message.is_none() && self.session.is_empty()
     }
 
-    pub async fn run(self, context: &Context, store: &Store) -> Result<Exit> {
+    pub async fn run(self, context: &Context, supervisor: Option<&Rc<Supervisor>>, store: &Store) -> Result<Exit> {
         let arming = self.arming(context)?;
         let mut proposals = Vec::new();
         for (dir, sessions) in by_folder(context, store, &arming.sessions).await? {
             let there = Context { dir, ..context.clone() };
-            proposals.push(Proposal::new(&there, store, Arming { sessions, ..arming.clone() }).await?);
+            proposals.push(Proposal::new(&there, supervisor, store, Arming { sessions, ..arming.clone() }).await?);
         }
         if matches!(context.caller, Caller::Tool(_)) {
             proposals
@@ -84,9 +85,9 @@ impl Start {
             }
             proposal.warnings.iter().for_each(|warning| warn(context, warning));
         }
-        take_up(context, &arming).await?;
+        take_up(context, supervisor, &arming).await?;
         for proposal in &mut proposals {
-            let red = baseline(context, proposal).await.inspect(|warning| warn(context, warning));
+            let red = baseline(context, supervisor, proposal).await.inspect(|warning| warn(context, warning));
             proposal.warnings.extend(red);
         }
         if self.json {
@@ -137,8 +138,8 @@ async fn by_folder(context: &Context, store: &Store, sessions: &[String]) -> Res
 }
 
 /// Inside a host, the shift begins without waiting for the next look at the shift file.
-async fn take_up(context: &Context, arming: &Arming) -> Result<()> {
-    let (Some(supervisor), Some(session)) = (context.supervisor(), context.session()) else { return Ok(()) };
+async fn take_up(context: &Context, supervisor: Option<&Rc<Supervisor>>, arming: &Arming) -> Result<()> {
+    let (Some(supervisor), Some(session)) = (supervisor, context.session()) else { return Ok(()) };
     supervisor.hear(&session.id, Event::Attended);
     supervisor.sync().await?;
     // `claude -p` exits after a command that starts no turn.
@@ -160,12 +161,12 @@ fn plan(context: &Context, proposal: &Proposal) -> String {
     lines.join("\n  ") + "\n"
 }
 
-async fn baseline(context: &Context, proposal: &Proposal) -> Option<String> {
+async fn baseline(context: &Context, supervisor: Option<&Rc<Supervisor>>, proposal: &Proposal) -> Option<String> {
     let mut run = pin!(proposal.baseline(&*context.machine));
     if let Some(warning) = within(&*context.machine, BASELINE_WAIT, &mut run).await {
         return warning;
     }
-    if context.supervisor().is_none_or(|supervisor| !supervisor.is_headless) {
+    if supervisor.is_none_or(|supervisor| !supervisor.is_headless) {
         context.console.carry_on().await;
     }
     run.await

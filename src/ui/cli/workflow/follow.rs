@@ -71,9 +71,7 @@ async fn show(context: &Context, folder: &Folder, line: Option<String>) {
         lines.extend(line.map(|line| (folder.id.clone(), line)));
         lines.values().map(String::as_str).collect::<Vec<_>>().join(" | ")
     });
-    if let Some(plugin) = context.console.plugin() {
-        plugin.adapter.status("runs", Some(all.as_str()).filter(|all| !all.is_empty())).await;
-    }
+    context.console.show_status(Some(all.as_str()).filter(|all| !all.is_empty())).await;
 }
 
 fn shortened(result: &str, path: &str) -> String {

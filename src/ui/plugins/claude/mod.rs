@@ -66,22 +66,22 @@ impl Claude {
             return Some(refusal);
         }
         if let Hook::Shift(ShiftHook::TurnComplete(_)) = hook {
-            self.plugin.auditor.flush().await;
+            self.plugin.state.auditor.flush().await;
         }
         match hook {
             Hook::Shift(hook) => return self.shift.get()?.hook(hook, next).await,
             Hook::SessionStart(start) => {
-                self.plugin.auditor.look(&start.cwd).await;
+                self.plugin.state.auditor.look(&start.cwd).await;
                 self.dir.replace(start.cwd);
                 self.draws_markdown.set(start.is_interactive);
                 self.adapter.learn_session().await;
                 if start.is_interactive {
                     self.plugin.greet(Place { session: &self.adapter.session(), dir: &self.dir.borrow() });
                 }
-                let Plugin { machine, tasks, supervisor, .. } = &*self.plugin;
+                let Plugin { machine, tasks, state, .. } = &*self.plugin;
                 let start =
                     || ClaudeShift::start(machine.clone(), self.adapter.clone(), tasks.clone(), !start.is_interactive);
-                supervisor.get_or_init(|| self.shift.get_or_init(start).supervisor.clone());
+                state.supervisor.get_or_init(|| self.shift.get_or_init(start).supervisor.clone());
             }
             Hook::Command(command) => {
                 let (session, dir) = self.whereabouts().await;
@@ -120,7 +120,7 @@ impl Claude {
 
     /// Runs the call under the audit and the shift, and returns a refusal if it was not to run.
     async fn call_tool(&self, call: &ToolCall, next: &dyn Next) -> Option<Value> {
-        let (auditor, audited) = (&self.plugin.auditor, call.audited(self.adapter.session()));
+        let (auditor, audited) = (&self.plugin.state.auditor, call.audited(self.adapter.session()));
         // The agent's shell may have moved.
         if auditor.is_on() && audited.target.contains("commit") {
             self.whereabouts().await;

@@ -53,8 +53,8 @@ impl Opencode {
         let adapter = Rc::new(OpencodeAdapter::new(bridge));
         let shift = OpencodeShift::start(machine.clone(), adapter.clone(), tasks.clone(), dir.clone());
         let plugin = Plugin::new(machine, adapter.clone(), tasks);
-        plugin.supervisor.get_or_init(|| shift.supervisor.clone());
-        let (auditor, folder) = (plugin.auditor.clone(), dir.clone());
+        plugin.state.supervisor.get_or_init(|| shift.supervisor.clone());
+        let (auditor, folder) = (plugin.state.auditor.clone(), dir.clone());
         plugin.tasks.spawn(async move { auditor.look(&folder).await });
         Self {
             plugin,

@@ -15,7 +15,7 @@ impl Opencode {
         let native = |path: &str| paths::from_native(path, self.plugin.machine.facts().platform);
         let dir = paths::join(&native(&self.dir), &native(arguments.workdir.as_str().unwrap_or_default()));
         let refusal = self.plugin.refusal(&call, &dir).await;
-        if refusal.is_none() && self.plugin.auditor.is_on() {
+        if refusal.is_none() && self.plugin.state.auditor.is_on() {
             self.running.borrow_mut().push((start.call_id, call));
         }
         refusal
@@ -23,13 +23,13 @@ impl Opencode {
 
     pub fn after_tool(&self, id: &str, has_failed: bool) {
         if let Some((_, call)) = self.running.borrow_mut().extract_if(.., |(own, _)| own == id).next() {
-            self.plugin.auditor.note(call, if has_failed { ToolOutcome::Failed } else { ToolOutcome::Ok });
+            self.plugin.state.auditor.note(call, if has_failed { ToolOutcome::Failed } else { ToolOutcome::Ok });
         }
     }
 
     /// A turn of this session has ended, or with `None` the host is closing. What has not succeeded by now has failed.
     pub fn settle(&self, session: Option<&str>) -> impl Future<Output = ()> + use<> {
-        let auditor = self.plugin.auditor.clone();
+        let auditor = self.plugin.state.auditor.clone();
         let has_ended = |(_, call): &mut (String, Call)| session.is_none_or(|session| call.session == session);
         self.running
             .borrow_mut()

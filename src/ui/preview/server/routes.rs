@@ -6,8 +6,8 @@ use super::reply::{self, Refusal, Reply};
 use super::{Server, records, runs, shifts};
 use crate::base::end_time;
 use crate::system::machine::Exchange;
+use crate::ui::morning;
 use crate::ui::preview::page;
-use crate::ui::report::html;
 use crate::work::morning::Report;
 
 /// The largest request body. A save holds its file twice, and 100,000 entries take about 40 MB.
@@ -33,7 +33,7 @@ pub async fn answer(server: &Server, call: &Call<'_>) -> Reply {
         ("GET", "api/records") => records::list(context, call.parameter("key")).await,
         ("GET", "api/report") => {
             let since = call.parameter("since").map(|span| end_time::before(span, machine.now())).transpose()?;
-            Ok(reply::json(&html::sections(&Report::gather(context, since).await?, machine)))
+            Ok(reply::json(&morning::sections(&Report::gather(context, since).await?, machine)))
         }
         _ => Err(Refusal::new(404, "The previewer has no such page.")),
     }

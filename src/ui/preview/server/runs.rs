@@ -12,7 +12,7 @@ use crate::system::context::Context;
 use crate::system::files;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::ui::cli::workflow::status::{self, Listed};
+use crate::work::status::{self, Listed};
 
 const LONGEST_RESULT: usize = 20_000;
 /// A night has a part for each item of a backlog.

@@ -9,6 +9,7 @@ use tsify::Tsify;
 
 use super::reply::{self, Refusal, Reply};
 use crate::base::failure::{Failure, Result};
+use crate::base::text::dollars;
 use crate::base::text::{count, one_line};
 use crate::base::{end_time, paths};
 use crate::project::Project;
@@ -16,7 +17,6 @@ use crate::rules::shift::record::Terms;
 use crate::rules::shift::report::{ShiftReport, State};
 use crate::rules::shift::shift_file::DEFAULT_MAX_TURNS;
 use crate::system::context::Context;
-use crate::ui::cli::workflow::dollars;
 use crate::work::shift::arming::{self, Arming};
 use crate::work::shift::presence::{self, OpenSession};
 use crate::work::shift::{Proposal, Store, overview};
@@ -132,7 +132,8 @@ impl Offers {
         let (mut proposals, mut projects) = (Vec::new(), Vec::new());
         for (root, sessions) in by_root {
             let arming = Arming { sessions: sessions.iter().map(|one| one.id.clone()).collect(), ..arming.clone() };
-            let proposal = Proposal::new(&Context { dir: root.clone(), ..context.clone() }, &store, arming).await?;
+            let proposal =
+                Proposal::new(&Context { dir: root.clone(), ..context.clone() }, None, &store, arming).await?;
             projects.push(ShiftProject {
                 root: from_home(context, &root),
                 sessions: sessions.iter().map(|session| session_model(context, session).title).collect(),

@@ -1,12 +1,10 @@
 //! Intake: the session's agent finds and asks the open decisions, and code writes the record.
 
-use futures_util::FutureExt;
-use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
-use super::witness::OpenIntake;
+use super::witness::{OpenIntake, Witness};
 use super::{frames, items, records, tickets};
-use crate::base::failure::{Exit, Failure, Result};
+use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{HostName, Session};
 use crate::base::text::{count, one_line, section, tail};
 use crate::project::Project;
@@ -16,7 +14,6 @@ use crate::rules::knowledge::{Audience, Knowledge};
 use crate::system::context::Context;
 use crate::system::files;
 use crate::system::git::Git;
-use crate::ui::cli;
 
 /// Past this many decisions, work is better split.
 const MANY_DECISIONS: usize = 10;
@@ -25,8 +22,14 @@ const LONGEST_DISCUSSION: usize = 30_000;
 
 /// Hands the session's agent the interview for `item`, or with none for a draft of the conversation. Once the record
 /// is saved, `then` runs with the item as its last argument, such as `["run"]`. It needs a session.
-pub async fn begin(context: &Context, project: &Project, item: Option<&Item>, then: Vec<String>) -> Result<()> {
-    let (Some(session), Some(plugin)) = (context.session(), context.console.plugin()) else {
+pub async fn begin(
+    context: &Context,
+    witness: Option<&Witness>,
+    project: &Project,
+    item: Option<&Item>,
+    then: Vec<String>,
+) -> Result<()> {
+    let (Some(session), Some(witness)) = (context.session(), witness) else {
         return Err(Failure::usage("There is no conversation here.").hint("Name a backlog entry or a spec file."));
     };
     project.require_repository()?;
@@ -34,7 +37,7 @@ pub async fn begin(context: &Context, project: &Project, item: Option<&Item>, th
     let is_jira = item.and_then(Item::ticket).is_some_and(|ticket| ticket.number.is_none());
     let only_reads_jira = is_jira && project.config.tracker.writes != Some(true);
     let intake = OpenIntake { key: item.map(|item| item.key.clone()), answers: Vec::new(), then, only_reads_jira };
-    plugin.witness.set_intake(&session.id, Some(intake));
+    witness.set_intake(&session.id, Some(intake));
     match item {
         Some(item) => items::set_latest(context, project, &name_of(context, project, item)).await,
         None => items::forget_latest(context, project).await,
@@ -48,13 +51,10 @@ pub fn tool_schema() -> Value {
     serde_json::json!({ "type": "object", "properties": schema.get("properties") })
 }
 
-pub fn run_tool(context: Context, input: Value) -> LocalBoxFuture<'static, Result<Exit>> {
-    async move { record(&context, input).await }.boxed_local()
-}
-
-async fn record(context: &Context, mut input: Value) -> Result<Exit> {
+/// The agent's `record` tool. Returns the command line to go on with, if the intake came before another command.
+pub async fn record(context: &Context, witness: &Witness, mut input: Value) -> Result<Option<Vec<String>>> {
     let machine = &*context.machine;
-    let (Some(session), Some(plugin)) = (context.session(), context.console.plugin()) else {
+    let Some(session) = context.session() else {
         return Err(Failure::usage("This tool works only in a session."));
     };
     if let Some(fields) = input.as_object_mut() {
@@ -63,7 +63,7 @@ async fn record(context: &Context, mut input: Value) -> Result<Exit> {
     }
     let submission: Submission = serde_path_to_error::deserialize(input).map_err(|error| unsaved(error.to_string()))?;
     let project = Project::load(machine, &context.dir).await?;
-    let heard = plugin.witness.heard(&session.id);
+    let heard = witness.heard(&session.id);
     let item = item_of(context, &project, session, &submission).await?;
     let is_for_item =
         |intake: &OpenIntake| intake.key.as_ref().map_or(item.source == Source::Conversation, |key| *key == item.key);
@@ -99,7 +99,7 @@ async fn record(context: &Context, mut input: Value) -> Result<Exit> {
         lines.push("That is a lot for one item. Consider splitting it.".into());
     }
     if intake.is_some() {
-        plugin.witness.set_intake(&session.id, None);
+        witness.set_intake(&session.id, None);
     }
     let then = intake.map(|intake| intake.then).unwrap_or_default();
     if then.is_empty() {
@@ -107,9 +107,9 @@ async fn record(context: &Context, mut input: Value) -> Result<Exit> {
     }
     context.console.out(&(lines.join("\n") + "\n"));
     if then.is_empty() {
-        return Ok(Exit::Done);
+        return Ok(None);
     }
-    Ok(cli::run(context.clone(), &[then, vec!["--".into(), name]].concat()).await)
+    Ok(Some([then, vec!["--".into(), name]].concat()))
 }
 
 async fn item_of(context: &Context, project: &Project, session: &Session, submission: &Submission) -> Result<Item> {

@@ -1,14 +1,14 @@
 //! The questions that are still open before a night. An item that is agreed has none.
 
-use super::NightArgs;
+use super::Choice;
+use super::request::Request;
 use crate::base::failure::Result;
 use crate::base::text::{count, one_line};
 use crate::project::Project;
 use crate::rules::decisions::record::{Decision, OpenRegion, Provenance};
 use crate::rules::decisions::{Item, Record};
 use crate::system::context::{Caller, Context};
-use crate::work::consent::{intake, records};
-use crate::work::night::Choice;
+use crate::work::consent::{Witness, intake, records};
 
 const LEAVE: &str = "Leave it open";
 const DELEGATE: &str = "Take a default and flag it";
@@ -22,12 +22,12 @@ pub enum Asking {
 
 pub async fn ask(
     context: &Context,
+    witness: Option<&Witness>,
     project: &Project,
     choice: &Choice,
-    args: &NightArgs,
-    words: &[String],
+    request: &Request,
 ) -> Result<Asking> {
-    if args.no_intake || args.accept.is_some() {
+    if request.skips_questions {
         return Ok(Asking::Done);
     }
     let (mut unasked, mut recorded) = (Vec::new(), Vec::new());
@@ -38,9 +38,9 @@ pub async fn ask(
         }
         recorded.push((item, loaded.record));
     }
-    let has_agent = matches!(context.caller, Caller::Slash(_)) || args.after_intake && context.session().is_some();
+    let has_agent = matches!(context.caller, Caller::Slash(_)) || request.follows_intake && context.session().is_some();
     if let Some(item) = unasked.first().filter(|_| has_agent) {
-        intake::begin(context, project, Some(item), again(args, words)).await?;
+        intake::begin(context, witness, project, Some(item), request.after_intake.clone()).await?;
         context.console.out(&format!(
             "First the agent asks what is open about \"{}\" ({} to go; --no-intake skips this). Then you see one \
              digest, and can leave after your yes.\n",
@@ -53,13 +53,6 @@ pub async fn ask(
         ask_left_for_person(context, project, item, record).await?;
     }
     Ok(Asking::Done)
-}
-
-/// This command again. The intake adds `--` and its item.
-fn again(args: &NightArgs, words: &[String]) -> Vec<String> {
-    let own = &words[..words.len() - usize::from(args.after_intake)];
-    let kept = own.iter().filter(|word| *word != "--" && *word != "--after-intake");
-    kept.cloned().chain(["--after-intake".into()]).collect()
 }
 
 /// What the record leaves for a person would otherwise wait until the morning.

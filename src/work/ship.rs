@@ -1,20 +1,31 @@
-//! Shipping delivered work: `ship --merged`, and what any `ship` means for the marks.
+//! Shipping delivered work: `ship --merged`, and what any `ship` means for the delivered branches.
 
-use serde_json::json;
-
-use crate::base::failure::{Exit, Result};
+use crate::base::failure::Result;
 use crate::base::text::one_line;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Backlog, Class, Request, Shipment, UnitId};
-use crate::system::context::Context;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::work::branches::{self, BranchFate, DeliveredBranch, merges};
 
+/// What `ship --merged` did, and how the rest of the delivered work stands.
+#[derive(Default)]
+pub struct Shipped {
+    /// Titles, in the order in which they shipped.
+    pub shipped: Vec<String>,
+    pub became_ready: Vec<String>,
+    /// Branches that wait for a merge.
+    pub waiting: Vec<String>,
+    pub held: Vec<DeliveredBranch>,
+    /// Merged into a branch that is not checked out.
+    pub elsewhere: Vec<DeliveredBranch>,
+    /// Titles of merged work that match no entry.
+    pub unmatched: Vec<String>,
+}
+
 /// Ships each entry whose work the checkout now holds.
-pub async fn ship(context: &Context, folder: &BacklogDir, dry_run: bool, as_json: bool) -> Result<Exit> {
-    let machine = &*context.machine;
+pub async fn merged(machine: &dyn Machine, folder: &BacklogDir, dry_run: bool) -> Result<Shipped> {
     let repository = Repository::require(machine, &folder.root).await?;
     let fates = branches::fates_and_holds(machine, &repository).await?;
     let backlog = folder.load_all(machine).await?;
@@ -23,7 +34,7 @@ pub async fn ship(context: &Context, folder: &BacklogDir, dry_run: bool, as_json
     // Blockers and earlier slices go first, so that the history reads in order.
     merged.sort_by_key(|(id, _)| std::cmp::Reverse(backlog.chain(*id)));
 
-    let (mut shipped, mut freed) = (Vec::new(), Vec::new());
+    let mut result = Shipped::default();
     for (id, commit) in merged.iter().cloned() {
         if !dry_run {
             // Its place names it exactly, and has moved with each edit before this one.
@@ -31,54 +42,33 @@ pub async fn ship(context: &Context, folder: &BacklogDir, dry_run: bool, as_json
             let Some(id) = counterpart(&backlog, id, &now) else { continue };
             let title = format!("{}:{}", now.entry(id).kind.index().file(), now.line(id));
             let shipment = Shipment { title, note: String::new(), commit: Some(commit) };
-            freed.extend(folder.edit(machine, &Request::Ship(shipment)).await?.became_ready);
+            result.became_ready.extend(folder.edit(machine, &Request::Ship(shipment)).await?.became_ready);
         }
-        shipped.push(one_line(backlog.name(id)));
+        result.shipped.push(one_line(backlog.name(id)));
     }
     if !dry_run {
-        for (mark, fate) in fates.iter().filter(|(mark, _)| mark.seen.is_in_head) {
-            mark.retire(machine, &repository, fate).await?;
+        for (delivered, fate) in fates.iter().filter(|(delivered, _)| delivered.seen.is_in_head) {
+            delivered.retire(machine, &repository, fate).await?;
         }
-        keep_undelivered(&mut freed, &folder.load(machine).await?, &fates);
+        keep_undelivered(&mut result.became_ready, &folder.load(machine).await?, &fates);
     }
     let located = branches::locate(&backlog, &fates);
-    let (mut waiting, mut held, mut elsewhere, mut unmatched) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (mark, fate) in &fates {
-        let unit = located.iter().find(|(_, own, _)| own.key == mark.key).map(|(id, ..)| *id);
-        let is_recorded = unit.map_or_else(|| has_shipped(&mark.title), |id| merged.iter().any(|it| it.0 == id));
+    for (delivered, fate) in &fates {
+        let unit = located.iter().find(|(_, own, _)| own.key == delivered.key).map(|(id, ..)| *id);
+        let is_recorded = unit.map_or_else(|| has_shipped(&delivered.title), |id| merged.iter().any(|it| it.0 == id));
         match fate {
-            BranchFate::Waiting if mark.seen.held.is_some() => held.push(mark),
-            BranchFate::Waiting => waiting.push(mark.branch.as_str()),
-            BranchFate::Merged(_) if unit.is_some() && !mark.seen.is_in_head => elsewhere.push(mark),
-            BranchFate::Merged(_) if mark.is_entry && mark.seen.is_in_head && !is_recorded => {
-                unmatched.push(mark.title.as_str())
+            BranchFate::Waiting if delivered.seen.held.is_some() => result.held.push(delivered.clone()),
+            BranchFate::Waiting => result.waiting.push(delivered.branch.clone()),
+            BranchFate::Merged(_) if unit.is_some() && !delivered.seen.is_in_head => {
+                result.elsewhere.push(delivered.clone())
+            }
+            BranchFate::Merged(_) if delivered.is_entry && delivered.seen.is_in_head && !is_recorded => {
+                result.unmatched.push(delivered.title.clone())
             }
             _ => {}
         }
     }
-    if as_json {
-        let elsewhere: Vec<&str> = elsewhere.iter().map(|mark| &*mark.title).collect();
-        let held: Vec<&str> = held.iter().map(|mark| &*mark.branch).collect();
-        context.print_json(&json!({
-            "shipped": shipped, "becameReady": freed, "waiting": waiting, "elsewhere": elsewhere,
-            "held": held, "unmatched": unmatched, "dryRun": dry_run,
-        }));
-        return Ok(Exit::Done);
-    }
-    let verb = if dry_run { "Would ship" } else { "Shipped" };
-    let mut lines: Vec<String> = shipped.iter().map(|title| format!("{verb} \"{title}\".")).collect();
-    lines.extend(shipped.is_empty().then(|| "No open entry has been merged into this branch.".into()));
-    lines.extend(elsewhere.iter().map(|DeliveredBranch { title, into, .. }| {
-        format!("\"{title}\" is merged into {into}. Switch to that or pull it, then ship.")
-    }));
-    lines.extend(unmatched.iter().map(|title| {
-        format!("\"{title}\" is merged, but matches no entry. If you rewrote it, use `thirdshift ship TITLE`.")
-    }));
-    lines.extend((!freed.is_empty()).then(|| format!("Now ready: {}.", freed.join("; "))));
-    lines.extend((!waiting.is_empty()).then(|| format!("Waiting for a merge: {}.", waiting.join(", "))));
-    lines.extend(held.iter().filter_map(|mark| Some(format!("{} is held: {}", mark.branch, mark.seen.held.as_ref()?))));
-    context.console.out(&(lines.join("\n") + "\n"));
-    Ok(Exit::Done)
+    Ok(result)
 }
 
 /// The deliveries as they stand before an entry is shipped by name.
@@ -99,12 +89,12 @@ impl Deliveries {
         Ok(Some(Self { backlog: folder.load(machine).await?, repository, fates }))
     }
 
-    /// Retires the marks of what has shipped, or a later entry of the same title would count as delivered.
+    /// Retires the delivered branches of what has shipped, or a later entry of the same title would count as delivered.
     pub async fn settle(&self, machine: &dyn Machine, folder: &BacklogDir, freed: &mut Vec<String>) -> Result<()> {
         let now = folder.load(machine).await?;
-        for (id, mark, fate) in branches::locate(&self.backlog, &self.fates) {
+        for (id, delivered, fate) in branches::locate(&self.backlog, &self.fates) {
             if counterpart(&self.backlog, id, &now).is_none() {
-                mark.retire(machine, &self.repository, fate).await?;
+                delivered.retire(machine, &self.repository, fate).await?;
             }
         }
         keep_undelivered(freed, &now, &self.fates);
@@ -112,7 +102,7 @@ impl Deliveries {
     }
 }
 
-/// By our marks, and by trailers alone for work that another clone delivered.
+/// By what we delivered, and by trailers alone for work that another clone delivered.
 async fn merged_units(
     git: Git<'_>,
     backlog: &Backlog,
@@ -120,7 +110,7 @@ async fn merged_units(
     fates: &[(DeliveredBranch, BranchFate)],
 ) -> Result<Vec<(UnitId, String)>> {
     let (located, mut merged) = (branches::locate(backlog, fates), Vec::new());
-    if branches::trunk(git, fates.iter().map(|(mark, _)| mark)).await?.is_none() {
+    if branches::trunk(git, fates.iter().map(|(delivered, _)| delivered)).await?.is_none() {
         return Ok(merged);
     }
     let trailers = branches::trailers(git, "HEAD").await?;
@@ -128,8 +118,8 @@ async fn merged_units(
         // A title that has shipped before may be new work under an old name, and the merge the old work's.
         let title = one_line(backlog.name(id));
         match located.iter().find(|(own, ..)| *own == id) {
-            Some((_, mark, BranchFate::Merged(commit))) if mark.seen.is_in_head => {
-                if mark.has_words_of(backlog, id) || !has_shipped(&title) {
+            Some((_, delivered, BranchFate::Merged(commit))) if delivered.seen.is_in_head => {
+                if delivered.has_words_of(backlog, id) || !has_shipped(&title) {
                     merged.push((id, commit.clone()));
                 }
             }

@@ -4,11 +4,10 @@ use clap::Args;
 use serde_json::json;
 
 use crate::base::failure::{Exit, Failure, Result};
-use crate::base::text::one_line;
+use crate::base::text::{dollars, one_line};
 use crate::project::Project;
 use crate::rules::decisions::{Choices, Item, Origin, digest};
 use crate::system::context::Context;
-use crate::ui::cli::workflow::dollars;
 use crate::work::consent::{self, AgreementStanding, Agreements, Proposal, items, tickets};
 
 #[derive(Args)]

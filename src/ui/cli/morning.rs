@@ -1,17 +1,21 @@
 //! `status` and `report`: what is running, and what the night came to.
 
+use std::fmt::Write;
+
 use clap::{Args, Subcommand};
+use futures_util::future::join_all;
 use serde_json::json;
 
-use super::run::morning;
+use super::workflow::RunArgs;
 use crate::base::end_time;
 use crate::base::failure::{Exit, Failure, Result};
+use crate::base::text::one_line;
 use crate::engine::workflow::Liveness;
 use crate::system::context::{Caller, Context};
-use crate::ui::preview::page;
-use crate::ui::report::html;
-use crate::work::morning::Report;
+use crate::ui::{self, html};
+use crate::work::morning::{self, Report};
 use crate::work::shift::{Store, overview};
+use crate::work::status::{self, Listed};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -59,7 +63,7 @@ impl Command {
 
 async fn status(context: &Context, json: bool) -> Result<()> {
     let shifts = overview::current(&Store::open(context.machine.clone()).await?).await?;
-    let runs = super::workflow::status::current(context).await?;
+    let runs = status::current(context).await?;
     if json {
         context.print_json(&json!({ "shifts": shifts, "runs": runs }));
         return Ok(());
@@ -69,7 +73,7 @@ async fn status(context: &Context, json: bool) -> Result<()> {
         context.console.out("Nothing is running.\n");
     }
     let lines = shifts.iter().map(|shift| shift.status_lines(now, &zone));
-    context.console.out(&lines.chain(runs.iter().map(|run| run.status_lines(context))).collect::<String>());
+    context.console.out(&lines.chain(runs.iter().map(|run| status_lines(context, run))).collect::<String>());
     Ok(())
 }
 
@@ -82,10 +86,10 @@ async fn report(context: &Context, args: ReportArgs) -> Result<()> {
     let report = Report::gather(context, since).await?;
     if let Some(file) = &args.out {
         let path = context.path(file);
-        page::write(machine, &path, &html::document(&report, machine).await?).await?;
+        html::write(machine, &path, &ui::morning::document(&report, machine).await?).await?;
         context.console.out(&format!("Wrote {path}. It works offline, and holds no script.\n"));
     } else if args.html {
-        context.console.out(&html::document(&report, machine).await?);
+        context.console.out(&ui::morning::document(&report, machine).await?);
     } else if args.json {
         context.print_json(&report.to_json());
     } else {
@@ -96,8 +100,34 @@ async fn report(context: &Context, args: ReportArgs) -> Result<()> {
             false => outline.to_text(context.style()),
         });
         if args.decide || (matches!(context.caller, Caller::Slash(_)) && !args.markdown) {
-            Box::pin(morning::decide(context, report.runs)).await?;
+            Box::pin(decide(context, report)).await?;
         }
     }
     Ok(())
+}
+
+/// The runs that the person gave something to fix go on in the background.
+async fn decide(context: &Context, report: Report) -> Result<()> {
+    let to_resume = morning::decide(context, report.runs).await?;
+    let mut detached = RunArgs::default();
+    detached.detach = true;
+    for exit in join_all(to_resume.into_iter().map(|folder| super::run::carry(context, &detached, folder))).await {
+        exit?;
+    }
+    Ok(())
+}
+
+fn status_lines(context: &Context, run: &Listed) -> String {
+    let (state, doing) = (&run.state, run.doing(&*context.machine));
+    let mut lines = format!("{}: {}\n  {doing}\n  {}\n", state.id, state.title, state.spent.describe());
+    match (run.standing, run.resume_command()) {
+        (Liveness::Running, _) => {
+            for (name, standing) in &state.parts {
+                let _ = writeln!(lines, "    {}: {}", one_line(name), one_line(standing));
+            }
+        }
+        (_, None) => _ = writeln!(lines, "  Result: {}/result.txt", run.folder),
+        (_, Some(command)) => _ = writeln!(lines, "  To go on: {command}"),
+    }
+    lines
 }

@@ -1,135 +1,39 @@
-//! Runs in the morning: their part of `report`, the decisions that wait, and what a new session is told.
+//! The decisions that runs have left for the person.
 
-use futures_util::future::join_all;
-use jiff::{SignedDuration, Timestamp};
-
+use super::Reported;
 use crate::base::failure::{Exit, Result};
-use crate::base::outline::Outline;
-use crate::base::text::{clip, count, one_line};
-use crate::engine::workflow::{Folder, Kind, Listing, Liveness, State};
+use crate::base::text::{clip, one_line};
+use crate::engine::workflow::{Folder, Kind};
 use crate::project::Project;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Addition, Kind as EntryKind};
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::ui::cli::workflow::{self, RunArgs};
 use crate::work::branches::{self, BranchFate};
 use crate::work::consent::{self, Agreements, Proposal};
+use crate::work::launch;
 use crate::work::run::summary::Route;
 use crate::work::run::{FollowUp, Orders, RunJob, RunSummary};
 
-/// Work that ended this long before the latest belongs to another night.
-pub const NIGHT: SignedDuration = SignedDuration::from_hours(16);
-/// A decision that has waited this long is shown only with `--since`.
-const FORGOTTEN: SignedDuration = SignedDuration::from_hours(14 * 24);
 const LATER: &str = "Later";
 
-pub struct Reported {
-    pub folder: Folder,
-    pub state: State,
-    pub standing: Liveness,
-    pub summary: RunSummary,
-}
-
-/// Oldest first. Without `since`: each item's latest run, if it is of the latest night or has decisions waiting.
-pub async fn reported(machine: &dyn Machine, dir: &str, since: Option<Timestamp>) -> Result<Vec<Reported>> {
-    let Some(repository) = Repository::find(machine, dir).await? else { return Ok(Vec::new()) };
-    let runs = Listing::of(machine, &repository).await?.of_kinds(&[Kind::Run, Kind::Revise]);
-    let latest = runs.clone().latest(2).read(machine).await.into_iter().map(|(_, state)| state.updated).max();
-    let Some(latest) = latest else { return Ok(Vec::new()) };
-    let start = since.unwrap_or(latest - FORGOTTEN);
-    let mut runs = runs.since(start).read(machine).await;
-    runs.retain(|(_, state)| state.updated >= start);
-    let summaries = join_all(runs.iter().map(|(folder, _)| RunSummary::load(machine, folder))).await;
-    let (mut all, mut keys) = (Vec::new(), Vec::new());
-    for ((folder, state), summary) in runs.into_iter().zip(summaries) {
-        let Ok(Some(mut summary)) = summary else { continue };
-        let is_superseded = !summary.key.is_empty() && keys.contains(&summary.key);
-        keys.push(summary.key.clone());
-        let is_wanted = match since {
-            Some(since) => state.updated >= since,
-            None => !is_superseded && (state.updated >= latest - NIGHT || summary.waiting().next().is_some()),
-        };
-        if is_wanted {
-            let standing = folder.standing(machine, &state).await?;
-            summary.outcome.take_if(|_| standing != Liveness::Ended);
-            summary.spent = state.spent;
-            all.push(Reported { folder, state, standing, summary });
-        }
-    }
-    all.reverse();
-    Ok(all)
-}
-
-impl Reported {
-    pub fn outline(&self, outline: &mut Outline, machine: &dyn Machine) {
-        self.summary.outline(outline);
-        match (&self.summary.outcome, self.standing) {
-            (Some(_), _) => {}
-            (None, Liveness::Running) => outline.fact("Now", &self.state.doing(machine)),
-            (None, _) => {
-                outline.fact("It was cut short. To go on", &format!("thirdshift run --resume {}", self.state.id))
-            }
-        }
-    }
-
-    pub fn to_json(&self) -> serde_json::Value {
-        let mut json = serde_json::json!(self.summary);
-        (json["standing"], json["parent"]) = (serde_json::json!(self.standing), self.state.parent.clone().into());
-        (json["started"], json["updated"]) =
-            (self.state.started.to_string().into(), self.state.updated.to_string().into());
-        json
-    }
-
-    fn open_decisions(&self) -> usize {
-        if self.standing == Liveness::Running { 0 } else { self.summary.waiting().count() }
-    }
-}
-
-/// What a person should hear when they open a session in `dir`. With nothing delivered it starts no process.
-pub async fn greeting(machine: &dyn Machine, dir: &str) -> Result<Vec<String>> {
-    let mut lines = Vec::new();
-    let Some(repository) = Repository::find(machine, dir).await? else { return Ok(lines) };
-    lines.extend(crate::work::night::announce::line(machine, &repository).await?);
-    if branches::has_marks(machine, dir).await?
-        && let Some(folder) = BacklogDir::find(machine, dir).await?
-    {
-        let units = branches::in_backlog(machine, dir, &folder.load(machine).await?).await?;
-        let merged = units.iter().filter(|(_, mark, _)| mark.seen.is_in_head);
-        let titles: Vec<&str> = merged.map(|(_, mark, _)| mark.title.as_str()).collect();
-        if !titles.is_empty() {
-            let titles = clip(&titles.join("; "), 200);
-            lines.push(format!("Merged, and still in the backlog: {titles}. Ship that with /thirdshift:ship --merged"));
-        }
-    }
-    let recent =
-        reported(machine, dir, None).await?.into_iter().filter(|run| run.state.updated > machine.now() - NIGHT * 3);
-    let waiting: usize = recent.map(|run| run.open_decisions()).sum();
-    lines.extend(
-        (waiting > 0).then(|| format!("Unattended work left you {}: /thirdshift:report", count(waiting, "decision"))),
-    );
-    Ok(lines)
-}
-
-/// Puts each waiting decision to the person, one at a time, then resumes the runs that they gave something to fix.
-pub async fn decide(context: &Context, runs: Vec<Reported>) -> Result<()> {
+/// Puts each waiting decision to the person, one at a time. Returns the runs that now have something to fix.
+pub async fn decide(context: &Context, runs: Vec<Reported>) -> Result<Vec<Folder>> {
     let total: usize = runs.iter().map(Reported::open_decisions).sum();
     if total == 0 {
-        return Ok(());
+        return Ok(Vec::new());
     }
     // A dialog would otherwise hold the whole report.
     context.console.carry_on().await;
-    let (mut round, mut resumed) = (Round { context, total, asked: 0, is_over: false }, Vec::new());
+    let mut round = Round { context, total, asked: 0, is_over: false };
+    let mut resumed = Vec::new();
     for mut run in runs.into_iter().filter(|run| run.open_decisions() > 0) {
         if round.go_through(&mut run).await? {
             resumed.push(run.folder);
         }
     }
-    let mut detached = RunArgs::default();
-    detached.detach = true;
-    let carried = join_all(resumed.into_iter().map(|folder| super::start::carry(context, &detached, folder))).await;
-    carried.into_iter().try_for_each(|exit| exit.map(drop))
+    Ok(resumed)
 }
 
 struct Round<'a> {
@@ -160,7 +64,10 @@ impl Round<'_> {
                 }
             };
             match done {
-                Ok(said) => settle(machine, run, &[at], route).await.map(|()| context.console.out(&said))?,
+                Ok(said) => {
+                    settle(machine, run, &[at], route).await?;
+                    context.console.out(&said);
+                }
                 Err(failure) => context.console.err(&format!("{failure} The decision stays open.\n")),
             }
         }
@@ -179,7 +86,8 @@ impl Round<'_> {
         orders.fixes.extend(fixes);
         orders.save(machine, &run.folder).await?;
         context.console.err(&format!("Resuming {} in the background: {}\n", run.folder.id, run.summary.title));
-        settle(machine, run, &places, Route::FixNow).await.map(|()| true)
+        settle(machine, run, &places, Route::FixNow).await?;
+        Ok(true)
     }
 
     async fn ask(&mut self, title: &str, follow_up: &FollowUp, can_resume: bool) -> Option<Route> {
@@ -225,7 +133,8 @@ async fn can_resume(machine: &dyn Machine, run: &Reported) -> Result<bool> {
     }
     let (repository, summary) = (Repository::require(machine, &run.state.root).await?, &run.summary);
     let fates = branches::fates(machine, &repository).await?;
-    let is_waiting = fates.iter().any(|(mark, fate)| mark.run == run.folder.id && *fate == BranchFate::Waiting);
+    let is_waiting =
+        fates.iter().any(|(delivered, fate)| delivered.run == run.folder.id && *fate == BranchFate::Waiting);
     Ok((is_waiting || !summary.is_delivered())
         && branches::obstacle(machine, &repository, &fates, [&summary.key, &summary.branch]).await?.is_none())
 }
@@ -241,7 +150,7 @@ async fn renew_agreement(context: &Context, run: &Reported, fixes: &[(usize, Str
     let about = format!(
         "Spent so far: {}. {}\n",
         run.state.spent.describe(),
-        workflow::limits(context, run.state.budget, &agents)
+        launch::limits(context, run.state.budget, &agents)
     );
     let warnings = fixes.iter().map(|(_, order)| format!("To fix: {}", clip(order, 300))).collect();
     let proposal = Proposal { terms: job.terms, choices: Default::default(), left_behind: Vec::new(), warnings };

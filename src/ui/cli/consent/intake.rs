@@ -9,7 +9,7 @@ use crate::project::Project;
 use crate::rules::decisions::digest::exact;
 use crate::rules::decisions::{Item, Record};
 use crate::system::context::Context;
-use crate::work::consent::{intake, items, records, tickets};
+use crate::work::consent::{Witness, intake, items, records, tickets};
 
 #[derive(Args)]
 pub struct IntakeArgs {
@@ -23,7 +23,7 @@ pub struct IntakeArgs {
     json: bool,
 }
 
-pub async fn intake(context: &Context, args: IntakeArgs) -> Result<Exit> {
+pub async fn intake(context: &Context, witness: Option<&Witness>, args: IntakeArgs) -> Result<Exit> {
     let project = Project::load(&*context.machine, &context.dir).await?;
     let item = match args.item.join(" ").trim() {
         "" => None,
@@ -35,7 +35,7 @@ pub async fn intake(context: &Context, args: IntakeArgs) -> Result<Exit> {
         }
         None if args.minimal || args.json => Err(Failure::usage("Name a backlog entry or a spec file.")),
         item => {
-            intake::begin(context, &project, item.as_ref(), Vec::new()).await?;
+            intake::begin(context, witness, &project, item.as_ref(), Vec::new()).await?;
             let what = item.map_or("this conversation".into(), |item| format!("\"{}\"", one_line(&item.title)));
             context.console.out(&format!("Intake of {what}. The agent reads the code, then asks what is open.\n"));
             Ok(Exit::Done)

@@ -1,5 +1,6 @@
 //! From what was typed to what is reviewed.
 
+use super::{Source, Target};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::project::Project;
@@ -11,7 +12,6 @@ use crate::system::files;
 use crate::system::git::Git;
 use crate::system::machine::{FileKind, Machine, found};
 use crate::work::consent;
-use crate::work::review::{Source, Target};
 
 const LARGEST_DOCUMENT: u64 = 1 << 20;
 
@@ -23,7 +23,8 @@ pub struct Chosen {
     pub item: Option<Item>,
 }
 
-pub async fn change(context: &Context, project: &Project, typed: &[String]) -> Result<Chosen> {
+/// `command` is the one that asks, for a hint.
+pub async fn change(context: &Context, project: &Project, typed: &[String], command: &str) -> Result<Chosen> {
     let (machine, top) = (&*context.machine, &project.require_repository()?.root);
     let git = Git::new(machine, top);
     let (mut paths, mut revisions) = (Vec::new(), Vec::new());
@@ -55,7 +56,8 @@ pub async fn change(context: &Context, project: &Project, typed: &[String]) -> R
             (format!("{} {typed}", if to.is_some() { "in" } else { "since" }), base, to.map(|_| tip))
         }
         [first, second, ..] => {
-            required(git, first).await.and(required(git, second).await)?;
+            required(git, first).await?;
+            required(git, second).await?;
             return Err(Failure::usage(format!("Name one revision, or a range such as {first}..{second}.")));
         }
     };
@@ -74,7 +76,7 @@ pub async fn change(context: &Context, project: &Project, typed: &[String]) -> R
     }
     if !differs(git, &base, head.as_deref(), &paths).await? {
         return Err(Failure::usage(format!("Nothing has changed{under} {name}."))
-            .hint("Name what to compare with, as in `review code HEAD~1`."));
+            .hint(format!("Name what to compare with, as in `{command} HEAD~1`.")));
     }
     let source = head.map_or(Source::WorkingTree, |commit| Source::Commit { commit });
     Ok(Chosen { title: format!("code{under} {name}"), target: Target::Change { base, paths }, source, item: None })

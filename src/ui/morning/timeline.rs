@@ -7,7 +7,7 @@ use crate::base::end_time::clock;
 use crate::base::text::{count, span};
 use crate::rules::night::Cause;
 use crate::rules::shift::report::Minutes;
-use crate::ui::preview::markdown::escape;
+use crate::ui::html::escape;
 use crate::work::night::{Entry, ItemFate, NightSummary, Span};
 
 /// A whole backlog may be in a night. Items that worked are drawn beyond this too.

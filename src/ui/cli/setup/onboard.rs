@@ -114,9 +114,6 @@ async fn write(context: &Context, project: &Project, plan: &Plan, with_workflow:
     if !context.is_agent() {
         shown::remember(machine, repository, &Project::load(machine, &plan.root).await?.configured_checks()).await?;
     }
-    if let Some(plugin) = context.console.plugin() {
-        plugin.auditor.look(&context.dir).await;
-    }
     Ok(written)
 }
 

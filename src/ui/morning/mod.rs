@@ -1,20 +1,19 @@
 //! The report as HTML that needs no script. The dashboard shows its sections, and `report --html` is all of them.
 //! Its words are those of the [`Outline`], so it cannot say less than the text does.
 
+mod timeline;
+
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::timeline;
 use crate::base::failure::Result;
 use crate::base::outline::{Block, Outline};
 use crate::base::text::{count, span};
 use crate::engine::workflow::Liveness;
 use crate::rules::shift::report::ShiftReport;
 use crate::system::machine::Machine;
-use crate::ui::cli::run::morning::Reported;
-use crate::ui::preview::markdown::escape;
-use crate::ui::preview::page;
-use crate::work::morning::Report;
+use crate::ui::html::{self, escape};
+use crate::work::morning::{Report, Reported};
 use crate::work::night;
 
 /// A part that the page replaces only when it changes.
@@ -49,7 +48,7 @@ pub async fn document(report: &Report, machine: &dyn Machine) -> Result<String> 
     let top =
         format!(r#"<header class="top"><h1>{project}</h1><span class="note">Report of {written}</span></header>"#);
     let body = format!(r#"{top}<main class="sheet report">{body}</main>"#);
-    page::inert(machine, &format!("{project} · Report · Thirdshift"), &body).await
+    html::inert(machine, &format!("{project} · Report · Thirdshift"), &body).await
 }
 
 fn night(report: &night::Report, machine: &dyn Machine) -> String {

@@ -1,6 +1,4 @@
-//! Reviews, runs and nights in `status`.
-
-use std::fmt::Write;
+//! Reviews, runs and nights as `status` and the dashboard list them.
 
 use jiff::SignedDuration;
 use serde::Serialize;
@@ -64,20 +62,5 @@ impl Listed {
         let State { kind, id, ended, .. } = &self.state;
         let can_resume = self.standing != Liveness::Running && ended.as_ref().is_none_or(|ended| ended.resumable);
         can_resume.then(|| format!("thirdshift {} --resume {id}", kind.name()))
-    }
-
-    pub fn status_lines(&self, context: &Context) -> String {
-        let (state, doing) = (&self.state, self.doing(&*context.machine));
-        let mut lines = format!("{}: {}\n  {doing}\n  {}\n", state.id, state.title, state.spent.describe());
-        match (self.standing, self.resume_command()) {
-            (Liveness::Running, _) => {
-                for (name, standing) in &state.parts {
-                    let _ = writeln!(lines, "    {}: {}", text::one_line(name), text::one_line(standing));
-                }
-            }
-            (_, None) => _ = writeln!(lines, "  Result: {}/result.txt", self.folder),
-            (_, Some(command)) => _ = writeln!(lines, "  To go on: {command}"),
-        }
-        lines
     }
 }

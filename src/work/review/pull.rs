@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::target::Chosen;
+use super::{Source, Target};
 use crate::base::failure::{Failure, Result};
 use crate::engine::workflow::Run;
 use crate::project::Project;
@@ -16,7 +17,6 @@ use crate::trackers::github::GitHub;
 use crate::trackers::github::pulls::Pull;
 use crate::trackers::github::references::{self, Reference};
 use crate::trackers::github::verdict::PullVerdict;
-use crate::work::review::{Source, Target};
 
 /// What a host or we would act on, were it checked out.
 const SETTINGS: [&str; 5] = [".claude/", ".opencode/", "opencode.json", "AGENTS.md", "CLAUDE.md"];

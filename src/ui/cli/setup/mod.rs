@@ -1,0 +1,37 @@
+//! Setting a project up, and checking that it is.
+
+mod doctor;
+mod onboard;
+
+use std::rc::Rc;
+
+use clap::Subcommand;
+
+use crate::base::failure::{Exit, Result};
+use crate::system::context::Context;
+use crate::work::audit::Auditor;
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Detect the project's commands, and write its config and the team's version pins
+    Onboard(onboard::OnboardArgs),
+    /// Check the hosts, git, gh, the config and the backlog
+    Doctor(doctor::DoctorArgs),
+}
+
+impl Command {
+    pub async fn run(self, context: &Context, auditor: Option<&Rc<Auditor>>) -> Result<Exit> {
+        match self {
+            Self::Onboard(args) => {
+                let exit = onboard::onboard(context, args).await;
+                // What to audit is in the config, which may be new.
+                if let Some(auditor) = auditor {
+                    auditor.look(&context.dir).await;
+                }
+                exit
+            }
+            Self::Doctor(args) => doctor::doctor(context, args).await,
+        }
+    }
+}

@@ -1,4 +1,0 @@
-//! The morning report as HTML.
-
-pub mod html;
-mod timeline;

@@ -1,0 +1,48 @@
+//! Which item a run is for, and whether an intake has to come first.
+
+use super::Request;
+use crate::base::failure::{Failure, Reason, Result};
+use crate::project::Project;
+use crate::rules::decisions::Item;
+use crate::system::context::{Caller, Context};
+use crate::system::machine::Machine;
+use crate::work::consent::{Agreements, items, records};
+use crate::work::run::RunSummary;
+
+pub enum Found {
+    Settled(Item),
+    /// The session's agent has first to ask what is open. Without an item, it drafts one from the conversation.
+    Open(Option<Item>),
+}
+
+pub async fn find(context: &Context, project: &Project, request: &Request) -> Result<Found> {
+    let machine = &*context.machine;
+    let can_ask = matches!(context.caller, Caller::Slash(_)) && !request.is_dry && !request.addresses_review;
+    let Some(item) = named(context, project, &request.item).await? else {
+        let message = "Name a backlog entry or a spec file. `thirdshift ready` lists the entries.";
+        return if can_ask { Ok(Found::Open(None)) } else { Err(Failure::new(Reason::MissingItem, message)) };
+    };
+    let loaded = records::load(machine, project, &item).await.map_err(|failure| failure.because(Reason::NoRecord))?;
+    let is_agreed = Agreements::of(machine, project)?.standing(&item.key).await?.is_some();
+    let is_known = is_agreed || has_run(machine, project, &item).await?;
+    let lacks_record = loaded.path.is_none() && !item.is_quick_win() && !is_known;
+    let is_open = request.wants_intake || lacks_record || loaded.record.is_outdated_for(&item);
+    Ok(if can_ask && is_open { Found::Open(Some(item)) } else { Found::Settled(item) })
+}
+
+/// What `typed` names, or with nothing typed what the session has been about.
+async fn named(context: &Context, project: &Project, typed: &str) -> Result<Option<Item>> {
+    if !typed.is_empty() {
+        let item = items::find(context, project, typed).await;
+        return item.map(Some).map_err(|failure| failure.because(Reason::UnknownItem));
+    }
+    match items::latest(context, project).await {
+        // Once it has run, the session has moved on to something else.
+        Ok(Some(item)) if !has_run(&*context.machine, project, &item).await? => Ok(Some(item)),
+        _ => Ok(None),
+    }
+}
+
+async fn has_run(machine: &dyn Machine, project: &Project, item: &Item) -> Result<bool> {
+    Ok(RunSummary::latest_for(machine, project.require_repository()?, &item.key).await?.is_some())
+}

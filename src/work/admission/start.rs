@@ -1,0 +1,116 @@
+//! A new run: its terms, what stands in its way, and a person's yes.
+
+use super::{Admission, Request, earlier};
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::text::{clip, one_line};
+use crate::engine::workflow::{Folder, Kind, Liveness};
+use crate::project::Project;
+use crate::rules::decisions::{Choices, Delivery, Item};
+use crate::system::context::Context;
+use crate::system::machine::Machine;
+use crate::trackers::github::pulls::Remark;
+use crate::trackers::github::queue;
+use crate::work::consent::{self, AgreementStanding, Agreements, Proposal, tickets};
+use crate::work::run::delivery::{address, unpushed};
+use crate::work::run::{Options, Orders, RunJob, RunSummary};
+use crate::work::{branches, launch};
+
+/// What a run would do.
+pub struct DryRun {
+    pub proposal: Proposal,
+    pub job: RunJob,
+    /// Its warning and its limits, as they follow the digest.
+    pub about: String,
+    pub is_agreed: bool,
+}
+
+pub async fn start(context: &Context, project: &Project, request: &Request, item: Item) -> Result<Admission> {
+    let machine = &*context.machine;
+    let repository = project.require_repository()?;
+    let key = item.key.clone();
+    let build_model = request.options.build_model.clone().or(labelled_model(&item));
+    let deliver = request.choices.deliver.or(request.addresses_review.then_some(Delivery::Pr));
+    let choices = Choices { deliver, ..request.choices.clone() };
+    let mut proposal = consent::propose(context, project, vec![item], &choices).await?.remove(0);
+    proposal.terms.budget = request.launch.budget(proposal.terms.budget);
+
+    let mut remarks = Vec::new();
+    if request.addresses_review {
+        remarks = address::open_remarks(context, project, &proposal.terms).await?;
+        if remarks.is_empty() {
+            return Ok(Admission::NothingToAddress { key });
+        }
+    }
+    let fixes: Vec<String> = remarks.iter().map(Remark::order).collect();
+    proposal.warnings.extend(fixes.iter().map(|fix| format!("To address: {}", clip(fix, 300))));
+    let addresses = remarks.into_iter().map(|remark| remark.id).collect();
+    let options = Options { build_model, addresses, ..request.options.clone() };
+    let mut job = RunJob::freeze(machine, project, proposal.terms.clone(), options).await?;
+
+    let mut fates = branches::fates_and_holds(machine, repository).await?;
+    if !request.addresses_review
+        && let Some(line) = earlier::already_done(context, project, &job, &mut fates, request.is_dry).await?
+    {
+        return Ok(Admission::AlreadyDelivered { key, branch: job.branch().into(), line });
+    }
+    earlier::refuse_obstacle(machine, repository, &fates, &job).await?;
+
+    proposal.warnings.extend(job.plan.iter().map(|(path, _)| format!("It follows your plan, {path}.")));
+    let agents = request.launch.agents(context, project).await?;
+    let warning = unpushed::warning(machine, repository, &job).await?.map(|line| format!("Warning: {line}\n"));
+    let about = warning.unwrap_or_default() + &launch::limits(context, job.terms.budget, &agents) + "\n";
+    if request.is_dry {
+        let is_agreed = matches!(consent::standing(context, project, &proposal).await?, AgreementStanding::Agreed(_));
+        return Ok(Admission::DryRun(Box::new(DryRun { proposal, job, about, is_agreed })));
+    }
+    if let Some(refusal) = tickets::refusal(project, &job.terms) {
+        return Err(refusal);
+    }
+
+    let earlier = RunSummary::latest_for(machine, repository, &key).await?.map(|(folder, _)| folder);
+    if let Some(folder) = &earlier {
+        refuse_running(machine, folder).await?;
+        if is_same_work(machine, project, folder, &job).await? {
+            return request.launch.resume(context, Kind::Run, &folder.id).await.map(Admission::Admitted);
+        }
+    }
+
+    let holder = launch::provisional_holder(machine);
+    let accept = request.accept.as_deref();
+    let question = consent::Request { proposals: vec![proposal], work: &holder, accept, about: &about };
+    job.terms = consent::require(context, project, question).await?.remove(0);
+    let enlisted = job.enlist(machine, project, &holder, agents.host(), context.session().cloned()).await;
+    let agreements = Agreements::of(machine, project)?;
+    agreements.release(&holder, &key).await?;
+    let folder = enlisted?;
+    if request.addresses_review {
+        Orders { fixes, ..Orders::default() }.save(machine, &folder).await?;
+    }
+    if let Some(earlier) = earlier {
+        agreements.release(&earlier.id, &key).await?;
+    }
+    context.console.err(&format!("{}: {}\n", folder.id, one_line(&job.terms.item.title)));
+    Ok(Admission::Admitted(folder))
+}
+
+/// A ticket's label may name its builders' model.
+fn labelled_model(item: &Item) -> Option<String> {
+    let labels = &tickets::listing(item)?.labels;
+    ["opus", "sonnet"].into_iter().find(|model| queue::has(labels, model)).map(Into::into)
+}
+
+async fn refuse_running(machine: &dyn Machine, folder: &Folder) -> Result<()> {
+    let state = folder.state(machine).await?;
+    if folder.standing(machine, &state).await? == Liveness::Running {
+        let message = format!("{0} is already working on this. `thirdshift stop {0}` ends it.", folder.id);
+        return Err(Failure::new(Reason::ClaimedElsewhere, message));
+    }
+    Ok(())
+}
+
+/// Whether the run in `folder` still holds an agreement to this job's terms, and has its options.
+async fn is_same_work(machine: &dyn Machine, project: &Project, folder: &Folder, job: &RunJob) -> Result<bool> {
+    let held = Agreements::of(machine, project)?.held(&folder.id, &job.terms.item.key).await;
+    let has_same_terms = held.is_ok_and(|held| job.terms.changes_since(&held).is_empty());
+    Ok(has_same_terms && folder.input::<RunJob>(machine).await?.options == job.options)
+}

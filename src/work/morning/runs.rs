@@ -1,0 +1,78 @@
+//! The runs that the morning tells of.
+
+use futures_util::future::join_all;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::base::failure::Result;
+use crate::base::outline::Outline;
+use crate::engine::workflow::{Folder, Kind, Listing, Liveness, State};
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::work::run::RunSummary;
+
+/// Work that ended this long before the latest belongs to another night.
+pub const NIGHT: SignedDuration = SignedDuration::from_hours(16);
+/// A decision that has waited this long is shown only with `--since`.
+const FORGOTTEN: SignedDuration = SignedDuration::from_hours(14 * 24);
+
+pub struct Reported {
+    pub folder: Folder,
+    pub state: State,
+    pub standing: Liveness,
+    pub summary: RunSummary,
+}
+
+/// Oldest first. Without `since`: each item's latest run, if it is of the latest night or has decisions waiting.
+pub async fn reported(machine: &dyn Machine, dir: &str, since: Option<Timestamp>) -> Result<Vec<Reported>> {
+    let Some(repository) = Repository::find(machine, dir).await? else { return Ok(Vec::new()) };
+    let runs = Listing::of(machine, &repository).await?.of_kinds(&[Kind::Run, Kind::Revise]);
+    let latest = runs.clone().latest(2).read(machine).await.into_iter().map(|(_, state)| state.updated).max();
+    let Some(latest) = latest else { return Ok(Vec::new()) };
+    let start = since.unwrap_or(latest - FORGOTTEN);
+    let mut runs = runs.since(start).read(machine).await;
+    runs.retain(|(_, state)| state.updated >= start);
+    let summaries = join_all(runs.iter().map(|(folder, _)| RunSummary::load(machine, folder))).await;
+    let (mut all, mut keys) = (Vec::new(), Vec::new());
+    for ((folder, state), summary) in runs.into_iter().zip(summaries) {
+        let Ok(Some(mut summary)) = summary else { continue };
+        let is_superseded = !summary.key.is_empty() && keys.contains(&summary.key);
+        keys.push(summary.key.clone());
+        let is_wanted = match since {
+            Some(since) => state.updated >= since,
+            None => !is_superseded && (state.updated >= latest - NIGHT || summary.waiting().next().is_some()),
+        };
+        if is_wanted {
+            let standing = folder.standing(machine, &state).await?;
+            summary.outcome.take_if(|_| standing != Liveness::Ended);
+            summary.spent = state.spent;
+            all.push(Reported { folder, state, standing, summary });
+        }
+    }
+    all.reverse();
+    Ok(all)
+}
+
+impl Reported {
+    pub fn outline(&self, outline: &mut Outline, machine: &dyn Machine) {
+        self.summary.outline(outline);
+        match (&self.summary.outcome, self.standing) {
+            (Some(_), _) => {}
+            (None, Liveness::Running) => outline.fact("Now", &self.state.doing(machine)),
+            (None, _) => {
+                outline.fact("It was cut short. To go on", &format!("thirdshift run --resume {}", self.state.id))
+            }
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut json = serde_json::json!(self.summary);
+        (json["standing"], json["parent"]) = (serde_json::json!(self.standing), self.state.parent.clone().into());
+        (json["started"], json["updated"]) =
+            (self.state.started.to_string().into(), self.state.updated.to_string().into());
+        json
+    }
+
+    pub(super) fn open_decisions(&self) -> usize {
+        if self.standing == Liveness::Running { 0 } else { self.summary.waiting().count() }
+    }
+}

@@ -1,0 +1,199 @@
+//! The evening: choose, ask what is open, show it all once, and take one yes.
+
+use jiff::Timestamp;
+
+use super::questions::{self, Asking};
+use super::request::{Request, refuse_second};
+use super::{Choice, Forecast, ItemFate, MOST_ITEMS, NightSummary, Past, stalls};
+use crate::base::end_time;
+use crate::base::failure::{Failure, Result};
+use crate::base::outline::Outline;
+use crate::base::text::count;
+use crate::engine::agents::Agents;
+use crate::engine::workflow::{Folder, Kind, NewRun};
+use crate::project::Project;
+use crate::rules::config::Budget;
+use crate::rules::night::Limits;
+use crate::system::battery;
+use crate::system::context::Context;
+use crate::work::branches::rejections;
+use crate::work::consent::{self, Agreements, Proposal, Witness};
+use crate::work::launch;
+use crate::work::run::delivery::unpushed;
+use crate::work::run::{Options, RunJob};
+
+/// A night that is agreed, and ready to be carried.
+pub struct Begun {
+    pub folder: Folder,
+    /// Some item is not left over from an earlier night, so set-up and the checks are proved first.
+    pub has_new_items: bool,
+}
+
+/// A night as it is put to the person.
+struct Planned {
+    end: Timestamp,
+    budget: Budget,
+    limits: Limits,
+    agents: Agents,
+    past: Past,
+    choice: Choice,
+    /// One for each item that has not begun.
+    jobs: Vec<RunJob>,
+}
+
+/// `None` while the session's agent asks what is open.
+pub async fn evening(
+    context: &Context,
+    witness: Option<&Witness>,
+    project: &Project,
+    request: &Request,
+) -> Result<Option<Begun>> {
+    let machine = &*context.machine;
+    let repository = project.require_repository()?;
+    let end = request.end.ok_or_else(|| Failure::usage("Say when the night ends: `until 07:30`, or `for 8h`."))?;
+    if context.agent_shell() {
+        context.only_a_person("start a night")?;
+    }
+    refuse_second(context, repository, "").await?;
+    let budget = request.launch.budget(project.config.night_budget());
+    let limits = request.limits(context, budget, end).await?;
+    let mut past = Past::read(machine, project).await?;
+    rejections::look_for(context, project, &mut past.delivered, true).await?;
+    let mut choice = Choice::make(context, project, (&request.pick, &request.choices), &past, limits).await?;
+    refuse_if_idle(context, &choice, &past, limits)?;
+    let many = choice.open().count();
+    if many > MOST_ITEMS {
+        let message = format!("A night takes up to {MOST_ITEMS} items, not {many}. Name some, or pass --recommended.");
+        return Err(Failure::usage(message));
+    }
+    let agents = request.launch.agents(context, project).await?;
+    if questions::ask(context, witness, project, &choice, request).await? == Asking::ByAgent {
+        return Ok(None);
+    }
+    let (proposals, jobs) = propose(context, project, request, &mut choice).await?;
+    refuse_if_idle(context, &choice, &past, limits)?;
+    past.footings(machine, repository, &mut choice.entries, &jobs).await?;
+    let mut night = Planned { end, budget, limits, agents, past, choice, jobs };
+
+    let about = night.describe(context, project).await?;
+    let holder = launch::provisional_holder(machine);
+    if proposals.is_empty() {
+        // Nobody is asked, and a new night is a new budget.
+        context.only_a_person("start a night")?;
+        context.console.err(&about);
+    } else {
+        let question = consent::Request { proposals, work: &holder, accept: request.accept.as_deref(), about: &about };
+        let agreed = consent::require(context, project, question).await?;
+        night.jobs.iter_mut().zip(agreed).for_each(|(job, terms)| job.terms = terms);
+    }
+    let created = night.create(context, project, &holder).await;
+    for job in &night.jobs {
+        Agreements::of(machine, project)?.release(&holder, &job.terms.item.key).await?;
+    }
+    Ok(Some(Begun { folder: created?, has_new_items: !night.jobs.is_empty() }))
+}
+
+impl Planned {
+    /// The forecast, the limits and the warnings, as they follow the digest.
+    async fn describe(&self, context: &Context, project: &Project) -> Result<String> {
+        let Self { end, budget, limits, agents, past, choice, jobs } = self;
+        let machine = &*context.machine;
+        let (now, zone) = (machine.now(), machine.time_zone());
+        let mut plan = Outline::default();
+        let until = end_time::describe(*end, now, &zone);
+        plan.heading(&format!("The night until {until}, at {}", count(limits.jobs, "job")));
+        Forecast::of(&choice.entries, &past.experience, *limits, now).outline(&mut plan, now, &zone);
+        plan.line(&format!("For the whole night. {}", launch::limits(context, *budget, agents)));
+        if limits.reserve > 0.0 {
+            let reserve = limits.reserve * 100.0;
+            plan.line(&format!("If the host reports a subscription's usage, {reserve:.0}% is left for your morning."));
+        }
+        let mut warnings = Vec::from_iter(stalls::of_agents(machine, agents.host()).await?);
+        if let Some(job) = jobs.iter().find(|job| job.terms.destination.remote().is_some()) {
+            warnings.extend(unpushed::warning(machine, project.require_repository()?, job).await?);
+        }
+        if battery::is_draining(machine).await {
+            warnings.push("This machine is on battery. Plug it in, and leave the lid open.".into());
+        }
+        plan.list("Warning", warnings);
+        Ok(plan.to_text(context.style()))
+    }
+
+    /// Makes the night's folder, and lets the night hold the agreements that `holder` holds.
+    async fn create(&self, context: &Context, project: &Project, holder: &str) -> Result<Folder> {
+        let Self { end, budget, limits, agents, past, choice, jobs } = self;
+        let machine = &*context.machine;
+        let repository = project.require_repository()?;
+        // The question may have been open for a long time.
+        refuse_second(context, repository, "").await?;
+        let resumed = past.leftovers.iter().filter(|left| choice.open().any(|(item, _)| item.key == left.entry.key));
+        let mut all_terms = jobs.iter().map(|job| &job.terms).chain(resumed.map(|left| &left.terms));
+        let base = all_terms.next().expect("some item is open").base.clone();
+        let title =
+            format!("{} until {}", count(choice.open().count(), "item"), end_time::clock(*end, &machine.time_zone()));
+        let session = context.session().cloned();
+        let new = NewRun {
+            kind: Kind::Night,
+            title: &title,
+            root: &project.root,
+            budget: *budget,
+            host: agents.host(),
+            session,
+        };
+        let folder = Folder::create(machine, repository, new, jobs).await?;
+        for job in jobs {
+            Agreements::of(machine, project)?.share(holder, &job.terms.item.key, &folder.id).await?;
+        }
+        let begun = machine.now();
+        let summary = NightSummary {
+            begun,
+            end: *end,
+            through: begun,
+            jobs: limits.jobs,
+            reserve: limits.reserve,
+            base,
+            is_proved: false,
+            branch: format!("{}{}", project.config.branch_prefix(), folder.id),
+            items: choice.entries.clone(),
+            trial: None,
+            notes: Vec::new(),
+        };
+        summary.save(machine, &folder).await?;
+        past.take_over(machine, project, &summary.items).await?;
+        context.console.err(&format!("{}: {title}\n", folder.id));
+        Ok(folder)
+    }
+}
+
+/// The terms and the job of each item that has not begun.
+async fn propose(
+    context: &Context,
+    project: &Project,
+    request: &Request,
+    choice: &mut Choice,
+) -> Result<(Vec<Proposal>, Vec<RunJob>)> {
+    let waiting = choice.open().filter(|(_, entry)| entry.fate == ItemFate::Waiting).map(|(item, _)| item.clone());
+    let proposals = consent::propose(context, project, waiting.collect(), &request.choices).await?;
+    let mut jobs = Vec::new();
+    for (entry, proposal) in choice.entries.iter_mut().filter(|entry| entry.fate == ItemFate::Waiting).zip(&proposals) {
+        entry.agree_to(&proposal.terms);
+        let options = Options { allow_red_base: request.allow_red_base, ..Options::default() };
+        let job = RunJob::freeze(&*context.machine, project, proposal.terms.clone(), options).await;
+        jobs.push(job?);
+    }
+    Ok((proposals, jobs))
+}
+
+fn refuse_if_idle(context: &Context, choice: &Choice, past: &Past, limits: Limits) -> Result<()> {
+    let (now, mut why) = (context.machine.now(), Outline::default());
+    let forecast = Forecast::of(&choice.entries, &past.experience, limits, now);
+    if !forecast.order.is_empty() {
+        return Ok(());
+    }
+    forecast.outline(&mut why, now, &context.machine.time_zone());
+    let advice = match forecast.left.is_empty() {
+        true => "There is nothing that a night could work on. `thirdshift ready` shows the backlog.",
+        false => "Nothing would finish. Give it more time or budget, or a lower --rigor.",
+    };
+    Err(Failure::usage(format!("{advice}\n{}", why.to_text(context.style())).trim_end()))
+}

@@ -1,0 +1,71 @@
+//! The likely night, with no model and no writes.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::request::Request;
+use super::{Choice, Forecast, Past, proof, stalls};
+use crate::base::failure::{Exit, Failure, Result};
+use crate::base::text::one_line;
+use crate::engine::worktree::Site;
+use crate::project::Project;
+use crate::rules::checks::Routine;
+use crate::rules::config::Budget;
+use crate::rules::decisions::digest::exact;
+use crate::rules::night::Limits;
+use crate::system::context::Context;
+use crate::system::git::Git;
+use crate::work::branches::rejections;
+
+const USUAL_NIGHT: SignedDuration = SignedDuration::from_hours(8);
+
+pub struct Rehearsal {
+    pub now: Timestamp,
+    pub end: Timestamp,
+    pub budget: Budget,
+    pub limits: Limits,
+    pub choice: Choice,
+    /// What would hold the night up.
+    pub stalls: Vec<String>,
+    past: Past,
+    routine: Routine,
+}
+
+impl Rehearsal {
+    pub async fn of(context: &Context, project: &Project, request: &Request) -> Result<Self> {
+        let machine = &*context.machine;
+        let now = machine.now();
+        let end = request.end.unwrap_or(now + USUAL_NIGHT);
+        let budget = request.launch.budget(project.config.night_budget());
+        let limits = request.limits(context, budget, end).await?;
+        let mut past = Past::read(machine, project).await?;
+        rejections::look_for(context, project, &mut past.delivered, false).await?;
+        let choice = Choice::make(context, project, (&request.pick, &request.choices), &past, limits).await?;
+        let routine = project.routine(machine).await?;
+        let mut stalls = Vec::from_iter(stalls::of_agents(machine, request.launch.wanted_host(context)).await?);
+        stalls.extend(stalls::of_project(project, &routine));
+        Ok(Self { now, end, budget, limits, choice, stalls, past, routine })
+    }
+
+    pub fn forecast(&self) -> Forecast<'_> {
+        Forecast::of(&self.choice.entries, &self.past.experience, self.limits, self.now)
+    }
+
+    /// Runs set-up and the checks in a throwaway worktree. The inner error says what failed there.
+    pub async fn prove(&self, context: &Context, project: &Project, request: &Request) -> Result<Result<(), String>> {
+        let routine = &self.routine;
+        let (repository, base) = (project.require_repository()?, request.choices.base.as_deref().unwrap_or("HEAD"));
+        let commit = Git::new(&*context.machine, &repository.root).commit(base).await?;
+        let commit =
+            commit.ok_or_else(|| Failure::usage(format!("The base `{}` is no commit here.", one_line(base))))?;
+        let lines: String =
+            routine.lines().iter().map(|(name, line)| exact(&format!("  {name}: {line}")) + "\n").collect();
+        context.console.err(&format!("In a throwaway worktree:\n{lines}"));
+        let (site, overlap) =
+            (Site { repository, root: &project.root, routine }, project.config.worktree.overlap_checks);
+        let work = async |run: &_| proof::base(run, &site, &commit, overlap, request.allow_red_base).await;
+        match Box::pin(proof::errand(context, project, work)).await {
+            Err(failure) if failure.exit() == Exit::Usage => Ok(Err(failure.to_string())),
+            other => other.map(Ok),
+        }
+    }
+}
