@@ -6,6 +6,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -14,11 +16,21 @@ pub struct VirtualClock {
     timers: RefCell<BTreeMap<(Timestamp, u64), Waker>>,
     timers_made: Cell<u64>,
     halted: Cell<bool>,
+    /// How many tasks wait for something real, such as a process.
+    real_waits: Cell<usize>,
+    suspended: Cell<SignedDuration>,
 }
 
 impl VirtualClock {
     pub fn starting_at(now: Timestamp) -> Self {
-        Self { now: now.into(), timers: RefCell::default(), timers_made: 0.into(), halted: false.into() }
+        Self {
+            now: now.into(),
+            timers: RefCell::default(),
+            timers_made: 0.into(),
+            halted: false.into(),
+            real_waits: 0.into(),
+            suspended: SignedDuration::ZERO.into(),
+        }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -27,6 +39,22 @@ impl VirtualClock {
 
     pub fn set(&self, now: Timestamp) {
         self.now.set(now);
+    }
+
+    /// As when a laptop's lid is shut: [`Self::time_of_day`] moves on, and timers do not.
+    pub fn suspend(&self, span: SignedDuration) {
+        self.suspended.update(|before| before + span);
+    }
+
+    pub fn time_of_day(&self) -> Timestamp {
+        self.now() + self.suspended.get()
+    }
+
+    /// Waits for something that another thread brings. Meanwhile a timer fires only once its span has really passed.
+    pub async fn in_real_time<T>(&self, wait: impl Future<Output = T>) -> T {
+        self.real_waits.update(|count| count + 1);
+        let _wait = RealWait(self);
+        wait.await
     }
 
     pub async fn sleep(&self, span: SignedDuration) {
@@ -58,7 +86,7 @@ impl VirtualClock {
     /// # Panics
     /// If the task waits with no timer set, and so would wait for ever.
     pub fn run<T>(&self, task: impl Future<Output = T>) -> Option<T> {
-        let woken = Arc::new(Woken(AtomicBool::new(false)));
+        let woken = Arc::new(Woken { flag: AtomicBool::new(false), thread: thread::current() });
         let waker = Waker::from(woken.clone());
         let mut task = pin!(task);
         loop {
@@ -69,12 +97,31 @@ impl VirtualClock {
             if let Poll::Ready(value) = poll {
                 return Some(value);
             }
-            while !woken.0.swap(false, Ordering::Relaxed) {
-                let ((due, _), waker) = self.timers.borrow_mut().pop_first().expect("the task waits for nothing");
-                self.now.set(self.now().max(due));
-                waker.wake();
+            while !woken.flag.swap(false, Ordering::AcqRel) {
+                if self.real_waits.get() == 0 || !woken.comes_within(self.time_to_next_timer()) {
+                    self.fire_next_timer();
+                }
             }
         }
+    }
+
+    fn time_to_next_timer(&self) -> Duration {
+        let next = self.timers.borrow().first_key_value().map(|((due, _), _)| *due);
+        next.map_or(Duration::MAX, |due| due.duration_since(self.now()).try_into().unwrap_or_default())
+    }
+
+    fn fire_next_timer(&self) {
+        let ((due, _), waker) = self.timers.borrow_mut().pop_first().expect("the task waits for nothing");
+        self.now.set(self.now().max(due));
+        waker.wake();
+    }
+}
+
+struct RealWait<'a>(&'a VirtualClock);
+
+impl Drop for RealWait<'_> {
+    fn drop(&mut self) {
+        self.0.real_waits.update(|count| count - 1);
     }
 }
 
@@ -86,10 +133,25 @@ impl Drop for RemoveOnDrop<'_> {
     }
 }
 
-struct Woken(AtomicBool);
+struct Woken {
+    flag: AtomicBool,
+    thread: Thread,
+}
+
+impl Woken {
+    fn comes_within(&self, limit: Duration) -> bool {
+        let started = Instant::now();
+        while !self.flag.load(Ordering::Acquire) {
+            let Some(left) = limit.checked_sub(started.elapsed()) else { return false };
+            thread::park_timeout(left);
+        }
+        true
+    }
+}
 
 impl Wake for Woken {
     fn wake(self: Arc<Self>) {
-        self.0.store(true, Ordering::Relaxed);
+        self.flag.store(true, Ordering::Release);
+        self.thread.unpark();
     }
 }

@@ -162,8 +162,7 @@ impl Machine for MemoryMachine {
     }
 
     fn random(&self) -> u64 {
-        self.world.random.update(|state| state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407));
-        self.world.random.get().rotate_left(32)
+        next_random(&self.world.random)
     }
 
     async fn sleep(&self, span: SignedDuration) {
@@ -283,6 +282,11 @@ impl Child for ScriptedChild {
         }
         self.machine.kill();
     }
+}
+
+pub(super) fn next_random(state: &Cell<u64>) -> u64 {
+    state.update(|state| state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407));
+    state.get().rotate_left(32)
 }
 
 fn inside<'a, T>(files: &'a BTreeMap<String, T>, dir: &'a str) -> impl Iterator<Item = &'a str> {

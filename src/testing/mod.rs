@@ -1,9 +1,11 @@
-//! A world in memory with a virtual clock, for native tests and simulations. It is not in the wasm.
+//! Worlds with a virtual clock for native tests: one in memory, and one on real files and git. Neither is in the wasm.
 
 mod agent;
 mod clock;
 mod console;
 mod memory_machine;
+#[cfg(unix)]
+pub mod scene;
 
 pub use self::agent::ScriptedAgent;
 pub use self::clock::VirtualClock;
