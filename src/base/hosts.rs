@@ -13,14 +13,24 @@ pub struct Session {
     pub id: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema, strum::EnumIter)]
 #[serde(rename_all = "lowercase")]
 pub enum HostName {
     Claude,
     Opencode,
 }
 
+/// A program that can play our agents.
+pub type BackEndName = HostName;
+
 impl HostName {
+    pub fn program(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Opencode => "opencode",
+        }
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Claude => "Claude Code",

@@ -39,6 +39,17 @@ fn claude_codes_success_can_be_an_error_or_hold_no_reply() {
 }
 
 #[test]
+fn a_turn_that_a_background_command_starts_does_not_lose_the_reply() {
+    let turn = |reply: Value, usd: f64| json!({ "type": "result", "subtype": "success", "structured_output": reply, "total_cost_usd": usd });
+    let first = turn(json!({ "a": 1 }), 0.5);
+    let refused = json!({ "type": "result", "is_error": true, "api_error_status": 529, "total_cost_usd": 0.75 });
+    for (later, reply) in [(turn(Value::Null, 0.75), 1), (refused, 1), (turn(json!({ "a": 2 }), 0.75), 2)] {
+        let both = outcome(HostName::Claude, 0, &[first.clone(), later]);
+        assert_eq!((both.reply, both.usd), (Ok(json!({ "a": reply })), Some(0.75)));
+    }
+}
+
+#[test]
 fn opencodes_reply_is_the_object_that_ends_its_last_message() {
     let said = |text: &str| {
         let step = |text: &str| [json!({ "type": "step_start" }), json!({ "type": "text", "part": { "text": text } })];

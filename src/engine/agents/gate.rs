@@ -14,14 +14,14 @@ use crate::system::machine::Machine;
 const AT_ONCE: usize = 4;
 /// Clocks differ, and a try just before the reset would be refused again.
 const PAST_RESET: SignedDuration = SignedDuration::from_secs(15);
-/// The first wait in an outage, and the longest.
-const OUTAGE_WAITS: [SignedDuration; 2] = [SignedDuration::from_secs(15), SignedDuration::from_mins(5)];
+const FIRST_QUOTA_WAIT: SignedDuration = SignedDuration::from_mins(1);
+const FIRST_OUTAGE_WAIT: SignedDuration = SignedDuration::from_secs(15);
+const LONGEST_OUTAGE_WAIT: SignedDuration = SignedDuration::from_mins(5);
 
 pub struct Gate {
     free: Mutex<UnboundedReceiver<()>>,
     release: UnboundedSender<()>,
     slots: Cell<usize>,
-    alone: Mutex<()>,
     probe: Mutex<()>,
     closed_until: Cell<Option<Timestamp>>,
     /// Refusals in a row that named no reset.
@@ -43,7 +43,6 @@ impl Default for Gate {
             free: Mutex::new(free),
             release,
             slots: Cell::default(),
-            alone: Mutex::default(),
             probe: Mutex::default(),
             closed_until: Cell::default(),
             blind_refusals: Cell::default(),
@@ -58,7 +57,8 @@ impl Default for Gate {
 impl Gate {
     /// Lets at least this many agents run at once.
     pub fn widen(&self, slots: usize) {
-        for _ in self.slots.replace(slots.max(self.slots.get()))..slots {
+        while self.slots.get() < slots {
+            self.slots.update(|slots| slots + 1);
             let _ = self.release.unbounded_send(());
         }
     }
@@ -68,7 +68,9 @@ impl Gate {
         self.free.lock().await.next().await;
         let mut slot = Slot { gate: self, _probe: None };
         if self.blind_refusals.get() > 0 {
-            slot._probe = Some(self.probe.lock().await).filter(|_| self.blind_refusals.get() > 0);
+            let probe = self.probe.lock().await;
+            let is_still_unknown = self.blind_refusals.get() > 0;
+            slot._probe = is_still_unknown.then_some(probe);
         }
         slot
     }
@@ -83,11 +85,7 @@ impl Gate {
             Some(reset) => reset + PAST_RESET,
             // Calls that were in flight together met the same limit.
             None if self.closed_until(machine.now()).is_some() => return,
-            None => {
-                self.blind_refusals.update(|refusals| refusals + 1);
-                machine.now()
-                    + quota::backoff(self.blind_refusals.get(), SignedDuration::from_mins(1), machine.random())
-            }
+            None => machine.now() + self.back_off(machine, FIRST_QUOTA_WAIT),
         };
         self.closed_until.set(self.closed_until.get().max(Some(until)));
         self.outage.take();
@@ -96,9 +94,7 @@ impl Gate {
     /// The provider is down, so every call waits while one finds out for how long.
     pub fn failed(&self, machine: &dyn Machine, cause: &str) {
         if self.closed_until(machine.now()).is_none() {
-            let [least, most] = OUTAGE_WAITS;
-            self.blind_refusals.update(|refusals| refusals + 1);
-            let wait = quota::backoff(self.blind_refusals.get(), least, machine.random()).min(most);
+            let wait = self.back_off(machine, FIRST_OUTAGE_WAIT).min(LONGEST_OUTAGE_WAIT);
             self.closed_until.set(Some(machine.now() + wait));
             self.outage.replace(Some(cause.into()));
         }
@@ -121,8 +117,10 @@ impl Gate {
         self.usage.borrow().clone()
     }
 
-    pub(super) async fn alone(&self) -> MutexGuard<'_, ()> {
-        self.alone.lock().await
+    /// Counts a refusal that named no reset, and says how long to wait after it.
+    fn back_off(&self, machine: &dyn Machine, first_wait: SignedDuration) -> SignedDuration {
+        self.blind_refusals.update(|refusals| refusals + 1);
+        quota::backoff(self.blind_refusals.get(), first_wait, machine.random())
     }
 }
 

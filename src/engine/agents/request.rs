@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::quota::ProviderError;
+use crate::project::redact::Redactor;
 use crate::rules::tier::Tier;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -115,14 +116,11 @@ impl ToolUse {
         !self.denied && ["edit", "write"].iter().any(|name| self.tool.eq_ignore_ascii_case(name))
     }
 
-    pub(super) fn new(tool: &Value, input: &Value, denied: bool) -> Self {
+    /// `input` is whatever the model wrote, so it has no shape to rely on.
+    pub(super) fn new(tool: &str, input: &Value, denied: bool) -> Self {
         let keys = ["command", "file_path", "filePath", "pattern", "path", "url"];
         let target = keys.iter().find_map(|key| input[key].as_str()).unwrap_or_default();
-        Self {
-            tool: tool.as_str().unwrap_or_default().into(),
-            target: crate::project::redact::Redactor::default().target(target),
-            denied,
-        }
+        Self { tool: tool.into(), target: Redactor::default().target(target), denied }
     }
 }
 

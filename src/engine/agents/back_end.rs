@@ -1,0 +1,63 @@
+//! What a program must provide to play our agents. To add one, name it in [`BackEndName`] and follow the compiler.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+
+use super::claude::ClaudeCode;
+use super::opencode::Opencode;
+use super::{Call, CallResult, Fault};
+use crate::base::failure::Result;
+use crate::base::hosts::BackEndName;
+use crate::base::text;
+use crate::system::machine::{Command, Facts, Machine};
+use crate::system::process::Output;
+
+#[async_trait(?Send)]
+pub trait BackEnd {
+    /// Who is billed, to follow the words "billed to".
+    fn billing(&self, facts: &Facts) -> &'static str;
+    /// What to tell a person who seems not to be logged in. It calls no model and reads no secret.
+    async fn missing_login(&self, machine: &dyn Machine) -> Option<String>;
+    /// The process that makes this call. `model` is a model's name or a tier's.
+    async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command>;
+    /// Follows that process's output as it comes.
+    fn meter(&self, call: &Call) -> Box<dyn Meter>;
+    /// What that process came to. The reply is not validated yet.
+    fn outcome(&self, output: &Output, now: Timestamp) -> CallResult;
+}
+
+/// What a call has cost so far. A call that is cut short never gives its total.
+pub trait Meter {
+    /// Takes in the next line of output, and says whether to end the call's process.
+    fn read(&mut self, line: &str, now: Timestamp) -> bool;
+    /// `None` until the output has shown a cost.
+    fn usd(&self) -> Option<f64>;
+}
+
+/// `checkout` is the user's own. Its settings are trusted; a worktree's are not.
+pub fn named(name: BackEndName, checkout: &str) -> Box<dyn BackEnd> {
+    match name {
+        BackEndName::Claude => Box::new(ClaudeCode::new(checkout)),
+        BackEndName::Opencode => Box::new(Opencode::new(checkout)),
+    }
+}
+
+/// Each line of `text` that is an event. Back ends also print other things.
+pub(super) fn events<Event: DeserializeOwned>(text: &str) -> impl Iterator<Item = Event> {
+    text.lines().filter_map(|line| serde_json::from_str(line).ok())
+}
+
+/// Why a process that gave no answer ended.
+pub(super) fn silence(output: &Output) -> Fault {
+    let ended = match output.code {
+        Some(code) => format!("it exited with {code}"),
+        None => "a signal ended it".into(),
+    };
+    let said = text::one_line(text::tail(&output.stderr, 400));
+    if said.is_empty() {
+        Fault::Unusable(format!("{ended} and gave no reply"))
+    } else {
+        Fault::Unusable(format!("{ended} and gave no reply: {said}"))
+    }
+}

@@ -1,0 +1,110 @@
+//! The lines of `claude -p --output-format stream-json`, as far as we read them.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// The first of these lists the tools that the model is offered.
+    System { tools: Option<Vec<String>> },
+    /// A message is repeated for each of its blocks.
+    Assistant { message: Message },
+    #[serde(rename = "rate_limit_event")]
+    RateLimit { rate_limit_info: RateLimit },
+    /// The end of a turn. A command that ends in the background starts another.
+    Result(TurnResult),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    pub id: String,
+    pub model: String,
+    pub content: Vec<Block>,
+    pub usage: Tokens,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Block {
+    Text {
+        text: String,
+    },
+    Thinking {
+        thinking: String,
+    },
+    ToolUse {
+        id: String,
+        name: String,
+        input: Value,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Tokens {
+    pub input_tokens: Option<f64>,
+    pub cache_creation_input_tokens: Option<f64>,
+    pub cache_read_input_tokens: Option<f64>,
+    /// It may date from before the message's blocks were written.
+    pub output_tokens: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct TurnResult {
+    /// It is `success` after a provider's error too, and after a turn that never gave its reply.
+    pub subtype: String,
+    pub is_error: bool,
+    pub api_error_status: Option<u16>,
+    /// The model's last words, or the provider's error.
+    pub result: Option<String>,
+    pub structured_output: Option<Value>,
+    /// Of all turns so far.
+    pub total_cost_usd: Option<f64>,
+    pub permission_denials: Vec<Denial>,
+}
+
+#[derive(Deserialize)]
+pub struct Denial {
+    pub tool_use_id: Option<String>,
+}
+
+/// How a subscription stands.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RateLimit {
+    pub status: LimitStatus,
+    /// The window that is nearest its limit. Its share is given only when that is near.
+    #[serde(flatten)]
+    pub nearest: Window,
+    pub unified_windows: BTreeMap<String, Window>,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LimitStatus {
+    Rejected,
+    #[default]
+    #[serde(other)]
+    Allowed,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Window {
+    /// From 0 to 1.
+    pub utilization: Option<f64>,
+    resets_at: Option<i64>,
+}
+
+impl Window {
+    pub fn reset(&self) -> Option<Timestamp> {
+        Timestamp::from_second(self.resets_at?).ok()
+    }
+}

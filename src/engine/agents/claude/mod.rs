@@ -1,0 +1,96 @@
+//! Claude Code's headless mode.
+
+mod events;
+mod login;
+mod meter;
+mod outcome;
+mod settings;
+
+use async_trait::async_trait;
+use futures_util::lock::Mutex;
+use jiff::Timestamp;
+
+use self::meter::TokenMeter;
+use self::settings::Settings;
+use super::back_end::{BackEnd, Meter};
+use super::{Call, CallResult, Tools};
+use crate::base::failure::Result;
+use crate::rules::tier::Tier;
+use crate::system::machine::{Command, Facts, Machine};
+use crate::system::process::Output;
+
+pub struct ClaudeCode {
+    checkout: String,
+    checkout_settings: Mutex<Option<Settings>>,
+}
+
+impl ClaudeCode {
+    pub fn new(checkout: &str) -> Self {
+        Self { checkout: checkout.into(), checkout_settings: Mutex::default() }
+    }
+
+    /// Read once, so that all agents of one process have the same.
+    async fn checkout_settings(&self, machine: &dyn Machine) -> Result<Settings> {
+        let mut known = self.checkout_settings.lock().await;
+        match &*known {
+            Some(settings) => Ok(settings.clone()),
+            None => Ok(known.insert(Settings::of_checkout(machine, &self.checkout).await?).clone()),
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl BackEnd for ClaudeCode {
+    fn billing(&self, facts: &Facts) -> &'static str {
+        login::billing(facts)
+    }
+
+    async fn missing_login(&self, machine: &dyn Machine) -> Option<String> {
+        let is_missing = login::is_missing(machine).await;
+        is_missing.then(|| "Claude Code is not logged in. Run `claude auth login`.".into())
+    }
+
+    async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
+        let request = call.request;
+        let settings = self.checkout_settings(machine).await?.for_agent(request);
+        let settings = serde_json::to_string(&settings).expect("our types have text keys");
+        let shared_file = call.store_shared(machine).await?;
+        let (tools, permission_mode) = match request.tools {
+            Tools::Read => ("Read,Grep,Glob", "dontAsk"),
+            Tools::Edit { .. } => ("Read,Grep,Glob,Edit,Write,Bash", "acceptEdits"),
+        };
+        let options = [
+            ("output-format", "stream-json"),
+            // The worktree's own settings could name commands to run, and are what is under review.
+            ("setting-sources", "user"),
+            ("settings", &settings),
+            ("tools", tools),
+            ("permission-mode", permission_mode),
+            ("permission-prompts", "none"),
+            ("model", model_name(model)),
+            ("max-budget-usd", &format!("{:.2}", call.usd_left.max(0.01))),
+            ("append-system-prompt-file", &shared_file),
+            ("json-schema", &call.schema.to_string()),
+        ];
+        let flags = ["claude", "-p", "--verbose", "--safe-mode", "--no-session-persistence"].map(String::from);
+        let options = options.map(|(name, value)| format!("--{name}={value}"));
+        Ok(Command::new(&request.dir, flags.into_iter().chain(options)).stdin(call.prompt()))
+    }
+
+    fn meter(&self, _: &Call) -> Box<dyn Meter> {
+        Box::new(TokenMeter::default())
+    }
+
+    fn outcome(&self, output: &Output, _: Timestamp) -> CallResult {
+        outcome::of(output)
+    }
+}
+
+fn model_name(model_or_tier: &str) -> &str {
+    match Tier::named(model_or_tier) {
+        Some(Tier::Reasoning) => "opus",
+        Some(Tier::Code) => "sonnet",
+        Some(Tier::Emit) => "haiku",
+        None => model_or_tier,
+    }
+}

@@ -1,0 +1,203 @@
+//! The config that our agents get, made from the user's.
+
+use std::collections::BTreeMap;
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::outcome::last_object;
+use crate::base::failure::{Failure, Result};
+use crate::base::hosts::AGENT_VARIABLE;
+use crate::base::{paths, text};
+use crate::engine::agents::Tools;
+use crate::system::machine::{Command, Facts, Machine};
+use crate::system::{files, process};
+
+pub const INLINE_CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
+pub const PROJECT_CONFIGS: [&str; 4] =
+    ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
+/// The name of the one agent in our config.
+pub const AGENT: &str = "thirdshift";
+const ALLOW: &str = "allow";
+const DENY: &str = "deny";
+
+/// opencode with the config of the user's checkout. A worktree's own is under review.
+pub async fn opencode_in(machine: &dyn Machine, checkout: &str) -> Result<Command> {
+    let command = Command::new(checkout, ["opencode"]).env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
+    if machine.facts().var("OPENCODE_CONFIG").is_some() {
+        return Ok(command);
+    }
+    for name in PROJECT_CONFIGS {
+        let path = paths::join(checkout, name);
+        if files::exists(machine, &path).await? {
+            return Ok(command.env("OPENCODE_CONFIG", path));
+        }
+    }
+    Ok(command)
+}
+
+/// What we pass in [`INLINE_CONFIG`]. It beats every file.
+#[derive(Serialize)]
+pub struct InlineConfig {
+    /// The user's own inline config, less the keys below.
+    #[serde(flatten)]
+    inherited: Map<String, Value>,
+    plugin: Vec<Value>,
+    agent: BTreeMap<&'static str, Agent>,
+    instructions: Vec<String>,
+    experimental: Experimental,
+    share: &'static str,
+    snapshot: bool,
+    autoupdate: bool,
+}
+
+#[derive(Serialize)]
+struct Agent {
+    mode: &'static str,
+    permission: Permission,
+}
+
+#[derive(Serialize)]
+struct Experimental {
+    continue_loop_on_deny: bool,
+}
+
+#[derive(Default, Deserialize)]
+struct UsersInlineConfig {
+    #[serde(default)]
+    plugin: Vec<Value>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+impl InlineConfig {
+    pub fn new(facts: &Facts, permission: Permission, shared_file: String) -> Self {
+        let users = facts.var(INLINE_CONFIG).and_then(|text| serde_json::from_str(text).ok());
+        let UsersInlineConfig { mut plugin, rest: mut inherited } = users.unwrap_or_default();
+        plugin.push(paths::join(&facts.package_root, "lib/opencode-agent.mjs").into());
+        for ours in ["agent", "instructions", "experimental", "share", "snapshot", "autoupdate"] {
+            inherited.shift_remove(ours);
+        }
+        Self {
+            inherited,
+            plugin,
+            agent: [(AGENT, Agent { mode: "primary", permission })].into(),
+            instructions: vec![shared_file],
+            experimental: Experimental { continue_loop_on_deny: true },
+            share: "disabled",
+            snapshot: false,
+            autoupdate: false,
+        }
+    }
+}
+
+/// What our agent may do. The last rule that matches wins, so the order of the fields matters.
+#[derive(Serialize)]
+pub struct Permission {
+    #[serde(rename = "*")]
+    other_tools: &'static str,
+    read: Patterns,
+    grep: &'static str,
+    glob: &'static str,
+    list: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edit: Option<Patterns>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bash: Option<Patterns>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    external_directory: Option<Patterns>,
+}
+
+impl Permission {
+    pub fn new(tools: &Tools, users: &UserRules) -> Self {
+        let may_edit = matches!(tools, Tools::Edit { .. });
+        let checks = tools.simple_commands().into_iter().map(|line| format!("{line} *"));
+        let read = Patterns::all(ALLOW).then(DENY, ["*.env", "*.env.*"]).then(ALLOW, ["*.env.example"]);
+        let edit = Patterns::all(ALLOW).then_users(&users.edit).then(DENY, [".git", "*/.git", ".git/*"]);
+        let bash = Patterns::all(DENY).then(ALLOW, checks).then_users(&users.bash).then(DENY, ["git *", "gh *"]);
+        Self {
+            other_tools: DENY,
+            read: read.then_users(&users.read),
+            grep: ALLOW,
+            glob: ALLOW,
+            list: ALLOW,
+            edit: may_edit.then_some(edit),
+            bash: may_edit.then_some(bash),
+            external_directory: None,
+        }
+    }
+
+    /// Opens one folder beside the one that opencode starts in.
+    pub fn reach(&mut self, dir: &str) {
+        self.external_directory = Some(Patterns::all(DENY).then(ALLOW, [format!("{dir}/*")]));
+    }
+}
+
+/// One tool's patterns, in order, each with its action.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct Patterns(Map<String, Value>);
+
+impl Patterns {
+    fn all(action: &str) -> Self {
+        Self::default().then(action, ["*"])
+    }
+
+    fn then(mut self, action: &str, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        for pattern in patterns {
+            let pattern = pattern.into();
+            self.0.shift_remove(&pattern);
+            self.0.insert(pattern, action.into());
+        }
+        self
+    }
+
+    /// What would ask is denied, since nobody could answer.
+    fn then_users(mut self, rule: &Option<ToolRule>) -> Self {
+        let Some(ToolRule::ByPattern(Patterns(patterns))) = rule else { return self };
+        for (pattern, action) in patterns.iter().filter(|(pattern, _)| *pattern != "*") {
+            self = self.then(if action == ALLOW { ALLOW } else { DENY }, [pattern]);
+        }
+        self
+    }
+}
+
+/// The user's `permission` config.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct UserRules {
+    read: Option<ToolRule>,
+    edit: Option<ToolRule>,
+    bash: Option<ToolRule>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged)]
+enum ToolRule {
+    ByPattern(Patterns),
+    ForAll(serde::de::IgnoredAny),
+}
+
+/// What `opencode debug config` prints.
+#[derive(Deserialize)]
+struct ResolvedConfig {
+    #[serde(default)]
+    permission: UserRules,
+}
+
+impl UserRules {
+    /// As opencode resolves them from all its files.
+    pub async fn resolve(machine: &dyn Machine, opencode: &Command) -> Result<Self> {
+        let mut command = opencode.clone().env(AGENT_VARIABLE, "config");
+        command.argv.extend(["debug", "config", "--pure"].map(String::from));
+        let unstarted = |error| Failure::usage(format!("Cannot start opencode: {error}.")).hint("Is it on PATH?");
+        let output = process::run(machine, &command, SignedDuration::from_mins(3)).await.map_err(unstarted)?;
+        match last_object(&output.stdout).map(ResolvedConfig::deserialize) {
+            Some(Ok(config)) if output.succeeded() => Ok(config.permission),
+            _ => {
+                let said = text::one_line(text::tail(&output.stderr, 400));
+                let failure = Failure::usage(format!("`opencode debug config` failed: {said}."));
+                Err(failure.hint("Repair opencode's config, and try again."))
+            }
+        }
+    }
+}

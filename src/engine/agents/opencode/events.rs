@@ -1,0 +1,106 @@
+//! The lines of `opencode run --format json`, and those that our plugin adds, as far as we read them.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::quota::ProviderError;
+
+/// opencode's own backoff is shorter than this. A longer wait is a quota's, and is ours to do.
+pub const LONG_WAIT: SignedDuration = SignedDuration::from_secs(90);
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// A step is one request to the model, and the tools that it calls.
+    StepStart,
+    Text {
+        part: TextPart,
+    },
+    ToolUse {
+        part: ToolPart,
+    },
+    StepFinish {
+        part: FinishPart,
+    },
+    Error {
+        error: SessionError,
+    },
+    #[serde(rename = "session.status")]
+    Status {
+        status: Status,
+    },
+}
+
+#[derive(Deserialize)]
+pub struct TextPart {
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+pub struct ToolPart {
+    pub tool: String,
+    pub state: ToolState,
+}
+
+#[derive(Deserialize)]
+pub struct ToolState {
+    #[serde(default)]
+    pub input: Value,
+    pub error: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct FinishPart {
+    /// It is 0 for a model without prices.
+    pub cost: f64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SessionError {
+    name: String,
+    data: ErrorData,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ErrorData {
+    message: String,
+    status_code: Option<u16>,
+    response_headers: Option<Headers>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Headers {
+    retry_after: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    /// While it waits to retry: until when, in milliseconds since 1970, and why.
+    next: Option<f64>,
+    message: String,
+}
+
+impl Status {
+    /// The quota that opencode has begun to sit out, if it has.
+    pub fn long_wait(self, now: Timestamp) -> Option<ProviderError> {
+        let next = Timestamp::from_millisecond(self.next? as i64).ok()?;
+        let quota = ProviderError { message: self.message, resets_at: Some(next), ..ProviderError::default() };
+        (next > now + LONG_WAIT).then_some(quota)
+    }
+}
+
+impl From<SessionError> for ProviderError {
+    fn from(SessionError { name, data }: SessionError) -> Self {
+        Self {
+            status: data.status_code,
+            message: format!("{name}: {}", data.message),
+            retry_after: data.response_headers.and_then(|headers| headers.retry_after),
+            resets_at: None,
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! opencode prices each step. It has no limit on money, and would sit out a quota while the call's time runs.
+
+use jiff::Timestamp;
+
+use super::events::Event;
+use crate::engine::agents::Meter;
+
+pub struct StepMeter {
+    allowed_usd: f64,
+    usd: f64,
+}
+
+impl StepMeter {
+    pub fn new(allowed_usd: f64) -> Self {
+        Self { allowed_usd, usd: 0.0 }
+    }
+}
+
+impl Meter for StepMeter {
+    fn read(&mut self, line: &str, now: Timestamp) -> bool {
+        match serde_json::from_str(line) {
+            Ok(Event::StepFinish { part }) => {
+                self.usd += part.cost;
+                false
+            }
+            Ok(Event::StepStart) => self.usd >= self.allowed_usd,
+            Ok(Event::Status { status }) => status.long_wait(now).is_some(),
+            _ => false,
+        }
+    }
+
+    fn usd(&self) -> Option<f64> {
+        Some(self.usd).filter(|usd| *usd > 0.0)
+    }
+}

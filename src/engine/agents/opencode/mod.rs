@@ -1,0 +1,101 @@
+//! opencode's `run`. It takes no schema, so the reply is the JSON that ends the session's last message.
+
+mod config;
+mod events;
+mod meter;
+mod outcome;
+mod start_dir;
+
+use async_trait::async_trait;
+use futures_util::lock::Mutex;
+use jiff::Timestamp;
+
+use self::config::{AGENT, INLINE_CONFIG, InlineConfig, Permission, UserRules};
+use self::meter::StepMeter;
+use super::back_end::{BackEnd, Meter};
+use super::{Call, CallResult};
+use crate::base::failure::Result;
+use crate::base::paths;
+use crate::project::hosts;
+use crate::system::machine::{Command, Facts, Machine};
+use crate::system::process::Output;
+use crate::system::{files, places};
+
+const ASK_FOR_JSON: &str = "End with a message that holds one JSON object and nothing else. It must fit this schema:";
+
+pub struct Opencode {
+    checkout: String,
+    user_rules: Mutex<Option<UserRules>>,
+}
+
+impl Opencode {
+    pub fn new(checkout: &str) -> Self {
+        Self { checkout: checkout.into(), user_rules: Mutex::default() }
+    }
+
+    /// Asked for once, since opencode takes seconds to start.
+    async fn user_rules(&self, machine: &dyn Machine, opencode: &Command) -> Result<UserRules> {
+        let mut known = self.user_rules.lock().await;
+        match &*known {
+            Some(rules) => Ok(rules.clone()),
+            None => Ok(known.insert(UserRules::resolve(machine, opencode).await?).clone()),
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl BackEnd for Opencode {
+    fn billing(&self, _: &Facts) -> &'static str {
+        "the provider that opencode is logged in to"
+    }
+
+    async fn missing_login(&self, machine: &dyn Machine) -> Option<String> {
+        let has_variable = machine.facts().env.keys().any(|name| name.ends_with("_API_KEY") || name == INLINE_CONFIG);
+        let stored_login = paths::join(&places::data_dir(machine), "../opencode/auth.json");
+        if has_variable || machine.stat(&stored_login).await.is_ok() {
+            return None;
+        }
+        for path in hosts::opencode_user_configs(machine) {
+            if let Ok(Some(config)) = files::read_text(machine, &path).await
+                && config.contains("provider")
+            {
+                return None;
+            }
+        }
+        Some("opencode shows no login or provider. If it needs one, run `opencode auth login`.".into())
+    }
+
+    async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
+        let request = call.request;
+        let mut command = config::opencode_in(machine, &self.checkout).await?;
+        let mut permission = Permission::new(&request.tools, &self.user_rules(machine, &command).await?);
+        let mut prompt = call.prompt();
+        command.cwd = start_dir::choose(machine, request, &self.checkout).await?;
+        if command.cwd != request.dir {
+            permission.reach(&request.dir);
+            prompt += &format!(
+                "\n\nGive every tool an absolute path. Your working folder is not the one you started in, but: {}",
+                request.dir
+            );
+        }
+        let config = InlineConfig::new(machine.facts(), permission, call.store_shared(machine).await?);
+        let config = serde_json::to_string(&config).expect("our types have text keys");
+
+        let title = format!("Thirdshift {}", request.role);
+        let args = ["run", "--format", "json", "--agent", AGENT, "--title", &title, "--dir", &command.cwd];
+        command.argv.extend(args.map(String::from));
+        // Any other name is a tier or one of Claude Code's, and leaves the choice to the user's config.
+        if model.contains('/') {
+            command.argv.push(format!("--model={model}"));
+        }
+        Ok(command.env(INLINE_CONFIG, config).stdin(format!("{prompt}\n\n{ASK_FOR_JSON}\n{}", call.schema)))
+    }
+
+    fn meter(&self, call: &Call) -> Box<dyn Meter> {
+        Box::new(StepMeter::new(call.usd_left))
+    }
+
+    fn outcome(&self, output: &Output, now: Timestamp) -> CallResult {
+        outcome::of(output, now)
+    }
+}

@@ -1,0 +1,71 @@
+//! What an opencode session came to.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::events::{Event, LONG_WAIT, ToolPart};
+use crate::base::quota::ProviderError;
+use crate::engine::agents::back_end::{events, silence};
+use crate::engine::agents::{CallResult, Fault, ToolUse};
+use crate::system::process::Output;
+
+/// opencode says that a tool was refused only in these words.
+const REFUSALS: [&str; 3] = ["permission", "rule which prevents", "unavailable tool"];
+
+#[derive(Default)]
+struct Step {
+    said: String,
+    error: Option<ProviderError>,
+}
+
+/// A denied tool is not offered, and a call to it arrives as a call to `invalid` with this input.
+#[derive(Default, Deserialize)]
+struct InvalidCall {
+    tool: String,
+}
+
+pub fn of(output: &Output, now: Timestamp) -> CallResult {
+    let mut last_step = Step::default();
+    let mut usd = 0.0;
+    let mut tools = Vec::new();
+    for event in events(&output.stdout) {
+        match event {
+            Event::StepStart => last_step = Step::default(),
+            Event::Text { part } => last_step.said.push_str(&part.text),
+            Event::ToolUse { part } => tools.push(tool_use(&part)),
+            Event::StepFinish { part } => usd += part.cost,
+            Event::Error { error } => last_step.error = last_step.error.or(Some(error.into())),
+            // Being ended for it takes some of the wait.
+            Event::Status { status } => last_step.error = status.long_wait(now - LONG_WAIT).or(last_step.error),
+        }
+    }
+    CallResult { reply: last_step.reply(output), usd: (usd > 0.0).then_some(usd), tools, usage: Vec::new() }
+}
+
+impl Step {
+    fn reply(self, output: &Output) -> Result<Value, Fault> {
+        if let Some(error) = self.error {
+            return Err(Fault::Provider(error));
+        }
+        if self.said.is_empty() || !output.succeeded() {
+            return Err(silence(output));
+        }
+        last_object(&self.said).ok_or_else(|| Fault::Unusable("it did not end with a JSON object".into()))
+    }
+}
+
+fn tool_use(ToolPart { tool, state }: &ToolPart) -> ToolUse {
+    if tool == "invalid" {
+        let withheld = InvalidCall::deserialize(&state.input).unwrap_or_default();
+        return ToolUse::new(&withheld.tool, &state.input, true);
+    }
+    let error = state.error.as_deref().unwrap_or_default();
+    ToolUse::new(tool, &state.input, REFUSALS.iter().any(|words| error.contains(words)))
+}
+
+/// The object that `text` ends with, a closing fence aside. One that prose follows may be only a quotation.
+pub fn last_object(text: &str) -> Option<Value> {
+    let text = text.trim_end().trim_end_matches('`');
+    text.match_indices('{').find_map(|(at, _)| serde_json::from_str(&text[at..]).ok())
+}

@@ -1,0 +1,170 @@
+//! One try: starting the agent, following what it costs, and journalling what it came to.
+
+use futures_util::StreamExt;
+use futures_util::future::join;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Question;
+use crate::base::failure::{Failure, Result};
+use crate::base::quota::{self, Trouble};
+use crate::base::text;
+use crate::engine::agents::{Call, CallResult, Fault, Usage};
+use crate::engine::workflow::Run;
+use crate::engine::workflow::journal::{CallRecord, Entry};
+use crate::system::machine::{Command, Machine};
+
+/// Why a try gave no reply.
+pub struct Miss {
+    pub kind: MissKind,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MissKind {
+    /// The agent gave none, or one that does not fit.
+    BadReply,
+    /// The provider found fault with this request.
+    BadRequest,
+    Quota {
+        reset: Option<Timestamp>,
+    },
+    Outage,
+    /// Login or billing.
+    NeedsPerson,
+}
+
+impl Miss {
+    fn of(fault: &Fault, machine: &dyn Machine) -> Self {
+        let (kind, cause) = match fault {
+            Fault::Unusable(cause) => (MissKind::BadReply, cause),
+            Fault::Provider(error) => {
+                let kind = match quota::classify(error, machine.now(), &machine.time_zone()) {
+                    Trouble::Quota { reset } => MissKind::Quota { reset },
+                    Trouble::NeedsPerson => MissKind::NeedsPerson,
+                    Trouble::Transient if error.is_outage() => MissKind::Outage,
+                    Trouble::Transient => MissKind::BadRequest,
+                };
+                (kind, &error.message)
+            }
+        };
+        Self { kind, cause: text::clip(text::one_line(cause).trim_end_matches('.'), 500) }
+    }
+
+    fn was_turned_away(&self) -> bool {
+        matches!(self.kind, MissKind::Quota { .. } | MissKind::Outage)
+    }
+}
+
+impl Run {
+    /// `None` once a valid reply is journalled.
+    pub(super) async fn try_once(&self, question: &Question<'_>, correction: Option<&str>) -> Result<Option<Miss>> {
+        let Question { key, request, schema, validate } = question;
+        let machine = self.machine();
+        let scratch = &self.folder().path("shared");
+        let call = Call { request, schema, correction, usd_left: self.allowance()?.usd, scratch };
+        let command = self.agents().command(machine, &call).await?;
+        // Other calls may have started meanwhile.
+        self.check_stop()?;
+        let limit = request.limit.min(self.allowance()?.time);
+        self.append_to_all(key, &|key| Entry::Calling { key }).await?;
+
+        let at = machine.now();
+        let started = machine.awake_time();
+        let outcome = self.run_agent(key, &call, command, limit).await?;
+        let reply = outcome.reply.and_then(|reply| match validate(&reply) {
+            Ok(()) => Ok(reply),
+            Err(fault) => Err(Fault::Unusable(fault)),
+        });
+        let miss = reply.as_ref().err().map(|fault| Miss::of(fault, machine));
+        self.tell_gate(miss.as_ref(), outcome.usage);
+        self.record(CallRecord {
+            key: key.clone(),
+            role: request.role.clone(),
+            at,
+            seconds: (machine.awake_time() - started).as_secs().max(0) as u64,
+            usd: outcome.usd,
+            refused: miss.as_ref().is_some_and(Miss::was_turned_away),
+            reply: reply.ok(),
+            fault: miss.as_ref().map(|miss| miss.cause.clone()),
+            tools: outcome.tools,
+        })
+        .await?;
+        Ok(miss)
+    }
+
+    /// Journals its cost as that grows: neither a time-out, a stop nor a kill makes it free.
+    async fn run_agent(
+        &self,
+        key: &str,
+        call: &Call<'_>,
+        command: Command,
+        limit: SignedDuration,
+    ) -> Result<CallResult> {
+        let machine = self.machine();
+        let mut meter = self.agents().meter(call);
+        let (report, mut readings) = futures_channel::mpsc::unbounded();
+        let exec = async {
+            let mut is_enough = |line: &str| {
+                let before = meter.usd();
+                let is_enough = meter.read(line, machine.now());
+                if let Some(usd) = meter.usd().filter(|usd| Some(*usd) != before) {
+                    let _ = report.unbounded_send(usd);
+                    return is_enough || self.lineage().any(Run::is_overdrawn);
+                }
+                is_enough
+            };
+            let output = self.exec_until(command, limit, &mut is_enough).await;
+            report.close_channel();
+            output
+        };
+        let journal = async {
+            while let Some(usd) = readings.next().await {
+                self.append_to_all(key, &|key| Entry::Metered { key, usd }).await?;
+            }
+            Ok::<_, Failure>(())
+        };
+        let (output, journalled) = join(exec, journal).await;
+        if output.is_err() && meter.usd().is_some() {
+            self.append_to_all(key, &|key| Entry::Abandoned { key }).await?;
+        }
+        journalled?;
+        let mut outcome = self.agents().outcome(call.request, &output?, machine.now());
+        let has_total = outcome.usd.is_some_and(|usd| usd > 0.0);
+        if !has_total {
+            outcome.usd = meter.usd().or(outcome.usd);
+        }
+        Ok(outcome)
+    }
+
+    fn tell_gate(&self, miss: Option<&Miss>, usage: Vec<Usage>) {
+        let gate = &self.agents().gate;
+        match miss {
+            Some(Miss { kind: MissKind::Quota { reset }, .. }) => gate.refused(self.machine(), *reset),
+            Some(Miss { kind: MissKind::Outage, cause }) => gate.failed(self.machine(), cause),
+            _ => gate.served(usage),
+        }
+    }
+
+    /// The night that this run is part of gets the cost, without the reply and the tools.
+    async fn record(&self, call: CallRecord) -> Result<()> {
+        let brief = CallRecord { reply: None, tools: Vec::new(), ..call.clone() };
+        self.append(Entry::Called(call)).await?;
+        for parent in self.lineage().skip(1) {
+            parent.append(Entry::Called(CallRecord { key: self.key_in(parent, &brief.key), ..brief.clone() })).await?;
+        }
+        Ok(())
+    }
+
+    /// To the journals of this run and the one that it is part of.
+    async fn append_to_all(&self, key: &str, entry: &dyn Fn(String) -> Entry) -> Result<()> {
+        for run in self.lineage() {
+            run.append(entry(self.key_in(run, key))).await?;
+        }
+        Ok(())
+    }
+
+    /// What `run`, which is this one or its parent, calls one of this one's keys.
+    fn key_in(&self, run: &Run, key: &str) -> String {
+        if run.id() == self.id() { key.to_owned() } else { format!("{}/{key}", self.id()) }
+    }
+}

@@ -1,0 +1,111 @@
+//! Getting a valid reply from a fresh agent, within the budget.
+
+mod attempt;
+mod limits;
+mod waiting;
+
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use self::attempt::{Miss, MissKind};
+use self::waiting::Patience;
+use super::Run;
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::quota;
+use crate::engine::agents::{Request, schema_of};
+
+const TRIES: u32 = 3;
+const FIRST_PAUSE: SignedDuration = SignedDuration::from_secs(15);
+
+/// What must hold before every try of every call, such as an agreement or a claim.
+#[async_trait::async_trait(?Send)]
+pub trait Guard {
+    async fn check(&self, run: &Run) -> Result<()>;
+}
+
+/// What all tries of one call have in common.
+struct Question<'a> {
+    /// With the prefix of the run's scope.
+    key: String,
+    request: &'a Request,
+    schema: Value,
+    /// Says what is wrong with a reply.
+    validate: &'a dyn Fn(&Value) -> Result<(), String>,
+}
+
+impl Run {
+    pub fn guard_with(&self, guard: std::rc::Rc<dyn Guard>) {
+        self.shared.guard.replace(Some(guard));
+    }
+
+    /// The reply of a fresh agent, paid for once under this key. `validate` says what is wrong with a reply that
+    /// has the right shape, and the next of three tries is told.
+    ///
+    /// # Errors
+    /// By exit: `Failed` if no try gave a usable reply; `BudgetSpent` at a limit or the end time; `Usage` if the
+    /// host is missing or needs a login, or the provider stays down; `Interrupted` or `Terminated` on a stop. None
+    /// of them is recorded, so a resume asks again: a workflow that goes on without the reply makes that choice
+    /// inside a [`Self::step`].
+    pub async fn ask<T: DeserializeOwned + JsonSchema>(
+        &self,
+        key: &str,
+        request: &Request,
+        validate: impl Fn(&T) -> Result<(), String>,
+    ) -> Result<T> {
+        if self.recorded::<T>(key)?.is_none() {
+            let validate = &|reply: &Value| {
+                let reply = serde_path_to_error::deserialize(reply).map_err(|error| error.to_string())?;
+                validate(&reply)
+            };
+            self.obtain(&Question { key: self.key(key), request, schema: schema_of::<T>(), validate }).await?;
+        }
+        Ok(self.recorded(key)?.expect("a valid reply is journalled"))
+    }
+
+    /// Tries until a valid reply is journalled.
+    async fn obtain(&self, question: &Question<'_>) -> Result<()> {
+        let mut patience = Patience::default();
+        let mut correction = None;
+        let mut failures = 0;
+        loop {
+            let slot = self.wait_for_slot(&mut patience).await?;
+            self.check_guard().await?;
+            let Some(Miss { kind, cause }) = self.try_once(question, correction.as_deref()).await? else {
+                return Ok(());
+            };
+            drop(slot);
+            if kind != MissKind::Outage {
+                patience.provider_is_up();
+            }
+            match kind {
+                MissKind::Outage | MissKind::Quota { .. } => continue,
+                MissKind::NeedsPerson => {
+                    let refused = Failure::new(Reason::LoginRefused, format!("The provider refused: {cause}."));
+                    return Err(refused.hint("Check your login and billing."));
+                }
+                MissKind::BadReply | MissKind::BadRequest => failures += 1,
+            }
+            self.allowance()?;
+            if failures == TRIES {
+                let role = &question.request.role;
+                return Err(Failure::failed(format!("The {role} gave no usable reply in {TRIES} tries: {cause}.")));
+            }
+            if kind == MissKind::BadReply {
+                correction = Some(cause);
+            } else {
+                let pause = quota::backoff(failures, FIRST_PAUSE, self.machine().random());
+                self.unless_stopped(self.machine().sleep(pause)).await?;
+            }
+        }
+    }
+
+    async fn check_guard(&self) -> Result<()> {
+        let guard = self.shared.guard.borrow().clone();
+        match guard {
+            Some(guard) => guard.check(&self.unscoped()).await,
+            None => Ok(()),
+        }
+    }
+}
