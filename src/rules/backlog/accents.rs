@@ -1,22 +1,8 @@
-//! An accented letter may be stored as one character or as two. Unicode's tables are too large for the small core,
-//! so this knows the letters of Europe's alphabets, kana and Hangul.
+//! An accented letter may be stored as one character or as several.
+//!
+//! Only Unicode's table of pairs is used, which takes 10 KB. Full normalisation would not fit the small core.
 
-/// A combining mark, the letters that take it, and what they become.
-const LETTERS: [(char, &str, &str); 13] = [
-    ('\u{300}', "aeiou", "àèìòù"),
-    ('\u{301}', "aeiouyclnrszαεηιουω", "áéíóúýćĺńŕśźάέήίόύώ"),
-    ('\u{302}', "aeiouwy", "âêîôûŵŷ"),
-    ('\u{303}', "aino", "ãĩñõ"),
-    ('\u{304}', "aeiou", "āēīōū"),
-    ('\u{306}', "aguиу", "ăğŭйў"),
-    ('\u{307}', "cegz", "ċėġż"),
-    ('\u{308}', "aeiouyеіιυ", "äëïöüÿёїϊϋ"),
-    ('\u{30a}', "au", "åů"),
-    ('\u{30b}', "ou", "őű"),
-    ('\u{30c}', "cdelnrstz", "čďěľňřšťž"),
-    ('\u{327}', "cgklnst", "çģķļņşţ"),
-    ('\u{328}', "aeiu", "ąęįų"),
-];
+use unicode_normalization::char::compose;
 
 /// `name` in lower case and with whole letters, which is how a Mac compares file names.
 pub fn folded(name: &str) -> String {
@@ -29,7 +15,8 @@ pub fn folded(name: &str) -> String {
 }
 
 pub fn push_folded(text: &mut String, character: char) {
-    match text.chars().next_back().and_then(|last| composed(last, character)) {
+    let last = text.chars().next_back();
+    match last.and_then(|last| compose(last, character)) {
         Some(whole) => {
             text.pop();
             text.push(whole);
@@ -38,18 +25,19 @@ pub fn push_folded(text: &mut String, character: char) {
     }
 }
 
-fn composed(letter: char, mark: char) -> Option<char> {
-    let (base, added) = (u32::from(letter), u32::from(mark));
-    match (letter, mark) {
-        (_, '\u{300}'..='\u{328}') => {
-            let (_, letters, wholes) = LETTERS.iter().find(|(own, ..)| *own == mark)?;
-            wholes.chars().nth(letters.chars().position(|own| own == letter)?)
+#[cfg(test)]
+mod tests {
+    use unicode_normalization::UnicodeNormalization;
+
+    use super::folded;
+
+    #[test]
+    fn a_name_folds_the_same_however_its_letters_are_stored() {
+        for name in ["Café", "Tiếng Việt", "Știință", "Ἀθῆναι", "Йод", "İzmir", "バグ", "한글"]
+        {
+            let in_pieces: String = name.nfd().collect();
+            assert_ne!(in_pieces, name);
+            assert_eq!(folded(&in_pieces), folded(name));
         }
-        ('か'..='ほ' | 'カ'..='ホ', '\u{3099}' | '\u{309a}') => char::from_u32(base + added - 0x3098),
-        ('\u{1100}'..='\u{1112}', '\u{1161}'..='\u{1175}') => {
-            char::from_u32(0xac00 + ((base - 0x1100) * 21 + added - 0x1161) * 28)
-        }
-        ('가'..='힣', '\u{11a8}'..='\u{11c2}') if (base - 0xac00) % 28 == 0 => char::from_u32(base + added - 0x11a7),
-        _ => None,
     }
 }

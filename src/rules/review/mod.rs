@@ -2,6 +2,7 @@
 
 pub mod dimensions;
 pub mod findings;
+pub mod patch;
 pub mod prompts;
 pub mod replies;
 mod rounds;

@@ -1,5 +1,8 @@
 //! Cutting a large artifact into parts that each fit a reviewer. Only secrets are left out.
 
+use super::patch::{self, FILE_START, FileChange};
+use crate::base::paths;
+
 /// About 30,000 tokens, which leaves a reviewer room to read around the change.
 pub const SHARD_BYTES: usize = 120_000;
 
@@ -10,7 +13,8 @@ pub fn split(text: &str, limit: usize) -> Vec<String> {
     loop {
         let rest = &text[start..];
         let fits = &rest[..rest.floor_char_boundary(limit)];
-        let length = match fits.rfind("\ndiff --git ").or(fits.rfind('\n')) {
+        let last_break = fits.rfind(&format!("\n{FILE_START}")).or(fits.rfind('\n'));
+        let length = match last_break {
             Some(at) if fits.len() < rest.len() => at + 1,
             _ => fits.len(),
         };
@@ -24,25 +28,34 @@ pub fn split(text: &str, limit: usize) -> Vec<String> {
 
 /// A git diff with the lines of environment files left out. They hold keys, and a diff goes to a provider.
 pub fn without_secrets(diff: &str) -> String {
-    let mut is_secret = false;
-    let shown = diff.split_inclusive('\n').flat_map(|line| {
-        if !line.starts_with("diff --git ") {
-            return [if is_secret { "" } else { line }, ""];
+    let mut shown = String::with_capacity(diff.len());
+    for file in patch::files(diff) {
+        if holds_secrets(&file) {
+            shown += file.first_line();
+            shown += "\n(An environment file that git does not ignore. Its contents are withheld.)\n";
+        } else {
+            shown += file.text;
         }
-        let name = line.trim_end().trim_end_matches('"').rsplit('/').next().unwrap_or_default();
-        let is_model = [".example", ".sample", ".template"].iter().any(|end| name.ends_with(end));
-        is_secret = (name == ".env" || name.starts_with(".env.")) && !is_model;
-        [
-            line,
-            if is_secret { "(An environment file that git does not ignore. Its contents are withheld.)\n" } else { "" },
-        ]
-    });
-    shown.collect()
+    }
+    shown
+}
+
+fn holds_secrets(file: &FileChange) -> bool {
+    match &file.paths {
+        Some(paths) => is_environment_file(&paths.old) || is_environment_file(&paths.new),
+        None => file.first_line().contains(".env"),
+    }
+}
+
+fn is_environment_file(path: &str) -> bool {
+    let name = paths::file_name(path);
+    let is_example = [".example", ".sample", ".template"].iter().any(|end| name.ends_with(end));
+    (name == ".env" || name.starts_with(".env.")) && !is_example
 }
 
 /// Names the file that a part starts in the middle of.
 fn header_for(before: &str, rest: &str) -> String {
-    let header = before.lines().rfind(|line| line.starts_with("diff --git "));
-    let header = header.filter(|_| !rest.starts_with("diff --git "));
+    let header = before.lines().rfind(|line| line.starts_with(FILE_START));
+    let header = header.filter(|_| !rest.starts_with(FILE_START));
     header.map(|header| format!("{header} (continued)\n")).unwrap_or_default()
 }
