@@ -4,6 +4,7 @@ pub mod end_time;
 pub mod failure;
 pub mod hosts;
 pub mod json;
+pub mod lenient;
 pub mod outline;
 pub mod paths;
 pub mod platform;

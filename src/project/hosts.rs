@@ -1,12 +1,16 @@
 //! The hosts' own settings files, and the version of Thirdshift that a project pins in them.
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
 
 use super::json_file::JsonFile;
 use crate::VERSION;
 use crate::base::failure::Result;
-use crate::base::paths;
 use crate::base::platform::Platform;
+use crate::base::{lenient, paths};
 use crate::system::files;
 use crate::system::machine::Machine;
 
@@ -44,31 +48,148 @@ pub async fn opencode_config(machine: &dyn Machine, root: &str) -> Result<JsonFi
     for name in OPENCODE_CONFIGS {
         all.push(JsonFile::read(machine, &paths::join(root, name)).await?);
     }
-    let rank = |file: &JsonFile| (opencode_pin(&file.value()).is_none(), file.original.is_none());
+    let rank = |file: &JsonFile| (OpencodeConfig::of(file).pin().is_none(), file.original.is_none());
     Ok(all.into_iter().min_by_key(rank).expect("the list is fixed"))
 }
 
-/// The plugins that an opencode config names.
-pub fn opencode_plugins(config: &Value) -> impl Iterator<Item = &str> {
-    let entries = config["plugin"].as_array().into_iter().flatten();
-    entries.map(|entry| entry.as_str().or(entry[0].as_str()).unwrap_or_default())
+/// An opencode config, as far as we read it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct OpencodeConfig {
+    plugin: Vec<PluginEntry>,
 }
 
-/// Our entry among them, and its position.
-pub fn opencode_pin(config: &Value) -> Option<(usize, &str)> {
-    opencode_plugins(config).enumerate().find(|(_, spec)| spec.to_lowercase().contains(NAME))
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum PluginEntry {
+    Spec(String),
+    WithOptions(String, #[serde(default)] Option<IgnoredAny>),
+    Unknown(IgnoredAny),
+}
+
+impl OpencodeConfig {
+    pub fn of(file: &JsonFile) -> Self {
+        lenient::read(&file.value())
+    }
+
+    /// What it names, such as `name@1.2.3` or a path.
+    pub fn plugins(&self) -> impl Iterator<Item = &str> {
+        self.plugin.iter().map(|entry| match entry {
+            PluginEntry::Spec(spec) | PluginEntry::WithOptions(spec, _) => spec,
+            PluginEntry::Unknown(_) => "",
+        })
+    }
+
+    /// Our entry among them.
+    pub fn pin(&self) -> Option<&str> {
+        self.plugins().nth(self.pin_position()?)
+    }
+
+    fn pin_position(&self) -> Option<usize> {
+        self.plugins().position(|spec| spec.to_lowercase().contains(NAME))
+    }
+}
+
+/// One of Claude Code's settings files, as far as we read it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClaudeSettings {
+    #[serde(deserialize_with = "lenient::field")]
+    pub disable_all_hooks: Option<bool>,
+    #[serde(deserialize_with = "lenient::field")]
+    pub allow_managed_mods_only: bool,
+    #[serde(deserialize_with = "lenient::field")]
+    pub allow_managed_hooks_only: bool,
+    #[serde(deserialize_with = "lenient::field")]
+    pub enabled_plugins: BTreeMap<String, Switch>,
+    #[serde(deserialize_with = "lenient::field")]
+    extra_known_marketplaces: Marketplaces,
+}
+
+/// `None` for what is neither true nor false.
+#[derive(Deserialize)]
+pub struct Switch(#[serde(deserialize_with = "lenient::field")] pub Option<bool>);
+
+#[derive(Default, Deserialize)]
+struct Marketplaces {
+    thirdshift: Option<Marketplace>,
+}
+
+#[derive(Deserialize)]
+struct Marketplace {
+    #[serde(deserialize_with = "lenient::field")]
+    source: Source,
+}
+
+/// Where Claude Code gets a marketplace.
+#[derive(Default, Deserialize)]
+#[serde(tag = "source", rename_all = "lowercase")]
+pub enum Source {
+    Github {
+        repo: String,
+        r#ref: Option<String>,
+    },
+    Git {
+        url: String,
+        r#ref: Option<String>,
+    },
+    /// Written out in the settings, which is how a package on npm is named.
+    Settings {
+        #[serde(default, deserialize_with = "lenient::field")]
+        plugins: Vec<InlinePlugin>,
+    },
+    #[serde(rename = "directory", alias = "file")]
+    Local,
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Deserialize)]
+pub struct InlinePlugin {
+    source: Package,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    version: Option<String>,
+}
+
+impl ClaudeSettings {
+    pub fn of(file: &JsonFile) -> Self {
+        lenient::read(&file.value())
+    }
+
+    /// Where it says that our marketplace is.
+    pub fn source(&self) -> Option<&Source> {
+        Some(&self.extra_known_marketplaces.thirdshift.as_ref()?.source)
+    }
+
+    /// The tag or version that it pins. Empty if it names our marketplace with neither.
+    pub fn pin(&self) -> Option<&str> {
+        let pin = match self.source()? {
+            Source::Github { r#ref, .. } | Source::Git { r#ref, .. } => r#ref.as_deref(),
+            Source::Settings { plugins } => plugins.first().and_then(|plugin| plugin.source.version.as_deref()),
+            Source::Local | Source::Unknown => None,
+        };
+        Some(pin.unwrap_or_default())
+    }
+}
+
+impl Source {
+    pub fn git_url(&self) -> Option<String> {
+        match self {
+            Self::Github { repo, .. } => Some(format!("https://github.com/{repo}.git")),
+            Self::Git { url, .. } => Some(super::detect::without_login(url)),
+            _ => None,
+        }
+    }
 }
 
 /// Whether opencode would load both of these entries. It merges two only when they name the same package.
 pub fn loads_twice(first: &str, second: &str) -> bool {
     let is_package = |spec: &str| spec.split('@').next() == Some(NAME);
     first != second && !(is_package(first) && is_package(second))
-}
-
-/// The tag or version that Claude Code's settings pin. Empty if they name our marketplace with neither.
-pub fn claude_pin(settings: &Value) -> Option<&str> {
-    let source = MARKETPLACE_SOURCE.iter().try_fold(settings, |value, key| value.get(key))?;
-    Some(source["ref"].as_str().or(source["plugins"][0]["source"]["version"].as_str()).unwrap_or_default())
 }
 
 /// The version in `v1.2.3`, `thirdshift@1.2.3` or `thirdshift@git+…#v1.2.3`.
@@ -78,29 +199,16 @@ pub fn pinned_version(pin: &str) -> Option<&str> {
         .then_some(version)
 }
 
-/// Where this user's Claude Code got our marketplace. Null if it has none.
-pub async fn installed_source(machine: &dyn Machine) -> Result<Value> {
+/// Where this user's Claude Code got our marketplace.
+pub async fn installed_source(machine: &dyn Machine) -> Result<Source> {
     let known = files::read_text(machine, &(claude_dir(machine) + "/plugins/known_marketplaces.json")).await?;
-    let known: Value = known.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-    Ok(known[NAME]["source"].clone())
+    let known: Marketplaces = known.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    Ok(known.thirdshift.map(|marketplace| marketplace.source).unwrap_or_default())
 }
 
-/// The git URL from which the team, else this user, installs Thirdshift in Claude Code.
-pub fn known_git_url(settings: &JsonFile, installed: &Value) -> Option<String> {
-    let url = |source: &Value| match source["source"].as_str()? {
-        "github" => Some(format!("https://github.com/{}.git", source["repo"].as_str()?)),
-        "git" => source["url"].as_str().map(super::detect::without_login),
-        _ => None,
-    };
-    settings.get(&MARKETPLACE_SOURCE).as_ref().and_then(url).or_else(|| url(installed))
-}
-
-/// Whether the team or this user gets Thirdshift from npm, in Claude Code or by one of these opencode entries.
-pub fn uses_npm<'a>(settings: &JsonFile, installed: &Value, mut specs: impl Iterator<Item = &'a str>) -> bool {
-    let is_inline = |source: &Value| source["source"] == "settings";
-    is_inline(installed)
-        || settings.get(&MARKETPLACE_SOURCE).as_ref().is_some_and(is_inline)
-        || specs.any(|spec| spec.split('@').next() == Some(NAME) && !spec.contains([':', '/']))
+/// Whether this entry of opencode's names us as a package of npm's registry.
+pub fn is_from_npm(spec: &str) -> bool {
+    spec.split('@').next() == Some(NAME) && !spec.contains([':', '/'])
 }
 
 /// Pins this version, as a tag of the repository at `git_url`, or else as the npm package.
@@ -126,7 +234,7 @@ pub fn pin_opencode(config: &JsonFile, git_url: Option<&str>) -> Result<()> {
         Some(url) => format!("{NAME}@git+{url}#v{VERSION}"),
         None => format!("{NAME}@{VERSION}"),
     };
-    config.put_in_list("plugin", opencode_pin(&config.value()).map(|(position, _)| position), &spec)
+    config.put_in_list("plugin", OpencodeConfig::of(config).pin_position(), &spec)
 }
 
 fn user_dir(machine: &dyn Machine, variable: &str, under_home: &str) -> String {

@@ -80,12 +80,18 @@ impl Project {
     }
 }
 
+#[derive(Default, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Versioned {
+    config_version: Option<u64>,
+}
+
 impl Config {
     pub fn parse(path: &str, text: &str) -> Result<Self> {
         // Another version has other keys, and naming one of those would hide the cause.
         let written: serde_json::Value = json::parse_json(path, text)?;
-        if let Some(version) = written["configVersion"].as_u64().filter(|version| *version != u64::from(CONFIG_VERSION))
-        {
+        let Versioned { config_version } = crate::base::lenient::read(&written);
+        if let Some(version) = config_version.filter(|version| *version != u64::from(CONFIG_VERSION)) {
             let cause = format!("this Thirdshift reads version {CONFIG_VERSION}, not {version}");
             return Err(
                 Failure::usage(format!("{path}: configVersion: {cause}.")).hint("Update the file, or Thirdshift.")
@@ -120,7 +126,8 @@ impl Config {
         if let Some(Err(error)) = self.tracker.key_pattern.as_deref().map(crate::rules::config::key_pattern) {
             return Some(("tracker.keyPattern", format!("it is no regular expression: {error}")));
         }
-        let (run, budgets) = (&self.run, &self.budgets);
+        let run = &self.run;
+        let budgets = &self.budgets;
         let timeouts = [
             ("run.buildTimeoutSeconds", run.build_timeout_seconds),
             ("run.reviewTimeoutSeconds", run.review_timeout_seconds),

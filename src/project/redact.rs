@@ -37,7 +37,8 @@ impl Redactor {
             let pairs = text.lines().filter_map(|line| line.split_once('='));
             redactor.learn(pairs.map(|(name, value)| (name, setting_value(value))));
         }
-        let (main, top) = (project.main_checkout(), &project.require_repository()?.root);
+        let main = project.main_checkout();
+        let top = &project.require_repository()?.root;
         let temporary = machine.facts().var("TMPDIR").unwrap_or_default();
         for (folder, inside, name) in [
             (main, r"-worktrees(?:[/\\][\w.-]+)?", "."),

@@ -88,14 +88,16 @@ impl BacklogDir {
     }
 
     async fn commit(&self, machine: &dyn Machine, request: &Request, first: Edit) -> Result<Edit> {
-        let (journal, mut has_written) = (self.path(JOURNAL), self.listed_as(JOURNAL).is_some());
+        let journal = self.path(JOURNAL);
+        let mut has_written = self.listed_as(JOURNAL).is_some();
         let mut rest = None;
         for _ in 0..ATTEMPTS {
             let edit = rest.as_ref().unwrap_or(&first);
             let is_whole = match self.write(machine, request, edit, &mut has_written).await {
                 Ok(is_whole) => is_whole,
                 Err(failure) if !has_written => {
-                    return files::remove_if_present(machine, &journal).await.and(Err(failure));
+                    files::remove_if_present(machine, &journal).await?;
+                    return Err(failure);
                 }
                 Err(failure) => {
                     let next = format!("Correct that, and the next command finishes the edit noted in {journal}.");
@@ -149,7 +151,8 @@ impl BacklogDir {
 
     /// The real path of each file, which must be in the project.
     async fn targets(&self, machine: &dyn Machine, edit: &Edit) -> Result<Vec<String>> {
-        let (bounds, mut targets) = (self.bounds(machine).await?, Vec::new());
+        let bounds = self.bounds(machine).await?;
+        let mut targets = Vec::new();
         for (file, _) in &edit.files {
             targets.push(bounds.place_for(machine, &self.path(file)).await?);
         }

@@ -1,11 +1,15 @@
 //! The commands of a folder with a `package.json`.
 
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::Found;
 use super::toolchains::{Family, Folder, TASKS, Toolchain};
 use crate::base::failure::Result;
-use crate::base::{json, paths};
+use crate::base::{json, lenient, paths};
 use crate::system::machine::Machine;
 
 const LOCKFILES: [(&str, &str); 6] = [
@@ -19,7 +23,38 @@ const LOCKFILES: [(&str, &str); 6] = [
 
 struct Package<'a> {
     folder: &'a Folder,
-    manifest: Value,
+    manifest: Manifest,
+}
+
+/// A `package.json`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Manifest {
+    #[serde(deserialize_with = "lenient::field")]
+    scripts: BTreeMap<String, Script>,
+    #[serde(deserialize_with = "lenient::field")]
+    package_manager: Option<String>,
+    #[serde(deserialize_with = "lenient::field")]
+    dependencies: BTreeMap<String, IgnoredAny>,
+    #[serde(deserialize_with = "lenient::field")]
+    dev_dependencies: BTreeMap<String, IgnoredAny>,
+    #[serde(deserialize_with = "lenient::field")]
+    workspaces: Option<Workspaces>,
+}
+
+/// Empty for what is no command line, such as a list that serves as a comment.
+#[derive(Deserialize)]
+struct Script(#[serde(deserialize_with = "lenient::field")] String);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Workspaces {
+    Listed(Vec<String>),
+    /// Yarn's longer form.
+    Described {
+        #[serde(default)]
+        packages: Vec<String>,
+    },
 }
 
 impl Folder {
@@ -35,11 +70,7 @@ impl Folder {
         };
         let installs = package.lockfile().is_some() || package.has_dependencies() && !is_member;
         let manager = package.manager().or_else(|| root.filter(|_| !installs)?.manager()).unwrap_or("npm");
-        let is_real = |name: &&&str| {
-            package.manifest["scripts"][**name]
-                .as_str()
-                .is_some_and(|line| !line.trim().is_empty() && !line.contains("no test specified"))
-        };
+        let is_real = |name: &&&str| package.has_script(name);
         let script = |name: &&str| Found::new(format!("{manager} run {name}"), self.source("package.json scripts"));
         Ok(Some(Toolchain {
             family: Family::Node,
@@ -52,16 +83,22 @@ impl Folder {
 impl<'a> Package<'a> {
     async fn read(machine: &dyn Machine, folder: &'a Folder) -> Result<Option<Self>> {
         let Some((_, text)) = folder.text(machine, &["package.json"]).await? else { return Ok(None) };
-        match json::parse_json(&paths::join(&folder.path, "package.json"), &text) {
+        match json::parse_json::<Value>(&paths::join(&folder.path, "package.json"), &text) {
             // Such as a template.
             Err(_) if !folder.dir.is_empty() => Ok(None),
-            manifest => Ok(Some(Self { folder, manifest: manifest? })),
+            manifest => Ok(Some(Self { folder, manifest: lenient::read(&manifest?) })),
         }
+    }
+
+    fn has_script(&self, name: &str) -> bool {
+        let Some(Script(line)) = self.manifest.scripts.get(name) else { return false };
+        // `npm init` writes a test script that only says this.
+        !line.trim().is_empty() && !line.contains("no test specified")
     }
 
     /// The name and version in `packageManager`.
     fn pin(&self) -> Option<(&str, &str)> {
-        self.manifest["packageManager"].as_str().map(|pin| pin.split_once('@').unwrap_or((pin, "")))
+        self.manifest.package_manager.as_deref().map(|pin| pin.split_once('@').unwrap_or((pin, "")))
     }
 
     fn is_pinned(&self, manager: &str) -> bool {
@@ -80,24 +117,25 @@ impl<'a> Package<'a> {
     }
 
     fn has_dependencies(&self) -> bool {
-        let is_filled = |key: &str| self.manifest[key].as_object().is_some_and(|names| !names.is_empty());
-        is_filled("dependencies")
-            || is_filled("devDependencies")
-            || !self.manifest["workspaces"].is_null()
+        !self.manifest.dependencies.is_empty()
+            || !self.manifest.dev_dependencies.is_empty()
+            || self.manifest.workspaces.is_some()
             || self.folder.has(&["pnpm-workspace.yaml"]).is_some()
     }
 
     /// Whether its install covers the package in `dir`.
     async fn has_member(&self, machine: &dyn Machine, dir: &str) -> Result<bool> {
-        let workspaces = &self.manifest["workspaces"];
-        let listed = workspaces.as_array().or(workspaces["packages"].as_array()).into_iter().flatten();
+        let listed = match &self.manifest.workspaces {
+            Some(Workspaces::Listed(packages) | Workspaces::Described { packages }) => packages.as_slice(),
+            None => &[],
+        };
         let (_, yaml) = self.folder.text(machine, &["pnpm-workspace.yaml"]).await?.unwrap_or_default();
         let in_yaml = yaml
             .lines()
             .flat_map(|line| line.split('#').next())
             .flat_map(|line| line.split(|c: char| c.is_whitespace() || "[],'\"".contains(c)));
         let matches = |glob: &str| fast_glob::glob_match(glob.trim_start_matches("./").trim_end_matches('/'), dir);
-        let globs = listed.filter_map(Value::as_str).chain(in_yaml);
+        let globs = listed.iter().map(String::as_str).chain(in_yaml);
         Ok(globs.fold(false, |is_in, glob| match glob.strip_prefix('!') {
             Some(excluded) => is_in && !matches(excluded),
             None => is_in || matches(glob),

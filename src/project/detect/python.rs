@@ -133,7 +133,9 @@ impl Mention {
 
 /// The packages that a manifest requires or has settings for. TOML and INI are read by the line.
 fn mentions_in(file: &'static str, text: &str) -> Vec<Mention> {
-    let (mut table, mut key, mut all) = ("", "", Vec::new());
+    let mut table = "";
+    let mut key = "";
+    let mut all = Vec::new();
     for line in text.lines().filter_map(|line| line.split('#').next()) {
         let mut add = |requirement: &str, place: Place| {
             all.extend(package_of(requirement).map(|name| Mention { name, place, file }));

@@ -35,14 +35,16 @@ impl Parser<'_> {
             lines = &lines[taken..];
         }
         if let Some(label) = reading.slices_label.filter(|_| entry.slices.is_empty()) {
-            let (problem, remedy) = ("No list follows, so it has no slices.", "Make each slice a list item.");
+            let problem = "No list follows, so it has no slices.";
+            let remedy = "Make each slice a list item.";
             self.doubt(entry, Code::UnlistedSlices, label, problem, remedy);
         }
     }
 
     /// Reads the first of `lines`, and says how many it took.
     fn read_line<'a>(&mut self, entry: &mut Entry, lines: &'a [Line], reading: &mut Reading<'a>) -> usize {
-        let (text, line) = (self.text, &lines[0]);
+        let text = self.text;
+        let line = &lines[0];
         let label = line.is_prose().then(|| gates::label(line.text(text))).flatten();
         let is_gate_line = matches!(label, Some((Label::Gate(_), _)));
         if line.opens_item
@@ -131,7 +133,8 @@ impl Parser<'_> {
         in_list: bool,
         opens_slice: bool,
     ) -> Option<Opener> {
-        let (line, written) = (&lines[0], lines[0].text(self.text));
+        let line = &lines[0];
+        let written = lines[0].text(self.text);
         let follows_stop =
             || !line.opens_item && reading.above.is_some_and(|above| above.text(self.text).trim_end().ends_with('.'));
         match label {
@@ -214,7 +217,8 @@ impl Parser<'_> {
 
     /// The gate in the first of `lines`, any that follow on its lines, and how many lines they take.
     fn read_gates(&self, lines: &[Line], opener: Opener) -> (Vec<Gate>, usize) {
-        let (text, definitions) = (self.text, &self.outline.definitions);
+        let text = self.text;
+        let definitions = &self.outline.definitions;
         let mut taken = paragraph_lines(lines, text);
         let end = inline::trimmed(text, lines[0].content..lines[taken - 1].end).end;
         let mut gates = Vec::with_capacity(1);
@@ -241,7 +245,9 @@ impl Parser<'_> {
 
     /// A label with nothing after it may have its items in a list below. Any other takes only links, straight below.
     fn read_list(&self, gate: &mut Gate, label: &Line, lines: &[Line]) -> usize {
-        let (text, is_bare, mut taken) = (self.text, gate.items.is_empty(), 0);
+        let text = self.text;
+        let is_bare = gate.items.is_empty();
+        let mut taken = 0;
         let is_nested = || label.opens_item || label.indent(text) > 0;
         let is_item = |line: &Line| line.opens_item && line.is_prose() && (line.depth > label.depth || !is_nested());
         while let Some(skipped) = lines[taken..].iter().position(|line| line.role != Role::Blank || !is_bare)

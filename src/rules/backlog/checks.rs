@@ -20,8 +20,8 @@ pub fn entry(document: &Document, entry: &Entry, is_spent: bool, lacks_requires:
     }
     let unread = entry.gates.iter().filter(|_| !entry.kind.has_gates());
     let item = unread.flat_map(|gate| &gate.items).find(|item| item.kind != ItemKind::None)?;
-    let (problem, remedy) =
-        ("Quick wins have no gates, so this is not read.", "Make it a feature, or remove the line.");
+    let problem = "Quick wins have no gates, so this is not read.";
+    let remedy = "Make it a feature, or remove the line.";
     Some(at(Code::IgnoredGate, &item.span, problem, remedy))
 }
 

@@ -92,15 +92,30 @@ impl Index {
     pub const ALL: [Self; 4] = [Self::QuickWins, Self::Features, Self::Bugs, Self::Patterns];
 
     pub fn file(self) -> &'static str {
-        ["QUICK_WINS.md", "FEATURES.md", "BUGS.md", "PATTERNS.md"][self as usize]
+        match self {
+            Self::QuickWins => "QUICK_WINS.md",
+            Self::Features => "FEATURES.md",
+            Self::Bugs => "BUGS.md",
+            Self::Patterns => "PATTERNS.md",
+        }
     }
 
     pub fn history_file(self) -> Option<&'static str> {
-        ["QUICK_WINS_HISTORY.md", "FEATURES_HISTORY.md", "BUGS_HISTORY.md"].get(self as usize).copied()
+        match self {
+            Self::QuickWins => Some("QUICK_WINS_HISTORY.md"),
+            Self::Features => Some("FEATURES_HISTORY.md"),
+            Self::Bugs => Some("BUGS_HISTORY.md"),
+            Self::Patterns => None,
+        }
     }
 
     pub(super) fn usual_kind(self) -> Kind {
-        [Kind::QuickWin, Kind::Feature, Kind::Bug, Kind::Pattern][self as usize]
+        match self {
+            Self::QuickWins => Kind::QuickWin,
+            Self::Features => Kind::Feature,
+            Self::Bugs => Kind::Bug,
+            Self::Patterns => Kind::Pattern,
+        }
     }
 
     pub fn of_file(path: &str) -> Option<Self> {
@@ -119,7 +134,13 @@ impl Kind {
     }
 
     pub fn noun(self) -> &'static str {
-        ["feature", "bug", "quick win", "pattern", "draft"][self as usize]
+        match self {
+            Self::Feature => "feature",
+            Self::Bug => "bug",
+            Self::QuickWin => "quick win",
+            Self::Pattern => "pattern",
+            Self::Draft => "draft",
+        }
     }
 
     pub fn has_gates(self) -> bool {
@@ -198,7 +219,8 @@ impl Document {
 
     /// The lines that `span` touches, with the last line ending. A label that shares its line takes only its own part.
     pub(super) fn lines_of(&self, span: &Span) -> Span {
-        let (first, last) = (self.line_at(span.start), self.line_at(span.end));
+        let first = self.line_at(span.start);
+        let last = self.line_at(span.end);
         let lines = &self.outline.lines;
         if span.start > lines[first].content {
             return self.text[..span.start].trim_end().len()..span.end;

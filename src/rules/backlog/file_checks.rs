@@ -34,7 +34,8 @@ impl Parser<'_> {
 
     /// A block whose end was forgotten runs to the end of the file, or into the next block.
     fn check_blocks(&mut self) {
-        let (text, all) = (self.text, &self.outline.lines);
+        let text = self.text;
+        let all = &self.outline.lines;
         // A bare fence that opens a broken block may have been meant to close one, which breaks the block above too.
         let mut is_displaced = false;
         for block in self.outline.blocks.iter().rev() {
@@ -69,7 +70,9 @@ impl Parser<'_> {
 
     /// Looks above the section's first entry.
     fn unread_work(&self, section: &Section) -> Option<Diagnostic> {
-        let (text, lines, kind) = (self.text, &self.outline.lines, section.holds?);
+        let text = self.text;
+        let lines = &self.outline.lines;
+        let kind = section.holds?;
         let first = self.entries.get(self.entries.partition_point(|entry| entry.span.start < section.span.start));
         let first = first.map(|entry| entry.span.start).filter(|start| *start < section.span.end);
         let number = |offset: usize| lines.partition_point(|line| line.start < offset);
@@ -80,7 +83,8 @@ impl Parser<'_> {
         let notice =
             |code, line: &Line, problem, remedy| self.place().diagnostic(code, &line.span(), title, problem, remedy);
         if kind == Kind::QuickWin && is_titled && first.is_none() {
-            let (problem, remedy) = ("This section has prose but no entries.", "Make each quick win a list item.");
+            let problem = "This section has prose but no entries.";
+            let remedy = "Make each quick win a list item.";
             return prose.next().map(|_| notice(Code::ProseOnlySection, &lines[0], problem, remedy));
         } else if !kind.has_gates() {
             return None;
@@ -102,7 +106,8 @@ impl Parser<'_> {
     }
 
     fn conflict(&mut self, span: Option<Span>) {
-        let (problem, remedy) = ("A merge left conflict markers here.", "Keep one side and delete the markers.");
+        let problem = "A merge left conflict markers here.";
+        let remedy = "Keep one side and delete the markers.";
         let errors = span.map(|span| self.damage(Code::ConflictMarkers, &span, problem, remedy));
         self.diagnostics.extend(errors.unwrap_or_default());
     }
@@ -125,7 +130,8 @@ impl Parser<'_> {
 /// Whether a block is closed, and whether another of its kind opens inside it.
 fn ending(opener: &str, lines: &[Line], text: &str) -> (bool, bool) {
     let last = lines.iter().rposition(|line| line.role != Role::Blank).unwrap_or(0);
-    let (closer, mut inside) = (lines[last].whole(text).trim(), lines[1..].iter());
+    let closer = lines[last].whole(text).trim();
+    let mut inside = lines[1..].iter();
     if opener.starts_with("<!--") {
         return (closer.contains("-->"), inside.any(|line| line.whole(text).contains("<!--")));
     } else if opener.starts_with('<') {

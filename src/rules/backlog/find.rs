@@ -29,7 +29,8 @@ impl Backlog {
     /// The title of a sliced feature means its next slice.
     pub fn find(&self, typed: &str) -> Result<UnitId, FindError> {
         pick(typed, self.units.len(), &|id| {
-            let (entry, unit) = (self.entry(id), &self.units[id]);
+            let entry = self.entry(id);
+            let unit = &self.units[id];
             let is_next = unit.slice == entry.next_slice();
             let span = self.span(id);
             let slice = self.slice(id).map(|slice| (slice.name.as_str(), is_next));

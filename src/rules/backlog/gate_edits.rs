@@ -92,8 +92,10 @@ impl Document {
 
     /// Deletes whole lines, and one of the two blank lines that would then meet.
     pub(super) fn delete_lines(&self, span: &Span) -> Splice {
-        let (lines, mut cut) = (&self.outline.lines, self.lines_of(span));
-        let (first, next) = (self.line_at(cut.start), self.line_at(cut.end));
+        let lines = &self.outline.lines;
+        let mut cut = self.lines_of(span);
+        let first = self.line_at(cut.start);
+        let next = self.line_at(cut.end);
         let is_blank = |number: usize| lines[number].role == Role::Blank;
         let ends_block = cut.end == self.text.len() || lines[next].start == cut.end && is_blank(next);
         if first > 0 && lines[first].start == cut.start && is_blank(first - 1) && ends_block {
@@ -110,7 +112,8 @@ impl Document {
 
     /// The link to the entry's breakout, as it can stand between round brackets.
     pub(super) fn breakout_target(&self, entry: &Entry) -> Option<String> {
-        entry.breakout.as_ref().and(entry.link.as_ref()).map(|link| link.replace(' ', "%20"))
+        let link = entry.link.as_ref().filter(|_| entry.breakout.is_some())?;
+        Some(link.replace(' ', "%20"))
     }
 
     /// `Title` or `Title: Slice`, as Markdown that can stand between brackets.
@@ -142,7 +145,8 @@ impl Document {
 
     /// The comments in `span`, each after a space.
     fn comments(&self, span: &Span) -> String {
-        let (mut rest, mut found) = (&self.text[span.clone()], String::new());
+        let mut rest = &self.text[span.clone()];
+        let mut found = String::new();
         while let Some(at) = inline::position(rest, |rest| rest.starts_with(b"<!--")) {
             let (comment, after) = rest[at..].split_at(inline::literal_length(&rest.as_bytes()[at..]));
             if comment.len() == 1 {
@@ -173,7 +177,8 @@ pub(super) fn escape(plain: &str) -> String {
     let plain = text::one_line(plain);
     let mut escaped = String::new();
     for (at, character) in plain.char_indices() {
-        let (before, after) = (&plain[..at], &plain[at + character.len_utf8()..]);
+        let before = &plain[..at];
+        let after = &plain[at + character.len_utf8()..];
         let is_markup = match character {
             '-' | '+' | '>' | '=' => at == 0,
             '.' | ')' => closes_list_number(before, after),

@@ -66,7 +66,8 @@ pub fn label(line: &str) -> Option<(Label, usize)> {
         // Nearly every entry has this one, spelled just so.
         return Some((Label::Gate(GateKind::Requires), GateKind::Requires.label().len()));
     }
-    let (whole, line) = (line, line.trim_start_matches(is_unseen));
+    let whole = line;
+    let line = line.trim_start_matches(is_unseen);
     let is_mark = |byte: &u8| matches!(byte, b'*' | b'_');
     let marks = line.bytes().take_while(is_mark).count();
     if marks == 0 && !matches!(&line.as_bytes().first_chunk()?.map(|byte| byte | 0x20), b"req" | b"ext" | b"sli") {
@@ -115,12 +116,11 @@ pub fn label(line: &str) -> Option<(Label, usize)> {
 
 /// The label that `name` spells.
 pub fn named(name: &str) -> Label {
-    let is = |word: &str| name.trim().eq_ignore_ascii_case(word);
-    match () {
-        () if is("requires") => Label::Gate(GateKind::Requires),
-        () if is("external") => Label::Gate(GateKind::External),
-        () if is("slices") => Label::Slices,
-        () => Label::Other,
+    match name.trim().to_ascii_lowercase().as_str() {
+        "requires" => Label::Gate(GateKind::Requires),
+        "external" => Label::Gate(GateKind::External),
+        "slices" => Label::Slices,
+        _ => Label::Other,
     }
 }
 
@@ -140,9 +140,13 @@ fn resembled(name: &str) -> Label {
 /// The first bold gate label that follows other words of `line`, unless those only mention it.
 pub fn inner_opener(line: &str) -> Option<Opener> {
     let opener = |start: usize| {
-        let before = line[..start].strip_suffix(|c| is_unseen(c) || c == '>' || c == '。').and(Some(&line[..start]))?;
+        let before = &line[..start];
+        if !before.ends_with(|c| is_unseen(c) || c == '>' || c == '。') {
+            return None;
+        }
         let (Label::Gate(kind), length) = label(&line[start..])? else { return None };
-        let (before, value) = (before.trim_end(), line[start + length..].trim());
+        let before = before.trim_end();
+        let value = line[start + length..].trim();
         let follows_sentence = before.ends_with(['.', '!', '?', ';', ')', '>', '*', '-', '–', '—', '。']);
         let is_well_formed = kind == GateKind::External || is_requirement(value);
         let is_mention = first_word(value).is_empty()
@@ -232,7 +236,9 @@ fn skip_separators(mut rest: &str, with_words: bool) -> &str {
 
 /// Up to the first comma outside brackets, or a comment.
 fn text_length(text: &str) -> usize {
-    let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0usize);
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut depth = 0usize;
     while at < bytes.len() {
         match bytes[at..] {
             [b'(' | b'[', ..] => depth += 1,

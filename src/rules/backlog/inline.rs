@@ -14,7 +14,8 @@ pub struct Link<'a> {
 /// Unlike CommonMark, this lets a destination hold spaces: people type file names as they are.
 pub fn link<'a>(text: &'a str, definitions: &'a [(String, String)]) -> Option<Link<'a>> {
     let close = text.starts_with('[').then(|| closing(text, b'[', b']'))??;
-    let (label, rest) = (1..close, &text[close + 1..]);
+    let label = 1..close;
+    let rest = &text[close + 1..];
     if rest.starts_with('(') {
         let last = closing(rest, b'(', b')')?;
         return Some(Link { text: label, target: destination(rest[1..last].trim()), end: close + last + 2 });
@@ -43,7 +44,9 @@ fn destination(inside: &str) -> &str {
 
 /// Where the bracket that opens `text` closes. No link is longer than this looks, which keeps stray brackets cheap.
 pub fn closing(text: &str, open: u8, close: u8) -> Option<usize> {
-    let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0);
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut depth = 0;
     while at < bytes.len().min(4096) {
         match bytes[at] {
             byte if byte == open => depth += 1,
@@ -73,7 +76,8 @@ pub fn literal_length(bytes: &[u8]) -> usize {
 
 /// The first place outside code, escapes and comments where `is_wanted` holds for the rest.
 pub fn position(text: &str, is_wanted: impl Fn(&[u8]) -> bool) -> Option<usize> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut at = 0;
     while at < bytes.len() && !is_wanted(&bytes[at..]) {
         at += literal_length(&bytes[at..]);
     }
@@ -118,7 +122,8 @@ pub fn display(source: &str) -> String {
     if source.as_bytes().windows(2).all(is_plain) {
         return source.to_owned();
     }
-    let (mut shown, mut rest) = (String::new(), source);
+    let mut shown = String::new();
+    let mut rest = source;
     while !rest.is_empty() {
         let (piece, after) = rest.split_at(rest.ceil_char_boundary(literal_length(rest.as_bytes())));
         match piece.as_bytes() {

@@ -74,7 +74,8 @@ struct History {
 
 impl<'a> Lookup<'a> {
     pub fn new(sources: &'a Sources) -> Self {
-        let (mut open, mut closed) = (Table::default(), Table::default());
+        let mut open = Table::default();
+        let mut closed = Table::default();
         open.by_title.reserve(Index::ALL.iter().map(|index| sources.document(*index).entries.len()).sum());
         for (id, entry) in entries(sources).filter(|(_, entry)| entry.kind != Kind::Pattern) {
             let table = if entry.is_work() { &mut open } else { &mut closed };
@@ -90,7 +91,8 @@ impl<'a> Lookup<'a> {
     pub fn target(&self, text: &str, destination: &str) -> Target {
         let key = inline::key(&inline::display(text));
         let path = inline::file_path(destination).map(|path| path_key(&path)).unwrap_or_default();
-        let (open, closed) = (&self.open, &self.closed);
+        let open = &self.open;
+        let closed = &self.closed;
         let mut found = (open.at_path(&path, true).or_else(|| closed.at_path(&path, true)))
             .or_else(|| open.at_path(&path, false).or_else(|| open.titled(&key)))
             .or_else(|| closed.at_path(&path, false).or_else(|| closed.titled(&key)))
@@ -240,7 +242,8 @@ impl super::Backlog {
     pub fn shipped_titles(&self) -> impl Fn(&str) -> bool {
         let lookup = Lookup::new(&self.sources);
         move |title| {
-            let (history, key) = (lookup.history(), inline::key(title));
+            let history = lookup.history();
+            let key = inline::key(title);
             history.titles.contains(&key) || history.title_starts.contains(&key)
         }
     }

@@ -60,7 +60,8 @@ impl Outline {
         let parser = Parser::new(&skeleton);
         let definitions = parser.reference_definitions().iter();
         let definitions = definitions.map(|(label, link)| (label.to_owned(), link.dest.to_string())).collect();
-        let (blocks, next) = (Vec::new(), Some(Role::Opening));
+        let blocks = Vec::new();
+        let next = Some(Role::Opening);
         let mut marker = Marker { text, lines, blocks, starts, at: 0, depth: 0, quotes: 0, next };
         parser.into_offset_iter().for_each(|(event, range)| marker.mark(event, range));
         Self { lines: marker.lines, definitions, blocks: marker.blocks }

@@ -98,7 +98,8 @@ impl<'a> Parser<'a> {
 
     fn listed_entry(&self, lines: &[Line], done: bool) -> Option<Entry> {
         let opening = paragraph(lines, self.text)?;
-        let (lead, span) = (lead(self.text, opening.clone(), Naming::Title), extent(lines));
+        let lead = lead(self.text, opening.clone(), Naming::Title);
+        let span = extent(lines);
         let entry = self.entry(Kind::QuickWin, lead.name, span.clone(), lead.span.end..span.end);
         let entry = Entry { opening, done: done || lead.done, is_list_item: true, ..entry };
         (!entry.title.is_empty()).then_some(entry)
@@ -190,7 +191,9 @@ pub(super) fn lead(text: &str, span: Span, naming: Naming) -> Lead {
     let tick = ["[ ] ", "[x] ", "[X] "].iter().position(|tick| text[span.clone()].starts_with(tick));
     let mut whole = inline::trimmed(text, span.start + tick.map_or(0, |_| 4)..span.end);
     whole.start = whole.end - correction(&text[whole.clone()], naming).map_or(whole.len(), str::len);
-    let (mut name, mut end, mut done) = (whole.clone(), None, tick.is_some_and(|tick| tick > 0));
+    let mut name = whole.clone();
+    let mut end = None;
+    let mut done = tick.is_some_and(|tick| tick > 0);
     let mut is_bold = false;
     while let Some((mark, inside)) =
         ["~~", "**", "__"].iter().find_map(|mark| Some((*mark, inline::marked(&text[name.clone()], mark)?)))
@@ -214,7 +217,8 @@ pub(super) fn lead(text: &str, span: Span, naming: Naming) -> Lead {
 /// What replaces the one struck word that `written` starts with, as in `~~colour~~ color flag`.
 fn correction(written: &str, naming: Naming) -> Option<&str> {
     let inside = inline::marked(written, "~~").filter(|_| naming == Naming::Title)?;
-    let (struck, after) = (&written[inside.clone()], written[inside.end + 2..].trim_start());
+    let struck = &written[inside.clone()];
+    let after = written[inside.end + 2..].trim_start();
     let is_word = struck.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let goes_on = after.starts_with(char::is_alphabetic) && inline::first_sentence(after).contains(' ');
     (is_word && goes_on && !is_remark(after)).then_some(after)

@@ -87,7 +87,8 @@ impl Backlog {
     }
 
     fn pick(&self, unit: UnitId, reason: String) -> Recommendation {
-        let (index, title) = (self.units[unit].entry.index, self.units[unit].title.clone());
+        let index = self.units[unit].entry.index;
+        let title = self.units[unit].title.clone();
         Recommendation { unit, index, title, unblocks: self.unblocks(unit).len(), chain: self.chains[unit], reason }
     }
 }

@@ -80,7 +80,8 @@ impl Backlog {
             Ready { index, title, excerpt: self.excerpt(id), line }
         });
         let blocked = self.in_class(Class::Blocked).map(|id| {
-            let ((index, title, line), unit) = (about(id), &self.units[id]);
+            let (index, title, line) = about(id);
+            let unit = &self.units[id];
             let blockers = unit.blockers.iter().map(|blocker| self.label(*blocker)).collect();
             Blocked { index, title, blockers, externals: &unit.externals, line }
         });

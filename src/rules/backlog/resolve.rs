@@ -51,7 +51,8 @@ impl Backlog {
         entries.dedup();
         let size = if entries.len() > 1 { entries.len() } else { members.len() };
         let problem = format!("These wait for each other: {}.", listed(members.iter().map(|id| self.name(*id))));
-        let (first, remedy) = (members[0], "Remove one of the links between them, or split an entry.");
+        let first = members[0];
+        let remedy = "Remove one of the links between them, or split an entry.";
         let entry = self.entry(first);
         let span = entry
             .gates_of(self.units[first].slice)
@@ -88,7 +89,8 @@ struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     fn new(sources: &'a Sources) -> Self {
-        let (mut units, mut first_units) = (Vec::new(), <[Vec<UnitId>; 4]>::default());
+        let mut units = Vec::new();
+        let mut first_units = <[Vec<UnitId>; 4]>::default();
         for (id, entry) in lookup::entries(sources) {
             first_units[id.index as usize].push(units.len());
             let unit = |title, slice| Unit {
@@ -106,7 +108,8 @@ impl<'a> Resolver<'a> {
                 units.extend(open.map(|(at, slice)| unit(format!("[{}: {}]", entry.title, slice.name), Some(at))));
             }
         }
-        let (lookup, last_waiter) = (Lookup::new(sources), vec![None; units.len()]);
+        let lookup = Lookup::new(sources);
+        let last_waiter = vec![None; units.len()];
         Self {
             sources,
             lookup,
@@ -122,7 +125,8 @@ impl<'a> Resolver<'a> {
 
     fn resolve(&mut self, id: UnitId) {
         let Unit { entry: entry_id, slice, .. } = self.units[id];
-        let (entry, document) = (self.lookup.entry(entry_id), self.sources.document(entry_id.index));
+        let entry = self.lookup.entry(entry_id);
+        let document = self.sources.document(entry_id.index);
         let lacks_requires = entry.kind.has_gates() && !entry.has_requires();
         let is_spent = slice.is_none() && !entry.slices.is_empty();
         if slice.is_some_and(|slice| slice > 0) && !entry.slices[0].shipped {
@@ -156,7 +160,8 @@ impl<'a> Resolver<'a> {
         if gate.items.is_empty() {
             self.fail(id, checks::empty_gate(document, &self.units[id].title, gate));
         }
-        let (before, mut in_prose) = (self.diagnostics.len(), None);
+        let before = self.diagnostics.len();
+        let mut in_prose = None;
         for (position, item) in gate.items.iter().enumerate() {
             match (gate.kind, &item.kind) {
                 (GateKind::Requires, ItemKind::None) => {}
@@ -205,7 +210,9 @@ impl<'a> Resolver<'a> {
         target: Target,
     ) {
         let document = self.sources.document(self.units[id].entry.index);
-        let (item, name, title) = (&gate.items[position], document.shown(text), &self.units[id].title);
+        let item = &gate.items[position];
+        let name = document.shown(text);
+        let title = &self.units[id].title;
         let error =
             |code, problem: &str, remedy: &str| document.place().diagnostic(code, &item.span, title, problem, remedy);
         let dropped =
@@ -252,7 +259,8 @@ impl<'a> Resolver<'a> {
                 let guess = || (self.guesses <= GUESSES).then(|| self.lookup.nearest(&name)).flatten();
                 match self.lookup.lookalike(&name, destination).or_else(guess) {
                     Some(near) => {
-                        let (other, meant) = (self.sources.document(near.index), self.lookup.entry(near));
+                        let other = self.sources.document(near.index);
+                        let meant = self.lookup.entry(near);
                         let link = Splice::new(item.span.clone(), other.link_to(meant, None));
                         let problem = if meant.title == name {
                             format!("The link to \"{name}\" leads elsewhere.")
@@ -300,9 +308,10 @@ impl<'a> Resolver<'a> {
     fn note_repeats(&mut self) {
         for (repeat, first) in self.lookup.repeats() {
             let line = self.sources.document(first.index).position(self.lookup.entry(first).span.start).0;
-            let (entry, problem) =
-                (self.lookup.entry(repeat), format!("{}:{line} has the same title.", first.index.file()));
-            let (place, remedy) = (self.sources.document(repeat.index).place(), "Rename one, or merge the two.");
+            let entry = self.lookup.entry(repeat);
+            let problem = format!("{}:{line} has the same title.", first.index.file());
+            let place = self.sources.document(repeat.index).place();
+            let remedy = "Rename one, or merge the two.";
             self.diagnostics.push(place.diagnostic(
                 Code::DuplicateTitle,
                 &entry.title_span,

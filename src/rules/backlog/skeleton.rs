@@ -14,11 +14,14 @@ pub struct Style {
 
 /// The text to parse, line for line, and where each line starts in it.
 pub fn skeleton(text: &str, lines: &mut [Line], Style { abridged, as_meant }: Style) -> (String, Vec<usize>) {
-    let (mut skeleton, mut starts) = (String::new(), Vec::with_capacity(lines.len() + 1));
+    let mut skeleton = String::new();
+    let mut starts = Vec::with_capacity(lines.len() + 1);
     let front_matter = front_matter(text, lines);
-    let (mut in_conflict, mut has_markup) = (false, !abridged);
+    let mut in_conflict = false;
+    let mut has_markup = !abridged;
     // HTML and quotations run on to a blank line, over whatever is typed straight below them.
-    let (mut runs_on, mut in_literal) = (false, false);
+    let mut runs_on = false;
+    let mut in_literal = false;
     for number in 0..lines.len() {
         // pulldown-cmark does not let a tab follow a closing fence.
         let line = lines[number].whole(text).trim_ascii_end();
@@ -45,8 +48,8 @@ pub fn skeleton(text: &str, lines: &mut [Line], Style { abridged, as_meant }: St
             if opens_markup || prefix.bytes().any(|byte| byte == b'>') {
                 let is_quoted = prefix.split([' ', '\t']).any(|mark| mark.starts_with('>'));
                 runs_on |= is_quoted || rest.starts_with('<') && !rest.starts_with("<!--");
-                let (opened, closed) =
-                    (line.rfind("<!--").max(line.rfind("<pre")), line.rfind("-->").max(line.rfind("</pre>")));
+                let opened = line.rfind("<!--").max(line.rfind("<pre"));
+                let closed = line.rfind("-->").max(line.rfind("</pre>"));
                 in_literal = opened > closed || in_literal && closed.is_none();
             }
             if has_markup || rest.is_empty() || prefix.contains("```") || prefix.contains("~~~") {
@@ -103,7 +106,8 @@ fn is_block_syntax(byte: u8) -> bool {
 /// Whether there is HTML or a link definition, and whether a label may follow other words. One pass finds both.
 fn glance(rest: &str) -> (bool, bool) {
     let bytes = rest.as_bytes();
-    let (mut has_markup, mut has_label) = (false, false);
+    let mut has_markup = false;
+    let mut has_label = false;
     for at in memchr::memchr3_iter(b'<', b'>', b':', bytes) {
         let is_mark = |at: usize| matches!(bytes.get(at), Some(b'*' | b'_'));
         has_markup |= bytes[at] != b':' || bytes[0] == b'[' && bytes[at - 1] == b']';

@@ -32,7 +32,8 @@ pub fn apply_splices<'a>(text: &str, splices: impl IntoIterator<Item = &'a Splic
 pub(super) fn replace_spans(text: &str, mut replacements: Vec<(Span, &str)>) -> String {
     replacements.sort_by_key(|(span, _)| (span.start, span.end));
     let added: usize = replacements.iter().map(|(_, new)| new.len()).sum();
-    let (mut result, mut at) = (String::with_capacity(text.len() + added), 0);
+    let mut result = String::with_capacity(text.len() + added);
+    let mut at = 0;
     for (span, new) in replacements {
         result.push_str(&text[at..span.start.max(at)]);
         result.push_str(new);

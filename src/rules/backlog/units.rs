@@ -127,10 +127,13 @@ impl Backlog {
     /// What the unit asks for, in its own words, with the link definitions that those use. It leaves out gate lines
     /// and other slices, so shipping other work never changes it.
     pub fn own_text(&self, id: UnitId) -> String {
-        let (document, entry, own) = (self.document(id), self.entry(id), self.units[id].slice);
+        let document = self.document(id);
+        let entry = self.entry(id);
+        let own = self.units[id].slice;
         let lines = &document.outline.lines[document.line_at(entry.span.start)..=document.line_at(entry.span.end)];
         let end = parse::without_trailer(lines, &document.text).last().map_or(entry.span.end, |line| line.end);
-        let (mut parts, mut start) = (Vec::new(), entry.span.start);
+        let mut parts = Vec::new();
+        let mut start = entry.span.start;
         for (at, slice) in entry.slices.iter().enumerate().filter(|_| own.is_some()) {
             parts.push(start..slice.span.start.max(start));
             parts.extend((own == Some(at)).then(|| slice.span.clone()));

@@ -47,7 +47,8 @@ pub fn render(proposals: &[&Proposal]) -> String {
 }
 
 pub fn budget(budget: &Budget) -> String {
-    let (calls, time) = (count(budget.calls as usize, "agent call"), SignedDuration::from_mins(budget.minutes.into()));
+    let calls = count(budget.calls as usize, "agent call");
+    let time = SignedDuration::from_mins(budget.minutes.into());
     format!("at most ${}, {calls} and {}", budget.usd, span(time))
 }
 

@@ -25,9 +25,11 @@ pub fn quoted(heard: &[Said], quote: &str) -> Option<String> {
     let wanted: Vec<String> = words(quote).map(|(_, word)| word).collect();
     let mut typed = heard.iter().rev().filter(|said| said.question.is_none() && !wanted.is_empty());
     typed.find_map(|said| {
-        let (text, all) = (&said.words, words(&said.words).collect::<Vec<_>>());
+        let text = &said.words;
+        let all = words(&said.words).collect::<Vec<_>>();
         let run = all.windows(wanted.len()).find(|run| run.iter().map(|(_, word)| word).eq(&wanted))?;
-        let (first, last) = (run[0].0, run[run.len() - 1].0);
+        let first = run[0].0;
+        let last = run[run.len() - 1].0;
         let start = sentence_ends(text).take_while(|end| *end <= first).last().unwrap_or(0);
         Some(one_line(&text[start..sentence_ends(text).find(|end| *end > last).unwrap_or(text.len())]))
     })

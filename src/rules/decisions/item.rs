@@ -63,7 +63,8 @@ impl Item {
     }
 
     pub fn of_ticket(ticket: Ticket, title: &str, text: &str) -> Self {
-        let (key, (blockers, externals)) = (ticket.name.trim_start_matches('#').to_lowercase(), Default::default());
+        let key = ticket.name.trim_start_matches('#').to_lowercase();
+        let (blockers, externals) = Default::default();
         let source = Source::Ticket(ticket);
         Self { key, title: title.into(), source, entry: text.into(), spec: None, blockers, externals }
     }
@@ -139,7 +140,9 @@ impl<'a> BacklogItems<'a> {
     }
 
     pub fn item(&self, id: UnitId) -> Item {
-        let (backlog, unit, entry) = (self.backlog, &self.backlog.units[id], self.backlog.entry(id));
+        let backlog = self.backlog;
+        let unit = &self.backlog.units[id];
+        let entry = self.backlog.entry(id);
         let path = entry.breakout.as_deref().map(|breakout| paths::join(self.folder, breakout));
         Item {
             key: self.keys[id].clone(),

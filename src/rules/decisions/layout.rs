@@ -8,7 +8,9 @@ use crate::base::text::{one_line, without_bom};
 pub fn canonical(text: &str) -> String {
     let text = plain_lines(text);
     let mut out = Lines::default();
-    let (mut lists, mut targets, mut in_code) = (Vec::new(), Vec::new(), false);
+    let mut lists = Vec::new();
+    let mut targets = Vec::new();
+    let mut in_code = false;
     for event in parser(&text) {
         match event {
             Event::Text(code) if in_code => out.done.push_str(&code),

@@ -155,7 +155,8 @@ impl Proposed {
 
     /// A row that claims a person holds that person's words, never the agent's account of them.
     fn backed_by(&self, heard: &[Said]) -> Decision {
-        let (decision, resolution) = (one_line(&self.decision), one_line(&self.resolution));
+        let decision = one_line(&self.decision);
+        let resolution = one_line(&self.resolution);
         let own = Decision { id: String::new(), decision, resolution, provenance: self.provenance };
         if !self.provenance.claims_a_person() {
             return own;

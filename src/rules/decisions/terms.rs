@@ -83,7 +83,8 @@ impl Terms {
 
     /// The lines that differ from `earlier`, each after `-` or `+`. Empty if only layout does.
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
-        let (before, after) = (earlier.canonical(), self.canonical());
+        let before = earlier.canonical();
+        let after = self.canonical();
         let diff = similar::TextDiff::from_lines(&before, &after);
         let changes = diff.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Equal);
         changes.map(|change| format!("{} {}", change.tag(), change.value().trim_end())).collect()

@@ -96,7 +96,8 @@ impl ShiftReport {
     }
 
     pub fn status_lines(&self, now: Timestamp, zone: &TimeZone) -> String {
-        let (end, turns) = (end_time::describe(self.end_at, now, zone), text::count(self.turns as usize, "turn"));
+        let end = end_time::describe(self.end_at, now, zone);
+        let turns = text::count(self.turns as usize, "turn");
         format!("{}\n  {}\n  until {end}; {turns} so far\n", self.name(), text::one_line(&self.standing))
     }
 

@@ -124,7 +124,8 @@ impl ShiftFile {
     /// Works out what a file that was last edited at `edited` means, and notes it so that it stays meaning that.
     pub fn settle(&mut self, edited: Timestamp, zone: &TimeZone) -> Result<()> {
         if let Some(id) = self.session_id.take().filter(|id| !id.is_empty() && self.sessions.is_empty()) {
-            let (sent, last_sent_at) = (self.sent.take().unwrap_or(0), self.last_sent_at.take());
+            let sent = self.sent.take().unwrap_or(0);
+            let last_sent_at = self.last_sent_at.take();
             self.sessions.push(Entry { id, sent, last_sent_at, ..Entry::default() });
         }
         if !self.enabled {

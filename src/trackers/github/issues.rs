@@ -86,10 +86,6 @@ impl GitHub {
         Ok(self.issue_or_pull(number).await?.is_some())
     }
 
-    pub async fn get(&self, route: &str) -> Result<Option<serde::de::IgnoredAny>> {
-        self.fetch(route).await
-    }
-
     async fn issue_or_pull(&self, number: u64) -> Result<Option<replies::Issue>> {
         self.fetch(&format!("issues/{number}")).await
     }

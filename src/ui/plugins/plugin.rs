@@ -72,7 +72,8 @@ impl Plugin {
         if self.has_greeted.replace(true) {
             return;
         }
-        let (plugin, session) = (self.clone(), place.session.to_owned());
+        let plugin = self.clone();
+        let session = place.session.to_owned();
         let dir = crate::base::paths::from_native(place.dir, self.machine.facts().platform);
         self.tasks.spawn(async move {
             let text = morning::greeting(&*plugin.machine, &dir).await.unwrap_or_default().join("\n");

@@ -116,7 +116,9 @@ impl Scene {
     }
 
     pub(super) fn card(&self, item: Item) -> CardModel {
-        let (entry, document, state) = (self.entry(item), self.document(item), self.state(item));
+        let entry = self.entry(item);
+        let document = self.document(item);
+        let state = self.state(item);
         let slice = self.unit(item).and_then(|id| self.backlog.slice(id));
         let note = match state {
             CardState::Blocked => {
@@ -161,7 +163,8 @@ impl Scene {
 
     /// Gate lines are left out: a search for a title should not find all that wait for it.
     fn search_text(&self, item: Item) -> String {
-        let (entry, document) = (self.entry(item), self.document(item));
+        let entry = self.entry(item);
+        let document = self.document(item);
         let own = self.unit(item).map(|id| self.backlog.own_text(id));
         let own = own.as_deref().unwrap_or(&document.text[entry.span.clone()]);
         let externals = self.backlog.units.get(item).map(|unit| unit.externals.join("\n")).unwrap_or_default();

@@ -45,7 +45,9 @@ pub struct DetailRelated {
 impl Scene {
     pub fn detail(&self, key: &str) -> Option<DetailModel> {
         let item = self.find(key)?;
-        let (entry, document, unit) = (self.entry(item), self.document(item), self.unit(item));
+        let entry = self.entry(item);
+        let document = self.document(item);
+        let unit = self.unit(item);
         let related = |ids: &[UnitId]| DetailRelated {
             cards: ids.iter().take(LISTED).map(|id| self.card(*id)).collect(),
             count: ids.len(),
@@ -81,7 +83,8 @@ impl Scene {
     }
 
     fn problems_of(&self, item: Item) -> Vec<EditorProblem> {
-        let (entry, file) = (self.entry(item), self.document(item).index.file());
+        let entry = self.entry(item);
+        let file = self.document(item).index.file();
         // A cycle is reported once, at its first member.
         let cycle = self.cycle(item);
         let first = cycle.and_then(|_| self.backlog.ids().find(|id| self.cycle(*id) == cycle));

@@ -57,7 +57,8 @@ pub struct EditorTally {
 
 impl Scene {
     pub fn tally(&self) -> EditorTally {
-        let (all, errors) = (&self.backlog.diagnostics, self.backlog.errors().count());
+        let all = &self.backlog.diagnostics;
+        let errors = self.backlog.errors().count();
         let safe_repairs = all.iter().filter(|found| found.repair.as_ref().is_some_and(|repair| repair.safe)).count();
         EditorTally { errors, notices: all.len() - errors, safe_repairs }
     }
@@ -95,7 +96,8 @@ impl Scene {
     }
 
     pub(super) fn problems_numbered(&self, ids: impl Iterator<Item = usize>) -> Vec<EditorProblem> {
-        let (mut file, mut cursor) = ("", Cursor::new(""));
+        let mut file = "";
+        let mut cursor = Cursor::new("");
         let problem = |id: usize| {
             let found = &self.backlog.diagnostics[id];
             // Problems mostly come in order, so one pass over the file places them all.
@@ -128,7 +130,8 @@ pub(super) fn shown(text: &str) -> String {
 /// The lines to replace in `before` to get `after`. The cursor and the undo history of all others stay in place.
 pub(super) fn difference(before: &str, after: &str) -> Vec<EditorChange> {
     let diff = similar::TextDiff::from_lines(before, after);
-    let (mut changes, mut to) = (Vec::new(), 0);
+    let mut changes = Vec::new();
+    let mut to = 0;
     for (tag, old, new) in diff.ops().iter().map(similar::DiffOp::as_tag_tuple) {
         let from = to;
         to += old.filter_map(|line| diff.old_slice(line)).flat_map(str::encode_utf16).count();
@@ -141,7 +144,9 @@ pub(super) fn difference(before: &str, after: &str) -> Vec<EditorChange> {
 
 /// `changes` ascend, and refer to `text` as given. New lines take the file's line ending.
 pub(super) fn apply(text: &str, changes: &[EditorChange]) -> String {
-    let (mut result, mut cursor, mut kept) = (String::with_capacity(text.len() + 64), Cursor::new(text), 0);
+    let mut result = String::with_capacity(text.len() + 64);
+    let mut cursor = Cursor::new(text);
+    let mut kept = 0;
     let mut push = |piece: &str| {
         // In a file with mixed endings, two line breaks that meet must not fuse into one.
         if result.ends_with('\r') && piece.starts_with('\n') {

@@ -75,7 +75,8 @@ pub enum GraphRelation {
 impl Scene {
     pub fn graph(&self, selected: Option<&str>, filter: &BacklogFilter) -> GraphModel {
         let selected = selected.and_then(|key| self.unit(self.find(key)?));
-        let (passes, chain) = (self.matcher(filter), self.longest_chain());
+        let passes = self.matcher(filter);
+        let chain = self.longest_chain();
         let mut degrees = vec![0; self.backlog.units.len()];
         for id in self.backlog.ids() {
             self.needs(id).into_iter().flat_map(|need| [need, id]).for_each(|end| degrees[end] += 1);
@@ -107,7 +108,8 @@ impl Scene {
             _ if ids.iter().all(|id| waiting.contains(id)) => GraphRelation::Waiting,
             _ => GraphRelation::Unrelated,
         };
-        let (places, steps) = (positions(&drawn), positions(&chain));
+        let places = positions(&drawn);
+        let steps = positions(&chain);
         let mut edges = Vec::new();
         for (to, &id) in drawn.iter().enumerate() {
             for need in self.needs(id) {
@@ -148,7 +150,8 @@ impl Scene {
 
     /// The nearest of what `centre` needs and of what waits for it, the longest chains first.
     fn neighbourhood(&self, centre: UnitId) -> Vec<UnitId> {
-        let (mut drawn, mut edges) = (vec![centre], 0);
+        let mut drawn = vec![centre];
+        let mut edges = 0;
         let mut queue = VecDeque::from([(centre, true), (centre, false)]);
         while let Some((id, is_upstream)) = queue.pop_front() {
             let mut next = if is_upstream { self.needs(id) } else { self.backlog.dependents(id) };
@@ -168,7 +171,8 @@ impl Scene {
     }
 
     fn reach(&self, start: Option<UnitId>, step: &dyn Fn(UnitId) -> Vec<UnitId>) -> FxHashSet<UnitId> {
-        let (mut reached, mut pending) = (FxHashSet::default(), Vec::from_iter(start));
+        let mut reached = FxHashSet::default();
+        let mut pending = Vec::from_iter(start);
         while let Some(id) = pending.pop() {
             if reached.insert(id) {
                 pending.extend(step(id));

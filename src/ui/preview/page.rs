@@ -44,7 +44,8 @@ pub async fn core(machine: &dyn Machine) -> Result<Vec<u8>> {
 }
 
 async fn assemble(machine: &dyn Machine, boot: &PageBoot, connects_to: &str) -> Result<Page> {
-    let (script, style) = (asset(machine, "page.js").await?, asset(machine, "page.css").await?);
+    let script = asset(machine, "page.js").await?;
+    let style = asset(machine, "page.css").await?;
     let licences = asset(machine, "licences.txt").await?.replace("--", "- ");
     let hash = BASE64_STANDARD.encode(sha2::Sha256::digest(&script));
     let nonce = format!("{:016x}{:016x}", machine.random(), machine.random());

@@ -96,7 +96,8 @@ impl Scene {
 
     /// The title of the `##` section that holds the item.
     pub(super) fn section(&self, item: Item) -> &str {
-        let (sections, start) = (&self.document(item).sections, self.span(item).start);
+        let sections = &self.document(item).sections;
+        let start = self.span(item).start;
         let after = sections.partition_point(|section| section.span.start <= start);
         sections[..after].last().map_or("", |section| &section.title)
     }

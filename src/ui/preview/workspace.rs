@@ -163,7 +163,8 @@ impl Workspace {
         // As shown: a checkout or an editor may have changed every line's ending, and the disk's endings stay.
         let [base, typed, theirs] = [base, typed, on_disk].map(editor::shown);
         let mut merge = similar::TextMerge::from_lines(base.as_str(), typed.as_str(), theirs.as_str());
-        let (merged, clashes) = (merge.labels("before", "yours", "on disk").to_string(), merge.conflict_count());
+        let merged = merge.labels("before", "yours", "on disk").to_string();
+        let clashes = merge.conflict_count();
         let text = editor::apply(on_disk, &editor::difference(&theirs, &merged));
         self.bases.remove(path);
         self.replace(path, text);

@@ -116,7 +116,8 @@ impl Auditor {
         if parts.is_none() {
             log::prepare(machine, repository).await?;
         }
-        let (parts, redactor) = (parts.get_or_insert_default(), Redactor::of(machine.facts()));
+        let parts = parts.get_or_insert_default();
+        let redactor = Redactor::of(machine.facts());
         rows.iter_mut().for_each(|row| row.target = redactor.target(&row.target));
         let part =
             log::append(machine, repository, (self.adapter.name(), session), parts.remove(session), &rows).await?;

@@ -96,8 +96,12 @@ fn moved(dir: &str, to: &str) -> String {
 
 /// The words of each command, up to a here-document, whose lines are text.
 fn simple_commands(line: &str) -> Vec<Vec<String>> {
-    let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
-    let (mut quote, mut chars, mut marker) = (None, line.chars(), None::<String>);
+    let mut commands = Vec::new();
+    let mut words = Vec::new();
+    let mut word = String::new();
+    let mut quote = None;
+    let mut chars = line.chars();
+    let mut marker = None::<String>;
     loop {
         let next = chars.next();
         match (quote, next) {

@@ -55,6 +55,12 @@ struct Head {
     host: HostName,
 }
 
+/// The part of a [`Head`] that every format has.
+#[derive(Deserialize)]
+struct Format {
+    format: u32,
+}
+
 /// One file of one session. Only the process that made it writes to it.
 pub struct Part {
     path: String,
@@ -100,7 +106,8 @@ pub async fn append(
 
 /// Every trail with a call since `since`, the latest first. A line that a crash cut short is passed over.
 pub async fn read(machine: &dyn Machine, repository: &Repository, since: Timestamp) -> Result<Vec<Trail>> {
-    let (dir, mut trails) = (repository.state("audit"), Vec::<Trail>::new());
+    let dir = repository.state("audit");
+    let mut trails = Vec::<Trail>::new();
     let names = files::file_names(machine, &dir).await?;
     let parts: Vec<String> = names.iter().filter(|name| is_part(name)).map(|name| paths::join(&dir, name)).collect();
     for (path, stat) in parts.iter().zip(join_all(parts.iter().map(|path| machine.stat(path))).await) {
@@ -109,9 +116,10 @@ pub async fn read(machine: &dyn Machine, repository: &Repository, since: Timesta
         }
         let text = String::from_utf8_lossy(&machine.read(path).await?).into_owned();
         let mut lines = text::without_bom(&text).lines();
-        let head: serde_json::Value = lines.next().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
-        json::check_format(path, head["format"].as_u64().unwrap_or_default() as u32, FORMAT)?;
-        let Ok(head) = Head::deserialize(head) else { continue };
+        let first_line = lines.next().unwrap_or_default();
+        let Ok(Format { format }) = serde_json::from_str(first_line) else { continue };
+        json::check_format(path, format, FORMAT)?;
+        let Ok(head) = serde_json::from_str::<Head>(first_line) else { continue };
         let rows = lines.filter_map(|line| serde_json::from_str::<Row>(line).ok());
         match trails.iter_mut().find(|trail| trail.id == head.session) {
             Some(trail) => trail.rows.extend(rows),

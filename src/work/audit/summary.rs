@@ -17,7 +17,8 @@ impl Trail {
     pub fn outline(&self, outline: &mut Outline, now: Timestamp, zone: &TimeZone) {
         let (Some(first), Some(last)) = (self.rows.first(), self.rows.last()) else { return };
         outline.heading(&format!("{}: {}", self.id, self.about));
-        let (from, to) = (moment(first.at, now, zone), moment(last.at, now, zone));
+        let from = moment(first.at, now, zone);
+        let to = moment(last.at, now, zone);
         outline.line(&format!("{}, from {from} to {to}", count(self.rows.len(), "call")));
         outline.fact("Tools", &tally(self.rows.iter().map(|row| row.tool.as_str())));
         if self.rows.iter().any(|row| !row.agent.is_empty()) {

@@ -104,7 +104,7 @@ async fn refuse_its_settings(git: Git<'_>, pull: &Pull, base: &str, head: &str) 
 async fn ticket_record(github: &GitHub, pull: &Pull) -> Result<Option<Record>> {
     for Reference { repository, number } in references::closed_by(&pull.body, &github.place) {
         if github.is_named(&repository).await?
-            && github.get(&format!("issues/{number}")).await?.is_some()
+            && github.has_number(number).await?
             && let Ok(posted) = github.posted_record(&github.comments(number).await?).await?
         {
             return Ok(Some(posted.record));

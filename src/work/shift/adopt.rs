@@ -67,7 +67,8 @@ impl Supervisor {
     }
 
     async fn consider(&self, store: &Store, shift_file: &ShiftFile, entry: &Entry) -> Option<Candidate> {
-        let (armed_at, has_stirred) = (entry.armed_at?, self.is_due(&entry.id)?);
+        let armed_at = entry.armed_at?;
+        let has_stirred = self.is_due(&entry.id)?;
         let description = self.sessions.describe(&entry.id).await?;
         let record = store.record(&store.record_path(&entry.id, armed_at)).await;
         if let Some(owner) = entry.owner.as_ref().filter(|owner| owner.pid != self.me.pid && !has_stirred) {
@@ -153,7 +154,8 @@ impl Supervisor {
         let mut orders = shift_file.orders(entry, self.pace(), &self.machine.time_zone());
         orders.recover_errors = shift_file.recover_errors.unwrap_or(!leaves_errors);
         let (events, received) = unbounded();
-        let (armed_at, is_paused) = (record.armed_at, entry.paused == Some(true));
+        let armed_at = record.armed_at;
+        let is_paused = entry.paused == Some(true);
         let checks = record.terms.checks.iter().filter(|_| record.terms.allow_checks);
         let allowed = checks.map(|check| check.line.clone()).collect();
         let mut watch = Watch::new(record, orders.clone(), self.now());

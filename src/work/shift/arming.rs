@@ -23,7 +23,8 @@ pub struct Arming {
 
 /// The records come first, so that whoever adopts a session finds its terms.
 pub async fn arm(store: &Store, arming: &Arming) -> Result<()> {
-    let (now, zone) = (store.machine.now(), store.machine.time_zone());
+    let now = store.machine.now();
+    let zone = store.machine.time_zone();
     for session in &arming.sessions {
         store.save(&Record::new(session, now, arming.end, arming.terms.clone())).await?;
     }

@@ -15,7 +15,8 @@ const ONE_NIGHT: SignedDuration = SignedDuration::from_hours(16);
 
 /// The sessions on shift now.
 pub async fn current(store: &Store) -> Result<Vec<ShiftReport>> {
-    let (shift_file, now) = (store.shift_file().await?, store.machine.now());
+    let shift_file = store.shift_file().await?;
+    let now = store.machine.now();
     let mut reports = Vec::new();
     for entry in shift_file.armed().iter().filter(|entry| shift_file.end_of(entry) > now) {
         let armed_at = entry.armed_at.unwrap_or(now);
@@ -28,7 +29,8 @@ pub async fn current(store: &Store) -> Result<Vec<ShiftReport>> {
 
 /// The shifts armed since then, or by default those of the latest night and any that still run.
 pub async fn past(store: &Store, since: Option<Timestamp>) -> Result<Vec<ShiftReport>> {
-    let (shift_file, paths) = (store.shift_file().await?, store.record_paths().await?);
+    let shift_file = store.shift_file().await?;
+    let paths = store.record_paths().await?;
     let since = since.or(paths.last().map(|(latest, _)| *latest - ONE_NIGHT));
     let is_listed = |armed_at| shift_file.armed().iter().any(|entry| entry.armed_at == Some(armed_at));
     let mut reports = Vec::new();

@@ -27,7 +27,8 @@ pub(super) struct Presence {
 
 /// Also removes the files of processes that are gone.
 pub async fn open_sessions(store: &Store) -> Result<Vec<OpenSession>> {
-    let (machine, dir) = (&*store.machine, format!("{}/sessions", store.dir));
+    let machine = &*store.machine;
+    let dir = format!("{}/sessions", store.dir);
     let mut open: Vec<OpenSession> = Vec::new();
     for name in files::file_names(machine, &dir).await?.iter().filter(|name| name.ends_with(".json")) {
         let path = format!("{dir}/{name}");

@@ -65,18 +65,22 @@ impl Proposal {
 fn refusal(context: &Context, Arming { sessions, max_turns, terms, .. }: &Arming) -> Option<&'static str> {
     let facts = context.machine.facts();
     let is_own = |name| facts.var(name).is_some_and(|own| sessions.iter().any(|id| id == own));
-    Some(match () {
-        _ if is_switched_off(facts) => "Shifts are switched off by OC_NIGHT_SHIFT=0.",
-        _ if sessions.is_empty() => "Name a session with --session ID. `thirdshift shift status` lists the open ones.",
-        _ if sessions.iter().any(String::is_empty) => "--session is empty. Give it a session's id.",
-        _ if context.agent_shell() && ["CLAUDE_CODE_SESSION_ID", SESSION_VARIABLE].into_iter().any(is_own) => {
-            "An agent cannot put its own session on shift. The person can type /thirdshift:shift."
-        }
-        _ if context.agent_shell() && (terms.allow_checks || *max_turns > Some(DEFAULT_MAX_TURNS)) => {
-            "Only a person can allow checks or raise the cap on turns, and an agent is asking."
-        }
-        _ => return None,
-    })
+    if is_switched_off(facts) {
+        return Some("Shifts are switched off by OC_NIGHT_SHIFT=0.");
+    }
+    if sessions.is_empty() {
+        return Some("Name a session with --session ID. `thirdshift shift status` lists the open ones.");
+    }
+    if sessions.iter().any(String::is_empty) {
+        return Some("--session is empty. Give it a session's id.");
+    }
+    if context.agent_shell() && ["CLAUDE_CODE_SESSION_ID", SESSION_VARIABLE].into_iter().any(is_own) {
+        return Some("An agent cannot put its own session on shift. The person can type /thirdshift:shift.");
+    }
+    if context.agent_shell() && (terms.allow_checks || *max_turns > Some(DEFAULT_MAX_TURNS)) {
+        return Some("Only a person can allow checks or raise the cap on turns, and an agent is asking.");
+    }
+    None
 }
 
 async fn conditions(
@@ -133,7 +137,8 @@ async fn warnings(
     warnings.extend(neighbours.recovery.map(|name| format!("Provider errors are left to {name}.")));
     for check in arming.terms.checks.iter().filter(|_| !arming.terms.allow_checks) {
         if supervisor.sessions.would_ask(&session.id, &check.line).await {
-            let (host, line) = (session.host.title(), text::one_line(&check.line));
+            let host = session.host.title();
+            let line = text::one_line(&check.line);
             warnings.push(format!("{host} would ask before `{line}`. To allow it, start again with --allow-checks."));
         }
     }

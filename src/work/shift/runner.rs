@@ -124,7 +124,8 @@ impl Runner {
     /// It leaves out what changes with every turn, since opencode shows each change as a toast.
     fn status_line(&self, record: &Record) -> String {
         let machine = &self.shift.supervisor.machine;
-        let (now, zone) = (machine.now(), machine.time_zone());
+        let now = machine.now();
+        let zone = machine.time_zone();
         let is_long = |wait: &Wait| !matches!(wait, Wait::Gap | Wait::Refusal(_) | Wait::Start);
         let is_waiting = !record.busy && record.plan.as_ref().is_some_and(|plan| is_long(&plan.wait));
         let line = format!("On shift until {}", end_time::clock(record.end_at, &zone));

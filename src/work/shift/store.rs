@@ -67,7 +67,8 @@ impl Store {
     }
 
     async fn changed<T>(&self, change: &dyn Fn(&mut ShiftFile) -> T) -> Result<Update<T>> {
-        let (path, now) = (&self.shift_file_path, self.machine.now());
+        let path = &self.shift_file_path;
+        let now = self.machine.now();
         let text = self.shift_file_text().await?;
         let stored = text.as_deref().map(|text| ShiftFile::parse(path, text)).transpose()?.unwrap_or_default();
         let mtime = found(self.machine.stat(path).await)?.map(|stat| Timestamp::from_millisecond(stat.mtime_ms as i64));

@@ -107,7 +107,8 @@ impl Supervisor {
     }
 
     async fn exchange(&self, store: &Store, view: &mut View) -> Result<()> {
-        let (mirrors, must_stop) = (self.unmirrored.take(), self.has_heard_stop_phrase.take());
+        let mirrors = self.unmirrored.take();
+        let must_stop = self.has_heard_stop_phrase.take();
         let now = self.machine.now();
         let change = |shift_file: &mut ShiftFile| {
             self.mirror_into(shift_file, &mirrors);
@@ -154,7 +155,9 @@ impl Supervisor {
     }
 
     fn pass_on_orders(&self, view: &mut View) {
-        let (shift_file, pace, zone) = (&view.shift_file, self.pace(), self.machine.time_zone());
+        let shift_file = &view.shift_file;
+        let pace = self.pace();
+        let zone = self.machine.time_zone();
         let entries: FxHashMap<&str, &Entry> =
             shift_file.armed().iter().map(|entry| (entry.id.as_str(), entry)).collect();
         let mut all = self.known.borrow_mut();

@@ -35,7 +35,8 @@ pub struct Gates {
 
 impl Addition {
     pub fn new(kind: Kind, title: impl Into<String>, summary: impl Into<String>) -> Self {
-        let (title, summary) = (title.into(), summary.into());
+        let title = title.into();
+        let summary = summary.into();
         Self { kind, title, summary, gates: Gates::default(), section: None, breakout: false }
     }
 
@@ -58,25 +59,31 @@ impl Addition {
 
     fn check(&self, title: &str) -> Result<()> {
         let noun = self.kind.noun();
-        Err(Failure::usage(match () {
-            () if inline::key(title).is_empty() => "The title is empty. Give one in words.".into(),
-            () if title.chars().count() > LONGEST_TITLE => {
-                format!("The title is longer than {LONGEST_TITLE} characters. Move the rest to --summary.")
-            }
-            () if !self.kind.has_gates() && self.gates != Gates::default() => {
-                format!("A {noun} has no gates. Add it as a feature or a bug, or without --requires and --external.")
-            }
-            () if self.kind == Kind::QuickWin && self.breakout => {
-                "A quick win has no breakout. Add it as a feature, or without --breakout.".into()
-            }
-            () => return Ok(()),
-        }))
+        if inline::key(title).is_empty() {
+            return Err(Failure::usage("The title is empty.").hint("Give one in words."));
+        }
+        if title.chars().count() > LONGEST_TITLE {
+            return Err(Failure::usage(format!("The title is longer than {LONGEST_TITLE} characters."))
+                .hint("Move the rest to --summary."));
+        }
+        if !self.kind.has_gates() && self.gates != Gates::default() {
+            return Err(Failure::usage(format!("A {noun} has no gates."))
+                .hint("Add it as a feature or a bug, or without --requires and --external."));
+        }
+        if self.kind == Kind::QuickWin && self.breakout {
+            return Err(
+                Failure::usage("A quick win has no breakout.").hint("Add it as a feature, or without --breakout.")
+            );
+        }
+        Ok(())
     }
 }
 
 impl Backlog {
     pub(super) fn add(&self, addition: &Addition) -> Result<Edit> {
-        let (title, kind, index) = (text::one_line(&addition.title), addition.kind, addition.kind.index());
+        let title = text::one_line(&addition.title);
+        let kind = addition.kind;
+        let index = addition.kind.index();
         addition.check(&title)?;
         self.refuse_conflicts(index)?;
         self.refuse_duplicate(&title, kind, None)?;
@@ -121,7 +128,8 @@ impl Backlog {
 
     /// Reads the edited backlog back, so that what is reported is what the next `ready` will say.
     pub(super) fn with_new_entry(&self, mut edit: Edit, kind: Kind, title: &str) -> Result<Edit> {
-        let (after, index) = (self.checked(&edit)?, kind.index());
+        let after = self.checked(&edit)?;
+        let index = kind.index();
         let document = after.sources.document(index);
         let Some(entry) = document.open_namesake(title).filter(|entry| entry.kind == kind) else {
             let unclosed = document
@@ -152,7 +160,8 @@ impl Backlog {
         else {
             return Ok(());
         };
-        let (file, line) = (id.index.file(), self.sources.document(id.index).position(other.span.start).0);
+        let file = id.index.file();
+        let line = self.sources.document(id.index).position(other.span.start).0;
         let problem = format!("\"{title}\" is already in the backlog, as a {} at {file}:{line}.", other.kind.noun());
         Err(Failure::usage(format!("{problem} Choose another title.")))
     }
@@ -178,7 +187,8 @@ impl Backlog {
     /// A file of the wanted name that nothing refers to is taken as it is. Links find entries by file name too,
     /// so a name is not free while any link to something else holds it.
     fn free_breakout(&self, addition: &Addition, title: &str) -> String {
-        let (stem, key) = (addition.breakout_stem(), inline::key(title));
+        let stem = addition.breakout_stem();
+        let key = inline::key(title);
         let mut linked: Vec<String> = Vec::new();
         for (id, entry) in lookup::entries(&self.sources) {
             let items = entry.all_gates().flat_map(|gate| &gate.items);

@@ -17,7 +17,8 @@ pub struct Graduation {
 
 impl Backlog {
     pub(super) fn graduate(&self, graduation: &Graduation, begun: Option<&Subject>) -> Result<Edit> {
-        let (document, mut edit) = (self.sources.document(Index::Features), self.edit());
+        let document = self.sources.document(Index::Features);
+        let mut edit = self.edit();
         let draft = match begun.map(|begun| self.drafts().find(|draft| draft.title == begun.title)) {
             Some(None) => return Ok(edit),
             Some(Some(draft)) => draft,
@@ -37,8 +38,8 @@ impl Backlog {
                 items.retain(|item| !added.contains(item));
                 [items, added].concat()
             };
-            let (requires, externals) =
-                (with_own(GateKind::Requires, requires), with_own(GateKind::External, externals));
+            let requires = with_own(GateKind::Requires, requires);
+            let externals = with_own(GateKind::External, externals);
             gates = document.set_gates(draft, &requires, &externals, &draft.gates);
         }
         let within = |at: usize| at.clamp(draft.span.start, draft.span.end) - draft.span.start;

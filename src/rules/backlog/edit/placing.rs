@@ -87,7 +87,8 @@ impl Document {
 impl Spot<'_> {
     /// `block` has the file's line endings. It joins a list that ends here, if it is an item.
     pub fn insert(&self, block: &str, is_item: bool) -> Splice {
-        let (text, ending) = (&self.document.text, splice::line_ending(&self.document.text));
+        let text = &self.document.text;
+        let ending = splice::line_ending(&self.document.text);
         let joins_list = is_item && self.follows.is_some_and(|last| last.is_list_item && last.span.end == self.at);
         let gap = ending.repeat(if joins_list { 1 } else { 2 });
         let heading = self.heading.as_ref().map_or(String::new(), |name| format!("{gap}## {name}"));

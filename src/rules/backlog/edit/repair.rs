@@ -17,7 +17,8 @@ impl Backlog {
         for index in Index::ALL.into_iter().filter(|index| self.refuse_conflicts(*index).is_ok()) {
             let safe = self.errors().filter(|e| e.file == index.file() && e.repair.as_ref().is_some_and(|r| r.safe));
             let faults: FxHashMap<usize, Code> = safe.map(|error| (error.span.start, error.code)).collect();
-            let (document, mut splices) = (self.sources.document(index), Vec::new());
+            let document = self.sources.document(index);
+            let mut splices = Vec::new();
             let slices = document.entries.iter().flat_map(|entry| &entry.slices).map(|slice| &slice.gates);
             for gates in document.entries.iter().map(|entry| &entry.gates).chain(slices) {
                 for gate in gates {

@@ -29,7 +29,8 @@ struct Links<'a> {
 
 impl Backlog {
     pub(super) fn ship(&self, shipment: &Shipment, begun: Option<&Subject>) -> Result<Edit> {
-        let (mut edit, lookup) = (self.edit(), Lookup::new(&self.sources));
+        let mut edit = self.edit();
+        let lookup = Lookup::new(&self.sources);
         let namesakes = |index: Index, title: &str| -> Vec<UnitId> {
             self.ids().filter(|id| self.units[*id].entry.index == index && self.units[*id].title == title).collect()
         };
@@ -38,8 +39,11 @@ impl Backlog {
             Some(Some(id)) => id,
             None => self.find_unshipped(&lookup, &shipment.title)?,
         };
-        let (unit, entry, document) = (&self.units[id], self.entry(id), self.document(id));
-        let (index, title) = (unit.entry.index, &unit.title);
+        let unit = &self.units[id];
+        let entry = self.entry(id);
+        let document = self.document(id);
+        let index = unit.entry.index;
+        let title = &unit.title;
         Index::ALL.into_iter().try_for_each(|index| self.refuse_conflicts(index))?;
         if let Some(error) = self.errors().find(|error| entry.is_damaged && error.title == entry.title) {
             // What follows a mistyped heading is another entry, which must not ship with this one.
@@ -79,7 +83,8 @@ impl Backlog {
 
     /// A repeated command must not go on to ship whatever else starts with the same words.
     fn find_unshipped(&self, lookup: &Lookup, typed: &str) -> Result<UnitId> {
-        let (found, key) = (self.find(typed), inline::key(&text::one_line(typed)));
+        let found = self.find(typed);
+        let key = inline::key(&text::one_line(typed));
         let path = typed.trim().replace('\\', "/");
         let is_file = |own: &String| lookup::names_file(&lookup::path_key(&path), own);
         let is_named = |id: &UnitId| {
@@ -106,7 +111,8 @@ impl Backlog {
 
     /// The history's list items: the slice's, then the entry's with all its text if it `leaves`.
     fn record(&self, id: UnitId, shipment: &Shipment, leaves: bool) -> String {
-        let (document, entry) = (self.document(id), self.entry(id));
+        let document = self.document(id);
+        let entry = self.entry(id);
         let mut note = text::one_line(&shipment.note);
         if !note.is_empty() {
             note += if note.ends_with(['.', '。', '!', '?']) { " " } else { ". " };
@@ -185,7 +191,8 @@ impl Links<'_> {
                 let items = next.gates.iter().filter(|gate| gate.kind == kind).flat_map(|gate| &gate.items);
                 document.item_sources(items.filter(|item| !self.lead_here(document, item)))
             };
-            let (requires, externals) = (items(GateKind::Requires), items(GateKind::External));
+            let requires = items(GateKind::Requires);
+            let externals = items(GateKind::External);
             splices.extend(document.set_gates(entry, &requires, &externals, &next.gates));
             splices.extend(document.delete_gates(&next.gates));
         } else {
@@ -198,7 +205,8 @@ impl Links<'_> {
 
 /// At the end of the Entries section, else of the file.
 fn append_record(history: &str, record: &str) -> String {
-    let (lines, ending) = (Outline::of(history).lines, splice::line_ending(history));
+    let lines = Outline::of(history).lines;
+    let ending = splice::line_ending(history);
     let mut sections = lines.chunk_by(|_, next| !matches!(next.role, Role::Heading(..=2)) || next.depth > 0);
     let entries = sections.find(|lines| lines[0].text(history).trim().eq_ignore_ascii_case("entries"));
     let last = entries.unwrap_or(&lines).iter().rfind(|line| line.role != Role::Blank).unwrap_or(&lines[0]);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
-use super::parse::{Part, bare};
+use super::parse::Part;
 use crate::rules::decisions::layout;
 
 /// Lines are counted from 0.
@@ -28,9 +28,11 @@ impl Blocks {
     pub fn of(text: &str) -> Self {
         let ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let line_at = |offset: usize| ends.partition_point(|end| *end < offset);
-        let (mut blocks, mut copied) = (Self::default(), 0);
+        let mut blocks = Self::default();
+        let mut copied = 0;
         for (event, span) in layout::parser(text).into_offset_iter() {
-            let (source, first) = (&text[span.clone()], line_at(span.start));
+            let source = &text[span.clone()];
+            let first = line_at(span.start);
             let lines = first..line_at(span.end.saturating_sub(1)) + 1;
             match event {
                 Event::Start(Tag::Heading { level, .. }) => {
@@ -40,7 +42,7 @@ impl Blocks {
                 // second-shift takes a line in bold for a heading too.
                 Event::Start(Tag::Paragraph) if source.starts_with("**") => {
                     let title = source.lines().next().unwrap_or_default();
-                    if Part::ALL[..5].iter().any(|part| part.title().to_lowercase() == bare(title)) {
+                    if Part::titled(title).is_some_and(Part::has_rows) {
                         blocks.headings.push(Heading { title: title.into(), level: 2, lines: first..first + 1 });
                     }
                 }

@@ -41,8 +41,11 @@ pub struct Decision {
     pub provenance: Provenance,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::EnumIter, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Provenance {
     UserAnswered,
     UserDelegated,
@@ -135,19 +138,18 @@ impl Record {
 }
 
 impl Provenance {
-    const ALL: [Self; 6] = {
-        use Provenance::*;
-        [UserAnswered, UserDelegated, CodebaseDerived, TicketSourced, Deferred, AgentProposed]
-    };
-
     pub fn name(self) -> &'static str {
-        ["user-answered", "user-delegated", "codebase-derived", "ticket-sourced", "deferred", "agent-proposed"]
-            [self as usize]
+        self.into()
     }
 
     /// The ledger's Kind column.
     pub fn kind(self) -> &'static str {
-        ["intent", "intent", "fact", "fact", "open", "proposal"][self as usize]
+        match self {
+            Self::UserAnswered | Self::UserDelegated => "intent",
+            Self::CodebaseDerived | Self::TicketSourced => "fact",
+            Self::Deferred => "open",
+            Self::AgentProposed => "proposal",
+        }
     }
 
     pub fn claims_a_person(self) -> bool {

@@ -2,45 +2,69 @@
 
 use std::ops::Range;
 
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
+
 use super::blocks::{Blocks, Heading, without_remark};
 use super::{DEFAULT_AND_FLAG, Decision, Frame, OpenRegion, PAUSE, Provenance, Record, Surface, Violation};
 use crate::base::text::one_line;
 use crate::rules::checks::spacing_fault;
 use crate::rules::decisions::{Rigor, layout};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr)]
 pub(super) enum Part {
+    #[strum(serialize = "Decision Ledger")]
     Ledger,
+    #[strum(serialize = "Open Regions")]
     Regions,
+    #[strum(serialize = "Surface Inventory")]
     Surfaces,
     Checks,
+    #[strum(serialize = "Design frames")]
     Frames,
     Goal,
     Exclusions,
     Rigor,
+    #[strum(serialize = "Item text")]
     ItemText,
     Notes,
 }
 
 impl Part {
-    pub const ALL: [Self; 10] = {
-        use Part::*;
-        [Ledger, Regions, Surfaces, Checks, Frames, Goal, Exclusions, Rigor, ItemText, Notes]
-    };
+    const REQUIRED: [Self; 4] = [Self::Ledger, Self::Regions, Self::Surfaces, Self::Checks];
+
+    pub fn titled(heading: &str) -> Option<Self> {
+        Self::iter().find(|part| part.title().to_lowercase() == bare(heading))
+    }
 
     pub fn title(self) -> &'static str {
-        let theirs = ["Decision Ledger", "Open Regions", "Surface Inventory", "Checks", "Design frames"];
-        [theirs, ["Goal", "Exclusions", "Rigor", "Item text", "Notes"]].as_flattened()[self as usize]
+        self.into()
+    }
+
+    /// Whether it is one of second-shift's parts, which hold rows and not prose.
+    pub fn has_rows(self) -> bool {
+        Self::REQUIRED.contains(&self) || self == Self::Frames
     }
 
     /// What starts the ids of its rows.
     fn prefix(self) -> &'static str {
-        ["D-", "OR-", "S-", "", "RS-"][self as usize]
+        match self {
+            Self::Ledger => "D-",
+            Self::Regions => "OR-",
+            Self::Surfaces => "S-",
+            Self::Frames => "RS-",
+            _ => "",
+        }
     }
 
     /// Whether `line` says that it has no rows: `None.`, `No open regions`, but not `No default for old users`.
     fn is_waived_by(self, line: &str) -> bool {
-        let noun = ["decision", "region", "surface", "check", "frame"][self as usize];
+        let noun = match self {
+            Self::Regions => "region",
+            Self::Surfaces => "surface",
+            Self::Checks => "check",
+            Self::Frames => "frame",
+            _ => "decision",
+        };
         let line = bare(line).replace(" - ", ",");
         let clause = line.split(['.', ',', ':', ';', '—', '–', '(', '*']).next().unwrap_or_default();
         match clause.split_whitespace().collect::<Vec<_>>()[..] {
@@ -81,9 +105,12 @@ impl Record {
         let Blocks { headings, fences, visible, open_comment } = Blocks::of(&text);
         let visible: Vec<Line> = (1..).zip(visible.split('\n')).collect();
         let mut reader = Reader { fences, ..Reader::default() };
-        let (mut part, mut depth, mut from, mut at) = (Part::Notes, 0, 0, 1);
+        let mut part = Part::Notes;
+        let mut depth = 0;
+        let mut from = 0;
+        let mut at = 1;
         for Heading { title, level, lines: span } in headings {
-            let known = Part::ALL.into_iter().find(|part| part.title().to_lowercase() == bare(&title));
+            let known = Part::titled(&title);
             if known.is_none() && part != Part::Notes && level > depth {
                 continue;
             }
@@ -99,7 +126,7 @@ impl Record {
         if let Some(index) = open_comment {
             reader.refuse(index + 1, "this comment is never closed. End it with `-->`");
         }
-        for part in Part::ALL[..4].iter().filter(|part| !reader.seen.contains(part)).collect::<Vec<_>>() {
+        for part in Part::REQUIRED.iter().filter(|part| !reader.seen.contains(part)).collect::<Vec<_>>() {
             reader.refuse(1, format!("there is no `## {}` section. Add it, with rows or `None.`", part.title()));
         }
         for (line, _) in lines.iter().filter(|(_, text)| text.starts_with("<<<<<<< ")) {
@@ -186,7 +213,8 @@ impl Reader {
     }
 
     fn note(&mut self, text: &str) {
-        let (notes, text) = (&mut self.record.notes, text.trim_matches('\n'));
+        let notes = &mut self.record.notes;
+        let text = text.trim_matches('\n');
         notes.extend([if notes.is_empty() || text.is_empty() { "" } else { "\n\n" }, text]);
     }
 
@@ -233,9 +261,9 @@ impl Reader {
         cells.resize(5, String::new());
         let [_, first, second, third, fourth] = <[String; 5]>::try_from(cells).expect("resized above");
         match part {
-            Part::Ledger => match Provenance::ALL.into_iter().find(|known| known.name() == bare(&third)) {
+            Part::Ledger => match Provenance::iter().find(|known| known.name() == bare(&third)) {
                 None => {
-                    let names = Provenance::ALL.map(Provenance::name).join(", ");
+                    let names = Provenance::iter().map(Provenance::name).collect::<Vec<_>>().join(", ");
                     self.refuse(line, format!("`{third}` is no provenance. Use one of {names}"));
                 }
                 Some(provenance) => {

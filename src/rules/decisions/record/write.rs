@@ -74,7 +74,8 @@ fn prose(text: &str) -> String {
 }
 
 fn code(line: &str) -> String {
-    let (marks, pad) = (backticks(line, 1), if line.contains('`') { " " } else { "" });
+    let marks = backticks(line, 1);
+    let pad = if line.contains('`') { " " } else { "" };
     format!("{marks}{pad}{line}{pad}{marks}")
 }
 

@@ -91,7 +91,8 @@ impl Watch {
     }
 
     fn weigh_progress(&mut self, has_progressed: bool) {
-        let (streaks, limit) = (&mut self.record.streaks, self.orders.idle_turns);
+        let streaks = &mut self.record.streaks;
+        let limit = self.orders.idle_turns;
         streaks.idle_turns = if has_progressed { 0 } else { streaks.idle_turns + 1 };
         if streaks.idle_compactions >= 2 {
             return self.pause(Pause::Compactions);

@@ -105,7 +105,8 @@ impl Watch {
     }
 
     fn send(&mut self) {
-        let (now, orders) = (self.now.wall, &self.orders);
+        let now = self.now.wall;
+        let orders = &self.orders;
         let wait = self.record.plan.take().map(|plan| plan.wait);
         let mut parts = vec![match &wait {
             Some(Wait::Refusal(red)) => messages::refusal(red),

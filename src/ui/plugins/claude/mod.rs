@@ -2,6 +2,7 @@
 
 mod adapter;
 pub mod hooks;
+mod replies;
 mod shift;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -12,9 +13,11 @@ use serde_json::{Value, json};
 
 use self::adapter::ClaudeAdapter;
 use self::hooks::{Hook, ShiftHook, ToolCall};
+use self::replies::{Asked, Dialog};
 use self::shift::ClaudeShift;
 use super::{Answer, Place, Plugin, Reply, Voice, commands, wording};
 use crate::base::failure::Exit;
+use crate::base::lenient;
 use crate::base::text;
 use crate::system::host::{Adapter, Bridge};
 use crate::system::machine::Machine;
@@ -98,7 +101,8 @@ impl Claude {
                 return Some(json!({ field: reply.text }));
             }
             Hook::Prompt(prompt) if prompt.origin.voice() != Voice::Machine => {
-                let ((session, dir), voice) = (self.whereabouts().await, prompt.origin.voice());
+                let (session, dir) = self.whereabouts().await;
+                let voice = prompt.origin.voice();
                 match prompt.command {
                     None => _ = self.plugin.typed(Place { session: &session, dir: &dir }, &prompt.text, voice).await,
                     Some(command) if command.name.starts_with(commands::SLASH_PREFIX) => {}
@@ -107,10 +111,10 @@ impl Claude {
             }
             Hook::ToolCall(call) if call.tool == "AskUserQuestion" && next.raised_by() == "engine" => {
                 next.run().await;
-                let result = &next.result()["result"];
+                let Asked { result: dialog } = lenient::read(&next.result());
                 // A dialog that timed out is sent as it stood, which the person never confirmed.
-                if result["afkTimeoutMs"].is_null() {
-                    self.pass_on_answers(&result["answers"]).await;
+                if dialog.afk_timeout_ms.is_none() {
+                    self.pass_on_answers(&dialog).await;
                 }
             }
             Hook::Prompt(_) | Hook::ToolCall(_) => {}
@@ -120,7 +124,8 @@ impl Claude {
 
     /// Runs the call under the audit and the shift, and returns a refusal if it was not to run.
     async fn call_tool(&self, call: &ToolCall, next: &dyn Next) -> Option<Value> {
-        let (auditor, audited) = (&self.plugin.state.auditor, call.audited(self.adapter.session()));
+        let auditor = &self.plugin.state.auditor;
+        let audited = call.audited(self.adapter.session());
         // The agent's shell may have moved.
         if auditor.is_on() && audited.target.contains("commit") {
             self.whereabouts().await;
@@ -174,11 +179,11 @@ impl Claude {
         Some(json!({ "text": text, "isTextDisplayOnly": true, "context": context, "exitCode": exit }))
     }
 
-    async fn pass_on_answers(&self, answers: &Value) {
+    async fn pass_on_answers(&self, dialog: &Dialog) {
         let answer = |(question, answer): (&String, &Value)| {
             Some(Answer { question: question.clone(), answer: answer.as_str()?.to_owned() })
         };
-        let answers: Vec<Answer> = answers.as_object().into_iter().flatten().filter_map(answer).collect();
+        let answers: Vec<Answer> = dialog.answers.iter().filter_map(answer).collect();
         let (session, dir) = self.whereabouts().await;
         self.plugin.answered(Place { session: &session, dir: &dir }, &answers).await;
     }

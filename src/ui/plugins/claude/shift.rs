@@ -7,12 +7,14 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use futures_channel::oneshot;
 use futures_util::future::{Either, select};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::Next;
 use super::adapter::ClaudeAdapter;
 use super::hooks::{ShiftHook, ToolCall};
+use super::replies::{Message, Question, SessionInfo, SessionState, Status, ToolCheck, Usage};
+use crate::base::lenient;
 use crate::base::platform::Platform;
 use crate::base::quota::ProviderError;
 use crate::rules::shift::events::{Ask, AskKind, Event, Inspection, Turn, TurnOutcome};
@@ -114,7 +116,8 @@ impl ClaudeShift {
             ShiftHook::BashCheck(check) if self.supervisor.allows(&session.adapter.session(), &check.input.command) => {
                 next.run().await;
                 let allowed = json!({ "decision": "allow", "reason": "The person allowed this check for the shift." });
-                return (next.result()["decision"] == "ask").then_some(allowed);
+                let usual: ToolCheck = lenient::read(&next.result());
+                return usual.would_ask().then_some(allowed);
             }
             ShiftHook::BashCheck(_) => {}
         }
@@ -173,8 +176,9 @@ impl ClaudeShift {
 }
 
 fn ask_for(call: &ToolCall, id: &str) -> Ask {
-    let (tool, [command, path, url]) = (&call.tool, [&call.command, &call.file_path, &call.url].map(|v| v.as_str()));
-    let questions = call.questions.as_array().into_iter().flatten().filter_map(|asked| asked["question"].as_str());
+    let tool = &call.tool;
+    let [command, path, url] = [&call.command, &call.file_path, &call.url].map(|v| v.as_str());
+    let questions = lenient::read::<Vec<Question>>(&call.questions).into_iter().filter_map(|asked| asked.question);
     let (text, rule) = match (tool.as_str(), command.or(path).or(url)) {
         ("AskUserQuestion", _) => (questions.collect::<Vec<_>>().join(" "), None),
         ("ExitPlanMode", _) => ("May it leave plan mode and carry out its plan?".to_owned(), None),
@@ -210,8 +214,9 @@ impl ClaudeSession {
             self.machine.sleep(SignedDuration::from_millis(100)).await;
         }
         let last = self.adapter.bridge.call("session.messages", json!({ "last": 1 })).await.unwrap_or_default();
-        let said = last[0]["text"].as_str().filter(|_| last[0]["role"] == "assistant");
-        self.failure.replace(said.unwrap_or("Claude Code gave no reason").to_owned());
+        let last = lenient::read::<Vec<Message>>(&last).into_iter().next();
+        let said = last.filter(|message| message.role == "assistant").and_then(|message| message.text);
+        self.failure.replace(said.unwrap_or_else(|| "Claude Code gave no reason".into()));
     }
 
     async fn is_open(&self, session: &str) -> bool {
@@ -223,10 +228,12 @@ impl ClaudeSession {
 #[async_trait(?Send)]
 impl Sessions for ClaudeSession {
     async fn describe(&self, session: &str) -> Option<Description> {
-        self.is_open(session).await.then_some(())?;
-        let usage = self.call("session.usage").await;
-        let cost_usd = usage["cost"]["usd"].as_f64().unwrap_or(0.0);
-        let billed_to = match usage["rateLimits"].get(0) {
+        if !self.is_open(session).await {
+            return None;
+        }
+        let usage: Usage = lenient::read(&self.call("session.usage").await);
+        let cost_usd = usage.cost.usd.unwrap_or(0.0);
+        let billed_to = match usage.rate_limits.first() {
             Some(_) => "your Claude subscription",
             None if cost_usd > 0.0 => "your API key",
             None => "the subscription or API key that Claude Code is logged in with",
@@ -236,30 +243,35 @@ impl Sessions for ClaudeSession {
     }
 
     async fn inspect(&self, session: &str) -> Option<Inspection> {
-        self.is_open(session).await.then_some(())?;
+        if !self.is_open(session).await {
+            return None;
+        }
         self.await_failure_text().await;
-        let usage = self.call("session.usage").await;
-        let state = if self.is_headless { Value::Null } else { self.call("session.info").await["state"].take() };
-        match state["status"].as_str() {
-            Some("waiting") if self.pending.borrow().is_empty() => {
-                let cause = state["waitingFor"].as_str().unwrap_or("dialog open");
+        let usage: Usage = lenient::read(&self.call("session.usage").await);
+        let state = if self.is_headless {
+            SessionState::default()
+        } else {
+            lenient::read::<SessionInfo>(&self.call("session.info").await).state
+        };
+        match state.status {
+            Status::Waiting if self.pending.borrow().is_empty() => {
+                let cause = state.waiting_for.as_deref().unwrap_or("dialog open");
                 return Some(Inspection::Unreadable(format!("Claude Code is waiting for a person ({cause})")));
             }
             _ if self.is_in_turn.get() => return Some(Inspection::Busy),
-            Some("busy" | "waiting") => return Some(Inspection::Occupied),
-            _ => {}
+            Status::Busy | Status::Waiting => return Some(Inspection::Occupied),
+            Status::Idle => {}
         }
         let (owner, turn) = self.last_turn.borrow().clone();
         let mut turn = if owner == session { turn } else { Turn::default() };
         if let TurnOutcome::Failed(error) = &mut turn.outcome {
-            let windows = usage["rateLimits"].as_array().into_iter().flatten();
-            let spent = windows.filter(|window| window["percentUsed"].as_f64() >= Some(100.0));
-            error.resets_at = spent.filter_map(|window| window["resetsAt"].as_str()?.parse::<Timestamp>().ok()).max();
+            error.resets_at = usage.resets_at();
             if !self.failure.borrow().is_empty() {
                 error.message = self.failure.borrow().clone();
             }
         }
-        let (jobs, cost_usd) = (self.jobs.borrow().clone(), usage["cost"]["usd"].as_f64());
+        let jobs = self.jobs.borrow().clone();
+        let cost_usd = usage.cost.usd;
         Some(Inspection::Idle(Box::new(Turn { provider: "claude".into(), jobs, cost_usd, ..turn })))
     }
 
@@ -273,7 +285,7 @@ impl Sessions for ClaudeSession {
     async fn would_ask(&self, _session: &str, command: &str) -> bool {
         let verdict =
             self.adapter.bridge.call("tool.check", json!({ "tool": "Bash", "input": { "command": command } }));
-        verdict.await.is_ok_and(|verdict| verdict["decision"] == "ask")
+        verdict.await.is_ok_and(|verdict| lenient::read::<ToolCheck>(&verdict).would_ask())
     }
 
     /// Claude Code's own `autoContinueAtUsageLimit` covers one kind of error, and a session that it resumes gets no send.

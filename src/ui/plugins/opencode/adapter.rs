@@ -10,7 +10,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::events::{Message, Model, SessionInfo};
+use super::replies::{NamedError, Response};
 use crate::base::hosts::HostName;
+use crate::base::lenient;
 use crate::base::text;
 use crate::system::host::{Adapter, Bridge, Dialog};
 
@@ -103,13 +105,14 @@ impl OpencodeAdapter {
         self.request::<Value>(method, json!({ "path": { "id": session }, "body": body })).await.map(drop)
     }
 
-    /// The client returns HTTP failures instead of throwing them.
     pub async fn request<T: DeserializeOwned>(&self, method: &str, options: Value) -> Result<T, String> {
-        let mut response = self.bridge.call(method, options).await?;
-        match &response["error"] {
-            Value::Null => serde_json::from_value(response["data"].take()).map_err(|error| error.to_string()),
-            error => Err(error["data"]["message"].as_str().map_or_else(|| error.to_string(), str::to_owned)),
+        let response = self.bridge.call(method, options).await?;
+        let response: Response = serde_json::from_value(response).unwrap_or_default();
+        if let Some(error) = response.error {
+            let named: NamedError = lenient::read(&error);
+            return Err(named.data.message.unwrap_or_else(|| error.to_string()));
         }
+        serde_json::from_value(response.data).map_err(|error| error.to_string())
     }
 }
 

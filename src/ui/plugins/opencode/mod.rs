@@ -2,6 +2,7 @@
 
 mod adapter;
 pub mod events;
+mod replies;
 mod shift;
 mod tools;
 
@@ -54,7 +55,8 @@ impl Opencode {
         let shift = OpencodeShift::start(machine.clone(), adapter.clone(), tasks.clone(), dir.clone());
         let plugin = Plugin::new(machine, adapter.clone(), tasks);
         plugin.state.supervisor.get_or_init(|| shift.supervisor.clone());
-        let (auditor, folder) = (plugin.state.auditor.clone(), dir.clone());
+        let auditor = plugin.state.auditor.clone();
+        let folder = dir.clone();
         plugin.tasks.spawn(async move { auditor.look(&folder).await });
         Self {
             plugin,
@@ -89,7 +91,8 @@ impl Opencode {
                 }
                 let pair = |(question, answers): (String, Vec<String>)| Answer { question, answer: answers.join(", ") };
                 let answers: Vec<Answer> = questions.into_iter().zip(reply.answers).map(pair).collect();
-                let (plugin, dir) = (self.plugin.clone(), self.dir.clone());
+                let plugin = self.plugin.clone();
+                let dir = self.dir.clone();
                 self.plugin.tasks.spawn(async move {
                     plugin.answered(Place { session: &reply.session_id, dir: &dir }, &answers).await;
                 });

@@ -1,6 +1,7 @@
 //! opencode's turns and prompts, as a shift sees them.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -9,8 +10,9 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::adapter::OpencodeAdapter;
-use super::events::{Event, MessageInfo, Part, PermissionAsked, SessionInfo, text_of};
-use crate::base::quota::ProviderError;
+use super::events::{Event, MessageInfo, PermissionAsked, SessionInfo, text_of};
+use super::replies::{Agent, PermissionRule, SessionStatus, StoredMessage};
+use crate::project::hosts::OpencodeConfig;
 use crate::rules::shift::events::{Ask, AskKind, Event as ShiftEvent, Inspection, Turn, TurnOutcome};
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
@@ -141,28 +143,20 @@ fn permission(asked: &PermissionAsked) -> Ask {
 }
 
 /// The message that a turn ended on, as opencode stores it.
-fn outcome(message: &Value, declined_in: Option<&str>) -> TurnOutcome {
-    let (info, error) = (&message["info"], &message["info"]["error"]);
-    match (error["name"].as_str(), info["finish"].as_str()) {
-        (Some("MessageAbortedError"), _) => TurnOutcome::Aborted,
-        (Some(name), _) => {
-            let said = ["message", "responseBody"].map(|field| error["data"][field].as_str().unwrap_or_default());
-            TurnOutcome::Failed(ProviderError {
-                status: error["data"]["statusCode"].as_u64().and_then(|status| status.try_into().ok()),
-                message: format!("{name}: {}", said.join(" ")),
-                retry_after: error["data"]["responseHeaders"]["retry-after"].as_str().map(str::to_owned),
-                resets_at: None,
-            })
-        }
-        _ if info["time"]["completed"].is_null() => TurnOutcome::Unfinished,
+fn outcome(StoredMessage { info, parts }: StoredMessage, declined_in: Option<&str>) -> TurnOutcome {
+    match info.error {
+        Some(error) if error.name == "MessageAbortedError" => return TurnOutcome::Aborted,
+        Some(error) => return TurnOutcome::Failed(error.into()),
+        None if info.time.completed.is_none() => return TurnOutcome::Unfinished,
+        None => {}
+    }
+    match info.finish.as_deref() {
         // Our refusal of one prompt makes opencode reject the session's other open ones bare, which ends the turn.
-        (None, Some("tool-calls")) if declined_in.is_some_and(|id| info["id"] == id) => TurnOutcome::Unfinished,
+        Some("tool-calls") if declined_in == Some(info.id.as_str()) => TurnOutcome::Unfinished,
         // An abort during a retry wait leaves no error, and a person's bare "reject" ends the turn at a tool call.
-        (None, None | Some("tool-calls")) => TurnOutcome::Aborted,
-        _ if info["summary"] == true => TurnOutcome::Unfinished,
-        _ => TurnOutcome::Answer(text_of(
-            &serde_json::from_value::<Vec<Part>>(message["parts"].clone()).unwrap_or_default(),
-        )),
+        None | Some("tool-calls") => TurnOutcome::Aborted,
+        Some(_) if info.summary => TurnOutcome::Unfinished,
+        Some(_) => TurnOutcome::Answer(text_of(&parts)),
     }
 }
 
@@ -195,7 +189,7 @@ impl OpencodeSessions {
         info.cost.unwrap_or(0.0) + self.tracked.borrow().get(&info.id).map_or(0.0, |tracked| tracked.subagents_cost)
     }
 
-    async fn last_answer(&self, session: &str) -> Result<Option<Value>, String> {
+    async fn last_answer(&self, session: &str) -> Result<Option<StoredMessage>, String> {
         let remembered = self.tracked.borrow().get(session).and_then(|tracked| tracked.last_answer.clone());
         if let Some(id) = remembered
             && let Ok(message) =
@@ -204,14 +198,18 @@ impl OpencodeSessions {
             return Ok(Some(message));
         }
         let latest = json!({ "path": { "id": session }, "query": { "limit": 8 } });
-        let messages: Vec<Value> = self.adapter.request("session.messages", latest).await?;
-        Ok(messages.into_iter().rfind(|message| message["info"]["role"] == "assistant"))
+        let messages: Vec<StoredMessage> = self.adapter.request("session.messages", latest).await?;
+        Ok(messages.into_iter().rfind(|message| message.info.role == "assistant"))
     }
 
     /// The sessions that are busy or retrying.
     async fn running(&self) -> Result<Vec<String>, String> {
-        let statuses: serde_json::Map<String, Value> = self.adapter.request("session.status", json!({})).await?;
-        Ok(statuses.into_iter().filter(|(_, status)| status["type"] != "idle").map(|(id, _)| id).collect())
+        let statuses: BTreeMap<String, SessionStatus> = self.adapter.request("session.status", json!({})).await?;
+        Ok(statuses
+            .into_iter()
+            .filter(|(_, status)| matches!(status, SessionStatus::Running))
+            .map(|(id, _)| id)
+            .collect())
     }
 
     async fn look(&self, session: &str) -> Result<Inspection, String> {
@@ -224,13 +222,13 @@ impl OpencodeSessions {
             info => self.cost_of(&info?),
         };
         let message = self.last_answer(session).await?.unwrap_or_default();
-        let info = &message["info"];
+        let info = &message.info;
         let declined_in = self.tracked.borrow().get(session).and_then(|tracked| tracked.declined_in.clone());
         Ok(Inspection::Idle(Box::new(Turn {
             // opencode can report idle before it has stored how the message ended.
-            id: format!("{} {}", info["id"].as_str().unwrap_or_default(), info["time"]["completed"]),
-            outcome: outcome(&message, declined_in.as_deref()),
-            provider: info["providerID"].as_str().unwrap_or_default().to_owned(),
+            id: format!("{} {}", info.id, json!(info.time.completed)),
+            provider: info.provider_id.clone(),
+            outcome: outcome(message, declined_in.as_deref()),
             jobs: running.into_iter().filter(|id| self.top_of(id) == session).collect(),
             cost_usd: Some(cost).filter(|cost| *cost > 0.0),
             tree: None,
@@ -285,20 +283,18 @@ impl Sessions for OpencodeSessions {
     }
 
     async fn would_ask(&self, session: &str, command: &str) -> bool {
-        let agents: Vec<Value> = self.adapter.request("app.agents", json!({})).await.unwrap_or_default();
+        let agents: Vec<Agent> = self.adapter.request("app.agents", json!({})).await.unwrap_or_default();
         let name = self.fetch_info(session).await.ok().and_then(|info| info.agent).unwrap_or_else(|| "build".into());
-        let rules = agents.iter().find(|agent| agent["name"] == name).and_then(|agent| agent["permission"].as_array());
-        let matches = |pattern: &Value, text| wildcard(pattern.as_str().unwrap_or_default(), text);
-        let applies = |rule: &&Value| matches(&rule["permission"], "bash") && matches(&rule["pattern"], command);
-        rules.into_iter().flatten().rfind(applies).is_some_and(|rule| rule["action"] == "ask")
+        let Some(agent) = agents.iter().find(|agent| agent.name == name) else { return false };
+        let applies = |rule: &&PermissionRule| wildcard(&rule.permission, "bash") && wildcard(&rule.pattern, command);
+        agent.permission.iter().rfind(applies).is_some_and(|rule| rule.action == "ask")
     }
 
     async fn neighbours(&self) -> Neighbours {
-        let config: Value = self.adapter.request("config.get", json!({})).await.unwrap_or_default();
-        let specs =
-            config["plugin"].as_array().into_iter().flatten().filter_map(|spec| spec.as_str().or(spec[0].as_str()));
+        let config: OpencodeConfig = self.adapter.request("config.get", json!({})).await.unwrap_or_default();
         // A path's last two names are the plugin's; the rest is where its user keeps things.
-        let names: Vec<&str> = specs.flat_map(|spec| spec.trim_end_matches('/').rsplit('/').take(2)).collect();
+        let names: Vec<&str> =
+            config.plugins().flat_map(|spec| spec.trim_end_matches('/').rsplit('/').take(2)).collect();
         let named = |words: &[&str]| names.iter().find(|name| words.iter().any(|word| name.contains(word)));
         Neighbours {
             old_plugin: named(&["night-shift"]).map(|name| name.to_string()),

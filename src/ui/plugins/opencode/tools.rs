@@ -10,7 +10,8 @@ impl Opencode {
     /// Why the call may not run, if it may not.
     pub async fn before_tool(&self, start: ToolStart, arguments: ToolArguments) -> Option<String> {
         let agent = if self.adapter.is_subagent(&start.session_id) { "subagent" } else { "" };
-        let (session, target) = (start.session_id, arguments.target().into());
+        let session = start.session_id;
+        let target = arguments.target().into();
         let call = Call { session, agent: agent.into(), tool: start.tool, target };
         let native = |path: &str| paths::from_native(path, self.plugin.machine.facts().platform);
         let dir = paths::join(&native(&self.dir), &native(arguments.workdir.as_str().unwrap_or_default()));

@@ -71,7 +71,8 @@ enum RecordSource {
 }
 
 pub async fn list(context: &Context, wanted: Option<&str>) -> Reply {
-    let (machine, wanted) = (&*context.machine, wanted.map(|key| percent_decode_str(key).decode_utf8_lossy()));
+    let machine = &*context.machine;
+    let wanted = wanted.map(|key| percent_decode_str(key).decode_utf8_lossy());
     let project = Project::load(machine, &context.dir).await?;
     let all = records::all(machine, &project).await?;
     let chosen = all.iter().position(|kept| Some(kept.key.as_str()) == wanted.as_deref()).unwrap_or(0);
@@ -100,7 +101,8 @@ pub async fn list(context: &Context, wanted: Option<&str>) -> Reply {
 async fn read(machine: &dyn Machine, project: &Project, kept: &Kept) -> (Record, Vec<String>) {
     match files::read_text(machine, &kept.path).await {
         Ok(text) => {
-            let ((record, violations), path) = (Record::parse(&text.unwrap_or_default()), from_root(project, kept));
+            let (record, violations) = Record::parse(&text.unwrap_or_default());
+            let path = from_root(project, kept);
             (record, violations.iter().map(|found| format!("{path}:{}: {}.", found.line, found.message)).collect())
         }
         Err(failure) => (Record::default(), vec![failure.to_string()]),
@@ -159,7 +161,8 @@ fn decision(row: &Decision, vouchers: &[String]) -> RecordDecision {
 }
 
 async fn agreement(machine: &dyn Machine, project: &Project, key: &str, record: &Record) -> Result<Option<String>> {
-    let (agreements, now) = (Agreements::of(machine, project)?, machine.now());
+    let agreements = Agreements::of(machine, project)?;
+    let now = machine.now();
     let said = |words: String, then: &Record| match then.without_item_text() == record.without_item_text() {
         true => Some(words),
         false => Some(format!("{words} What was agreed differs from this file.")),

@@ -14,7 +14,8 @@ use crate::work::morning::Report;
 const BODY_LIMIT: usize = 128 << 20;
 
 pub async fn answer(server: &Server, call: &Call<'_>) -> Reply {
-    let (context, machine) = (&server.context, &*server.context.machine);
+    let context = &server.context;
+    let machine = &*server.context.machine;
     match (call.exchange.request().method.as_str(), call.path) {
         ("GET", "") => {
             let page = page::served(machine).await?;

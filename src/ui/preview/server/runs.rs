@@ -103,7 +103,9 @@ pub async fn stop(context: &Context, RunStop { id, now }: RunStop) -> Reply {
 }
 
 async fn model(machine: &dyn Machine, run: Listed) -> RunModel {
-    let (state, spent, budget) = (&run.state, run.state.spent, run.state.budget);
+    let state = &run.state;
+    let spent = run.state.spent;
+    let budget = run.state.budget;
     let is_running = run.standing == Liveness::Running;
     let result = match state.ended {
         Some(_) => files::read_text(machine, &paths::join(&run.folder, "result.txt")).await.ok().flatten(),

@@ -101,7 +101,8 @@ struct ShiftProject {
 
 pub async fn list(context: &Context) -> Reply {
     let store = Store::open(context.machine.clone()).await?;
-    let (shifts, mut open) = (overview::current(&store).await?, presence::open_sessions(&store).await?);
+    let shifts = overview::current(&store).await?;
+    let mut open = presence::open_sessions(&store).await?;
     let models = shifts.iter().map(|shift| shift_model(context, shift, &open)).collect();
     open.retain(|session| shifts.iter().all(|shift| shift.session != session.id));
     open.sort_by_key(|session| session.dir != context.dir && paths::below(&context.dir, &session.dir).is_none());
@@ -119,8 +120,10 @@ pub async fn stop(context: &Context, sessions: Vec<String>) -> Reply {
 impl Offers {
     /// Says what would happen. It arms nothing and runs nothing.
     pub async fn plan(&self, context: &Context, wish: ShiftWish) -> Reply {
-        let (machine, store) = (&*context.machine, Store::open(context.machine.clone()).await?);
-        let (now, arming) = (machine.now(), wish.arming(context, &store).await?);
+        let machine = &*context.machine;
+        let store = Store::open(context.machine.clone()).await?;
+        let now = machine.now();
+        let arming = wish.arming(context, &store).await?;
         let open = presence::open_sessions(&store).await?;
         // "Done" depends on the checks of the session's own project.
         let mut by_root: BTreeMap<String, Vec<&OpenSession>> = BTreeMap::new();
@@ -129,7 +132,8 @@ impl Offers {
             let session = open.iter().find(|session| session.id == *id).ok_or_else(closed)?;
             by_root.entry(Project::load(machine, &session.dir).await?.root).or_default().push(session);
         }
-        let (mut proposals, mut projects) = (Vec::new(), Vec::new());
+        let mut proposals = Vec::new();
+        let mut projects = Vec::new();
         for (root, sessions) in by_root {
             let arming = Arming { sessions: sessions.iter().map(|one| one.id.clone()).collect(), ..arming.clone() };
             let proposal =
@@ -143,7 +147,8 @@ impl Offers {
             proposals.push(proposal);
         }
         let conditions = proposals.first().ok_or(Refusal::new(422, "Tick at least one session."))?.conditions.clone();
-        let (id, end) = (machine.random() as u32, end_time::describe(arming.end, now, &machine.time_zone()));
+        let id = machine.random() as u32;
+        let end = end_time::describe(arming.end, now, &machine.time_zone());
         let mut offers = self.0.borrow_mut();
         offers.retain(|offer| offer.expires > now);
         offers.push(Offer { id, expires: arming.end.min(now + OFFER_LIFE), is_started: false, proposals });
@@ -155,7 +160,8 @@ impl Offers {
         let lapsed =
             || Refusal::new(409, "That plan was used or is out of date. Nothing was started: review it again.");
         let offer = self.take(id, |offer| !offer.is_started && offer.expires > context.machine.now());
-        let (mut offer, store) = (offer.ok_or_else(lapsed)?, Store::open(context.machine.clone()).await?);
+        let mut offer = offer.ok_or_else(lapsed)?;
+        let store = Store::open(context.machine.clone()).await?;
         let mut warnings = Vec::new();
         for proposal in &mut offer.proposals {
             let shown = proposal.warnings.len();
@@ -205,7 +211,8 @@ impl ShiftWish {
 }
 
 fn shift_model(context: &Context, shift: &ShiftReport, open: &[OpenSession]) -> ShiftModel {
-    let (now, zone) = (context.machine.now(), context.machine.time_zone());
+    let now = context.machine.now();
+    let zone = context.machine.time_zone();
     let known = open.iter().find(|session| session.id == shift.session);
     let (state, standing) = match known {
         Some(_) if shift.state == State::Orphaned && shift.host.is_none() && now < shift.armed_at + PICK_UP => {

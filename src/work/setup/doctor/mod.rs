@@ -43,7 +43,8 @@ pub enum Status {
 
 /// `is_mod` says that this code runs as a mod, which proves that mods are allowed.
 pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool) -> Vec<Finding> {
-    let (loaded, user) = (Project::load(machine, dir).await, UserConfig::load(machine).await);
+    let loaded = Project::load(machine, dir).await;
+    let user = UserConfig::load(machine).await;
     let project = match &loaded {
         Ok(project) => project.clone(),
         Err(_) => Project::find(machine, dir)

@@ -2,17 +2,19 @@
 
 pub mod actions;
 pub mod labels;
+mod pins;
 
 use futures_util::future::join4;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::VERSION;
+use self::pins::Pinned;
+pub use self::pins::Pins;
 use crate::base::failure::{Failure, Result};
 use crate::base::{json, paths};
 use crate::project::detect::{self, CHECK_NAMES, Found};
 use crate::project::json_file::JsonFile;
-use crate::project::{CONFIG_FILE, Project, hosts};
+use crate::project::{CONFIG_FILE, Project};
 use crate::rules::config::{CONFIG_VERSION, Config};
 use crate::system::files;
 use crate::system::git::Git;
@@ -30,7 +32,7 @@ pub struct Plan {
     earlier: Option<String>,
     /// It had an entry under `commands`, so a check that it lacks is off.
     has_commands: bool,
-    pins: Vec<(JsonFile, String)>,
+    pins: Vec<Pinned>,
 }
 
 /// One line of the screen.
@@ -44,18 +46,11 @@ pub struct Setting {
     pub source: String,
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct Pins {
-    pub skip: bool,
-    /// Replace pins that exist.
-    pub renew: bool,
-    pub git_url: Option<String>,
-}
-
 impl Plan {
     pub async fn detect(machine: &dyn Machine, project: &Project, pins: &Pins) -> Result<Self> {
         let top = &project.require_repository()?.root;
-        let (root, git) = (project.root.clone(), Git::inside(machine, &project.root));
+        let root = project.root.clone();
+        let git = Git::inside(machine, &project.root);
         let path = paths::join(&root, CONFIG_FILE);
         let config = match &project.config_path {
             Some(other) if *other != path => {
@@ -67,7 +62,7 @@ impl Plan {
             config.set(&["$schema"], &format!("./{SCHEMA_FILE}").into())?;
         }
         config.set(&["configVersion"], &CONFIG_VERSION.into())?;
-        let pins = if pins.skip { Vec::new() } else { pinned(machine, top, pins).await? };
+        let pins = if pins.skip { Vec::new() } else { pins.plan(machine, top).await? };
         let earlier = project.config_path.as_deref().map(|path| paths::file_name(path).to_owned());
         let mut plan =
             Self { root, settings: Vec::new(), config, earlier, has_commands: project.commands.is_some(), pins };
@@ -79,7 +74,8 @@ impl Plan {
             detect::ignored_files(git),
         )
         .await;
-        let (commands, ignored) = (commands?, ignored?);
+        let commands = commands?;
+        let ignored = ignored?;
         let ids = &project.config.commands;
         let id = ids.keys().next().filter(|_| ids.len() == 1).map_or(project.name(), String::as_str);
         plan.offer("tracker", &["tracker", "type"], Some(tracker?))?;
@@ -143,13 +139,13 @@ impl Plan {
 
     /// Each host's file, and what becomes of its pin.
     pub fn pins(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.pins.iter().map(|(file, outcome)| (file.path.as_str(), outcome.as_str()))
+        self.pins.iter().map(|pinned| (pinned.file.path.as_str(), pinned.outcome.as_str()))
     }
 
     /// Returns the paths of the files that changed.
     pub async fn write(&self, machine: &dyn Machine) -> Result<Vec<String>> {
         self.config()?;
-        let edited = || std::iter::once(&self.config).chain(self.pins.iter().map(|(file, _)| file));
+        let edited = || std::iter::once(&self.config).chain(self.pins.iter().map(|pinned| &pinned.file));
         for file in edited() {
             if files::read_text(machine, &file.path).await? != file.original {
                 return Err(Failure::usage(format!(
@@ -196,40 +192,4 @@ impl Plan {
         self.settings.push(Setting { name, keys: keys.iter().map(|key| key.to_string()).collect(), value, source });
         Ok(())
     }
-}
-
-async fn pinned(machine: &dyn Machine, top: &str, pins: &Pins) -> Result<Vec<(JsonFile, String)>> {
-    let claude = JsonFile::read(machine, &paths::join(top, hosts::CLAUDE_SETTINGS)).await?;
-    let opencode = hosts::opencode_config(machine, top).await?;
-    let (installed, settings, config) = (hosts::installed_source(machine).await?, claude.value(), opencode.value());
-    let mut own_specs = Vec::new();
-    for path in hosts::opencode_user_configs(machine) {
-        let own = JsonFile::read(machine, &path).await?.value();
-        own_specs.extend(hosts::opencode_pin(&own).map(|(_, spec)| spec.to_owned()));
-    }
-    let team_spec = hosts::opencode_pin(&config).map(|(_, spec)| spec);
-    let git_url = match pins.git_url.as_deref() {
-        Some("npm") => None,
-        given => given.map(detect::without_login).or_else(|| hosts::known_git_url(&claude, &installed)),
-    };
-    // A host installs and runs what is pinned, so npm is named only where someone has already chosen it.
-    let has_source = git_url.is_some()
-        || pins.git_url.is_some()
-        || hosts::uses_npm(&claude, &installed, own_specs.iter().map(String::as_str).chain(team_spec));
-    let is_forced = has_source && (pins.renew || pins.git_url.is_some());
-    type Pin = fn(&JsonFile, Option<&str>) -> Result<()>;
-    let outcome = |file: &JsonFile, present: Option<&str>, is_local: bool, pin: Pin| match present {
-        Some(present) if !is_forced => Ok(format!("keeps its pin {present}").trim_end().to_owned()),
-        None if !has_source => Ok("gets no pin: --source URL says where your team installs Thirdshift from".into()),
-        None if is_local && !is_forced => {
-            Ok("gets no pin, which would clash with your local install (see --source)".into())
-        }
-        _ => pin(file, git_url.as_deref())
-            .map(|()| format!("pins {VERSION} from {}", git_url.as_deref().unwrap_or("npm"))),
-    };
-    let is_local = matches!(installed["source"].as_str(), Some("directory" | "file"));
-    let first = outcome(&claude, hosts::claude_pin(&settings), is_local, hosts::pin_claude)?;
-    let is_local = own_specs.iter().any(|spec| hosts::loads_twice(spec, "thirdshift"));
-    let second = outcome(&opencode, team_spec, is_local, hosts::pin_opencode)?;
-    Ok(vec![(claude, first), (opencode, second)])
 }
