@@ -124,7 +124,7 @@ impl Git<'_> {
 }
 
 /// Each change is `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS`, and then its path.
-fn parse_changes(printed: &str) -> Vec<Change> {
+pub(super) fn parse_changes(printed: &str) -> Vec<Change> {
     let fields: Vec<&str> = printed.split_terminator('\0').collect();
     let change = |[header, path]: &[&str; 2]| {
         let words: Vec<&str> = header.trim_start_matches(':').split(' ').collect();

@@ -1,8 +1,12 @@
 //! Questions about commits and how they descend from each other.
 
+use super::changes::parse_changes;
 use super::ids::commit_ids;
-use super::{CommitId, Git};
+use super::{Change, CommitId, Git};
 use crate::base::failure::Result;
+
+/// The fields of [`Logged`], a line each.
+const FIELDS: &str = "%H%n%h%n%P%n%s%n%B";
 
 /// Which commits to list. Start from [`Log::of`].
 #[derive(Debug, Clone, Copy, Default)]
@@ -74,13 +78,29 @@ impl Git<'_> {
     /// Newest first.
     pub async fn log(&self, log: Log<'_>) -> Result<Vec<Logged>> {
         let grep = log.mentioning.map(|text| format!("--grep={text}"));
+        let format = format!("--format={FIELDS}");
         let limit = log.limit.map(|count| format!("--max-count={count}"));
         let mut args = vec!["--literal-pathspecs", "-c", "log.follow=false", "log", "--no-show-signature", "-z"];
-        args.extend(["--format=%H%n%h%n%P%n%s%n%B", "--fixed-strings"]);
+        args.extend([&format, "--fixed-strings"]);
         args.extend(grep.as_deref().into_iter().chain(limit.as_deref()));
         args.extend(["--end-of-options", log.range, "--"]);
         args.extend(log.changing);
         Ok(self.run(&args).await?.split('\0').filter_map(logged).collect())
+    }
+
+    /// The commits of `range` that change any of `paths`, newest first, each with all that it changes. No merges.
+    pub async fn commits_changing(&self, range: &str, paths: &[&str]) -> Result<Vec<(Logged, Vec<Change>)>> {
+        let log = ["--literal-pathspecs", "-c", "log.follow=false", "log", "--no-show-signature", "--no-merges"];
+        let raw = ["--full-history", "--full-diff", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "-z"];
+        let format = format!("--format=%x00%x00{FIELDS}");
+        // A command line might not hold all the paths.
+        let input = format!("{range}\n--\n{}\n", paths.join("\n"));
+        let command = self.command(&[&log[..], &raw, &[&format, "--stdin"]].concat()).stdin(input);
+        let commit = |entry: &str| {
+            let (fields, changes) = entry.trim_start_matches('\0').split_once('\0')?;
+            Some((logged(fields)?, parse_changes(changes.trim_start_matches('\n'))))
+        };
+        Ok(self.run_command(command).await?.split("\0\0").filter_map(commit).collect())
     }
 
     /// `None` if this repository lacks the commit.

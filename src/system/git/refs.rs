@@ -103,6 +103,13 @@ impl Git<'_> {
         Ok(self.run(&log).await?.lines().filter_map(rename).collect())
     }
 
+    /// Where the last checkout put HEAD, if its reflog tells.
+    pub async fn last_checkout(&self) -> Result<Option<CommitId>> {
+        let log = ["log", "--no-show-signature", "-g", "-1", "--grep-reflog=^checkout: ", "--format=%H", "HEAD", "--"];
+        let id = self.run(&log).await?;
+        Ok((!id.is_empty()).then_some(CommitId(id)))
+    }
+
     pub async fn set_ref(&self, name: &RefName, commit: &str) -> Result<()> {
         self.run(&["update-ref", name, commit]).await.map(drop)
     }

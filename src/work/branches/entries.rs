@@ -1,4 +1,4 @@
-//! Which backlog entry a mark is about. A key changes with its title, and when a namesake comes or goes.
+//! Which backlog entry a delivery is about. A key changes with its title, and when a namesake comes or goes.
 
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +49,7 @@ impl DeliveredBranch {
     }
 }
 
-/// The units that these marks are about: by key, or else by their words.
+/// The units that these deliveries are about: by key, or else by their words.
 pub fn locate<'a>(
     backlog: &Backlog,
     fates: &'a [(DeliveredBranch, BranchFate)],
@@ -58,15 +58,15 @@ pub fn locate<'a>(
         return Vec::new();
     }
     let items = BacklogItems::new(backlog, "");
-    let by_words = |mark: &DeliveredBranch| {
-        let may_be = |id: &UnitId| mark.likeness.is_distinct || one_line(backlog.name(*id)) == mark.title;
+    let by_words = |delivered: &DeliveredBranch| {
+        let may_be = |id: &UnitId| delivered.likeness.is_distinct || one_line(backlog.name(*id)) == delivered.title;
         let is_free = |id: &UnitId| !fates.iter().any(|(other, _)| other.key == items.key(*id));
-        let mut alike = backlog.ids().filter(may_be).filter(|id| mark.has_words_of(backlog, *id)).filter(is_free);
+        let mut alike = backlog.ids().filter(may_be).filter(|id| delivered.has_words_of(backlog, *id)).filter(is_free);
         alike.next().filter(|_| alike.next().is_none())
     };
-    let unit = |mark: &DeliveredBranch| items.with_key(&mark.key).or_else(|| by_words(mark));
-    let entries = fates.iter().filter(|(mark, _)| mark.is_entry);
-    entries.filter_map(|(mark, fate)| Some((unit(mark)?, mark, fate))).collect()
+    let unit = |delivered: &DeliveredBranch| items.with_key(&delivered.key).or_else(|| by_words(delivered));
+    let entries = fates.iter().filter(|(delivered, _)| delivered.is_entry);
+    entries.filter_map(|(delivered, fate)| Some((unit(delivered)?, delivered, fate))).collect()
 }
 
 /// The units that are delivered, merged or not, and have not shipped.
@@ -78,7 +78,7 @@ pub async fn in_backlog(
     let Some(repo) = Repository::find(machine, dir).await? else { return Ok(Vec::new()) };
     let mut fates = fates_and_holds(machine, &repo).await?;
     fates.retain(|(_, fate)| *fate != BranchFate::Dropped);
-    Ok(locate(backlog, &fates).into_iter().map(|(id, mark, fate)| (id, mark.clone(), fate.clone())).collect())
+    Ok(locate(backlog, &fates).into_iter().map(|(id, delivered, fate)| (id, delivered.clone(), fate.clone())).collect())
 }
 
 /// The key under which the job's entry was delivered, if that was another.
@@ -88,14 +88,14 @@ pub async fn former_key(
     fates: &[(DeliveredBranch, BranchFate)],
 ) -> Result<Option<String>> {
     let key = &job.terms.item.key;
-    if fates.iter().all(|(mark, _)| !mark.is_entry || mark.key == *key) {
+    if fates.iter().all(|(delivered, _)| !delivered.is_entry || delivered.key == *key) {
         return Ok(None);
     }
     let Some(folder) = BacklogDir::find(machine, &job.root).await? else { return Ok(None) };
     let backlog = folder.load(machine).await?;
     let own = BacklogItems::new(&backlog, "").with_key(key);
-    let found = locate(&backlog, fates).into_iter().find(|(id, mark, _)| Some(*id) == own && mark.key != *key);
-    Ok(found.map(|(_, mark, _)| mark.key.clone()))
+    let found = locate(&backlog, fates).into_iter().find(|(id, delivered, _)| Some(*id) == own && delivered.key != *key);
+    Ok(found.map(|(_, delivered, _)| delivered.key.clone()))
 }
 
 fn body_of(backlog: &Backlog, id: UnitId) -> String {

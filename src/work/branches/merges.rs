@@ -1,89 +1,253 @@
-//! Whether a commit holds delivered work, however that was merged.
+//! Whether a commit holds all of some delivered work, however that was merged.
+//!
+//! A merge keeps the work's head. A rebase, a cherry-pick or a squash keeps its lines. If the person changed some of
+//! those on the way, their commits still claim the work, by its trailer or its record.
 
 use super::DeliveredBranch;
+use super::footprint::Footprint;
 use crate::base::failure::Result;
 use crate::base::text::short_id;
 use crate::rules::decisions::layout;
-use crate::system::git::Git;
-use crate::system::remote::is_ancestor;
+use crate::system::git::{Change, ChangeKind, Git, Log, Logged, Mode};
 
 pub const TRAILER: &str = "Ships: ";
+/// How many commits are tried as the squash of work that has been changed again since.
+const SQUASHES_TRIED: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Presence {
     Absent,
+    /// Some of its commits were picked, and others were not.
+    Partial,
     /// By this commit.
     Merged(String),
     Reverted,
 }
 
-/// Each title that a commit of `range` says it ships, with that commit, newest first. A squash may have indented it.
+/// Each title that a commit of `range` says it ships, with that commit, newest first.
 pub async fn trailers(git: Git<'_>, range: &str) -> Result<Vec<(String, String)>> {
-    let grep = format!("--grep={TRAILER}");
-    let log = git.query(&["log", "--no-show-signature", "-z", "--format=%h%n%B", "-F", &grep, range, "--"]).await?;
     let mut found = Vec::new();
-    for (commit, message) in log.iter().flat_map(|log| log.split('\0')).filter_map(|entry| entry.split_once('\n')) {
-        let titles = message.lines().filter_map(|line| line.trim().strip_prefix(TRAILER));
-        found.extend(titles.map(|title| (title.to_owned(), commit.to_owned())));
+    for commit in git.log(Log { mentioning: Some(TRAILER), ..Log::of(range) }).await? {
+        found.extend(shipped_titles(&commit).map(|title| (title.to_owned(), commit.short_id.clone())));
     }
     Ok(found)
 }
 
-/// Whether the work from `base` to `head` was taken out of `target` again: by a commit that removed its record and
-/// changed all its files, or by reverts that left those as they were.
+/// Whether the work from `base` to `head` was taken out of `target` again.
 pub async fn is_reverted(git: Git<'_>, [base, head, target]: [&str; 3], record: Option<&str>) -> Result<bool> {
-    let changed = async |to: &str| git.query(&["diff-tree", "-r", "--name-only", base, to]).await;
-    let (Some(work), Some(now)) = (changed(head).await?, changed(target).await?) else { return Ok(false) };
-    let work: Vec<&str> = work.lines().filter(|path| Some(*path) != record).collect();
-    let (Some(first), range) = (work.first(), format!("{base}..{target}")) else { return Ok(false) };
-    if let Some(record) = record.filter(|record| !now.lines().any(|path| path == *record)) {
-        let removal = last_change(git, "--diff-filter=D", &range, record).await?;
-        if work.iter().all(|path| removal.lines().any(|other| other == *path)) {
-            return Ok(true);
-        }
+    match Comparison::read(git, Work { base, head, record }, target).await? {
+        Some(comparison) => comparison.is_reverted().await,
+        None => Ok(false),
     }
-    let is_as_before = !now.lines().any(|path| work.contains(&path));
-    Ok(is_as_before && !last_change(git, "--grep=^Revert", &range, first).await?.is_empty())
 }
 
 impl DeliveredBranch {
-    /// A merge keeps the head, a rebase the trailer, and a squash with a new message still brings the record.
     pub async fn presence(&self, git: Git<'_>, target: &str) -> Result<Presence> {
-        let range = format!("{}..{target}", self.base);
-        let (commit, needs_record) = if is_ancestor(git, &self.head, target).await? {
-            (short_id(&self.head).to_owned(), false)
-        } else if let Some((_, commit)) = trailers(git, &range).await?.into_iter().find(|it| it.0 == self.title) {
-            (commit, self.likeness.has_namesake)
-        } else {
-            let brought = last_change(git, "--diff-filter=AM", &range, &self.record).await?;
-            let mut lines = brought.lines().filter(|line| !line.is_empty());
-            match lines.next().filter(|_| lines.any(|path| path != self.record)) {
-                Some(commit) => (commit.to_owned(), true),
-                None => return Ok(Presence::Absent),
-            }
+        let work = Work { base: &self.base, head: &self.head, record: Some(&self.record) };
+        let Some(comparison) = Comparison::read(git, work, target).await? else {
+            return self.presence_by_trailer(git, target).await;
         };
-        // A commit hook may have formatted it.
-        let record_at = async |commit: &str| {
-            let text = git.query(&["cat-file", "blob", &format!("{commit}:{}", self.record)]).await;
-            text.map(|text| text.as_deref().map(layout::canonical))
+        let presence = match self.merged_tip(git, target).await? {
+            Some(tip) => Presence::Merged(short_id(tip).into()),
+            None => comparison.arrival((!self.likeness.has_namesake).then_some(&self.title)).await?,
         };
-        Ok(if is_reverted(git, [&self.base, &self.head, target], Some(&self.record)).await? {
-            Presence::Reverted
-        } else if needs_record && record_at(&self.head).await? != record_at(target).await? {
-            Presence::Absent
-        } else {
-            Presence::Merged(commit)
-        })
+        let is_reverted = matches!(presence, Presence::Merged(_)) && comparison.is_reverted().await?;
+        Ok(if is_reverted { Presence::Reverted } else { presence })
+    }
+
+    /// Its head if `target` holds that, or else its branch as a person has rewritten it.
+    async fn merged_tip(&self, git: Git<'_>, target: &str) -> Result<Option<&str>> {
+        if git.is_ancestor(&self.head, target).await? {
+            return Ok(Some(&self.head));
+        }
+        let Some(tip) = &self.seen.moved_to else { return Ok(None) };
+        // A branch that was reset to its base is in `target` too.
+        let is_merged = git.is_ancestor(tip, target).await? && self.trailer_in(git, tip).await?.is_some();
+        Ok(is_merged.then_some(tip))
+    }
+
+    /// All that is left to go by once git has cleaned its commits away.
+    async fn presence_by_trailer(&self, git: Git<'_>, target: &str) -> Result<Presence> {
+        if self.likeness.has_namesake || git.resolve(&self.base).await?.is_none() {
+            return Ok(Presence::Absent);
+        }
+        Ok(self.trailer_in(git, target).await?.map_or(Presence::Absent, Presence::Merged))
+    }
+
+    async fn trailer_in(&self, git: Git<'_>, target: &str) -> Result<Option<String>> {
+        let trailers = trailers(git, &format!("{}..{target}", self.base)).await?;
+        Ok(trailers.into_iter().find(|(title, _)| *title == self.title).map(|(_, commit)| commit))
     }
 }
 
-/// The newest commit that passes `filter` and changes `path`: a line for its id, and one for each of its files.
-async fn last_change(git: Git<'_>, filter: &str, range: &str, path: &str) -> Result<String> {
-    let path = format!(":(literal){path}");
-    let find = ["log", "--no-show-signature", "-1", "--format=%H", "--no-patch", "--no-renames"];
-    let commit = git.query(&[&find[..], &[filter, range, "--", &path]].concat()).await?.unwrap_or_default();
-    if commit.is_empty() {
-        return Ok(commit);
+#[derive(Clone, Copy)]
+struct Work<'a> {
+    base: &'a str,
+    head: &'a str,
+    /// The path that its record has if it was committed.
+    record: Option<&'a str>,
+}
+
+/// Some work, and what a target has done to its files.
+struct Comparison<'a> {
+    git: Git<'a>,
+    work: Work<'a>,
+    target: &'a str,
+    /// The work's. They leave out its record, which a hook may format and a person may drop.
+    changes: Vec<Change>,
+    /// The target's commits that touch those files, newest first.
+    commits: Vec<Commit>,
+}
+
+struct Commit {
+    logged: Logged,
+    changes: Vec<Change>,
+}
+
+impl<'a> Comparison<'a> {
+    /// `None` if this repository lacks the work's commits.
+    async fn read(git: Git<'a>, work: Work<'a>, target: &'a str) -> Result<Option<Self>> {
+        let mut changes = match git.changes(work.base, work.head).await {
+            Err(_) if git.resolve(work.head).await?.is_none() || git.resolve(work.base).await?.is_none() => {
+                return Ok(None);
+            }
+            changes => changes?,
+        };
+        if changes.len() > 1 {
+            changes.retain(|change| Some(&*change.path) != work.record);
+        }
+        let mut comparison = Self { git, work, target, changes, commits: Vec::new() };
+        comparison.commits = comparison.commits_up_to(target).await?;
+        Ok(Some(comparison))
     }
-    git.run(&["log", "--no-show-signature", "-1", "--format=%h", "--name-only", "--no-renames", &commit, "--"]).await
+
+    async fn commits_up_to(&self, tip: &str) -> Result<Vec<Commit>> {
+        if self.changes.is_empty() || tip == self.work.base {
+            return Ok(Vec::new());
+        }
+        let paths: Vec<&str> = self.changes.iter().map(|change| &*change.path).collect();
+        let commits = self.git.commits_changing(&format!("{}..{tip}", self.work.base), &paths).await?;
+        Ok(commits.into_iter().map(|(logged, changes)| Commit { logged, changes }).collect())
+    }
+
+    /// For work whose head the target lacks. `title` is absent if a trailer with it may be another entry's.
+    async fn arrival(&self, title: Option<&String>) -> Result<Presence> {
+        if self.commits.is_empty() {
+            return Ok(Presence::Absent);
+        }
+        let own = self.commits_up_to(self.work.head).await?;
+        let mut claims = Vec::new();
+        for commit in &self.commits {
+            if title.is_some_and(|title| shipped_titles(&commit.logged).any(|shipped| shipped == title))
+                || self.brings_the_record(commit).await?
+            {
+                claims.push(commit);
+            }
+        }
+        let replayed = self.count_replayed(&own);
+        let lacks_commits = (1..own.len()).contains(&replayed);
+        if let Some(newest) = claims.first() {
+            let replays = self.commits.iter().filter(|commit| own.iter().any(|own| commit.mentions_of(own) > 0));
+            let claiming: Vec<&Commit> = replays.chain(claims.iter().copied()).collect();
+            if !lacks_commits && self.is_covered_by(&claiming) {
+                return Ok(Presence::Merged(newest.logged.short_id.clone()));
+            }
+        }
+        Ok(match self.commit_with_every_line().await? {
+            Some(commit) => Presence::Merged(commit.logged.short_id.clone()),
+            None if lacks_commits || !claims.is_empty() => Presence::Partial,
+            None => Presence::Absent,
+        })
+    }
+
+    /// How many of the work's `own` commits the target's messages name. Several may have one subject.
+    fn count_replayed(&self, own: &[Commit]) -> usize {
+        let is_replayed = |&(at, commit): &(usize, &Commit)| {
+            let namesakes_before = own[..at].iter().filter(|other| other.logged.subject == commit.logged.subject).count();
+            self.commits.iter().map(|theirs| theirs.mentions_of(commit)).sum::<usize>() > namesakes_before
+        };
+        own.iter().enumerate().filter(is_replayed).count()
+    }
+
+    async fn brings_the_record(&self, commit: &Commit) -> Result<bool> {
+        let Some(record) = self.work.record.filter(|record| commit.change_to(record).is_some()) else { return Ok(false) };
+        let Some(delivered) = self.git.read_file(self.work.head, record).await? else { return Ok(false) };
+        let brought = self.git.read_file(&commit.logged.id, record).await?.unwrap_or_default();
+        Ok(layout::canonical(&brought) == layout::canonical(&delivered))
+    }
+
+    /// Whether these commits, between them, touch every file of the work.
+    fn is_covered_by(&self, commits: &[&Commit]) -> bool {
+        self.changes.iter().all(|change| commits.iter().any(|commit| commit.change_to(&change.path).is_some()))
+    }
+
+    /// A commit by which the target had all that the work changed.
+    async fn commit_with_every_line(&self) -> Result<Option<&Commit>> {
+        if !self.is_covered_by(&self.commits.iter().collect::<Vec<_>>()) {
+            return Ok(None);
+        }
+        let squashes = self.commits.iter().rev().filter(|commit| self.is_covered_by(&[commit]));
+        for squash in squashes.take(SQUASHES_TRIED) {
+            if self.is_all_in(&squash.logged.id).await? {
+                return Ok(Some(squash));
+            }
+        }
+        Ok(if self.is_all_in(self.target).await? { self.commits.first() } else { None })
+    }
+
+    async fn is_all_in(&self, commit: &str) -> Result<bool> {
+        self.every_file_shows(commit, self.work.head, |footprint, text| footprint.is_in(text)).await
+    }
+
+    /// Whether each file of the work is in `commit` just as in `model`, or else passes `test`.
+    async fn every_file_shows(&self, commit: &str, model: &str, test: fn(&Footprint<'_>, &str) -> bool) -> Result<bool> {
+        let differing = self.git.changes(model, commit).await?;
+        for change in self.changes.iter().filter(|change| differing.iter().any(|other| other.path == change.path)) {
+            if change.old_mode == Mode::Submodule || change.new_mode == Mode::Submodule {
+                return Ok(false);
+            }
+            let text_in = async |commit: &str| self.git.read_file(commit, &change.path).await.map(Option::unwrap_or_default);
+            let (before, after) = (text_in(self.work.base).await?, text_in(self.work.head).await?);
+            let Some(footprint) = Footprint::of(&before, &after) else { return Ok(false) };
+            if !test(&footprint, &text_in(commit).await?) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A commit set out to undo the work, and nothing of it is left. Work that later work rewrites has arrived.
+    async fn is_reverted(&self) -> Result<bool> {
+        if !self.commits.iter().any(|commit| self.is_undone_by(commit)) {
+            return Ok(false);
+        }
+        self.every_file_shows(self.target, self.work.base, |footprint, text| footprint.is_gone_from(text)).await
+    }
+
+    fn is_undone_by(&self, commit: &Commit) -> bool {
+        let says_so = commit.logged.message.lines().any(|line| line.starts_with("Revert"));
+        let record = self.work.record.and_then(|record| commit.change_to(record));
+        let removes_the_record = record.is_some_and(|change| change.kind == ChangeKind::Deleted);
+        let restores_a_file = |theirs: &Change| {
+            self.changes.iter().any(|ours| ours.path == theirs.path && ours.old_blob == theirs.new_blob)
+        };
+        says_so || removes_the_record || commit.changes.iter().all(restores_a_file)
+    }
+}
+
+impl Commit {
+    fn change_to(&self, path: &str) -> Option<&Change> {
+        self.changes.iter().find(|change| change.path == path)
+    }
+
+    /// How often its message has the other's subject as a line. A squash lists them, indented or with bullets.
+    fn mentions_of(&self, other: &Self) -> usize {
+        let lines = self.logged.message.lines().map(|line| line.trim().trim_start_matches("* "));
+        lines.filter(|line| *line == other.logged.subject).count()
+    }
+}
+
+/// A squash may have indented the trailer.
+fn shipped_titles(commit: &Logged) -> impl Iterator<Item = &str> {
+    commit.message.lines().filter_map(|line| line.trim().strip_prefix(TRAILER))
 }

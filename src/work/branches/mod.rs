@@ -1,24 +1,22 @@
 //! Work that is delivered and waits for a merge. Branches never edit the backlog, so this is how it learns of them.
 
 mod entries;
+mod fates;
+mod footprint;
 pub mod lineage;
 pub mod merges;
 pub mod rejections;
 
-use futures_util::{StreamExt, TryStreamExt};
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use self::entries::Likeness;
 pub use self::entries::{former_key, in_backlog, locate};
-use self::merges::Presence;
+pub use self::fates::{fates, fates_and_holds, obstacle, trunk};
 pub use self::merges::{TRAILER, trailers};
 use crate::base::failure::Result;
 use crate::rules::decisions::Source;
-use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::system::remote::is_ancestor;
 use crate::system::{files, store};
 use crate::work::run::RunJob;
 
@@ -36,6 +34,10 @@ pub struct DeliveredBranch {
     pub head: String,
     /// The commit that it was built on.
     pub base: String,
+    /// The commit of `into` that it stands on, beneath any other items' work.
+    pub ground: Option<String>,
+    /// The keys of the items that it is on top of only because it conflicted with them.
+    pub follows: Vec<String>,
     /// The name of the agreed base, such as `main` or `origin/main`.
     pub into: String,
     pub url: Option<String>,
@@ -71,6 +73,10 @@ pub struct Seen {
     /// Merged into the user's HEAD, and not only into the branch that it is for.
     pub is_in_head: bool,
     pub is_reverted: bool,
+    /// Some of its commits are merged, and others are not.
+    pub is_partly_merged: bool,
+    /// The branch that it is for no longer holds its ground.
+    pub is_base_rewritten: bool,
     /// Why a branch that waits must not be merged. Only [`fates_and_holds`] looks.
     pub held: Option<String>,
 }
@@ -84,96 +90,16 @@ pub enum BranchFate {
     Dropped,
 }
 
-/// Every mark, by key. It starts no process, and leaves out one that cannot be read.
+/// Every delivery, by key. It starts no process, and leaves out one that cannot be read.
 pub async fn marks(machine: &dyn Machine, repo: &Repository) -> Result<Vec<DeliveredBranch>> {
     read_all(machine, &repo.state("delivered")).await
 }
 
-/// Whether the repository that holds `dir` has anything in its folder of marks.
+/// Whether the repository that holds `dir` has anything in its folder of deliveries.
 pub async fn has_marks(machine: &dyn Machine, dir: &str) -> Result<bool> {
     let Some(repo) = Repository::find(machine, dir).await? else { return Ok(false) };
     Ok(crate::system::machine::found(machine.list(&repo.state("delivered")).await)?
         .is_some_and(|names| !names.is_empty()))
-}
-
-/// What has become of each mark. With none, it starts no process.
-pub async fn fates(machine: &dyn Machine, repo: &Repository) -> Result<Vec<(DeliveredBranch, BranchFate)>> {
-    let (git, mut marks) = (Git::new(machine, &repo.root), marks(machine, repo).await?);
-    if marks.is_empty() {
-        return Ok(Vec::new());
-    }
-    let list = ["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads", "refs/remotes/origin"];
-    let listed = git.run(&list).await?;
-    let tips: FxHashMap<&str, &str> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
-    follow_renames(git, &mut marks, &tips).await?;
-    let here = trunk(git, marks.iter()).await?.and_then(|name| tips.get(&*name).copied());
-    let fate = async |mut mark: DeliveredBranch| {
-        let tip = tips.get(&*mark.branch).copied();
-        mark.seen.moved_to = tip.filter(|tip| mark.url.is_none() && *tip != mark.head).map(Into::into);
-        let meant = tips.get(&*mark.into).copied().filter(|tip| Some(*tip) != here && !mark.is_kin_of(&mark.into));
-        for target in here.into_iter().chain(meant) {
-            match mark.presence(git, target).await? {
-                Presence::Absent => {}
-                Presence::Reverted => mark.seen.is_reverted = true,
-                Presence::Merged(commit) if !mark.seen.is_reverted => {
-                    mark.seen.is_in_head = Some(target) == here;
-                    return Ok((mark, BranchFate::Merged(commit)));
-                }
-                Presence::Merged(_) => {}
-            }
-        }
-        let fate = if tip.is_some() || mark.url.is_some() { mark.fate_on_record() } else { BranchFate::Dropped };
-        Ok((mark, fate))
-    };
-    futures_util::stream::iter(marks).map(fate).buffered(8).try_collect().await
-}
-
-/// [`fates`], for whatever offers branches for a merge.
-pub async fn fates_and_holds(machine: &dyn Machine, repo: &Repository) -> Result<Vec<(DeliveredBranch, BranchFate)>> {
-    let mut fates = fates(machine, repo).await?;
-    if fates.iter().any(|(_, fate)| *fate == BranchFate::Waiting) {
-        let hold_reasons = lineage::hold_reasons(machine, repo, &fates).await?;
-        for (mark, _) in fates.iter_mut().filter(|(_, fate)| *fate == BranchFate::Waiting) {
-            mark.seen.held = hold_reasons.get(&mark.branch).and_then(|reason| reason.hold(true));
-        }
-    }
-    Ok(fates)
-}
-
-/// Why a run must not go on with the item on `branch`, and what to do.
-pub async fn obstacle(
-    machine: &dyn Machine,
-    repo: &Repository,
-    fates: &[(DeliveredBranch, BranchFate)],
-    [key, branch]: [&str; 2],
-) -> Result<Option<String>> {
-    let waiting = match fates.iter().find(|(mark, _)| mark.key == key) {
-        Some((_, BranchFate::Merged(_))) => return Ok(None),
-        Some((mark, BranchFate::Waiting)) => Some(mark),
-        _ => None,
-    };
-    let name = waiting.map_or(branch, |mark| &mark.branch);
-    let hold_reasons = lineage::hold_reasons(machine, repo, fates).await?;
-    Ok(
-        match hold_reasons
-            .get(name)
-            .filter(|reason| reason.stops_work())
-            .and_then(|reason| reason.hold(waiting.is_some()))
-        {
-            Some(why) => Some(format!("{name} is held: {why}")),
-            None if name != branch && waiting.is_some_and(|mark| mark.url.is_none()) => Some(format!(
-                "Its work is on {name}, and a run works on {branch}. To go on: `git branch -m {name} {branch}`."
-            )),
-            None => None,
-        },
-    )
-}
-
-/// The user's branch, unless it is one of ours: a person who has checked that out is looking, and has merged nothing.
-pub async fn trunk<'a>(git: Git<'_>, mut marks: impl Iterator<Item = &'a DeliveredBranch>) -> Result<Option<String>> {
-    let current = git.query(&["symbolic-ref", "--quiet", "HEAD"]).await?;
-    let current = current.and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned));
-    Ok(current.filter(|name| !marks.any(|mark| mark.is_kin_of(name))))
 }
 
 /// Notes that the run has delivered `head`.
@@ -185,12 +111,13 @@ pub(super) async fn record(
     url: Option<String>,
 ) -> Result<()> {
     let item = &job.terms.item;
-    let mut mark = DeliveredBranch {
+    let mut delivered = DeliveredBranch {
         key: item.key.clone(),
         title: crate::base::text::one_line(&item.title),
         run: run.into(),
         branch: job.branch().into(),
         base: job.base().commit.clone(),
+        ground: Some(job.terms.base.commit.clone()),
         into: job.terms.base.name.clone(),
         record: job.record_path(),
         content: job.terms.content_fingerprint(),
@@ -202,12 +129,12 @@ pub(super) async fn record(
         ..DeliveredBranch::default()
     };
     for mut other in marks(machine, repo).await? {
-        if other.title == mark.title && other.key != mark.key {
-            (other.likeness.has_namesake, mark.likeness.has_namesake) = (true, true);
+        if other.title == delivered.title && other.key != delivered.key {
+            (other.likeness.has_namesake, delivered.likeness.has_namesake) = (true, true);
             other.save(machine, repo).await?;
         }
     }
-    mark.save(machine, repo).await
+    delivered.save(machine, repo).await
 }
 
 impl DeliveredBranch {
@@ -259,26 +186,6 @@ impl DeliveredBranch {
 /// The item is no longer delivered: its branch is being worked on again.
 pub async fn forget(machine: &dyn Machine, repo: &Repository, key: &str) -> Result<()> {
     files::remove_if_present(machine, &path(repo, key)).await
-}
-
-/// A branch that is gone may only have another name, which its reflog tells.
-async fn follow_renames(git: Git<'_>, marks: &mut [DeliveredBranch], tips: &FxHashMap<&str, &str>) -> Result<()> {
-    let mut missing = marks.iter_mut().filter(|it| it.url.is_none() && !tips.contains_key(&*it.branch)).peekable();
-    if missing.peek().is_none() {
-        return Ok(());
-    }
-    let log = ["log", "--no-show-signature", "-g", "--branches", "--grep-reflog=renamed", "--format=%H %gD %gs"];
-    let renames = git.query(&log).await?.unwrap_or_default();
-    for mark in missing {
-        let from = format!(" renamed refs/heads/{} to ", mark.branch);
-        for (commit, rest) in renames.lines().filter(|line| line.contains(&from)).filter_map(|it| it.split_once(' ')) {
-            let name = rest.split("@{").next().unwrap_or_default().trim_start_matches("refs/heads/");
-            if is_ancestor(git, &mark.head, commit).await? {
-                mark.branch = name.into();
-            }
-        }
-    }
-    Ok(())
 }
 
 async fn read_all<T: serde::de::DeserializeOwned>(machine: &dyn Machine, dir: &str) -> Result<Vec<T>> {

@@ -20,25 +20,25 @@ impl NightSummary {
             {
                 entry.take_in(&summary);
             }
-            match fates.iter().find(|(mark, _)| mark.key == entry.key && entry.outdated.as_ref() != Some(&mark.run)) {
+            match fates.iter().find(|(delivered, _)| delivered.key == entry.key && entry.outdated.as_ref() != Some(&delivered.run)) {
                 _ if entry.fate == ItemFate::Moved => {}
                 // A kill came between its delivery and its end, so its run has yet to clear up.
-                Some((mark, branches::BranchFate::Waiting))
-                    if entry.is_open() && !has_ended(machine, repository, mark).await => {}
-                Some((mark, branches::BranchFate::Waiting)) => entry.deliver(mark),
-                Some((mark, branches::BranchFate::Dropped)) if entry.awaits_merge() => {
-                    entry.hold(mark.why_dropped().into())
+                Some((delivered, branches::BranchFate::Waiting))
+                    if entry.is_open() && !has_ended(machine, repository, delivered).await => {}
+                Some((delivered, branches::BranchFate::Waiting)) => entry.deliver(delivered),
+                Some((delivered, branches::BranchFate::Dropped)) if entry.awaits_merge() => {
+                    entry.hold(delivered.why_dropped().into())
                 }
                 Some((_, branches::BranchFate::Merged(_))) if entry.is_built() => entry.fate = ItemFate::Merged,
-                Some((mark, branches::BranchFate::Merged(_))) => {
-                    entry.deliver(mark);
+                Some((delivered, branches::BranchFate::Merged(_))) => {
+                    entry.deliver(delivered);
                     entry.fate = ItemFate::Merged;
                 }
                 _ if entry.fate == ItemFate::Unfinished && entry.is_discarded(machine, repository).await? => {
                     entry.hold("its branch was deleted".into());
                 }
                 _ if !entry.awaits_merge() => {}
-                // Both shipping and more work remove the mark.
+                // Both shipping and more work remove the delivery.
                 _ if lineages.iter().any(|own| own.key == entry.key && !own.has_shipped()) => {
                     entry.hold("it was taken up again, and that work is not delivered".into());
                 }
@@ -63,20 +63,20 @@ impl NightSummary {
     pub(super) async fn gather(&mut self, machine: &dyn Machine, repository: &Repository, onto: &str) -> Result<()> {
         let (git, lineages) = (Git::new(machine, &repository.root), lineage::all(machine, repository).await?);
         let mut others = Vec::new();
-        for (mark, fate) in branches::fates(machine, repository).await? {
-            let is_known = self.items.iter().any(|entry| entry.key == mark.key);
-            if fate == branches::BranchFate::Waiting && mark.into == self.base.name && !is_known {
-                others.push((lineage::beneath(git, &lineages, &mark, onto).await?, mark));
+        for (delivered, fate) in branches::fates(machine, repository).await? {
+            let is_known = self.items.iter().any(|entry| entry.key == delivered.key);
+            if fate == branches::BranchFate::Waiting && delivered.into == self.base.name && !is_known {
+                others.push((lineage::beneath(git, &lineages, &delivered, onto).await?, delivered));
             }
         }
         // Whatever is beneath a blocker is beneath its dependant too.
         others.sort_by_key(|(beneath, _)| beneath.len());
-        for (beneath, mark) in others {
-            let Ok(RunJob { terms, .. }) = Folder::of(repository, &mark.run).input(machine).await else { continue };
-            let mut entry = Entry::new(&mark.key, &mark.title, terms.rigor, terms.budget);
+        for (beneath, delivered) in others {
+            let Ok(RunJob { terms, .. }) = Folder::of(repository, &delivered.run).input(machine).await else { continue };
+            let mut entry = Entry::new(&delivered.key, &delivered.title, terms.rigor, terms.budget);
             let place = |key: &str| self.items.iter().position(|known| known.key == key);
             entry.blockers = beneath.iter().filter_map(|(other, _)| place(&other.key)).collect();
-            entry.deliver(&mark);
+            entry.deliver(&delivered);
             self.items.push(entry);
         }
         self.refresh(machine, repository).await
@@ -89,11 +89,11 @@ impl Entry {
         let (Some(run), Some(Branch { name, .. })) = (&self.run, &self.branch) else { return Ok(false) };
         let summary = run::RunSummary::load(machine, &Folder::of(repository, run)).await.ok().flatten();
         let was_made = summary.is_some_and(|summary| summary.head.is_some());
-        Ok(was_made && Git::new(machine, &repository.root).branch(name).await?.is_none())
+        Ok(was_made && Git::new(machine, &repository.root).find_branch(name).await?.is_none())
     }
 }
 
-async fn has_ended(machine: &dyn Machine, repository: &Repository, mark: &DeliveredBranch) -> bool {
-    let state = Folder::of(repository, &mark.run).state(machine).await;
+async fn has_ended(machine: &dyn Machine, repository: &Repository, delivered: &DeliveredBranch) -> bool {
+    let state = Folder::of(repository, &delivered.run).state(machine).await;
     state.ok().is_none_or(|state| state.ended.is_some_and(|ended| !ended.resumable))
 }
