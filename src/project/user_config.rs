@@ -19,6 +19,9 @@ pub struct UserConfig {
     pub notify: Option<String>,
     pub agents: Agents,
     pub night: Night,
+    /// Where worktrees go, instead of beside each repository.
+    #[serde(rename = "worktreeRoot")]
+    pub worktree_root: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

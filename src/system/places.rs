@@ -35,6 +35,26 @@ impl Repository {
         Self::find(machine, dir).await?.ok_or_else(missing)
     }
 
+    /// The git folder of this worktree alone. In the main checkout it is the common one.
+    pub async fn own_git_dir(&self, machine: &dyn Machine) -> String {
+        linked_git_dir(machine, &self.root).await.unwrap_or_else(|_| self.common_dir.clone())
+    }
+
+    /// The folders called `name` that git has on its list of worktrees. They may be gone.
+    pub async fn linked_worktrees(&self, machine: &dyn Machine, name: &str) -> Result<Vec<String>> {
+        let list = format!("{}/worktrees", self.common_dir);
+        let entries = found(machine.list(&list).await)?.unwrap_or_default();
+        let mut folders = Vec::new();
+        // git adds a number to the name of an entry that is taken.
+        for entry in entries.iter().filter(|entry| entry.name.starts_with(name)) {
+            let entry = paths::join(&list, &entry.name);
+            let Some(dot_git) = files::read_text(machine, &format!("{entry}/gitdir")).await? else { continue };
+            folders.push(paths::join(&entry, &format!("{}/..", dot_git.trim())));
+        }
+        folders.retain(|folder| paths::file_name(folder) == name);
+        Ok(folders)
+    }
+
     /// A path in our state for this repository. It is outside every working tree.
     pub fn state(&self, path: &str) -> String {
         format!("{}/thirdshift/{path}", self.common_dir)

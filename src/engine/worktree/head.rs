@@ -1,7 +1,8 @@
 //! A worktree's head, and how its files differ from that.
 
-use super::{Worktree, folders};
+use super::Worktree;
 use crate::base::failure::Result;
+use crate::system::git::{Merge, RefName};
 
 impl Worktree {
     pub fn head(&self) -> String {
@@ -11,7 +12,7 @@ impl Worktree {
     /// Runs git with an identity of ours where the user has none.
     pub async fn write(&self, args: &[&str], input: &str) -> Result<String> {
         let mut settings = vec!["-c", "commit.gpgSign=false", "-c", "rerere.enabled=false"];
-        if !self.has_identity {
+        if self.git().identity().await?.is_none() {
             settings.extend(["-c", "user.name=Thirdshift", "-c", "user.email=thirdshift@localhost"]);
         }
         let command = self.git().sparing_local(&[&settings, args].concat()).await;
@@ -32,67 +33,73 @@ impl Worktree {
         Ok(())
     }
 
+    /// Checks out the branch `name`, made or moved to `commit`. What is uncommitted is lost.
+    pub async fn check_out_branch(&self, name: &str, commit: &str) -> Result<()> {
+        self.git().check_out_branch(name, commit).await?;
+        self.read_head().await
+    }
+
+    /// Checks out `commit` on no branch. What is uncommitted is lost.
+    pub async fn check_out_detached(&self, commit: &str) -> Result<()> {
+        self.git().check_out_detached(commit).await?;
+        self.read_head().await
+    }
+
+    /// Merges `commit` with a merge commit. A conflict is undone.
+    pub async fn merge(&self, commit: &str, message: Option<&str>) -> Result<Merge> {
+        Ok(self.follow(self.git().merge(commit, message).await?))
+    }
+
+    /// Takes note of where a merge, a pick or a rebase has left HEAD.
+    pub fn follow(&self, merge: Merge) -> Merge {
+        if let Merge::Clean(head) = &merge {
+            self.head.replace(head.to_string());
+        }
+        merge
+    }
+
+    async fn read_head(&self) -> Result<()> {
+        let head = self.git().require_commit("HEAD").await?;
+        self.head.replace(head.into());
+        Ok(())
+    }
+
     /// Commits the index, and moves `refs` there in one step. With nothing new it commits nothing, so it may repeat.
-    pub async fn commit_index(&self, message: &str, refs: &[String]) -> Result<()> {
-        let parent = self.head();
-        let tree = self.git().run(&["write-tree"]).await?;
-        let parents_tree = self.git().run(&["rev-parse", &format!("{parent}^{{tree}}")]).await?;
-        if tree == parents_tree {
+    pub async fn commit_index(&self, message: &str, refs: &[impl AsRef<str>]) -> Result<()> {
+        let (git, parent) = (self.git(), self.head());
+        let tree = git.staged_tree().await?;
+        if tree == git.tree_of(&parent).await? {
             return self.advance(parent, refs).await;
         }
-        let commit = self.write(&["commit-tree", &tree, "-p", &parent], message).await?;
-        self.advance(commit, refs).await
+        let commit = git.commit_tree(&tree, &parent, message).await?;
+        self.advance(commit.into(), refs).await
     }
 
     /// Makes `commit`, whose files are those of the worktree, the head.
-    pub async fn advance(&self, commit: String, refs: &[String]) -> Result<()> {
-        let updates: String = refs.iter().map(|name| format!("update {name} {commit}\n")).collect();
-        self.write(&["update-ref", "-m", "thirdshift", "--stdin"], &updates).await?;
+    pub async fn advance(&self, commit: String, refs: &[impl AsRef<str>]) -> Result<()> {
+        let refs: Vec<RefName> = refs.iter().map(|name| RefName::full(name.as_ref())).collect();
+        self.git().set_refs(&refs, &commit).await?;
         self.head.replace(commit);
         Ok(())
     }
 
     /// Drops whatever is not committed.
     pub async fn restore(&self) -> Result<()> {
-        folders::restore(self.machine(), &self.dir, &self.head()).await
+        self.git().reset_and_clean(&self.head()).await
     }
 
     /// The tracked files that differ from what is staged.
     pub async fn rewritten(&self) -> Result<Vec<String>> {
-        self.names(&["ls-files", "-z", "--modified"]).await
+        self.git().modified_files().await
     }
 
     /// Makes the tracked files those of the head.
     pub async fn drop_rewrites(&self) -> Result<()> {
-        self.write(&["read-tree", "--reset", "-u", &self.head()], "").await?;
-        Ok(())
+        self.git().reset_files(&self.head()).await
     }
 
     /// The files that differ, from the top of the worktree.
     pub async fn changed_since(&self, commit: &str) -> Result<Vec<String>> {
-        self.names(&["diff-tree", "-r", "-z", "--name-only", commit, &self.head()]).await
-    }
-
-    /// The files that git neither tracks nor ignores. A repository among them ends in `/`.
-    pub(super) async fn untracked(&self, flags: &[&str]) -> Result<Vec<String>> {
-        self.names(&[&["ls-files", "-z", "--others", "--exclude-standard"], flags].concat()).await
-    }
-
-    /// The files that git ignores. A folder that a pattern matches stands for all that is in it, and ends in `/`.
-    pub(super) async fn ignored(&self) -> Result<Vec<String>> {
-        let status =
-            ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", "--ignored=matching", "-uall"];
-        let lines = self.names(&status).await?;
-        Ok(lines.iter().filter_map(|line| line.strip_prefix("!! ")).map(Into::into).collect())
-    }
-
-    /// Removes these untracked files and folders, ignored or not.
-    pub(super) async fn clean(&self, paths: &[String]) -> Result<()> {
-        for some in paths.chunks(100) {
-            let mut args = vec!["--literal-pathspecs", "clean", "-ffdxq", "--"];
-            args.extend(some.iter().map(String::as_str));
-            self.write(&args, "").await?;
-        }
-        Ok(())
+        self.git().changed_files(commit, &self.head()).await
     }
 }

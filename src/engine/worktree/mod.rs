@@ -8,10 +8,12 @@
 //! | [`Shelf`] | Keeping the ignored files that agents wrote away from the checks |
 //! | [`Nested`] | Submodules, and repositories that an agent began inside it |
 
+pub mod filters;
 pub mod folders;
 mod head;
 pub mod nested;
 mod old_names;
+pub mod place;
 mod set_up;
 mod shelf;
 mod shell;
@@ -50,7 +52,6 @@ pub struct Worktree {
     head: RefCell<String>,
     /// The commit whose dependencies are installed.
     installed: RefCell<String>,
-    has_identity: bool,
 }
 
 /// Where a worktree is made, and how.
@@ -61,6 +62,12 @@ pub struct Site<'a> {
     pub routine: &'a Routine,
 }
 
+/// What would keep work from starting in any worktree, each with its remedy.
+pub async fn obstacles(machine: &dyn Machine, repository: &Repository) -> Result<Vec<String>> {
+    let unwritable = place::choose(machine, repository).await.err().map(|failure| failure.to_string());
+    Ok(unwritable.into_iter().chain(filters::obstacle(machine, repository).await?).collect())
+}
+
 impl Worktree {
     /// The worktree `name`, set up at `commit`. One that is already set up is taken as it is, files and all.
     /// A failed set-up is exit 2, and leaves nothing behind.
@@ -69,9 +76,8 @@ impl Worktree {
         let made = folders::ensure(machine, site.repository, name, commit, None).await;
         let dir = made.map_err(|failure| failure.because(Reason::WorktreeUnusable))?;
         let git = Git::new(machine, &dir);
-        let found = git.run(&["rev-parse", "--absolute-git-dir", "HEAD"]).await?;
-        let (git_dir, head) = found.rsplit_once('\n').unwrap_or_default();
-        let identity = git.query(&["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"]).await?;
+        let git_dir = git.git_dir().await?;
+        let head = git.require_commit("HEAD").await?;
         let project_folder = paths::below(&site.repository.root, site.root).unwrap_or_default();
         let worktree = Self {
             root: paths::join(&dir, project_folder),
@@ -80,10 +86,9 @@ impl Worktree {
             run: run.clone(),
             repository: site.repository.clone(),
             name: name.into(),
-            git_dir: git_dir.into(),
-            head: head.to_owned().into(),
+            git_dir,
+            head: RefCell::new(head.into()),
             installed: commit.to_owned().into(),
-            has_identity: identity.is_some(),
             dir: dir.clone(),
         };
         run.agents().set_variable(&dir, slots::VARIABLE, worktree.slot.to_string());
@@ -102,7 +107,7 @@ impl Worktree {
     }
 
     pub fn git(&self) -> Git<'_> {
-        Git::new(self.machine(), &self.dir)
+        Git::with_git_dir(self.machine(), &self.dir, &self.git_dir)
     }
 
     pub fn shell(&self) -> Shell<'_> {

@@ -5,6 +5,7 @@ use super::{SCRATCH, Worktree};
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::system::files;
+use crate::system::git::Git;
 use crate::system::machine::found;
 
 /// The mode of an index entry that names another repository's commit.
@@ -27,7 +28,7 @@ impl Nested<'_> {
         // Each may hide another.
         let mut dissolved = Vec::new();
         loop {
-            let mut repositories = self.worktree.untracked(&[]).await?;
+            let mut repositories = self.worktree.git().untracked_files().await?;
             repositories.retain(|path| path.ends_with('/') && !dissolved.contains(path));
             if repositories.is_empty() {
                 return Ok(());
@@ -44,7 +45,7 @@ impl Nested<'_> {
         let mut changes = Vec::new();
         for Submodule { dir, is_initialised } in self.submodules().await? {
             let names = if is_initialised {
-                self.worktree.names(&["-C", &dir, "ls-files", "-z", "-mo", "--exclude-standard"]).await?
+                Git::new(self.worktree.machine(), &self.worktree.path(&dir)).modified_and_untracked_files().await?
             } else {
                 let entries = found(self.worktree.machine().list(&self.worktree.path(&dir)).await)?;
                 entries.into_iter().flatten().map(|entry| entry.name).collect()
@@ -70,8 +71,7 @@ impl Nested<'_> {
             self.discard(path).await?;
         }
         for submodule in self.submodules().await?.iter().filter(|submodule| submodule.is_initialised) {
-            // It writes only the files that are missing, and says no because of the others.
-            worktree.git().query(&["-C", &submodule.dir, "checkout-index", "--all", "--quiet"]).await?;
+            Git::new(worktree.machine(), &worktree.path(&submodule.dir)).restore_missing_files().await?;
         }
         Ok(edited)
     }
@@ -82,11 +82,9 @@ impl Nested<'_> {
         if !files::exists(worktree.machine(), &worktree.path(".gitmodules")).await? {
             return Ok(submodules);
         }
-        let entries = worktree.names(&["ls-files", "-z", "--stage"]).await?;
-        for entry in entries.iter().filter(|entry| entry.starts_with(GITLINK)) {
-            let Some((_, dir)) = entry.split_once('\t') else { continue };
+        for dir in worktree.git().submodules().await? {
             let is_initialised = files::exists(worktree.machine(), &worktree.path(&format!("{dir}/.git"))).await?;
-            submodules.push(Submodule { dir: dir.to_owned(), is_initialised });
+            submodules.push(Submodule { dir, is_initialised });
         }
         Ok(submodules)
     }

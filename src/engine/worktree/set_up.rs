@@ -133,14 +133,14 @@ impl SetUp<'_> {
             let file = paths::join(root, &edit.target);
             let Some(path) = paths::below(dir, &file).filter(|path| !path.starts_with(SCRATCH)) else { continue };
             let Some(part) = ledger.prepared.iter().find(|part| paths::below(part, path).is_some()) else { continue };
-            let tracked = self.worktree.git().run(&["--literal-pathspecs", "ls-files", "--", path]).await?;
-            if tracked.is_empty() && !edited.iter().any(|known| known == path) {
+            let is_tracked = self.worktree.git().is_tracked(path).await?;
+            if !is_tracked && !edited.iter().any(|known| known == path) {
                 copy(run.machine(), &file, &run.folder().path(&format!("undone/{path}"))).await?;
                 edited.push(path.to_owned());
                 spoiled_parts.push(part.clone());
             }
         }
-        self.worktree.clean(&spoiled_parts).await?;
+        self.worktree.git().remove_untracked_under(&spoiled_parts).await?;
         Ok(edited)
     }
 
@@ -166,11 +166,11 @@ impl SetUp<'_> {
 
     /// File by file, since the work may belong in a folder that the set-up began. A crowded folder is a tool's own.
     async fn unignored_output(self) -> Result<Vec<String>> {
-        let tops = self.worktree.untracked(&["--directory", "--no-empty-directory"]).await?;
+        let tops = self.worktree.git().untracked_folders().await?;
         if !tops.iter().any(|path| path.ends_with('/')) {
             return Ok(tops);
         }
-        let files = self.worktree.untracked(&[]).await?;
+        let files = self.worktree.git().untracked_files().await?;
         let mut output = Vec::new();
         for top in tops {
             let inside: Vec<&String> = files.iter().filter(|file| paths::below(&top, file).is_some()).collect();
@@ -185,7 +185,7 @@ impl SetUp<'_> {
 
     /// What no commit would hold.
     async fn undelivered(self) -> Result<Vec<String>> {
-        let mut paths = self.worktree.ignored().await?;
+        let mut paths = self.worktree.git().ignored_matches().await?;
         paths.extend(self.worktree.nested().changes().await?);
         Ok(paths)
     }
@@ -193,7 +193,7 @@ impl SetUp<'_> {
     /// The user's global ignore patterns, whose place our own file takes.
     async fn users_excludes(self) -> Result<String> {
         let machine = self.worktree.machine();
-        let configured = self.worktree.git().query(&["config", "--path", "core.excludesFile"]).await?;
+        let configured = self.worktree.git().path_setting("core.excludesFile").await?;
         let file = configured.unwrap_or_else(|| paths::join(&places::config_dir(machine), "../git/ignore"));
         let bytes = machine.read(&file).await.unwrap_or_default();
         Ok(String::from_utf8_lossy(&bytes).into())

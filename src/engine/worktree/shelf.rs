@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Worktree, folders};
+use super::Worktree;
 use crate::base::failure::Result;
 use crate::base::{paths, text};
 use crate::system::files;
@@ -29,7 +29,7 @@ enum Unmatched {
 impl Shelf<'_> {
     /// It lies beside the worktrees, so that moving even a large folder there is one rename.
     pub fn dir(self) -> String {
-        folders::path(&self.worktree.repository, &format!("{}-ignored", self.worktree.run.id()))
+        self.worktree.path(&format!("../{}-ignored", self.worktree.run.id()))
     }
 
     /// Moves the ignored files that are not the set-up's to the shelf.
@@ -51,7 +51,7 @@ impl Shelf<'_> {
     pub async fn drop_output(self) -> Result<()> {
         self.merge_into_worktree(Unmatched::Leave).await?;
         self.worktree.nested().reset_submodules(None).await?;
-        self.worktree.clean(&self.strays().await?).await
+        self.worktree.git().remove_untracked_under(&self.strays().await?).await
     }
 
     /// What is on the shelf, in a few names.
@@ -88,7 +88,7 @@ impl Shelf<'_> {
     async fn strays(self) -> Result<Vec<String>> {
         let prepared = self.worktree.set_up().made().await?;
         let mut strays = Vec::new();
-        for path in self.worktree.ignored().await? {
+        for path in self.worktree.git().ignored_matches().await? {
             let is_prepared = prepared.iter().any(|part| paths::below(part, &path).is_some());
             if !is_prepared && !self.is_a_tools_folder(&path).await? {
                 strays.push(path);

@@ -1,6 +1,5 @@
 //! What differs between two states of the files.
 
-use super::objects::EMPTY_TREE;
 use super::{BlobId, Git, split_names, with_paths};
 use crate::base::failure::Result;
 use crate::base::text::one_line;
@@ -108,7 +107,16 @@ impl Git<'_> {
     }
 
     pub(super) async fn readable_diff(&self, args: &[&str]) -> Result<String> {
-        self.run(&[&["-c", &format!("attr.tree={EMPTY_TREE}"), "diff-tree", "-r", "-p"], args].concat()).await
+        self.run_without_attributes(&[&["diff-tree", "-r", "-p"], args].concat()).await
+    }
+
+    /// A `-diff` attribute makes git call a text binary, and only newer versions can be told to ignore attributes.
+    /// So this runs where there are none to find: in the git folder, with no index.
+    pub(super) async fn run_without_attributes(&self, args: &[&str]) -> Result<String> {
+        let git_dir = self.git_dir().await?;
+        let apart = Git::with_git_dir(self.machine, &git_dir, &git_dir);
+        let command = apart.command(&[&["-c", "core.attributesFile=/dev/null"], args].concat());
+        apart.run_command(command.env("GIT_INDEX_FILE", format!("{git_dir}/thirdshift-no-index"))).await
     }
 
     /// Writes a patch that [`Self::apply`] takes. git does it, since files need not be UTF-8.

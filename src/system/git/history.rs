@@ -91,7 +91,8 @@ impl Git<'_> {
     /// The commits of `range` that change any of `paths`, newest first, each with all that it changes. No merges.
     pub async fn commits_changing(&self, range: &str, paths: &[&str]) -> Result<Vec<(Logged, Vec<Change>)>> {
         let log = ["--literal-pathspecs", "-c", "log.follow=false", "log", "--no-show-signature", "--no-merges"];
-        let raw = ["--full-history", "--full-diff", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "-z"];
+        let raw =
+            ["--full-history", "--full-diff", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "-z"];
         let format = format!("--format=%x00%x00{FIELDS}");
         // A command line might not hold all the paths.
         let input = format!("{range}\n--\n{}\n", paths.join("\n"));
@@ -126,7 +127,8 @@ impl Git<'_> {
     /// The messages and changed lines of every commit that a push of `commit` would send to `remote`.
     pub async fn unpushed_text(&self, commit: &str, remote: &str) -> Result<String> {
         let log = ["log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--format=%B", "-p", "-U0"];
-        self.run(&[&log[..], &[commit, "--not", &format!("--remotes={remote}"), "--"]].concat()).await
+        self.run_without_attributes(&[&log[..], &[commit, "--not", &format!("--remotes={remote}"), "--"]].concat())
+            .await
     }
 }
 

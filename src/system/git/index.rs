@@ -135,8 +135,9 @@ impl Git<'_> {
         self.run(&["read-tree", "--reset", "-u", tree]).await.map(drop)
     }
 
-    /// Removes what git neither tracks nor ignores.
-    pub async fn remove_untracked(&self) -> Result<()> {
+    /// The same, and removes what git neither tracks nor ignores.
+    pub async fn reset_and_clean(&self, tree: &str) -> Result<()> {
+        self.reset_files(tree).await?;
         self.run_sparing_local(&["clean", "-fdq", ":/"]).await.map(drop)
     }
 

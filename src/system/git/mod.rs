@@ -28,6 +28,7 @@ pub use self::remote::Push;
 use super::{places, process};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::paths;
+use crate::base::platform::Platform;
 use crate::system::machine::{Command, Machine, MachineErrorKind};
 
 const LIMIT: SignedDuration = SignedDuration::from_mins(10);
@@ -48,17 +49,34 @@ const NO: i32 = 1;
 pub struct Git<'a> {
     pub machine: &'a dyn Machine,
     pub dir: &'a str,
+    pin: Pin<'a>,
+}
+
+/// What keeps git from taking another repository for ours.
+#[derive(Clone, Copy)]
+enum Pin<'a> {
+    /// It looks in the folders above, as the user's own git does there.
+    None,
+    /// It looks no higher than our folder.
+    Top,
+    /// It does not look at all.
+    GitDir(&'a str),
 }
 
 impl<'a> Git<'a> {
-    /// For the worktree whose top is `top`.
+    /// For the worktree whose top is `top`. If that is one no longer, git fails instead of using a repository above.
     pub fn new(machine: &'a dyn Machine, top: &'a str) -> Self {
-        Self { machine, dir: top }
+        Self { machine, dir: top, pin: Pin::Top }
+    }
+
+    /// For a worktree in which agents write, whatever becomes of its `.git` file.
+    pub fn with_git_dir(machine: &'a dyn Machine, top: &'a str, git_dir: &'a str) -> Self {
+        Self { machine, dir: top, pin: Pin::GitDir(git_dir) }
     }
 
     /// For whichever repository holds `dir`, such as a project's folder. Paths are from `dir`.
     pub fn inside(machine: &'a dyn Machine, dir: &'a str) -> Self {
-        Self { machine, dir }
+        Self { machine, dir, pin: Pin::None }
     }
 
     /// What git printed, without the final newline. Any exit code but 0 is a failure.
@@ -83,15 +101,26 @@ impl<'a> Git<'a> {
     pub fn command(&self, args: &[&str]) -> Command {
         let settings = SETTINGS.into_iter().flat_map(|setting| ["-c", setting]);
         let argv = ["git"].into_iter().chain(settings).chain(args.iter().copied());
-        Command::new(self.dir, argv)
+        let command = Command::new(self.dir, argv)
             .env("GIT_TERMINAL_PROMPT", "0")
             .env("GIT_OPTIONAL_LOCKS", "0")
-            .env("GIT_NO_REPLACE_OBJECTS", "1")
+            .env("GIT_NO_REPLACE_OBJECTS", "1");
+        let separator = if self.machine.facts().platform == Platform::Windows { ';' } else { ':' };
+        match self.pin {
+            Pin::None => command,
+            // The ceilings are a list, which cannot hold such a path.
+            Pin::Top if self.dir.contains(separator) => command.env("GIT_DIR", ".git"),
+            Pin::Top => command.env("GIT_CEILING_DIRECTORIES", format!("{}/..", self.dir)),
+            Pin::GitDir(git_dir) => command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", self.dir),
+        }
     }
 
     /// For a command that adds or cleans untracked files: it passes over what the worktree's set-up made.
     pub async fn sparing_local(&self, args: &[&str]) -> Command {
-        let git_dir = places::linked_git_dir(self.machine, self.dir).await.ok();
+        let git_dir = match self.pin {
+            Pin::GitDir(git_dir) => Some(git_dir.to_owned()),
+            Pin::None | Pin::Top => places::linked_git_dir(self.machine, self.dir).await.ok(),
+        };
         match git_dir.map(|dir| paths::join(&dir, LOCAL_EXCLUDES)) {
             Some(file) if self.machine.stat(&file).await.is_ok() => {
                 self.command(&[&["-c", &format!("core.excludesFile={file}")], args].concat())
@@ -110,12 +139,16 @@ impl<'a> Git<'a> {
     }
 
     pub async fn output(&self, command: &Command) -> Result<process::Output> {
-        process::run(self.machine, command, LIMIT).await.map_err(|error| match error.kind {
-            MachineErrorKind::NotFound => {
-                Failure::new(Reason::GitFailed, format!("Cannot run git in {}. Is it on PATH?", self.dir))
-            }
-            _ => Failure::new(Reason::GitFailed, error.message),
-        })
+        let error = match process::run(self.machine, command, LIMIT).await {
+            Ok(output) => return Ok(output),
+            Err(error) => error,
+        };
+        let message = match error.kind {
+            _ if self.machine.stat(self.dir).await.is_err() => format!("The folder {} is gone.", self.dir),
+            MachineErrorKind::NotFound => format!("Cannot run git in {}. Is it on PATH?", self.dir),
+            _ => error.message,
+        };
+        Err(Failure::new(Reason::GitFailed, message))
     }
 
     fn printed(&self, command: &Command, output: &process::Output) -> Result<String> {

@@ -5,8 +5,6 @@ use crate::base::failure::Result;
 use crate::base::paths;
 use crate::system::files;
 
-pub(super) const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
-
 impl Git<'_> {
     /// The text of the file `path` in `commit`. `None` if that has no such file.
     pub async fn read_file(&self, commit: &str, path: &str) -> Result<Option<String>> {
@@ -123,7 +121,7 @@ impl Git<'_> {
     }
 
     /// A path for an index of our own.
-    pub(super) async fn spare_index(&self) -> Result<String> {
+    async fn spare_index(&self) -> Result<String> {
         Ok(self.beside(&self.index_path().await?))
     }
 

@@ -14,16 +14,11 @@ impl Git<'_> {
         self.run(&["rev-parse", "--absolute-git-dir"]).await
     }
 
-    /// Adds a worktree with no files yet. With a `branch`, that is its HEAD, and is made at `commit` if it is new.
-    pub async fn add_worktree(&self, dir: &str, commit: &str, branch: Option<&str>) -> Result<()> {
-        let place: &[&str] = match branch {
-            None => &["--detach", dir, commit],
-            Some(branch) if self.find_branch(branch).await?.is_some() => &[dir, branch],
-            Some(branch) => &["--no-track", "-b", branch, dir, commit],
-        };
+    /// Adds a worktree with `commit` as its detached HEAD, and no files yet.
+    pub async fn add_worktree(&self, dir: &str, commit: &str) -> Result<()> {
         // The work may reach beyond what the user has checked out.
         let add = ["-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--no-checkout"];
-        self.run(&[&add, place].concat()).await.map(drop)
+        self.run(&[&add[..], &["--detach", dir, commit]].concat()).await.map(drop)
     }
 
     /// Removes it with whatever is uncommitted, or forgets one whose folder is gone. Says whether git did.

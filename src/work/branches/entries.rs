@@ -94,7 +94,8 @@ pub async fn former_key(
     let Some(folder) = BacklogDir::find(machine, &job.root).await? else { return Ok(None) };
     let backlog = folder.load(machine).await?;
     let own = BacklogItems::new(&backlog, "").with_key(key);
-    let found = locate(&backlog, fates).into_iter().find(|(id, delivered, _)| Some(*id) == own && delivered.key != *key);
+    let found =
+        locate(&backlog, fates).into_iter().find(|(id, delivered, _)| Some(*id) == own && delivered.key != *key);
     Ok(found.map(|(_, delivered, _)| delivered.key.clone()))
 }
 

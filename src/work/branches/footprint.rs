@@ -27,12 +27,18 @@ impl<'a> Footprint<'a> {
 
     /// Whether `text` has every added line and none of the removed ones.
     pub fn is_in(&self, text: &str) -> bool {
-        self.holds_for_all(text, |Counts { before, after }, now| if after > before { now >= after } else { now <= after })
+        self.holds_for_all(
+            text,
+            |Counts { before, after }, now| if after > before { now >= after } else { now <= after },
+        )
     }
 
     /// Whether `text` has none of the added lines and every removed one.
     pub fn is_gone_from(&self, text: &str) -> bool {
-        self.holds_for_all(text, |Counts { before, after }, now| if after > before { now <= before } else { now >= before })
+        self.holds_for_all(
+            text,
+            |Counts { before, after }, now| if after > before { now <= before } else { now >= before },
+        )
     }
 
     fn holds_for_all(&self, text: &str, test: impl Fn(Counts, usize) -> bool) -> bool {

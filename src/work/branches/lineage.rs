@@ -155,7 +155,8 @@ async fn hold_reasons_of(
                 let name = holder.strip_prefix("origin/").unwrap_or(holder);
                 let is_known = hold_reasons.get(name).is_some_and(|known| known.loss >= loss);
                 if name != lineage.branch && !is_known {
-                    let only_follows = fates.iter().any(|(own, _)| own.branch == name && own.follows.contains(&lineage.key));
+                    let only_follows =
+                        fates.iter().any(|(own, _)| own.branch == name && own.follows.contains(&lineage.key));
                     let title = lineage.title.clone();
                     let reason = HoldReason { title, loss, holder: holder.into(), is_pull, only_follows };
                     hold_reasons.insert(name.into(), reason);

@@ -163,14 +163,17 @@ impl<'a> Comparison<'a> {
     /// How many of the work's `own` commits the target's messages name. Several may have one subject.
     fn count_replayed(&self, own: &[Commit]) -> usize {
         let is_replayed = |&(at, commit): &(usize, &Commit)| {
-            let namesakes_before = own[..at].iter().filter(|other| other.logged.subject == commit.logged.subject).count();
+            let namesakes_before =
+                own[..at].iter().filter(|other| other.logged.subject == commit.logged.subject).count();
             self.commits.iter().map(|theirs| theirs.mentions_of(commit)).sum::<usize>() > namesakes_before
         };
         own.iter().enumerate().filter(is_replayed).count()
     }
 
     async fn brings_the_record(&self, commit: &Commit) -> Result<bool> {
-        let Some(record) = self.work.record.filter(|record| commit.change_to(record).is_some()) else { return Ok(false) };
+        let Some(record) = self.work.record.filter(|record| commit.change_to(record).is_some()) else {
+            return Ok(false);
+        };
         let Some(delivered) = self.git.read_file(self.work.head, record).await? else { return Ok(false) };
         let brought = self.git.read_file(&commit.logged.id, record).await?.unwrap_or_default();
         Ok(layout::canonical(&brought) == layout::canonical(&delivered))
@@ -200,13 +203,19 @@ impl<'a> Comparison<'a> {
     }
 
     /// Whether each file of the work is in `commit` just as in `model`, or else passes `test`.
-    async fn every_file_shows(&self, commit: &str, model: &str, test: fn(&Footprint<'_>, &str) -> bool) -> Result<bool> {
+    async fn every_file_shows(
+        &self,
+        commit: &str,
+        model: &str,
+        test: fn(&Footprint<'_>, &str) -> bool,
+    ) -> Result<bool> {
         let differing = self.git.changes(model, commit).await?;
         for change in self.changes.iter().filter(|change| differing.iter().any(|other| other.path == change.path)) {
             if change.old_mode == Mode::Submodule || change.new_mode == Mode::Submodule {
                 return Ok(false);
             }
-            let text_in = async |commit: &str| self.git.read_file(commit, &change.path).await.map(Option::unwrap_or_default);
+            let text_in =
+                async |commit: &str| self.git.read_file(commit, &change.path).await.map(Option::unwrap_or_default);
             let (before, after) = (text_in(self.work.base).await?, text_in(self.work.head).await?);
             let Some(footprint) = Footprint::of(&before, &after) else { return Ok(false) };
             if !test(&footprint, &text_in(commit).await?) {

@@ -5,6 +5,7 @@ mod fates;
 mod footprint;
 pub mod lineage;
 pub mod merges;
+mod naming;
 pub mod rejections;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use self::entries::Likeness;
 pub use self::entries::{former_key, in_backlog, locate};
 pub use self::fates::{fates, fates_and_holds, obstacle, trunk};
 pub use self::merges::{TRAILER, trailers};
+pub use self::naming::branch_prefix;
 use crate::base::failure::Result;
 use crate::rules::decisions::Source;
 use crate::system::machine::Machine;

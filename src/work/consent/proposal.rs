@@ -15,6 +15,7 @@ use crate::system::context::Context;
 use crate::system::files;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
+use crate::work::branches;
 
 /// The terms for each item as things stand, with a minimal record for one that has none. It writes nothing.
 pub async fn propose(
@@ -51,6 +52,7 @@ pub struct Setting<'a> {
     routine: Routine,
     permissions: Permissions,
     uncommitted: Vec<String>,
+    branch_prefix: String,
     bases: Vec<(Option<String>, Base)>,
     targets: Vec<Target>,
 }
@@ -67,6 +69,7 @@ impl<'a> Setting<'a> {
             routine: routine?,
             permissions: permissions?,
             uncommitted,
+            branch_prefix: branches::branch_prefix(machine, project).await?,
             bases: Vec::new(),
             targets: Vec::new(),
         })
@@ -78,7 +81,7 @@ impl<'a> Setting<'a> {
         if choices.max_cost.is_some_and(|usd| !(usd.is_finite() && usd > 0.0)) {
             return Err(Failure::usage("An item's limit in dollars must be more than 0."));
         }
-        let branch = format!("{}{}", config.branch_prefix(), item.key);
+        let branch = format!("{}{}", self.branch_prefix, item.key);
         let usual = if item.ticket().is_some() { Some(Delivery::Pr) } else { config.deliver };
         let (destination, base) = match choices.deliver.or(usual).unwrap_or(Delivery::Branch) {
             Delivery::Branch => (Destination::Branch { branch }, self.base(choices.base.clone()).await?),

@@ -44,6 +44,7 @@ pub(super) struct Chooser<'a> {
     pub choices: &'a Choices,
     pub past: &'a Past,
     pub hold_reasons: HoldReasons,
+    pub branch_prefix: String,
     /// The keys of the items that the person has named or agreed to.
     pub asked: FxHashSet<String>,
     pub takes_all: bool,
@@ -64,7 +65,9 @@ impl Choice {
         let named = if let Pick::Named(names) = pick { named(context, project, names).await? } else { Vec::new() };
         let (asked, takes_all) = (named.iter().map(|item| item.key.clone()).collect(), *pick == Pick::All);
         let (records, hold_reasons) = Default::default();
-        let mut chooser = Chooser { context, project, choices, past, hold_reasons, asked, takes_all, records };
+        let branch_prefix = branches::branch_prefix(machine, project).await?;
+        let mut chooser =
+            Chooser { context, project, choices, past, hold_reasons, branch_prefix, asked, takes_all, records };
         if let Some(repository) = &project.repository {
             chooser.hold_reasons = lineage::hold_reasons(machine, repository, &past.delivered).await?;
             chooser.records.extend(files::file_names(machine, &repository.state("records")).await?);

@@ -43,8 +43,7 @@ impl Chooser<'_> {
                 }
             }
         }
-        let name =
-            mark.map_or_else(|| format!("{}{}", project.config.branch_prefix(), item.key), |it| it.0.branch.clone());
+        let name = mark.map_or_else(|| format!("{}{}", self.branch_prefix, item.key), |it| it.0.branch.clone());
         if let Some(why) = self.hold_reasons.get(&name).and_then(|reason| reason.hold(entry.awaits_merge())) {
             entry.branch.get_or_insert(Branch { name, ..Branch::default() });
             entry.hold(why);

@@ -16,7 +16,7 @@ use crate::rules::config::Budget;
 use crate::rules::night::Limits;
 use crate::system::battery;
 use crate::system::context::Context;
-use crate::work::branches::rejections;
+use crate::work::branches::{self, rejections};
 use crate::work::consent::{self, Agreements, Proposal, Witness};
 use crate::work::launch;
 use crate::work::run::delivery::unpushed;
@@ -153,7 +153,7 @@ impl Planned {
             reserve: limits.reserve,
             base,
             is_proved: false,
-            branch: format!("{}{}", project.config.branch_prefix(), folder.id),
+            branch: format!("{}{}", branches::branch_prefix(machine, project).await?, folder.id),
             items: choice.entries.clone(),
             trial: None,
             notes: Vec::new(),

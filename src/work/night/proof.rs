@@ -38,9 +38,7 @@ pub(super) async fn in_worktree<T>(
     work: impl AsyncFnOnce(&Worktree) -> Result<T>,
 ) -> Result<T> {
     // A kill may have left one, in the middle of anything.
-    if files::exists(run.machine(), &folders::path(site.repository, name)).await? {
-        folders::remove(run.machine(), site.repository, name).await?;
-    }
+    folders::remove(run.machine(), site.repository, name).await?;
     let worktree = Worktree::open(run, site, name, commit).await?;
     let result = work(&worktree).await;
     worktree.close().await.and(result)

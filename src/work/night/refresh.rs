@@ -20,7 +20,10 @@ impl NightSummary {
             {
                 entry.take_in(&summary);
             }
-            match fates.iter().find(|(delivered, _)| delivered.key == entry.key && entry.outdated.as_ref() != Some(&delivered.run)) {
+            match fates
+                .iter()
+                .find(|(delivered, _)| delivered.key == entry.key && entry.outdated.as_ref() != Some(&delivered.run))
+            {
                 _ if entry.fate == ItemFate::Moved => {}
                 // A kill came between its delivery and its end, so its run has yet to clear up.
                 Some((delivered, branches::BranchFate::Waiting))
@@ -72,7 +75,9 @@ impl NightSummary {
         // Whatever is beneath a blocker is beneath its dependant too.
         others.sort_by_key(|(beneath, _)| beneath.len());
         for (beneath, delivered) in others {
-            let Ok(RunJob { terms, .. }) = Folder::of(repository, &delivered.run).input(machine).await else { continue };
+            let Ok(RunJob { terms, .. }) = Folder::of(repository, &delivered.run).input(machine).await else {
+                continue;
+            };
             let mut entry = Entry::new(&delivered.key, &delivered.title, terms.rigor, terms.budget);
             let place = |key: &str| self.items.iter().position(|known| known.key == key);
             entry.blockers = beneath.iter().filter_map(|(other, _)| place(&other.key)).collect();

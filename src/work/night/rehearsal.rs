@@ -6,7 +6,7 @@ use super::request::Request;
 use super::{Choice, Forecast, Past, proof, stalls};
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::text::one_line;
-use crate::engine::worktree::Site;
+use crate::engine::worktree::{self, Site};
 use crate::project::Project;
 use crate::rules::checks::Routine;
 use crate::rules::config::Budget;
@@ -43,6 +43,9 @@ impl Rehearsal {
         let routine = project.routine(machine).await?;
         let mut stalls = Vec::from_iter(stalls::of_agents(machine, request.launch.wanted_host(context)).await?);
         stalls.extend(stalls::of_project(project, &routine));
+        if let Some(repository) = &project.repository {
+            stalls.extend(worktree::obstacles(machine, repository).await?);
+        }
         Ok(Self { now, end, budget, limits, choice, stalls, past, routine })
     }
 
@@ -54,7 +57,7 @@ impl Rehearsal {
     pub async fn prove(&self, context: &Context, project: &Project, request: &Request) -> Result<Result<(), String>> {
         let routine = &self.routine;
         let (repository, base) = (project.require_repository()?, request.choices.base.as_deref().unwrap_or("HEAD"));
-        let commit = Git::new(&*context.machine, &repository.root).commit(base).await?;
+        let commit = Git::new(&*context.machine, &repository.root).resolve(base).await?;
         let commit =
             commit.ok_or_else(|| Failure::usage(format!("The base `{}` is no commit here.", one_line(base))))?;
         let lines: String =

@@ -16,7 +16,7 @@ pub async fn choose(machine: &dyn Machine, request: &Request, checkout: &str) ->
     }
     // In a folder that is no repository's top, opencode would take a repository above it for its project.
     let empty = places::data_dir(machine) + "/empty-project";
-    let make = async { Git::new(machine, &places::data_dir(machine)).run(&["init", "--quiet", &empty]).await };
+    let make = async { Git::new(machine, &places::data_dir(machine)).init(&empty).await };
     lock::briefly(machine, &format!("{empty}.lock"), make).await?;
     Ok(empty)
 }

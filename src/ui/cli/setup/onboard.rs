@@ -84,7 +84,7 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
     } else {
         format!("Wrote {}.\n", names.join(", "))
     });
-    if Git::new(machine, &plan.root).query(&["check-ignore", "--quiet", CONFIG_FILE]).await?.is_some() {
+    if Git::inside(machine, &plan.root).is_ignored(CONFIG_FILE).await? {
         console.out(&format!("git ignores {CONFIG_FILE}, so your team will not get it.\n"));
     }
     let tracker = plan.config()?.tracker;

@@ -73,7 +73,7 @@ pub async fn record(context: &Context, witness: &Witness, mut input: Value) -> R
     let answers = intake.as_ref().map_or(&[][..], |intake| &intake.answers);
     let images = submission.frame_images.clone();
     let remarks = submission.apply(&mut record, &heard.all, answers).map_err(unsaved)?;
-    let git = Git::new(machine, &project.root);
+    let git = Git::inside(machine, &project.root);
     frames::save(git, &mut record, &images).await.map_err(unsaved)?;
     frames::kept(git, &item.key, &record).await.map_err(unsaved)?;
     (record.title, record.item_text) = (item.title.clone(), item.text());

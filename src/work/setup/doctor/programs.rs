@@ -5,10 +5,12 @@ use jiff::SignedDuration;
 
 use super::{Finding, Status};
 use crate::base::text::{clip, one_line};
+use crate::engine::worktree;
 use crate::project::{Project, detect};
 use crate::rules::config::TrackerKind;
 use crate::system::git::Git;
 use crate::system::machine::{Command, Machine, MachineErrorKind};
+use crate::system::places::Repository;
 use crate::system::process;
 
 const PATIENCE: SignedDuration = SignedDuration::from_secs(30);
@@ -64,7 +66,21 @@ pub async fn git(machine: &dyn Machine, project: &Project) -> Vec<Finding> {
             Finding::ok("repository", &project.root)
         })
     };
-    vec![program, repository.await.unwrap_or_else(|failure| Finding::unknown("repository", failure))]
+    let repository = repository.await.unwrap_or_else(|failure| Finding::unknown("repository", failure));
+    let worktrees = match &project.repository {
+        Some(found) if repository.status == Status::Ok => worktrees(machine, found).await,
+        _ => Vec::new(),
+    };
+    [vec![program, repository], worktrees].concat()
+}
+
+/// Only what is wrong.
+async fn worktrees(machine: &dyn Machine, repository: &Repository) -> Vec<Finding> {
+    let finding = |obstacle| Finding::with_fix(Status::Fail, "worktrees", obstacle, "do that, and run doctor again");
+    match worktree::obstacles(machine, repository).await {
+        Ok(obstacles) => obstacles.into_iter().map(finding).collect(),
+        Err(failure) => vec![Finding::unknown("worktrees", failure)],
+    }
 }
 
 /// The login is tried only where tickets need it, since that goes over the network.
