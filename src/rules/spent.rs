@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
+use super::config::Budget;
 use crate::base::text;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -15,7 +16,39 @@ pub struct Spent {
     pub seconds: u64,
 }
 
+/// One of a budget's limits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Limit {
+    Usd,
+    Calls,
+    Minutes,
+}
+
+impl Limit {
+    /// The flag that raises it.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Usd => "--max-usd",
+            Self::Calls => "--max-calls",
+            Self::Minutes => "--max-minutes",
+        }
+    }
+}
+
 impl Spent {
+    pub fn limit_reached(&self, budget: Budget) -> Option<Limit> {
+        if self.usd >= budget.usd {
+            Some(Limit::Usd)
+        } else if self.calls >= budget.calls {
+            Some(Limit::Calls)
+        } else if self.seconds >= u64::from(budget.minutes) * 60 {
+            Some(Limit::Minutes)
+        } else {
+            None
+        }
+    }
+
     /// `$1.20`, `unpriced`, `$1.20 and 2 unpriced calls`.
     pub fn cost(&self) -> String {
         match self.unpriced {

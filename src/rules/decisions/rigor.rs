@@ -1,34 +1,35 @@
 //! How much of the pipeline a piece of work pays for.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{Item, Record, Rigor};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// In the order of a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "lowercase")]
 pub enum Stage {
+    #[strum(serialize = "spec review")]
     SpecReview,
     Plan,
+    #[strum(serialize = "plan review")]
     PlanReview,
     Build,
     Verify,
     Docs,
     Checks,
+    #[strum(serialize = "code review")]
     CodeReview,
     Deliver,
     Lore,
 }
 
 impl Stage {
-    /// In the order of a run.
-    pub const ALL: [Self; 10] = {
-        use Stage::*;
-        [SpecReview, Plan, PlanReview, Build, Verify, Docs, Checks, CodeReview, Deliver, Lore]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn name(self) -> &'static str {
-        ["spec review", "plan", "plan review", "build", "verify", "docs", "checks", "code review", "deliver", "lore"]
-            [self as usize]
+        self.into()
     }
 }
 
@@ -39,6 +40,11 @@ impl Rigor {
     }
 
     pub fn includes(self, stage: Stage) -> bool {
-        self != Self::Light || matches!(stage, Stage::Build | Stage::Checks | Stage::CodeReview | Stage::Deliver)
+        match stage {
+            Stage::Build | Stage::Checks | Stage::CodeReview | Stage::Deliver => true,
+            Stage::SpecReview | Stage::Plan | Stage::PlanReview | Stage::Verify | Stage::Docs | Stage::Lore => {
+                self != Self::Light
+            }
+        }
     }
 }

@@ -12,12 +12,15 @@ pub struct FileChange<'a> {
     /// `None` if this part cannot be read.
     pub paths: Option<Paths>,
     pub added: Vec<AddedLine>,
+    pub removed: Vec<String>,
 }
 
 /// From the top of the repository. They differ only for a file that was renamed or copied.
 pub struct Paths {
     pub old: String,
     pub new: String,
+    pub is_created: bool,
+    pub is_deleted: bool,
 }
 
 pub struct AddedLine {
@@ -43,10 +46,15 @@ impl<'a> FileChange<'a> {
     /// As bytes, since a quoted name need not be UTF-8.
     fn read(text: &'a str) -> Self {
         let Some(Ok(file)) = PatchSet::parse_bytes(text.as_bytes(), ParseOptions::gitdiff()).next() else {
-            return Self { text, paths: None, added: Vec::new() };
+            return Self { text, paths: None, added: Vec::new(), removed: Vec::new() };
         };
         let hunks = file.patch().as_text().map(|patch| patch.hunks()).unwrap_or_default();
-        Self { text, paths: Some(paths_of(&file)), added: hunks.iter().flat_map(added_in).collect() }
+        Self {
+            text,
+            paths: Some(paths_of(&file)),
+            added: hunks.iter().flat_map(added_in).collect(),
+            removed: hunks.iter().flat_map(removed_in).collect(),
+        }
     }
 
     pub fn first_line(&self) -> &'a str {
@@ -68,7 +76,12 @@ fn paths_of(file: &FilePatch<[u8]>) -> Paths {
         FileOperation::Modify { original, modified } => (original, modified),
         FileOperation::Rename { from, to } | FileOperation::Copy { from, to } => (from, to),
     };
-    Paths { old: String::from_utf8_lossy(old).into(), new: String::from_utf8_lossy(new).into() }
+    Paths {
+        old: String::from_utf8_lossy(old).into(),
+        new: String::from_utf8_lossy(new).into(),
+        is_created: operation.is_create(),
+        is_deleted: operation.is_delete(),
+    }
 }
 
 fn added_in(hunk: &Hunk<[u8]>) -> Vec<AddedLine> {
@@ -79,4 +92,12 @@ fn added_in(hunk: &Hunk<[u8]>) -> Vec<AddedLine> {
         _ => None,
     });
     added.collect()
+}
+
+fn removed_in(hunk: &Hunk<[u8]>) -> Vec<String> {
+    let removed = hunk.lines().iter().filter_map(|line| match line {
+        Line::Delete(text) => Some(String::from_utf8_lossy(text).into()),
+        _ => None,
+    });
+    removed.collect()
 }

@@ -1,7 +1,8 @@
 //! The item's branch: taking it, reading where the work stands from it, and leaving it.
 
 use super::FollowUp;
-use super::flow::Pipeline;
+use super::commits::Committer;
+use super::setting::Setting;
 use super::summary::Route;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::paths;
@@ -10,124 +11,200 @@ use crate::engine::workflow::Folder;
 use crate::engine::worktree::{Worktree, folders};
 use crate::rules::decisions::Stage;
 use crate::system::files;
-use crate::system::remote::is_ancestor;
+use crate::system::git::{Branch, Merge, RefName};
 
-impl Pipeline<'_> {
-    /// Checks the branch out, with the base in it. A new one starts at the base.
-    pub async fn take_branch(&self, worktree: &Worktree) -> Result<()> {
-        let (git, [branch, ours], base) = (worktree.git(), self.refs(), &self.job.base().commit);
-        let kept = git.query(&["rev-parse", "--verify", "--quiet", &ours]).await?;
-        if git.query(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_ref() != Some(&branch) {
-            let mut listed = git.branch(self.job.branch()).await?;
-            if self.clear_away(listed.as_ref().map_or("", |(_, place)| place)).await? {
-                listed = git.branch(self.job.branch()).await?;
-            }
-            let start = match &listed {
-                Some((_, place)) if !place.is_empty() => {
-                    let name = self.job.branch();
-                    return Err(
-                        Failure::usage(format!("{name} is checked out in {place}.")).hint("Switch away from it there.")
-                    );
-                }
-                Some((tip, _)) if !is_ancestor(git, tip, base).await? => tip,
-                _ => kept.as_ref().unwrap_or(base),
-            };
-            worktree
-                .move_head(&["checkout", "--quiet", "--force", "--no-track", "-B", self.job.branch(), start])
-                .await?;
-        }
-        if worktree.head() != *base && !is_ancestor(git, base, &worktree.head()).await? {
-            let merged = worktree.move_head(&["merge", "--quiet", "--no-edit", "--no-ff", base]).await;
-            if merged.is_err() {
-                worktree.restore().await?;
-                let (name, base) = (self.job.branch(), &self.job.base().name);
-                let message = format!("The work on {name} conflicts with {base}. Rebase or delete that branch.");
-                return Err(Failure::new(Reason::Overtaken, message));
-            }
-        }
-        worktree.write(&["update-ref", &ours, &worktree.head()], "").await?;
-        self.summary.borrow_mut().head = Some(worktree.head());
-        // If it fails, the checks say so.
-        worktree.reinstall().await?;
-        worktree.unshelve().await
+#[derive(Clone, Copy)]
+pub(super) struct ItemBranch<'a> {
+    setting: &'a Setting<'a>,
+}
+
+impl<'a> ItemBranch<'a> {
+    pub fn of(setting: &'a Setting<'a>) -> Self {
+        Self { setting }
     }
 
-    pub async fn first_stage(&self, worktree: &Worktree) -> Result<(Stage, String)> {
-        let (job, record) = (self.job, self.job.record_path());
-        let built = self.built(worktree).await?;
+    pub fn name(self) -> RefName {
+        RefName::branch(self.setting.job.branch())
+    }
+
+    /// What a commit of ours moves.
+    pub fn refs(self) -> Vec<RefName> {
+        vec![self.name(), self.our_tip()]
+    }
+
+    /// Checks the branch out, with the base in it. A new one starts at the base.
+    pub async fn take(self, worktree: &Worktree) -> Result<()> {
+        if !self.is_checked_out_in(worktree).await? {
+            let start = self.starting_point().await?;
+            worktree.check_out_branch(self.setting.job.branch(), &start).await?;
+        }
+        self.merge_base_into(worktree).await?;
+        worktree.git().set_ref(&self.our_tip(), &worktree.head()).await?;
+        self.setting.progress.update(|summary| summary.head = Some(worktree.head()));
+        // If it fails, the checks say so.
+        worktree.set_up().reinstall().await?;
+        worktree.shelf().give_back().await
+    }
+
+    /// The stage to start at, and why.
+    pub async fn first_stage(self, worktree: &Worktree) -> Result<(Stage, String)> {
+        let Setting { run, job, .. } = self.setting;
+        let built = self.built_files(worktree).await?;
         if built.is_empty() {
             return Ok(job.first_stage());
         }
-        let earlier = files::read_text(self.run.machine(), &paths::join(&worktree.dir, &record)).await?;
-        let is_same = earlier.is_none_or(|text| self.is_the_record(&text));
         let holds = format!("{} already changes {}", job.branch(), count(built.len(), "file"));
-        Ok(match () {
-            () if !is_same => (Stage::Build, format!("{holds}, for an earlier agreement")),
-            () if job.is_half_built => (Stage::Build, format!("{holds}, and is unfinished")),
-            () => (Stage::Checks, holds),
+        let record = files::read_text(run.machine(), &paths::join(&worktree.dir, &job.record_path())).await?;
+        Ok(if record.is_some_and(|text| !job.is_its_record(&text)) {
+            (Stage::Build, format!("{holds}, for an earlier agreement"))
+        } else if job.is_half_built {
+            (Stage::Build, format!("{holds}, and is unfinished"))
+        } else {
+            (Stage::Checks, holds)
         })
     }
 
-    /// If `place` is the worktree of a run that was killed, commits what is in it and removes it.
-    async fn clear_away(&self, place: &str) -> Result<bool> {
-        let (machine, id) = (self.run.machine(), paths::file_name(place));
-        let folder = Folder::of(&self.repository, id);
-        let ours = machine.real_path(&folders::path(&self.repository, id)).await;
-        if place.is_empty()
-            || ours.as_deref() != Ok(place)
-            || folder.state(machine).await.is_err()
-            || folder.holder(machine).await?.is_some()
-        {
+    /// The files that the branch changes, leaving out the record, the spec and the plan.
+    pub async fn built_files(self, worktree: &Worktree) -> Result<Vec<String>> {
+        let job = self.setting.job;
+        let record = job.record_path();
+        let plan = job.plan.as_ref().map(|(path, _)| path.as_str());
+        let papers = [Some(record.as_str()), job.spec_path(), plan];
+        let mut changed = worktree.changed_since(&job.base().commit).await?;
+        changed.retain(|path| !papers.contains(&Some(path.as_str())));
+        Ok(changed)
+    }
+
+    pub async fn was_moved_by_a_person(self) -> Result<bool> {
+        if !self.was_taken()? {
             return Ok(false);
         }
-        folder.put_to_rest(machine).await?;
-        let (left, [branch, _]) = (self.worktree(id).await?, self.refs());
-        self.commit(&left, &[branch], &self.unfinished()).await?;
-        left.write(&["update-ref", "-d", &format!("refs/thirdshift/{id}/tip")], "").await?;
-        left.shelve().await?;
-        left.close().await.map(|_| true)
+        let git = self.setting.git();
+        let tip = git.resolve(&self.name()).await?;
+        let ours = git.resolve(&self.our_tip()).await?;
+        Ok(tip.zip(ours).is_some_and(|(tip, ours)| tip != ours))
     }
 
-    fn unfinished(&self) -> String {
-        format!("Keep unfinished work on {}", self.title())
-    }
-
-    /// If the unfinished work cannot be committed, the worktree stays.
-    pub async fn leave(&self, worktree: &Worktree, is_unfinished: bool) -> Result<()> {
-        if is_unfinished && self.run.recorded::<()>("record")?.is_some() && self.is_on_branch(worktree).await? {
-            self.commit(worktree, &self.refs(), &self.unfinished()).await?;
+    /// Commits what an agent had written when the run ended short. If that fails, the worktree stays.
+    pub async fn keep_unfinished(self, worktree: &Worktree) -> Result<()> {
+        if self.was_taken()? && self.is_checked_out_in(worktree).await? {
+            Committer::on_branch(self.setting, worktree).commit_all(&self.unfinished_subject()).await?;
         }
+        Ok(())
+    }
+
+    /// Removes the worktree, and tells the person what the branch lacks of it.
+    pub async fn leave(self, worktree: &Worktree) -> Result<()> {
+        let progress = &self.setting.progress;
         self.put_away(worktree).await?;
-        let left = worktree.shelved().await?.join(", ");
-        self.summary.borrow_mut().follow_ups.retain(|one| one.source != "ignored" || one.decided.is_some());
+        let left = worktree.shelf().names().await?.join(", ");
+        progress.update(|summary| summary.follow_ups.retain(|one| one.source != "ignored" || one.decided.is_some()));
         if !left.is_empty() {
             let text = format!("Agents left files that git ignores, so the branch lacks them: {left}");
-            let detail = format!("They are in {}. If the work needs one, un-ignore it.", worktree.shelf());
-            self.defer(FollowUp::new("ignored", &text, &detail, Route::Skip));
+            let detail = format!("They are in {}. If the work needs one, un-ignore it.", worktree.shelf().dir());
+            progress.defer(FollowUp::new("ignored", &text, &detail, Route::Skip));
         }
         if let Some(log) = worktree.close().await? {
-            self.summary.borrow_mut().note(format!("The teardown command failed: {log}"));
+            progress.note(format!("The teardown command failed: {log}"));
         }
         Ok(())
     }
 
     /// Takes what agents wrote where no commit holds it out of the worktree. Returns the edits that were undone.
-    pub async fn put_away(&self, worktree: &Worktree) -> Result<Vec<String>> {
-        let (mut undone, kept) = (worktree.undo_edits_to_set_up().await?, self.run.folder().path("undone"));
+    pub async fn put_away(self, worktree: &Worktree) -> Result<Vec<String>> {
+        let Setting { run, progress, .. } = self.setting;
+        let kept = run.folder().path("undone");
+        let mut undone = worktree.set_up().undo_edits().await?;
         for path in &undone {
-            self.summary
-                .borrow_mut()
-                .note(format!("An edit to {path}, which git ignores, was undone. It is in {kept}."));
+            progress.note(format!("An edit to {path}, which git ignores, was undone. It is in {kept}."));
         }
-        for path in worktree.reset_submodules(Some(&kept)).await? {
+        for path in worktree.nested().reset_submodules(Some(&kept)).await? {
             let text = format!("An agent changed {path}, inside a submodule, so the branch lacks that");
-            self.defer(FollowUp::new("submodule", &text, &format!("Its version is in {kept}."), Route::Track));
+            progress.defer(FollowUp::new("submodule", &text, &format!("Its version is in {kept}."), Route::Track));
             undone.push(path);
         }
-        worktree.shelve().await.map(|()| undone)
+        worktree.shelf().put_away().await?;
+        Ok(undone)
     }
 
-    async fn is_on_branch(&self, worktree: &Worktree) -> Result<bool> {
-        Ok(worktree.git().query(&["symbolic-ref", "--quiet", "HEAD"]).await?.as_ref() == Some(&self.refs()[0]))
+    /// For a run that is finished.
+    pub async fn forget_tip(self) -> Result<()> {
+        self.setting.git().delete_ref(&self.our_tip()).await
     }
+
+    fn our_tip(self) -> RefName {
+        tip_noted_by(self.setting.run.id())
+    }
+
+    fn was_taken(self) -> Result<bool> {
+        Ok(self.setting.run.recorded::<()>("record")?.is_some())
+    }
+
+    async fn is_checked_out_in(self, worktree: &Worktree) -> Result<bool> {
+        Ok(worktree.git().current_branch().await?.as_deref() == Some(self.setting.job.branch()))
+    }
+
+    /// The branch's own work if it has any, else what this run had on it, else the base.
+    async fn starting_point(self) -> Result<String> {
+        let git = self.setting.git();
+        let name = self.setting.job.branch();
+        let base = &self.setting.job.base().commit;
+        let mut found = git.find_branch(name).await?;
+        if let Some(Branch { checked_out_in: Some(place), .. }) = &found
+            && self.clear_away(place).await?
+        {
+            found = git.find_branch(name).await?;
+        }
+        match found {
+            Some(Branch { checked_out_in: Some(place), .. }) => {
+                Err(Failure::usage(format!("{name} is checked out in {place}.")).hint("Switch away from it there."))
+            }
+            Some(Branch { tip, .. }) if !git.is_ancestor(&tip, base).await? => Ok(tip.into()),
+            _ => Ok(git.resolve(&self.our_tip()).await?.map_or_else(|| base.clone(), Into::into)),
+        }
+    }
+
+    async fn merge_base_into(self, worktree: &Worktree) -> Result<()> {
+        let job = self.setting.job;
+        let base = job.base();
+        if worktree.head() == base.commit || worktree.git().is_ancestor(&base.commit, &worktree.head()).await? {
+            return Ok(());
+        }
+        match worktree.merge(&base.commit, None).await? {
+            Merge::Clean(_) => Ok(()),
+            Merge::Conflict(_) => {
+                let message = format!("The work on {} conflicts with {}.", job.branch(), base.name);
+                Err(Failure::new(Reason::Overtaken, message).hint("Rebase or delete that branch."))
+            }
+        }
+    }
+
+    /// If `place` is the worktree of a run that was killed, commits what is in it and removes it.
+    async fn clear_away(self, place: &str) -> Result<bool> {
+        let Setting { run, repository, .. } = self.setting;
+        let machine = run.machine();
+        let id = paths::file_name(place);
+        let folder = Folder::of(repository, id);
+        let Some(ours) = folders::find(machine, repository, id).await? else { return Ok(false) };
+        let is_ours = machine.real_path(&ours).await.as_deref() == Ok(place);
+        if !is_ours || folder.state(machine).await.is_err() || folder.holder(machine).await?.is_some() {
+            return Ok(false);
+        }
+        folder.put_to_rest(machine).await?;
+        let left = self.setting.open_worktree(id).await?;
+        Committer::moving(self.setting, &left, vec![self.name()]).commit_all(&self.unfinished_subject()).await?;
+        left.git().delete_ref(&tip_noted_by(id)).await?;
+        left.shelf().put_away().await?;
+        left.close().await?;
+        Ok(true)
+    }
+
+    fn unfinished_subject(self) -> String {
+        format!("Keep unfinished work on {}", self.setting.job.title())
+    }
+}
+
+/// A run's own note of the branch's tip, which tells a person's commits from ours.
+fn tip_noted_by(run: &str) -> RefName {
+    RefName::ours(&format!("{run}/tip"))
 }

@@ -1,116 +1,148 @@
-//! The one loop: the review engine on the branch, with the checks after each fix.
+//! The code-review stage: what reviewers are told, the checks after each fix, and binding the verdict to the head.
 
 use std::cell::Cell;
 
 use async_trait::async_trait;
 
+use super::branch::ItemBranch;
+use super::builder::Builder;
+use super::checking::Checker;
 use super::documents::Within;
-use super::flow::Pipeline;
+use super::setting::Setting;
 use super::{FollowUp, flags};
 use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::text::{count, section};
 use crate::engine::checks::CheckResults;
 use crate::engine::workflow::Run;
-use crate::engine::worktree::Worktree;
 use crate::rules::review::{Conclusion, ReviewOutcome, Row, Subject};
 use crate::work::review::{self, Brief, Hooks, Target};
 
-struct AfterFix<'a> {
-    pipeline: &'a Pipeline<'a>,
+/// How many of the builders' denied tool calls a reviewer is told of.
+const MOST_DENIALS: usize = 10;
+
+#[derive(Clone, Copy)]
+pub(super) struct CodeReview<'a> {
+    builder: Builder<'a>,
+    /// The pass's scope.
     pass: &'a Run,
-    worktree: &'a Worktree,
-    spec: &'a str,
+}
+
+struct AfterFix<'a> {
+    stage: CodeReview<'a>,
     /// The review's key, and how many of its fixes are behind it.
-    key: String,
+    key: &'a str,
     fixes: Cell<u32>,
 }
 
-impl Pipeline<'_> {
+impl<'a> CodeReview<'a> {
+    pub fn new(builder: Builder<'a>, pass: &'a Run) -> Self {
+        Self { builder, pass }
+    }
+
     /// Succeeds only if the head has green checks and is the very tree that passed.
-    pub async fn review_code(
-        &self,
-        pass: &Run,
-        worktree: &Worktree,
-        spec: &str,
-        verdict: CheckResults,
-        notes: Vec<String>,
-    ) -> Result<()> {
-        let rounds = self.orders.max_rounds.unwrap_or(self.job.max_rounds);
-        let raise = async |_| flags::raise(worktree, &self.job.base().commit).await;
-        let mut flags: Vec<String> = pass.step("flags", raise).await?;
-        let mut fixes_left = rounds - 1;
+    pub async fn carry_out(self, checked: &CheckResults, notes: &[String]) -> Result<()> {
+        let Builder { setting, worktree, .. } = self.builder;
+        for inspector in &setting.extensions.inspectors {
+            inspector.restore(setting.run, setting.job, worktree).await?;
+        }
+        let mut flags = self.raise_flags(self.pass).await?;
+        let mut fixes_left = setting.max_rounds() - 1;
         // A fix may raise a flag that no reviewer was asked about. That takes another review.
         for number in 1.. {
-            self.summary.borrow_mut().flags.clone_from(&flags);
-            let mut brief = self.code_brief(spec, &verdict, &flags);
-            brief.notes.extend(notes.iter().cloned());
+            setting.progress.update(|summary| summary.flags.clone_from(&flags));
+            let mut brief = self.brief(checked, &flags);
+            brief.notes.extend_from_slice(notes);
             brief.rules.max_fixes = fixes_left;
             let key = format!("review-{number}");
-            let run = pass.scope(&key);
-            let hooks = AfterFix { pipeline: self, pass, worktree, spec, key, fixes: Cell::new(0) };
-            while run.recorded::<serde_json::Value>(&format!("fix-{}/kept", hooks.fixes.get() + 1))?.is_some() {
-                hooks.fixes.update(|fixes| fixes + 1);
-            }
+            let run = self.pass.scope(&key);
+            let hooks = AfterFix::resume(self, &key)?;
             let outcome = review::review(&run, &worktree.dir, &brief, &hooks).await?;
-            self.take_outcome(&outcome, rounds)?;
-            let now: Vec<String> = if outcome.fixes == 0 { flags.clone() } else { run.step("flags", raise).await? };
-            if now.iter().all(|flag| flags.contains(flag)) {
-                self.summary.borrow_mut().flags = now;
-                // The checks of the last fix may have run in an earlier process.
-                let last = format!("review-{number}/fix-{}/checks", outcome.fixes);
-                let checked = match (outcome.fixes, number) {
-                    (0, 1) => verdict,
-                    (0, _) => self.until_green(pass, "checks-again", worktree, spec).await?,
-                    _ => self.until_green(pass, &last, worktree, spec).await?,
+            self.take_outcome(&outcome)?;
+
+            let flags_now = if outcome.fixes == 0 { flags.clone() } else { self.raise_flags(&run).await? };
+            if flags_now.iter().all(|flag| flags.contains(flag)) {
+                setting.progress.update(|summary| summary.flags = flags_now);
+                let latest = match (outcome.fixes, number) {
+                    (0, 1) => checked.clone(),
+                    (0, _) => self.checker().until_green("checks-again").await?,
+                    // They may have run in an earlier process.
+                    (fixes, _) => self.checker().until_green(&checks_after_fix(&key, fixes)).await?,
                 };
-                return self.bind(worktree, &outcome, &checked).await;
+                return self.bind(&outcome, &latest).await;
             }
-            (flags, fixes_left) = (now, fixes_left - outcome.fixes);
+            flags = flags_now;
+            fixes_left -= outcome.fixes;
         }
         unreachable!("each further review uses up a fix")
     }
 
-    fn code_brief(&self, spec: &str, verdict: &CheckResults, flags: &[String]) -> Brief {
-        let (record, mut brief) = (&self.job.terms.record, self.brief(Subject::Code));
-        brief.target = Target::Change { base: self.job.base().commit.clone(), paths: Vec::new() };
-        brief.background += &section("The agreed work", spec);
-        brief.goal.extend(self.orders.fixes.iter().map(|fix| format!("\nThe person has since asked for: {fix}")));
-        brief.commands = self.commands();
-        // A fixer starts at the top of the worktree.
-        if let Some(within) = shlex::try_quote(&self.job.within).ok().filter(|_| !self.job.within.is_empty()) {
-            brief.commands.iter_mut().for_each(|line| *line = format!("cd {within} && {line}"));
+    fn checker(self) -> Checker<'a> {
+        Checker::new(self.builder, self.pass)
+    }
+
+    async fn raise_flags(self, run: &Run) -> Result<Vec<String>> {
+        let Builder { setting, worktree, .. } = self.builder;
+        run.step("flags", async |_| flags::raise(worktree, &setting.job.base().commit).await).await
+    }
+
+    fn brief(self, checked: &CheckResults, flags: &[String]) -> Brief {
+        let Builder { setting, briefing, .. } = self.builder;
+        let mut brief = briefing.for_review(Subject::Code);
+        brief.target = Target::Change { base: setting.job.base().commit.clone(), paths: Vec::new() };
+        brief.background += &section("The agreed work", &briefing.spec);
+        brief.goal.extend(setting.orders.fixes.iter().map(|fix| format!("\nThe person has since asked for: {fix}")));
+        brief.commands = self.commands_from_the_top();
+        brief.rules.rows = self.rows(checked, flags);
+        brief.notes.extend(self.notes(checked, flags));
+        brief
+    }
+
+    /// A fixer starts at the top of the worktree, and not in the project's folder.
+    fn commands_from_the_top(self) -> Vec<String> {
+        let commands = self.builder.briefing.commands();
+        let within = &self.builder.setting.job.within;
+        match shlex::try_quote(within) {
+            Ok(folder) if !within.is_empty() => commands.iter().map(|line| format!("cd {folder} && {line}")).collect(),
+            _ => commands,
         }
-        let decisions = record.decisions.iter();
-        let rows =
+    }
+
+    /// What the reviewer must score.
+    fn rows(self, checked: &CheckResults, flags: &[String]) -> Vec<Row> {
+        let decisions = self.builder.setting.job.terms.record.decisions.iter();
+        let decided =
             decisions.map(|row| Row { id: row.id.clone(), text: format!("{}: {}", row.decision, row.resolution) });
         let flagged = flags.iter().zip(1..).map(|(flag, number)| Row {
             id: format!("F-{number}"),
             text: format!("The agreed work calls for this, and it hides no failure: {flag}"),
         });
-        let inspected = verdict.inspections.iter().flat_map(|inspection| inspection.rows.iter().cloned());
-        brief.rules.rows = rows.chain(flagged).chain(inspected).collect();
-        brief.notes.extend(flags.iter().cloned());
-        brief.notes.extend(verdict.inspections.iter().flat_map(|inspection| inspection.notes.iter().cloned()));
-        let ignored = verdict.ignored.join(", ");
-        brief
-            .notes
-            .extend((!ignored.is_empty()).then(|| {
-                format!("Git ignores these, or a submodule holds them, so they are not delivered: {ignored}")
-            }));
-        let builds = self.run.calls().into_iter().filter(|call| call.role == "builder").flat_map(|call| call.tools);
-        let denied = builds.filter(|tool| tool.denied).take(10);
-        brief.notes.extend(denied.map(|tool| format!("The builder was denied {} {}", tool.tool, tool.target)));
-        brief
+        let inspected = checked.inspections.iter().flat_map(|inspection| inspection.rows.iter().cloned());
+        decided.chain(flagged).chain(inspected).collect()
     }
 
-    fn take_outcome(&self, outcome: &ReviewOutcome, rounds: u32) -> Result<()> {
-        let mut summary = self.summary.borrow_mut();
-        summary.review = Some(outcome.clone());
-        // What stood in the way before is either mended now, or in this outcome too.
-        summary
-            .follow_ups
-            .retain(|one| one.decided.is_some() || !["checks", "blocked", "unresolved"].contains(&&*one.source));
-        outcome.follow_ups().for_each(|finding| summary.defer(FollowUp::of_finding("finding", finding)));
+    fn notes(self, checked: &CheckResults, flags: &[String]) -> Vec<String> {
+        let mut notes = flags.to_vec();
+        notes.extend(checked.inspections.iter().flat_map(|inspection| inspection.notes.iter().cloned()));
+        if !checked.ignored.is_empty() {
+            let ignored = checked.ignored.join(", ");
+            notes.push(format!("Git ignores these, or a submodule holds them, so they are not delivered: {ignored}"));
+        }
+        let builds = self.builder.setting.run.calls().into_iter().filter(|call| call.role == "builder");
+        let denied = builds.flat_map(|call| call.tools).filter(|tool| tool.denied).take(MOST_DENIALS);
+        notes.extend(denied.map(|tool| format!("The builder was denied {} {}", tool.tool, tool.target)));
+        notes
+    }
+
+    fn take_outcome(self, outcome: &ReviewOutcome) -> Result<()> {
+        let setting = self.builder.setting;
+        let progress = &setting.progress;
+        progress.update(|summary| {
+            summary.review = Some(outcome.clone());
+            // What stood in the way before is either mended now, or in this outcome too.
+            let stood_in_the_way = |one: &FollowUp| ["checks", "blocked", "unresolved"].contains(&one.source.as_str());
+            summary.follow_ups.retain(|one| one.decided.is_some() || !stood_in_the_way(one));
+        });
+        outcome.follow_ups().for_each(|finding| progress.defer(FollowUp::of_finding("finding", finding)));
         let cause = match &outcome.conclusion {
             Conclusion::Passed => return Ok(()),
             Conclusion::Halted { exit: Exit::Failed, message } => {
@@ -118,23 +150,35 @@ impl Pipeline<'_> {
             }
             Conclusion::Halted { exit, message } => return Err(Failure::of_stored(*exit, message)),
             Conclusion::FixesSpent | Conclusion::Reported => {
-                format!("The code review did not pass in {} (--max-rounds).", count(rounds as usize, "round"))
+                let rounds = count(setting.max_rounds() as usize, "round");
+                format!("The code review did not pass in {rounds} (--max-rounds).")
             }
             conclusion => conclusion.cause().into(),
         };
-        outcome.remaining().for_each(|finding| summary.defer(FollowUp::of_finding("unresolved", finding)));
+        outcome.remaining().for_each(|finding| progress.defer(FollowUp::of_finding("unresolved", finding)));
         Err(Failure::new(Reason::RoundsSpent, cause))
     }
 
-    async fn bind(&self, worktree: &Worktree, outcome: &ReviewOutcome, checked: &CheckResults) -> Result<()> {
-        let [branch, _] = self.refs();
-        let found = worktree.git().run(&["rev-parse", &branch, &format!("{branch}^{{tree}}")]).await?;
-        if found == format!("{}\n{}", checked.head, outcome.fingerprint) {
+    async fn bind(self, outcome: &ReviewOutcome, checked: &CheckResults) -> Result<()> {
+        let setting @ Setting { job, .. } = self.builder.setting;
+        let git = self.builder.worktree.git();
+        let tip = git.require_commit(&ItemBranch::of(setting).name()).await?;
+        if tip == checked.head && git.tree_of(&tip).await? == outcome.fingerprint {
             return Ok(());
         }
-        let message =
-            format!("{} is no longer what was checked and reviewed. Resume to do both again.", self.job.branch());
-        Err(Failure::new(Reason::ReviewUnbound, message))
+        let message = format!("{} is no longer what was checked and reviewed.", job.branch());
+        Err(Failure::new(Reason::ReviewUnbound, message).hint("Resume to do both again."))
+    }
+}
+
+impl<'a> AfterFix<'a> {
+    fn resume(stage: CodeReview<'a>, key: &'a str) -> Result<Self> {
+        let run = stage.pass.scope(key);
+        let mut fixes = 0;
+        while run.recorded::<serde::de::IgnoredAny>(&format!("fix-{}/kept", fixes + 1))?.is_some() {
+            fixes += 1;
+        }
+        Ok(Self { stage, key, fixes: Cell::new(fixes) })
     }
 }
 
@@ -142,11 +186,11 @@ impl Pipeline<'_> {
 impl Hooks for AfterFix<'_> {
     /// Red goes to a builder here, so it counts against the limit on reds and not against the rounds.
     async fn after_fix(&self, run: &Run, summary: &str) -> Result<()> {
-        let Self { pipeline, pass, worktree, spec, key, fixes } = self;
-        let commit = async |_| pipeline.commit(worktree, &pipeline.refs(), &pipeline.message(summary)).await;
-        run.step("committed", commit).await?;
-        fixes.update(|fixes| fixes + 1);
-        pipeline.until_green(pass, &format!("{key}/fix-{}/checks", fixes.get()), worktree, spec).await.map(drop)
+        let committer = self.stage.builder.committer();
+        run.step("committed", async |_| committer.commit_work(summary).await).await?;
+        self.fixes.update(|fixes| fixes + 1);
+        self.stage.checker().until_green(&checks_after_fix(self.key, self.fixes.get())).await?;
+        Ok(())
     }
 
     fn commits(&self) -> bool {
@@ -156,4 +200,8 @@ impl Hooks for AfterFix<'_> {
     fn progress(&self, run: &Run, activity: String, dimensions: Vec<(String, String)>) {
         Within("code review").progress(run, activity, dimensions);
     }
+}
+
+fn checks_after_fix(review: &str, fix: u32) -> String {
+    format!("{review}/fix-{fix}/checks")
 }

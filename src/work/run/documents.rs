@@ -6,8 +6,11 @@ use serde_json::json;
 use similar::TextDiff;
 
 use super::FollowUp;
-use super::flow::Pipeline;
+use super::briefing::Briefing;
+use super::commits::Committer;
+use super::finishing::or_without;
 use super::plan::Plan;
+use super::setting::Setting;
 use super::summary::Route;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
@@ -47,126 +50,132 @@ impl Hooks for Within {
     }
 }
 
-impl Pipeline<'_> {
+pub(super) struct Documents<'a> {
+    pub setting: &'a Setting<'a>,
+    pub worktree: &'a Worktree,
+    pub briefing: &'a Briefing<'a>,
+}
+
+/// A run of lines before and after an edit. An unchanged run is the same on both sides.
+struct Hunk {
+    old: String,
+    new: String,
+}
+
+impl Documents<'_> {
     /// The text to build from: the agreed one, with those edits of its review that stay within the agreement.
-    pub async fn review_spec(&self, worktree: &Worktree) -> Result<String> {
-        let (run, item) = (self.run.scope("spec"), &self.job.terms.item);
-        let agreed = stamp::without_stamps(&item.text());
-        let outcome = self.review_document(&run, worktree, self.brief(Subject::Spec), &agreed).await?;
-        let edited = outcome.document.clone().unwrap_or_else(|| agreed.clone());
-        let hunks = hunks(&agreed, &edited);
-        let changed: Vec<String> = hunks.iter().filter(|(old, new)| old != new).map(describe).collect();
-        let mut citations = Vec::new();
-        if !changed.is_empty() {
-            let listed = changed.iter().zip(1..).map(|(hunk, number)| section(&format!("Hunk {number}"), hunk));
-            let prompt = format!("{}\n{}", include_str!("prompts/citer.md"), listed.collect::<String>());
-            let request = Request {
-                shared: self.background(&agreed),
-                tier: Tier::Reasoning,
-                task: json!({ "hunks": changed }),
-                ..Request::reader("citer", &worktree.root, prompt)
-            };
-            let cite = run.ask("citations", &request, |_: &Citations| Ok(()));
-            citations = self.or_without("citing", worktree, cite).await?.hunks;
-        }
-        let agreement = one_line(&format!("{agreed} {}", self.job.terms.record.without_item_text())).to_lowercase();
-        let (mut text, mut number) = (String::new(), 0);
-        for hunk @ (old, new) in &hunks {
-            number += usize::from(old != new);
-            let rulings: Vec<&Citation> = citations.iter().filter(|citation| citation.hunk == number).collect();
-            if old == new || matches!(rulings[..], [only] if only.holds_in(&agreement)) {
-                text += new;
-                continue;
-            }
-            text += old;
-            let why = rulings.first().map_or("Nobody showed that the agreement covers it.", |ruling| &ruling.reason);
-            let proposal = match new.trim() {
-                "" => format!("Remove from the spec: {}", clip(old, 300)),
-                new => format!("Make the spec say: {}", clip(new, 300)),
-            };
-            self.defer(FollowUp::new("proposal", &proposal, &format!("{}\n{why}", describe(hunk)), Route::Track));
-        }
-        run.step("kept", async |_| self.keep_spec(worktree, &text, outcome.passed() && text == edited).await).await?;
+    pub async fn review_spec(&self) -> Result<String> {
+        let run = self.setting.run.scope("spec");
+        let agreed = stamp::without_stamps(&self.setting.job.terms.item.text());
+        let outcome = self.review(&run, self.briefing.for_review(Subject::Spec), &agreed).await?;
+        let edited = outcome.document.as_ref().unwrap_or(&agreed);
+        let hunks = Hunk::all_between(&agreed, edited);
+        let citations = self.cite(&run, &agreed, &hunks).await?;
+        let text = self.keep_cited(&agreed, &hunks, &citations);
+        let has_passed = outcome.passed() && text == *edited;
+        run.step("kept", async |_| self.keep_spec(&text, has_passed).await).await?;
         Ok(text)
     }
 
-    /// A spec that the base holds as it was agreed is updated on the branch. Any other would collide at the merge.
-    async fn keep_spec(&self, worktree: &Worktree, text: &str, has_passed: bool) -> Result<()> {
-        let (machine, item) = (self.run.machine(), &self.job.terms.item);
-        files::replace_private(machine, &self.run.folder().path("spec.md"), text.as_bytes()).await?;
-        let (Source::Spec, Some(spec)) = (&item.source, &item.spec) else { return Ok(()) };
-        let Some(path) = &spec.path else { return Ok(()) };
-        let base = &self.job.base().commit;
-        let held = worktree.git().query(&["cat-file", "blob", &format!("{base}:{path}")]).await?;
-        if held.is_none_or(|held| held.replace('\r', "").trim_end() != spec.text.replace('\r', "").trim_end()) {
-            return Ok(());
-        }
-        let (body, now) = (stamp::with_body(&spec.text, text), machine.time_zone().to_datetime(machine.now()));
-        let stamped = stamp::append(&body, "revise-spec graduated", now, short_id(base)).ok().filter(|_| has_passed);
-        let subject = format!("Revise the spec of {}", self.title());
-        let current = files::read_text(machine, &paths::join(&worktree.dir, path)).await?.unwrap_or_default();
-        // A stamp holds the time, so after a crash a second one would be a second commit.
-        let is_stamped = stamp::is_hardened(&current, "spec") && stamp::without_stamps(&current) == text;
-        let text = if is_stamped { current } else { stamped.unwrap_or(body) };
-        self.commit_file(worktree, path, Some(&text), &subject).await
-    }
-
-    pub async fn write_plan(&self, worktree: &Worktree, spec: &str) -> Result<String> {
+    pub async fn write_plan(&self) -> Result<String> {
+        let Self { setting, worktree, briefing } = self;
         let request = Request {
-            shared: self.background(spec) + &section("The checks", &self.commands().join("\n")),
+            shared: briefing.background(&briefing.spec) + &section("The checks", &briefing.commands().join("\n")),
             tier: Tier::Reasoning,
-            task: json!({ "item": self.job.terms.item.key }),
+            task: json!({ "item": setting.job.terms.item.key }),
             ..Request::reader("planner", &worktree.root, include_str!("prompts/planner.md"))
         };
-        Ok(self.run.ask("plan/written", &request, Plan::validate).await?.to_markdown())
+        let plan = setting.run.ask("plan/written", &request, Plan::validate).await?;
+        Ok(plan.to_markdown())
     }
 
-    pub async fn review_plan(&self, worktree: &Worktree, spec: &str, plan: &str) -> Result<String> {
-        let mut brief = self.brief(Subject::Plan);
-        brief.background += &section("The spec that the plan is for", spec);
-        let outcome = self.review_document(&self.run.scope("plan"), worktree, brief, plan).await?;
+    pub async fn review_plan(&self, plan: &str) -> Result<String> {
+        let run = self.setting.run;
+        let mut brief = self.briefing.for_review(Subject::Plan);
+        brief.background += &section("The spec that the plan is for", &self.briefing.spec);
+        let outcome = self.review(&run.scope("plan"), brief, plan).await?;
         let plan = outcome.document.unwrap_or_else(|| plan.into());
-        files::replace_private(self.run.machine(), &self.run.folder().path("plan.md"), plan.as_bytes()).await?;
+        files::replace_private(run.machine(), &run.folder().path("plan.md"), plan.as_bytes()).await?;
         Ok(plan)
     }
 
-    /// Our own plan is never in a commit. One that the person committed leaves with the work that it planned.
-    pub async fn delete_plan(&self, worktree: &Worktree) -> Result<()> {
-        match &self.job.plan {
-            Some((path, _)) if worktree.git().query(&["cat-file", "-e", &format!("HEAD:{path}")]).await?.is_some() => {
-                self.commit_file(worktree, path, None, &format!("Delete the plan of {}", self.title())).await
-            }
-            _ => Ok(()),
+    /// Asks a fresh agent which agreed words cover each changed hunk.
+    async fn cite(&self, run: &Run, agreed: &str, hunks: &[Hunk]) -> Result<Vec<Citation>> {
+        let changed: Vec<String> = hunks.iter().filter(|hunk| hunk.is_change()).map(Hunk::describe).collect();
+        if changed.is_empty() {
+            return Ok(Vec::new());
         }
+        let listed = changed.iter().zip(1..).map(|(hunk, number)| section(&format!("Hunk {number}"), hunk));
+        let prompt = format!("{}\n{}", include_str!("prompts/citer.md"), listed.collect::<String>());
+        let request = Request {
+            shared: self.briefing.background(agreed),
+            tier: Tier::Reasoning,
+            task: json!({ "hunks": changed }),
+            ..Request::reader("citer", &self.worktree.root, prompt)
+        };
+        let ask = run.ask("citations", &request, |_: &Citations| Ok(()));
+        Ok(or_without(self.setting, self.worktree, "citing", ask).await?.hunks)
     }
 
-    /// The frozen brief for this subject, held to the agreement.
-    pub fn brief(&self, subject: Subject) -> Brief {
-        let job = self.job;
-        let mut brief = job.briefs.iter().find(|brief| brief.subject == subject).expect("frozen by rigor").clone();
-        brief.hold_to(&job.terms.record);
-        brief.model = job.options.review_model.clone();
-        brief.allow = Some(job.terms.permissions.allow.clone());
-        brief
+    /// The edited text, with each change that no citation covers reverted and put to the person.
+    fn keep_cited(&self, agreed: &str, hunks: &[Hunk], citations: &[Citation]) -> String {
+        let record = self.setting.job.terms.record.without_item_text();
+        let agreement = one_line(&format!("{agreed} {record}")).to_lowercase();
+        let mut text = String::new();
+        let mut number = 0;
+        for hunk in hunks {
+            number += usize::from(hunk.is_change());
+            let rulings: Vec<&Citation> = citations.iter().filter(|citation| citation.hunk == number).collect();
+            let is_covered = matches!(rulings[..], [only] if only.holds_in(&agreement));
+            if !hunk.is_change() || is_covered {
+                text += &hunk.new;
+                continue;
+            }
+            text += &hunk.old;
+            let why = rulings.first().map_or("Nobody showed that the agreement covers it.", |ruling| &ruling.reason);
+            let detail = format!("{}\n{why}", hunk.describe());
+            self.setting.progress.defer(FollowUp::new("proposal", &hunk.proposal(), &detail, Route::Track));
+        }
+        text
+    }
+
+    /// A spec that the base holds as it was agreed is updated on the branch. Any other would collide at the merge.
+    async fn keep_spec(&self, text: &str, has_passed: bool) -> Result<()> {
+        let Setting { run, job, .. } = self.setting;
+        let machine = run.machine();
+        files::replace_private(machine, &run.folder().path("spec.md"), text.as_bytes()).await?;
+        let (Source::Spec, Some(spec)) = (&job.terms.item.source, &job.terms.item.spec) else { return Ok(()) };
+        let Some(path) = &spec.path else { return Ok(()) };
+        let base = &job.base().commit;
+        let plain = |text: &str| text.replace('\r', "").trim_end().to_owned();
+        let in_base = self.worktree.git().read_file(base, path).await?;
+        if in_base.is_none_or(|in_base| plain(&in_base) != plain(&spec.text)) {
+            return Ok(());
+        }
+
+        let body = stamp::with_body(&spec.text, text);
+        let now = machine.time_zone().to_datetime(machine.now());
+        let stamped = stamp::append(&body, "revise-spec graduated", now, short_id(base)).ok().filter(|_| has_passed);
+        let current = files::read_text(machine, &paths::join(&self.worktree.dir, path)).await?.unwrap_or_default();
+        // A stamp holds the time, so after a crash a second one would be a second commit.
+        let is_stamped = stamp::is_hardened(&current, "spec") && stamp::without_stamps(&current) == text;
+        let revised = if is_stamped { current } else { stamped.unwrap_or(body) };
+        let subject = format!("Revise the spec of {}", job.title());
+        Committer::on_branch(self.setting, self.worktree).commit_file(path, Some(&revised), &subject).await
     }
 
     /// What a review of a document leaves unresolved waits for the person: the agreed work can be built all the same.
-    async fn review_document(
-        &self,
-        run: &Run,
-        worktree: &Worktree,
-        mut brief: Brief,
-        text: &str,
-    ) -> Result<ReviewOutcome> {
+    async fn review(&self, run: &Run, mut brief: Brief, text: &str) -> Result<ReviewOutcome> {
+        let progress = &self.setting.progress;
         let name = brief.subject.name();
         let path = format!("{SCRATCH}/{name}.md");
-        let file = paths::join(&worktree.dir, &path);
+        let file = paths::join(&self.worktree.dir, &path);
         brief.target = Target::Document { path };
-        brief.rules.max_fixes = self.orders.max_rounds.unwrap_or(self.job.max_rounds) - 1;
+        brief.rules.max_fixes = self.setting.max_rounds() - 1;
         let review = async |_| {
             files::replace(run.machine(), &file, text.as_bytes()).await?;
             let stage = if brief.subject == Subject::Spec { "spec review" } else { "plan review" };
-            let outcome = review::review(&run.scope("review"), &worktree.dir, &brief, &Within(stage)).await?;
+            let outcome = review::review(&run.scope("review"), &self.worktree.dir, &brief, &Within(stage)).await?;
             files::remove_if_present(run.machine(), &file).await?;
             match outcome.conclusion {
                 Conclusion::Halted { exit, message } => Err(Failure::of_stored(exit, message)),
@@ -175,10 +184,10 @@ impl Pipeline<'_> {
         };
         let outcome = run.step("reviewed", review).await?;
         for finding in outcome.follow_ups().chain(outcome.remaining()) {
-            self.defer(FollowUp { recommended: Route::Track, ..FollowUp::of_finding(name, finding) });
+            progress.defer(FollowUp { recommended: Route::Track, ..FollowUp::of_finding(name, finding) });
         }
         if !outcome.passed() {
-            self.summary.borrow_mut().note(format!("The {name}'s review did not pass. {}", outcome.conclusion.cause()));
+            progress.note(format!("The {name}'s review did not pass. {}", outcome.conclusion.cause()));
         }
         Ok(outcome)
     }
@@ -192,16 +201,28 @@ impl Citation {
     }
 }
 
-/// The two texts as pairs of runs of lines. An unchanged run is the same on both sides.
-fn hunks(old: &str, new: &str) -> Vec<(String, String)> {
-    let lines = |text: &str, range: std::ops::Range<usize>| -> String {
-        text.split_inclusive('\n').skip(range.start).take(range.len()).collect()
-    };
-    let diff = TextDiff::from_lines(old, new);
-    diff.ops().iter().map(|op| (lines(old, op.old_range()), lines(new, op.new_range()))).collect()
-}
+impl Hunk {
+    fn all_between(old: &str, new: &str) -> Vec<Self> {
+        let lines = |text: &str, range: std::ops::Range<usize>| -> String {
+            text.split_inclusive('\n').skip(range.start).take(range.len()).collect()
+        };
+        let diff = TextDiff::from_lines(old, new);
+        diff.ops().iter().map(|op| Self { old: lines(old, op.old_range()), new: lines(new, op.new_range()) }).collect()
+    }
 
-fn describe((old, new): &(String, String)) -> String {
-    let signed = |sign: &str, text: &str| text.lines().map(|line| format!("{sign} {line}\n")).collect::<String>();
-    signed("-", old) + &signed("+", new)
+    fn is_change(&self) -> bool {
+        self.old != self.new
+    }
+
+    fn describe(&self) -> String {
+        let signed = |sign: &str, text: &str| text.lines().map(|line| format!("{sign} {line}\n")).collect::<String>();
+        signed("-", &self.old) + &signed("+", &self.new)
+    }
+
+    fn proposal(&self) -> String {
+        match self.new.trim() {
+            "" => format!("Remove from the spec: {}", clip(&self.old, 300)),
+            new => format!("Make the spec say: {}", clip(new, 300)),
+        }
+    }
 }

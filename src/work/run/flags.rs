@@ -1,12 +1,14 @@
 //! Changes that could make a green check prove less. Each is put to the reviewer and shown in the report.
 
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::base::failure::Result;
 use crate::base::paths;
-use crate::base::text::count;
+use crate::base::text::{count, without_bom};
 use crate::engine::worktree::Worktree;
-use crate::system::git::Git;
+use crate::rules::review::patch::{self, FileChange, Paths};
+use crate::system::git::{Git, Patch};
 
 const MANIFEST: &str = "package.json";
 const SKIPS: &[&str] = &[
@@ -37,90 +39,136 @@ const CONFIGS: &str = "thirdshift.json second-shift.config eslint biome.json pre
     golangci clippy.toml rustfmt.toml rubocop rspec phpunit.xml Makefile justfile Jenkinsfile azure-pipelines \
     pre-commit-config pyproject.toml";
 
+#[derive(Default, Deserialize)]
+struct Package {
+    #[serde(default)]
+    scripts: Map<String, Value>,
+}
+
+/// One file's part of a patch.
+struct ChangedFile<'a> {
+    paths: &'a Paths,
+    added: Vec<&'a str>,
+    removed: Vec<&'a str>,
+}
+
 /// The flags of the work from `base` to the worktree's head.
 pub async fn raise(worktree: &Worktree, base: &str) -> Result<Vec<String>> {
-    let (git, head) = (worktree.git(), worktree.head());
-    let patch = git.patch(&["-M", "-U0", base, &head]).await?;
+    let git = worktree.git();
+    let head = worktree.head();
+    let patch = git.diff(Patch { context_lines: 0, ..Patch::between(base, &head) }).await? + "\n";
     let own = paths::join(paths::below(&worktree.dir, &worktree.root).unwrap_or_default(), MANIFEST);
-    let mut changed = match patch.contains(MANIFEST) {
-        true => worktree.changed_since(base).await?,
-        false => Vec::new(),
-    };
-    changed.retain(|path| paths::file_name(path) == MANIFEST);
+    let mut manifests = if patch.contains(MANIFEST) { worktree.changed_since(base).await? } else { Vec::new() };
+    manifests.retain(|path| paths::file_name(path) == MANIFEST);
+
     let mut lines: Vec<String> = worktree.routine.checks.iter().map(|check| check.line.clone()).collect();
     let mut flags = Vec::new();
     // The project's own scripts come first, since they may call a package's.
-    for manifest in std::iter::once(&own).chain(changed.iter().filter(|path| **path != own)) {
-        let (before, mut used) = (scripts(git, base, manifest).await?, Vec::new());
-        // One script may call another.
-        while let Some((name, line)) = before.iter().find(|(name, _)| !used.contains(name) && names(&lines, name)) {
-            used.push(name);
-            lines.extend(line.as_str().map(Into::into));
+    for manifest in std::iter::once(&own).chain(manifests.iter().filter(|path| **path != own)) {
+        let before = scripts(git, base, manifest).await?;
+        let used = follow_scripts(&before, &mut lines);
+        if used.is_empty() || !manifests.contains(manifest) {
+            continue;
         }
-        if !used.is_empty() && changed.contains(manifest) {
-            let after = scripts(git, &head, manifest).await?;
-            let all = used.iter().flat_map(|name| ["", "pre", "post"].map(|when| format!("{when}{name}")));
-            let edited = all.filter(|name| before.get(name) != after.get(name));
-            flags
-                .extend(edited.map(|name| format!("{manifest}: the script `{name}`, which a check runs, was changed")));
+        let after = scripts(git, &head, manifest).await?;
+        let with_hooks = used.iter().flat_map(|name| ["", "pre", "post"].map(|when| format!("{when}{name}")));
+        for name in with_hooks.filter(|name| before.get(name) != after.get(name)) {
+            flags.push(format!("{manifest}: the script `{name}`, which a check runs, was changed"));
         }
     }
     Ok([of_patch(&patch, &lines), flags].concat())
 }
 
 async fn scripts(git: Git<'_>, commit: &str, manifest: &str) -> Result<Map<String, Value>> {
-    let text = git.query(&["cat-file", "blob", &format!("{commit}:{manifest}")]).await?.unwrap_or_default();
-    let package: Value = serde_json::from_str(crate::base::text::without_bom(&text)).unwrap_or_default();
-    Ok(package["scripts"].as_object().cloned().unwrap_or_default())
+    let text = git.read_file(commit, manifest).await?.unwrap_or_default();
+    let package: Package = serde_json::from_str(without_bom(&text)).unwrap_or_default();
+    Ok(package.scripts)
+}
+
+/// The names of the scripts that `lines` run, or that those run in turn. Their own lines are added to `lines`.
+fn follow_scripts<'a>(scripts: &'a Map<String, Value>, lines: &mut Vec<String>) -> Vec<&'a String> {
+    let mut used = Vec::new();
+    while let Some((name, line)) = scripts.iter().find(|(name, _)| !used.contains(name) && names(lines, name)) {
+        used.push(name);
+        lines.extend(line.as_str().map(Into::into));
+    }
+    used
 }
 
 /// `lines` are the command lines that the checks come to.
 fn of_patch(patch: &str, lines: &[String]) -> Vec<String> {
-    let mut flags = Vec::new();
-    for file in format!("\n{patch}").split("\ndiff --git ").skip(1) {
-        let (header, hunks) = file.split_once("\n@@").unwrap_or((file, ""));
-        let field = |name| header.lines().find_map(|line| line.strip_prefix(name));
-        let first = header.lines().next().unwrap_or_default();
-        let path = first.rsplit_once("b/").filter(|_| first.ends_with('"')).or(first.rsplit_once(" b/"));
-        let path = path.map_or(first, |(_, path)| path).trim_end_matches('"');
-        let (old, is_new) = (field("rename from ").unwrap_or(path), field("new file").is_some());
-        let tally = |sign: char, test: &dyn Fn(&str) -> bool| {
-            hunks.lines().filter_map(|line| line.strip_prefix(sign)).filter(|line| test(line.trim())).count()
-        };
-        let declares = |line: &str| DECLARATIONS.iter().any(|start| line.starts_with(start));
-        let skips = |line: &str| {
-            let starts_word = |at: usize| !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
-            SKIPS.iter().any(|skip| line.match_indices(skip).any(|(at, _)| skip.starts_with('.') || starts_word(at)))
-        };
-        let holds_tests = is_test(old) || hunks.contains("#[test]") || hunks.contains("#[ignore");
-        let lost = tally('-', &declares).saturating_sub(tally('+', &declares));
-        let name = paths::file_name(old).trim_start_matches('.');
-        let mut flag = |what: String| flags.push(format!("{old}: {what}"));
-        if is_test(old) && (field("deleted file").is_some() || !is_test(path)) {
-            flag("a test file was removed".into());
-        } else if holds_tests && lost > 0 {
-            flag(format!("{} removed", count(lost, "test")));
-        }
-        if holds_tests && tally('+', &skips) > tally('-', &skips) {
-            flag("a test is now skipped, or runs alone".into());
-        }
-        if CI.iter().any(|start| old.starts_with(start)) {
-            flag("CI was changed".into());
-        } else if CONFIGS.split_whitespace().any(|start| name.starts_with(start)) {
-            flag("the config of a check was changed".into());
-        } else if !is_new && names(lines, paths::file_name(old)) {
-            flag("a file that a check names was changed".into());
-        }
-    }
-    flags
+    let flags_of = |file: &FileChange| match ChangedFile::of(file) {
+        Some(changed) => changed.flags(lines),
+        // What cannot be read must not pass for harmless.
+        None => vec![format!("{}: this could not be searched for weakened checks", file.first_line())],
+    };
+    patch::files(patch.trim_start()).iter().flat_map(flags_of).collect()
 }
 
-fn names(lines: &[String], name: &str) -> bool {
+impl<'a> ChangedFile<'a> {
+    fn of(file: &'a FileChange) -> Option<Self> {
+        Some(Self {
+            paths: file.paths.as_ref()?,
+            added: file.added.iter().map(|line| line.text.trim()).collect(),
+            removed: file.removed.iter().map(|line| line.trim()).collect(),
+        })
+    }
+
+    fn flags(&self, check_lines: &[String]) -> Vec<String> {
+        let found = [self.lost_tests(), self.skipped_tests(), self.changed_check(check_lines)];
+        found.into_iter().flatten().map(|what| format!("{}: {what}", self.paths.old)).collect()
+    }
+
+    fn lost_tests(&self) -> Option<String> {
+        if is_test(&self.paths.old) && (self.paths.is_deleted || !is_test(&self.paths.new)) {
+            return Some("a test file was removed".into());
+        }
+        let declared = |lines: &[&str]| lines.iter().filter(|line| declares_a_test(line)).count();
+        let lost = declared(&self.removed).saturating_sub(declared(&self.added));
+        (self.holds_tests() && lost > 0).then(|| format!("{} removed", count(lost, "test")))
+    }
+
+    fn skipped_tests(&self) -> Option<String> {
+        let skips = |lines: &[&str]| lines.iter().filter(|line| skips_a_test(line)).count();
+        let has_more = skips(&self.added) > skips(&self.removed);
+        (self.holds_tests() && has_more).then(|| "a test is now skipped, or runs alone".into())
+    }
+
+    fn changed_check(&self, check_lines: &[String]) -> Option<String> {
+        let name = paths::file_name(&self.paths.old);
+        if CI.iter().any(|start| self.paths.old.starts_with(start)) {
+            Some("CI was changed".into())
+        } else if CONFIGS.split_whitespace().any(|start| name.trim_start_matches('.').starts_with(start)) {
+            Some("the config of a check was changed".into())
+        } else if !self.paths.is_created && names(check_lines, name) {
+            Some("a file that a check names was changed".into())
+        } else {
+            None
+        }
+    }
+
+    fn holds_tests(&self) -> bool {
+        let is_rust_test = |line: &&str| line.contains("#[test]") || line.contains("#[ignore");
+        is_test(&self.paths.old) || self.added.iter().chain(&self.removed).any(is_rust_test)
+    }
+}
+
+fn declares_a_test(line: &str) -> bool {
+    DECLARATIONS.iter().any(|start| line.starts_with(start))
+}
+
+fn skips_a_test(line: &str) -> bool {
+    let starts_word = |at: usize| !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+    SKIPS.iter().any(|skip| line.match_indices(skip).any(|(at, _)| skip.starts_with('.') || starts_word(at)))
+}
+
+/// Whether a command line names the file or the script.
+pub(super) fn names(lines: &[String], name: &str) -> bool {
     let mut words = lines.iter().flat_map(|line| line.split(|c: char| c.is_whitespace() || ";&|()'\"=".contains(c)));
     words.any(|word| paths::file_name(word) == name)
 }
 
-fn is_test(path: &str) -> bool {
+pub(super) fn is_test(path: &str) -> bool {
     let is_prose = [".md", ".txt", ".rst"].iter().any(|ending| path.ends_with(ending));
     let is_word = |word: &str| {
         ["test", "tests", "spec", "specs", "e2e"].contains(&word) || word.ends_with("Test") || word.ends_with("Tests")
@@ -133,7 +181,11 @@ mod tests {
     use super::*;
 
     fn flags(path: &str, header: &str, hunk: &str) -> Vec<String> {
-        let patch = format!("diff --git a/{path} b/{path}\n{header}\n@@ -1 +1 @@\n{hunk}");
+        let old = if header.starts_with("new") { "/dev/null".into() } else { format!("a/{path}") };
+        let new = if header.starts_with("deleted") { "/dev/null".into() } else { format!("b/{path}") };
+        let [removed, added] = ['-', '+'].map(|sign| hunk.lines().filter(|line| line.starts_with(sign)).count());
+        let names = format!("diff --git a/{path} b/{path}\n{header}\n--- {old}\n+++ {new}");
+        let patch = format!("{names}\n@@ -1,{removed} +1,{added} @@\n{hunk}\n");
         of_patch(&patch, &["sh ./ci/check.sh && npm test".into()])
     }
 
@@ -141,12 +193,17 @@ mod tests {
     fn what_weakens_a_check_is_flagged() {
         for (path, header, hunk, flag) in [
             ("src/a.test.js", "deleted file mode 100644", "-x", "a test file was removed"),
-            ("tests/test_a.py", "index", "-def test_one():\n-def test_two():\n+def test_one(x):", "1 test removed"),
-            ("src/lib.rs", "index", "+    #[ignore]", "a test is now skipped, or runs alone"),
-            ("a b/a.spec.ts", "index", "-it('a')\n+it.skip('a')", "a test is now skipped, or runs alone"),
-            (".github/workflows/ci.yml", "index", "+x", "CI was changed"),
+            (
+                "tests/test_a.py",
+                "index 1..2",
+                "-def test_one():\n-def test_two():\n+def test_one(x):",
+                "1 test removed",
+            ),
+            ("src/lib.rs", "index 1..2", "+    #[ignore]", "a test is now skipped, or runs alone"),
+            ("a b/a.spec.ts", "index 1..2", "-it('a')\n+it.skip('a')", "a test is now skipped, or runs alone"),
+            (".github/workflows/ci.yml", "index 1..2", "+x", "CI was changed"),
             (".eslintrc.json", "new file mode 100644", "+x", "the config of a check was changed"),
-            ("ci/check.sh", "index", "+exit 0", "a file that a check names was changed"),
+            ("ci/check.sh", "index 1..2", "+exit 0", "a file that a check names was changed"),
         ] {
             let raised = flags(path, header, hunk);
             assert!(raised.len() == 1 && raised[0].ends_with(flag), "{path}: {raised:?}");
@@ -154,9 +211,19 @@ mod tests {
     }
 
     #[test]
+    fn headers_without_hunks_and_quoted_names_are_read() {
+        let patch = "diff --git a/tests/a.js b/old/a.js\nsimilarity index 100%\nrename from tests/a.js\nrename to old/a.js\n\
+            diff --git a/logo.png b/logo.png\nindex 1..2 100644\nBinary files a/logo.png and b/logo.png differ\n\
+            diff --git a/run b/run\nold mode 100644\nnew mode 100755\n\
+            diff --git \"a/tests/\\\"b\" \"b/tests/\\\"b\"\ndeleted file mode 100644\nindex e69de29..0000000\n";
+        let removed = ["tests/a.js: a test file was removed", "tests/\"b: a test file was removed"];
+        assert_eq!(of_patch(patch, &[]), removed);
+    }
+
+    #[test]
     fn ordinary_work_is_not() {
-        assert!(flags("src/a.test.js", "index", "+test('more', () => process.exit(0))").is_empty());
-        assert!(flags("src/latest.rs", "index", "+items.skip(1)").is_empty());
+        assert!(flags("src/a.test.js", "index 1..2", "+test('more', () => process.exit(0))").is_empty());
+        assert!(flags("src/latest.rs", "index 1..2", "+items.skip(1)").is_empty());
         assert!(flags("docs/spec.md", "deleted file mode 100644", "-x").is_empty());
     }
 }

@@ -6,16 +6,17 @@ use super::RunSummary;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::hosts::{HostName, Session};
 use crate::base::paths;
+use crate::base::text::one_line;
 use crate::engine::workflow::{Folder, Kind, NewRun};
 use crate::project::backlog::BacklogDir;
 use crate::project::{Project, instructions};
 use crate::rules::checks::CheckKind;
 use crate::rules::config::Tracker;
-use crate::rules::decisions::{Base, Stage, Terms};
+use crate::rules::decisions::{Base, Stage, Terms, layout};
 use crate::rules::knowledge::{Audience, Knowledge};
 use crate::rules::review::{Subject, stamp};
 use crate::system::machine::Machine;
-use crate::system::{files, stored};
+use crate::system::{files, store};
 use crate::work::consent::Agreements;
 use crate::work::review::{Brief, Target};
 
@@ -77,7 +78,9 @@ pub struct Orders {
 impl RunJob {
     /// It only reads, so a dry run may call it. Exit 2 if the work could never be delivered.
     pub async fn freeze(machine: &dyn Machine, project: &Project, terms: Terms, options: Options) -> Result<Self> {
-        let (top, config, routine) = (&project.require_repository()?.root, &project.config, &terms.routine);
+        let top = &project.require_repository()?.root;
+        let config = &project.config;
+        let routine = &terms.routine;
         if !routine.allow_unverified && routine.checks.iter().all(|check| check.kind == CheckKind::SetUp) {
             let message = "This project has no checks, so nothing could show that the work is sound. Run `thirdshift \
                            onboard`, or set commands.NAME.allowUnverified in .claude/thirdshift.json.";
@@ -135,11 +138,31 @@ impl RunJob {
         let repository = project.require_repository()?;
         let folder = Folder::create(machine, repository, new, self).await?;
         Agreements::of(machine, project)?.share(holder, &item.key, &folder.id).await?;
-        RunSummary::of_job(&folder.id, self).save_first(machine, repository, &folder).await.map(|()| folder)
+        RunSummary::of_job(&folder.id, self).save_first(machine, repository, &folder).await?;
+        Ok(folder)
     }
 
     pub fn base(&self) -> &Base {
         self.options.on.as_ref().unwrap_or(&self.terms.base)
+    }
+
+    pub fn title(&self) -> String {
+        one_line(&self.terms.item.title)
+    }
+
+    /// From the top of the worktree, if the spec is a file of the repository.
+    pub fn spec_path(&self) -> Option<&str> {
+        self.terms.item.spec.as_ref()?.path.as_deref()
+    }
+
+    /// Whether `text` differs from the agreed record in its layout at most.
+    pub fn is_its_record(&self, text: &str) -> bool {
+        layout::canonical(text) == layout::canonical(&self.terms.record.to_markdown())
+    }
+
+    /// In their order.
+    pub fn stages(&self) -> Vec<Stage> {
+        Stage::ALL.into_iter().filter(|stage| self.terms.rigor.includes(*stage)).collect()
     }
 
     pub fn branch(&self) -> &str {
@@ -174,11 +197,11 @@ impl RunJob {
 
 impl Orders {
     pub async fn load(machine: &dyn Machine, folder: &Folder) -> Result<Self> {
-        Ok(stored::read(machine, &folder.path("orders.json")).await?.unwrap_or_default())
+        Ok(store::read(machine, &folder.path("orders.json")).await?.unwrap_or_default())
     }
 
     pub async fn save(&self, machine: &dyn Machine, folder: &Folder) -> Result<()> {
-        stored::write(machine, &folder.path("orders.json"), self).await
+        store::write(machine, &folder.path("orders.json"), self).await
     }
 }
 

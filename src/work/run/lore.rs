@@ -2,17 +2,21 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::FollowUp;
+use super::builder::Work;
+use super::finishing::Trial;
 use super::summary::Route;
+use super::{FollowUp, RunSummary};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::{clip, one_line, section, tail};
 use crate::engine::agents::Request;
-use crate::engine::workflow::journal::{self, Entry};
+use crate::engine::checks::CheckResults;
+use crate::engine::workflow::journal::{self, CallRecord, Entry};
 use crate::engine::workflow::{Folder, Run};
 use crate::project::instructions::FILES;
+use crate::rules::review::{Finding, ReviewOutcome, Status};
 use crate::rules::tier::Tier;
 use crate::system::files;
 use crate::system::machine::Machine;
@@ -51,35 +55,57 @@ struct Vetted {
     reason: String,
 }
 
-/// What went wrong in a run, from its journal: red checks, findings, questions and denials.
+/// What went wrong in a run: red checks, questions, denials, and the findings that stood.
 pub async fn events(machine: &dyn Machine, folder: &Folder) -> Result<Vec<String>> {
     let mut events = Vec::new();
     for entry in journal::read(machine, &folder.journal()).await? {
         match entry {
-            Entry::Done { value, .. } => {
-                let red = value["red"].as_str().filter(|log| !log.is_empty());
-                events.extend(red.map(|log| format!("A check was red: {}", tail(log, 1200))));
-            }
-            Entry::Called(call) => {
-                let (role, reply) = (&call.role, call.reply.unwrap_or_default());
-                let all = |field: &str| reply[field].as_array().cloned().unwrap_or_default();
-                let said = [("questions", "asked"), ("problems", "found"), ("fixes", "answered a confirmed finding")];
-                for (field, verb) in said {
-                    let words = |one: serde_json::Value| one.as_str().or(one["note"].as_str()).map(str::to_owned);
-                    events.extend(
-                        all(field).into_iter().filter_map(words).map(|one| format!("The {role} {verb}: {one}")),
-                    );
-                }
-                let confirmed = all("rulings").into_iter().filter(|ruling| ruling["ruling"] == "confirmed");
-                events.extend(confirmed.map(|ruling| format!("A finding was confirmed: {}", ruling["reason"])));
-                let denied = call.tools.iter().filter(|tool| tool.denied);
-                events.extend(denied.map(|tool| format!("The {role} was denied {} {}", tool.tool, tool.target)));
-            }
+            Entry::Done { value, .. } => events.extend(events_of_step(&value)),
+            Entry::Called(call) => events.extend(events_of_call(&call)),
             _ => {}
         }
     }
+    let code_review = RunSummary::load(machine, folder).await?.and_then(|summary| summary.review);
+    events.extend(code_review.iter().flat_map(events_of_review));
     events.dedup();
     Ok(events.iter().take(MOST_EVENTS).map(|event| clip(event, 1500)).collect())
+}
+
+/// The results of steps that tell of trouble.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum StepResult {
+    Checks(CheckResults),
+    Trial(Trial),
+    DocumentReview(ReviewOutcome),
+}
+
+fn events_of_step(result: &Value) -> Vec<String> {
+    match StepResult::deserialize(result) {
+        Ok(StepResult::Checks(CheckResults { red, .. })) if !red.is_empty() => {
+            vec![format!("A check was red: {}", tail(&red, 1200))]
+        }
+        Ok(StepResult::Trial(trial)) => trial.problems.iter().map(|one| format!("The verifier found: {one}")).collect(),
+        Ok(StepResult::DocumentReview(outcome)) => events_of_review(&outcome),
+        _ => Vec::new(),
+    }
+}
+
+fn events_of_call(call: &CallRecord) -> Vec<String> {
+    let role = &call.role;
+    let work = call.reply.as_ref().and_then(|reply| Work::deserialize(reply).ok());
+    let asked =
+        work.into_iter().flat_map(|work| work.questions).map(|question| format!("The {role} asked: {question}"));
+    let denied = call.tools.iter().filter(|tool| tool.denied);
+    asked.chain(denied.map(|tool| format!("The {role} was denied {} {}", tool.tool, tool.target))).collect()
+}
+
+fn events_of_review(outcome: &ReviewOutcome) -> Vec<String> {
+    let describe = |finding: &Finding| {
+        let Finding { summary, evidence, reason, .. } = finding;
+        format!("A review found, at {} ({}): {summary} {evidence} {reason}", finding.place(), finding.status.words())
+    };
+    outcome.findings.iter().filter(|finding| finding.status != Status::Refuted).map(describe).collect()
 }
 
 /// The lessons that one agent draws from `events` and another lets stand. With no events, no agent starts.
@@ -127,19 +153,19 @@ impl Lesson {
         let text = files::read_text(machine, &path).await?.unwrap_or_default();
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let [old, rule] = [&self.old, &self.rule].map(|text| text.trim().replace('\r', "").replace('\n', newline));
-        let edited = match () {
-            () if text.contains(&rule) && (old.is_empty() || rule.contains(&old) || !text.contains(&old)) => {
-                return Ok(());
-            }
-            () if old.is_empty() && text.trim().is_empty() => format!("{rule}{newline}"),
-            () if old.is_empty() => format!("{}{newline}{newline}{rule}{newline}", text.trim_end()),
-            () if text.matches(&old).count() == 1 => text.replacen(&old, &rule, 1),
-            () => {
-                return Err(Failure::failed(format!(
-                    "{path} no longer says \"{}\" once. Edit it by hand.",
-                    one_line(&old)
-                )));
-            }
+        let is_replaced = old.is_empty() || rule.contains(&old) || !text.contains(&old);
+        if text.contains(&rule) && is_replaced {
+            return Ok(());
+        }
+        let edited = if old.is_empty() && text.trim().is_empty() {
+            format!("{rule}{newline}")
+        } else if old.is_empty() {
+            format!("{}{newline}{newline}{rule}{newline}", text.trim_end())
+        } else if text.matches(&old).count() == 1 {
+            text.replacen(&old, &rule, 1)
+        } else {
+            let message = format!("{path} no longer says \"{}\" once.", one_line(&old));
+            return Err(Failure::failed(message).hint("Edit it by hand."));
         };
         files::replace(machine, &path, edited.as_bytes()).await
     }
@@ -150,14 +176,16 @@ impl Lesson {
     }
 
     fn fault(&self, rules: &str) -> Option<String> {
-        match () {
-            () if !FILES.contains(&self.file.as_str()) => Some(format!("`file` must be one of {}", FILES.join(", "))),
-            () if self.rule.trim().is_empty() || self.why.trim().is_empty() => {
-                Some("a lesson needs a rule and a why".into())
-            }
-            () if self.rule.chars().count() + self.old.chars().count() > 800 => Some("a lesson is too long".into()),
-            () if !rules.contains(self.old.trim()) => Some("an `old` is not in the project's rules".into()),
-            () => None,
+        if !FILES.contains(&self.file.as_str()) {
+            Some(format!("`file` must be one of {}", FILES.join(", ")))
+        } else if self.rule.trim().is_empty() || self.why.trim().is_empty() {
+            Some("a lesson needs a rule and a why".into())
+        } else if self.rule.chars().count() + self.old.chars().count() > 800 {
+            Some("a lesson is too long".into())
+        } else if !rules.contains(self.old.trim()) {
+            Some("an `old` is not in the project's rules".into())
+        } else {
+            None
         }
     }
 }

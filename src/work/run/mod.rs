@@ -3,27 +3,35 @@
 //! ```text
 //! let job = RunJob::freeze(host, &project, terms, Options { on, ..Options::default() }).await?;
 //! let folder = job.enlist(host, &project, holder, agents.host(), None).await?;
-//! let summary = pipeline::carry_part(&night, folder).await?;   // again with the same folder to resume
+//! let summary = run::carry_part(&night, folder).await?;   // again with the same folder to resume
 //! ```
 //!
 //! Every ending is a [`RunSummary`], which [`RunSummary::load`] reads back. [`extensions`] is where other ways to deliver and
-//! further checks plug in. [`delivered`] knows what waits for a merge.
+//! further checks plug in. `stages` is the place to start reading.
 
 mod branch;
-mod building;
+mod briefing;
+mod builder;
+mod checking;
 mod code_review;
 mod commits;
 pub mod delivery;
 pub mod design;
 mod documents;
 pub mod extensions;
+mod finishing;
 mod flags;
 mod flow;
 mod job;
 pub mod lore;
+mod pass;
 pub mod plan;
+mod progress;
 pub mod revision;
+mod setting;
+mod stages;
 pub mod summary;
+mod tasks;
 
 pub use self::flow::{carry, carry_part, carry_with};
 pub use self::job::{Options, Orders, RunJob};

@@ -1,5 +1,8 @@
 //! A plan: tasks with dependencies, as a planner returns it and as Markdown. Doc comments on fields are read by the model.
 
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,33 +58,23 @@ impl Plan {
     /// The tasks under `Task N` headings. One with no `After:` line follows the one before it. A text with no such
     /// headings, or with tasks that do not add up, has none, and is built as a whole.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut plan = Self { approach: String::new(), tasks: Vec::new() };
-        let mut is_fenced = false;
-        for line in without_stamps(text).lines() {
-            is_fenced ^= line.trim_start().starts_with("```");
-            let number = plan.tasks.len();
-            let heading = line.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(" Task "));
-            let heading = heading.filter(|rest| !is_fenced && rest.starts_with(|c: char| c.is_ascii_digit()));
-            match (heading, plan.tasks.last_mut(), line.strip_prefix("After:")) {
-                (Some(rest), ..) => {
-                    let title = rest.strip_prefix(&(number + 1).to_string())?.trim_start_matches([':', '.', ' ', '-']);
-                    let after = Vec::from_iter((number > 0).then_some(number));
-                    plan.tasks.push(Task { title: title.into(), steps: String::new(), after });
-                }
-                (None, Some(task), Some(list)) if task.steps.trim().is_empty() => {
-                    task.after = list.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).collect();
-                }
-                (None, Some(task), _) => task.steps.extend([line, "\n"]),
-                (None, None, _) => plan.approach.extend([line, "\n"]),
-            }
+        let text = without_stamps(text);
+        let headings = task_headings(&text);
+        let approach = text[..headings.first()?.place.start].to_owned();
+        let mut tasks = Vec::new();
+        for (index, heading) in headings.iter().enumerate() {
+            let end = headings.get(index + 1).map_or(text.len(), |next| next.place.start);
+            tasks.push(Task::parse(index + 1, heading.numbered_title, &text[heading.place.end..end])?);
         }
-        plan.tasks.iter_mut().for_each(|task| task.steps = task.steps.trim().into());
-        plan.validate().ok().map(|()| plan)
+        let plan = Self { approach, tasks };
+        plan.validate().ok()?;
+        Some(plan)
     }
 
     /// The tasks' numbers, in groups that need only earlier groups.
     pub fn waves(&self) -> Vec<Vec<usize>> {
-        let (mut depths, mut waves) = (Vec::<usize>::new(), Vec::<Vec<usize>>::new());
+        let mut depths: Vec<usize> = Vec::new();
+        let mut waves: Vec<Vec<usize>> = Vec::new();
         for (task, number) in self.tasks.iter().zip(1..) {
             let depth = task.after.iter().map(|other| depths[other - 1] + 1).max().unwrap_or(0);
             depths.push(depth);
@@ -90,6 +83,40 @@ impl Plan {
         }
         waves
     }
+}
+
+impl Task {
+    /// `None` if the heading has another number.
+    fn parse(number: usize, numbered_title: &str, body: &str) -> Option<Self> {
+        let title = numbered_title.strip_prefix(&number.to_string())?.trim_start_matches([':', '.', ' ', '-']).into();
+        let body = body.trim();
+        let Some(rest) = body.strip_prefix("After:") else {
+            let after = if number > 1 { vec![number - 1] } else { Vec::new() };
+            return Some(Self { title, steps: body.into(), after });
+        };
+        let (list, steps) = rest.split_once('\n').unwrap_or((rest, ""));
+        let after = list.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect();
+        Some(Self { title, steps: steps.trim().into(), after })
+    }
+}
+
+struct TaskHeading<'a> {
+    place: Range<usize>,
+    /// What follows the word `Task`.
+    numbered_title: &'a str,
+}
+
+fn task_headings(text: &str) -> Vec<TaskHeading<'_>> {
+    let headings = Parser::new(text).into_offset_iter().filter_map(|(event, place)| match event {
+        Event::Start(Tag::Heading { .. }) => Some(place),
+        _ => None,
+    });
+    let of_a_task = |place: Range<usize>| {
+        let words = text[place.clone()].lines().next()?.trim_start_matches('#').trim();
+        let numbered_title = words.strip_prefix("Task ")?;
+        numbered_title.starts_with(|c: char| c.is_ascii_digit()).then_some(TaskHeading { place, numbered_title })
+    };
+    headings.filter_map(of_a_task).collect()
 }
 
 #[cfg(test)]
@@ -113,6 +140,8 @@ mod tests {
     fn a_written_plan_runs_in_order() {
         let read = Plan::parse("### Task 1: A\nx\n```\n## Task 9: no\n```\n### Task 2. B\ny\n").unwrap();
         assert_eq!(read.waves(), [vec![1], vec![2]]);
+        let fenced = Plan::parse("## Task 1: A\n~~~\n## Task 2: no\n~~~\n````\n```\n## Task 2: no\n````\n").unwrap();
+        assert_eq!(fenced.tasks.len(), 1);
         assert_eq!(Plan::parse("Just prose."), None);
         assert_eq!(Plan::parse("## Task 1: A\nx\n## Task 3: C\ny\n"), None);
     }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::building::{Work, docs_prompt};
+use super::builder::Work;
+use super::finishing::docs_prompt;
 use super::summary::{Route, Terminal};
 use super::{FollowUp, RunSummary, lore};
 use crate::base::failure::{Exit, Result};
@@ -11,7 +12,6 @@ use crate::base::text::{count, one_line};
 use crate::engine::agents::Request;
 use crate::engine::workflow::{Ending, Run};
 use crate::engine::worktree::folders;
-use crate::rules::review::replies::filled;
 use crate::system::git::Git;
 use crate::system::lock;
 use crate::system::places::Repository;
@@ -34,16 +34,18 @@ pub enum Subject {
 
 impl Revision {
     pub async fn carry_out(&self, run: &Run) -> Result<Ending> {
-        let (machine, repository) = (run.machine(), Repository::require(run.machine(), &self.root).await?);
+        let machine = run.machine();
+        let repository = Repository::require(machine, &self.root).await?;
         let git = Git::new(machine, &repository.root);
         let snapshot = async |_| {
-            git.private_commit(&git.snapshot_tree().await?, git.head().await?.as_deref(), "Snapshot for a revision")
-                .await
+            let tree = git.snapshot().await?;
+            let head = git.head_commit().await?;
+            git.commit_privately(&tree, head.as_deref(), "Snapshot for a revision").await
         };
-        let snapshot: String = run.step("snapshot", snapshot).await?;
+        let snapshot = run.step("snapshot", snapshot).await?;
         let mut summary = RunSummary::load(machine, run.folder()).await?.unwrap_or_default();
         let dir = folders::ensure(machine, &repository, run.id(), &snapshot, None).await?;
-        let done = self.revise(run, &repository, [&dir, &snapshot], &mut summary).await;
+        let done = self.revise(run, &repository, &dir, &snapshot, &mut summary).await;
         // After a stop it may hold an agent's finished work.
         if !done.as_ref().is_err_and(|failure| failure.reason.is_stop()) {
             folders::remove(machine, &repository, run.id()).await?;
@@ -52,17 +54,20 @@ impl Revision {
         let outcome = Some(Terminal::revised(exit, message));
         let summary =
             RunSummary { id: run.id().into(), title: run.state().title, outcome, spent: run.spent(), ..summary };
-        summary.save(machine, run.folder()).await.map(|()| Ending { resumable: false, ..summary.ending() })
+        summary.save(machine, run.folder()).await?;
+        Ok(Ending { resumable: false, ..summary.ending() })
     }
 
     async fn revise(
         &self,
         run: &Run,
         repository: &Repository,
-        [dir, snapshot]: [&str; 2],
+        dir: &str,
+        snapshot: &str,
         summary: &mut RunSummary,
     ) -> Result<(Exit, String)> {
-        let (machine, top) = (run.machine(), &repository.root);
+        let machine = run.machine();
+        let top = &repository.root;
         let root = paths::join(dir, paths::below(top, &self.root).unwrap_or_default());
         let (base, routing) = match &self.subject {
             Subject::Docs { base, routing } => (base, routing),
@@ -83,11 +88,11 @@ impl Revision {
         run.update(|state| state.activity = "updating the docs".into());
         let git = Git::new(machine, dir);
         // Nobody has been shown this project's commands, so it gets none.
-        let request = Request::editor("documenter", &root, docs_prompt(git, [base, snapshot], routing).await?, &[]);
+        let request = Request::editor("documenter", &root, docs_prompt(git, base, snapshot, routing).await?, &[]);
         let request = Request { shared: self.rules.clone(), ..request };
-        let work = run.ask("docs", &request, |work: &Work| filled(&work.summary, "summary")).await?;
+        let work = Work::ask_for(run, "docs", &request).await?;
         work.questions.iter().for_each(|question| summary.defer(FollowUp::new("question", question, "", Route::Track)));
-        let tree: String = run.step("docs/kept", async |_| git.snapshot_tree().await).await?;
+        let tree = run.step("docs/kept", async |_| git.snapshot().await).await?;
         let hand_back = hand_back_change(run, top, snapshot, &tree, None);
         let apply = async |_| lock::briefly(machine, &repository.state("apply.lock"), hand_back).await;
         Ok(match run.step("hand-back", apply).await? {

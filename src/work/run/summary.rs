@@ -16,11 +16,11 @@ use crate::engine::workflow::journal::CallRecord;
 use crate::engine::workflow::{Ending, Folder};
 use crate::rules::decisions::{Base, Rigor, Stage};
 use crate::rules::review::replies::Score;
-use crate::rules::review::{Finding, ReviewOutcome, Status};
-use crate::rules::spent::Spent;
+use crate::rules::review::{Conclusion, Finding, ReviewOutcome, Status};
+use crate::rules::spent::{Limit, Spent};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::system::stored;
+use crate::system::store;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -57,6 +57,9 @@ pub struct Terminal {
     pub slug: String,
     pub exit: Exit,
     pub message: String,
+    /// Which of the run's own limits on spending ended it, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<Limit>,
     /// Several reasons share a slug, so only the process that ended the run knows the precise one.
     #[serde(skip)]
     pub precise: Option<Reason>,
@@ -65,18 +68,21 @@ pub struct Terminal {
 impl Terminal {
     pub fn of(outcome: &Result<()>) -> Self {
         match outcome {
-            Ok(()) => Self { slug: APPROVED.into(), exit: Exit::Done, message: String::new(), precise: None },
+            Ok(()) => {
+                Self { slug: APPROVED.into(), exit: Exit::Done, message: String::new(), limit: None, precise: None }
+            }
             Err(failure) => Self {
                 slug: failure.reason.slug().into(),
                 exit: failure.exit(),
                 message: failure.to_string(),
+                limit: None,
                 precise: Some(failure.reason),
             },
         }
     }
 
     pub fn revised(exit: Exit, message: String) -> Self {
-        Self { slug: "revised".into(), exit, message, precise: None }
+        Self { slug: "revised".into(), exit, message, limit: None, precise: None }
     }
 
     /// `None` if the run delivered.
@@ -106,9 +112,10 @@ pub struct FollowUp {
     pub lesson: Option<Lesson>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 pub enum Route {
+    #[strum(serialize = "Fix now")]
     FixNow,
     Track,
     Skip,
@@ -141,16 +148,16 @@ impl RunSummary {
     }
 
     pub async fn load(machine: &dyn Machine, folder: &Folder) -> Result<Option<Self>> {
-        stored::read(machine, &folder.path("summary.json")).await
+        store::read(machine, &folder.path("summary.json")).await
     }
 
     pub async fn save(&self, machine: &dyn Machine, folder: &Folder) -> Result<()> {
-        stored::write(machine, &folder.path("summary.json"), self).await
+        store::write(machine, &folder.path("summary.json"), self).await
     }
 
     /// The item's newest run.
     pub async fn latest_for(machine: &dyn Machine, repo: &Repository, key: &str) -> Result<Option<(Folder, Self)>> {
-        let Some(Latest { run }) = stored::read(machine, &Latest::path(repo, key)).await? else { return Ok(None) };
+        let Some(Latest { run }) = store::read(machine, &Latest::path(repo, key)).await? else { return Ok(None) };
         let folder = Folder::of(repo, &run);
         Ok(Self::load(machine, &folder).await.ok().flatten().map(|summary| (folder, summary)))
     }
@@ -158,13 +165,13 @@ impl RunSummary {
     /// Saves a new run's summary, and makes that run its item's newest.
     pub(super) async fn save_first(&self, machine: &dyn Machine, repo: &Repository, folder: &Folder) -> Result<()> {
         self.save(machine, folder).await?;
-        stored::write(machine, &Latest::path(repo, &self.key), &Latest { run: folder.id.clone() }).await
+        store::write(machine, &Latest::path(repo, &self.key), &Latest { run: folder.id.clone() }).await
     }
 
     /// Comes before the run's folder is removed.
     pub async fn forget_latest(&self, machine: &dyn Machine, repo: &Repository) -> Result<()> {
         let path = Latest::path(repo, &self.key);
-        match stored::read(machine, &path).await? {
+        match store::read(machine, &path).await? {
             Some(Latest { run }) if run == self.id => crate::system::files::remove_if_present(machine, &path).await,
             _ => Ok(()),
         }
@@ -210,15 +217,16 @@ impl RunSummary {
     pub fn way_on(&self) -> Option<String> {
         let end = self.outcome.as_ref().filter(|end| end.exit != Exit::Done && !self.key.is_empty())?;
         let resume = format!("thirdshift run --resume {}", self.id);
-        // A message names the flag of the limit that was reached. A night's limit does not bind a run on its own.
-        let cause = end.message.lines().next().unwrap_or_default();
-        let flag = cause
-            .rsplit_once(" (--")
-            .and_then(|(_, rest)| rest.strip_suffix(")."))
-            .filter(|_| end.exit == Exit::BudgetSpent && !cause.contains("The night reached"));
+        let conclusion = self.review.as_ref().map(|review| &review.conclusion);
+        let needs_rounds = matches!(conclusion, Some(Conclusion::FixesSpent | Conclusion::Reported));
+        let flag = match end.reason() {
+            Some(Reason::ChecksStayRed) => Some("--max-red"),
+            Some(Reason::RoundsSpent) if needs_rounds => Some("--max-rounds"),
+            _ => end.limit.map(Limit::flag),
+        };
         match flag {
             _ if end.exit == Exit::NotAgreed || end.reason() == Some(Reason::Overtaken) => None,
-            Some(flag) => Some(format!("{resume} --{flag} N, with a higher limit as N")),
+            Some(flag) => Some(format!("{resume} {flag} N, with a higher limit as N")),
             None => Some(resume),
         }
     }
@@ -240,7 +248,7 @@ impl RunSummary {
         if let Some((_, more)) = self.outcome.as_ref().and_then(|end| end.message.split_once('\n')) {
             text.extend(more.lines().map(|line| format!("  | {}\n", one_line(line))));
         }
-        let mut json = stored::versioned(self);
+        let mut json = store::versioned(self);
         json["terminal"] = slug.into();
         if !self.key.is_empty() {
             text += &format!("terminal: {slug}\n");
@@ -297,7 +305,8 @@ impl StageTime {
 
 impl FollowUp {
     pub fn new(source: &str, text: &str, detail: &str, recommended: Route) -> Self {
-        let (text, detail) = (one_line(text), detail.trim().into());
+        let text = one_line(text);
+        let detail = detail.trim().into();
         Self { source: source.into(), text, detail, recommended, decided: None, lesson: None }
     }
 
@@ -317,7 +326,7 @@ impl Route {
     pub const ALL: [Self; 3] = [Self::FixNow, Self::Track, Self::Skip];
 
     pub fn name(self) -> &'static str {
-        ["Fix now", "Track", "Skip"][self as usize]
+        self.into()
     }
 }
 

@@ -153,7 +153,7 @@ pub(super) async fn carry(context: &Context, args: &RunArgs, folder: Folder) -> 
 fn show_dry_run(context: &Context, args: &RunItemArgs, dry_run: &DryRun) {
     let DryRun { proposal, job, about, is_agreed } = dry_run;
     let (first, why) = job.first_stage();
-    let stages = Stage::ALL.into_iter().filter(|stage| *stage >= first && job.terms.rigor.includes(*stage));
+    let stages = job.stages().into_iter().filter(|stage| *stage >= first);
     let stages: Vec<&str> = stages.map(Stage::name).collect();
     let text = format!(
         "{}{about}It would start at {}: {why}. Stages: {}.\n{}\n",

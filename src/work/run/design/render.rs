@@ -112,7 +112,7 @@ impl DesignCheck {
                 &values.map(|(name, value)| (name, value.trim_matches('`'))),
                 machine.facts().platform,
             );
-            worktree.attempt("", &line).await.map(|log| log.map(|log| format!("{line}\n{log}")))
+            worktree.shell().check("", &line).await.map(|log| log.map(|log| format!("{line}\n{log}")))
         };
         if let Some(log) = run_line(&self.0.command).await? {
             return Ok(Err(log));

@@ -1,0 +1,62 @@
+//! What a run's agents are told about the work.
+
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+
+use super::setting::Setting;
+use crate::base::text::section;
+use crate::engine::agents::Request;
+use crate::engine::worktree::Worktree;
+use crate::rules::review::Subject;
+use crate::work::review::Brief;
+
+pub(super) struct Briefing<'a> {
+    setting: &'a Setting<'a>,
+    /// The text to build from: the agreed one, until its review has edited it.
+    pub spec: String,
+}
+
+impl<'a> Briefing<'a> {
+    pub fn new(setting: &'a Setting<'a>) -> Self {
+        Self { setting, spec: setting.job.terms.item.text() }
+    }
+
+    /// What every agent is told, with `spec` as the agreed work.
+    pub fn background(&self, spec: &str) -> String {
+        let job = self.setting.job;
+        let record = job.terms.record.without_item_text();
+        job.rules.clone() + &section("The agreed work", spec) + &section("The decision record", &record)
+    }
+
+    /// The checks' command lines.
+    pub fn commands(&self) -> Vec<String> {
+        self.setting.job.terms.routine.checks.iter().map(|check| check.line.clone()).collect()
+    }
+
+    /// `part` says as data what `prompt` says in words.
+    pub fn for_builder(&self, worktree: &Worktree, prompt: String, part: Value) -> Request {
+        let Setting { job, orders, .. } = self.setting;
+        let commands = self.commands();
+        Request {
+            shared: self.background(&self.spec)
+                + &section("What the person has said since", &orders.fixes.join("\n\n"))
+                + &section("The checks, which you may run", &commands.join("\n")),
+            allow: Some(job.terms.permissions.allow.clone()),
+            model: job.options.build_model.clone(),
+            limit: SignedDuration::from_secs(job.build_seconds.into()),
+            task: json!({ "item": job.terms.item.key, "title": job.terms.item.title, "part": part }),
+            ..Request::editor("builder", &worktree.root, prompt, &commands)
+        }
+    }
+
+    /// The frozen brief for this subject, held to the agreement.
+    pub fn for_review(&self, subject: Subject) -> Brief {
+        let job = self.setting.job;
+        let frozen = job.briefs.iter().find(|brief| brief.subject == subject);
+        let mut brief = frozen.expect("each review among the job's stages has a brief").clone();
+        brief.hold_to(&job.terms.record);
+        brief.model = job.options.review_model.clone();
+        brief.allow = Some(job.terms.permissions.allow.clone());
+        brief
+    }
+}

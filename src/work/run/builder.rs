@@ -1,0 +1,87 @@
+//! Having an agent edit the worktree. We make the commit.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::FollowUp;
+use super::briefing::Briefing;
+use super::commits::Committer;
+use super::pass::Pass;
+use super::setting::Setting;
+use super::summary::Route;
+use crate::base::failure::Result;
+use crate::base::text::section;
+use crate::engine::agents::Request;
+use crate::engine::workflow::Run;
+use crate::engine::worktree::Worktree;
+use crate::rules::review::replies::filled;
+
+pub const RULES: &str = include_str!("prompts/builder.md");
+
+// Doc comments on the fields of replies are read by the model.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Work {
+    /// What you changed, as a commit's subject.
+    pub summary: String,
+    /// For the person: each choice that was theirs to make, with what you did meanwhile.
+    #[serde(default)]
+    pub questions: Vec<String>,
+    /// Only if the work cannot be done at all without the person: what is missing.
+    #[serde(default)]
+    pub blocked: Option<String>,
+}
+
+/// What a builder says that it lacks, if it cannot go on without the person.
+pub type Blocked = Option<String>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Builder<'a> {
+    pub setting: &'a Setting<'a>,
+    pub worktree: &'a Worktree,
+    pub briefing: &'a Briefing<'a>,
+}
+
+impl Work {
+    pub async fn ask_for(run: &Run, key: &str, request: &Request) -> Result<Self> {
+        run.ask(key, request, |work: &Self| filled(&work.summary, "summary")).await
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn request(self, prompt: String, part: Value) -> Request {
+        self.briefing.for_builder(self.worktree, prompt, part)
+    }
+
+    pub fn committer(self) -> Committer<'a> {
+        Committer::on_branch(self.setting, self.worktree)
+    }
+
+    /// One agent's edits, as one commit.
+    pub async fn edit(self, run: &Run, key: &str, request: &Request) -> Result<Blocked> {
+        let work = Work::ask_for(run, key, request).await?;
+        let kept = format!("{key}/kept");
+        // Before the step, which a stop would refuse: finished work is committed under its own name.
+        if run.recorded::<()>(&kept)?.is_none() {
+            self.committer().commit_work(&work.summary).await?;
+        }
+        run.step(&kept, async |_| Ok(())).await?;
+        Ok(self.take_in(work))
+    }
+
+    /// Builds what the person has ordered since, once in a pass. `more` is added to the prompt.
+    pub async fn amend(self, pass: &Pass, more: &str) -> Result<Blocked> {
+        let fixes = self.setting.orders.fixes.get(pass.fixes.clone()).unwrap_or_default();
+        let asked = section("The person has seen the work so far, and asks for this", &fixes.join("\n\n"));
+        let request = self.request(format!("{RULES}\n{asked}{more}"), json!({ "fixes": fixes }));
+        self.edit(&pass.scope(self.setting.run), "amend", &request).await
+    }
+
+    /// Leaves the builder's questions for the person.
+    pub fn take_in(self, work: Work) -> Blocked {
+        for question in work.questions.iter().filter(|question| !question.trim().is_empty()) {
+            self.setting.progress.defer(FollowUp::new("question", question, "", Route::Track));
+        }
+        work.blocked.filter(|cause| !cause.trim().is_empty())
+    }
+}

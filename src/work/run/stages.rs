@@ -1,0 +1,171 @@
+//! The stages of a run, top to bottom.
+
+use futures_util::FutureExt;
+
+use super::branch::ItemBranch;
+use super::briefing::Briefing;
+use super::builder::Builder;
+use super::checking::Checker;
+use super::code_review::CodeReview;
+use super::commits::Committer;
+use super::documents::Documents;
+use super::pass::{DELIVERED, Pass};
+use super::setting::Setting;
+use super::tasks::Build;
+use super::{finishing, lore};
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::text::short_id;
+use crate::engine::checks::{self, CheckResults};
+use crate::engine::workflow::Guard;
+use crate::engine::worktree::Worktree;
+use crate::rules::decisions::Stage;
+use crate::work::branches;
+
+pub(super) struct Stages<'a> {
+    setting: &'a Setting<'a>,
+    licence: &'a dyn Guard,
+    worktree: &'a Worktree,
+    pass: &'a Pass,
+    // What earlier stages hand to later ones.
+    briefing: Briefing<'a>,
+    plan: String,
+    notes_for_review: Vec<String>,
+    checked: CheckResults,
+}
+
+impl<'a> Stages<'a> {
+    pub fn new(setting: &'a Setting<'a>, licence: &'a dyn Guard, worktree: &'a Worktree, pass: &'a Pass) -> Self {
+        Self {
+            setting,
+            licence,
+            worktree,
+            pass,
+            briefing: Briefing::new(setting),
+            plan: setting.job.plan.as_ref().map(|(_, text)| text.clone()).unwrap_or_default(),
+            notes_for_review: Vec::new(),
+            checked: CheckResults::default(),
+        }
+    }
+
+    pub async fn carry_out(mut self) -> Result<()> {
+        let Setting { run, job, progress, repository, .. } = self.setting;
+        let first = progress.during(None, self.set_up().boxed_local()).await?;
+        if !self.pass.is_delivered(run)? {
+            progress.update(|summary| summary.review = None);
+            branches::forget(run.machine(), repository, &job.terms.item.key).await?;
+        }
+        for stage in job.stages().into_iter().filter(|stage| *stage >= first) {
+            if stage == Stage::Checks {
+                self.close_build().await?;
+            }
+            progress.during(Some(stage), self.go_through(stage).boxed_local()).await?;
+        }
+        Ok(())
+    }
+
+    async fn go_through(&mut self, stage: Stage) -> Result<()> {
+        let documents = Documents { setting: self.setting, worktree: self.worktree, briefing: &self.briefing };
+        let this_pass = self.pass.scope(self.setting.run);
+        match stage {
+            Stage::SpecReview => self.briefing.spec = documents.review_spec().await?,
+            Stage::Plan => self.plan = documents.write_plan().await?,
+            Stage::PlanReview => self.plan = documents.review_plan(&self.plan).await?,
+            Stage::Build => Build::new(self.builder(), &self.plan, self.pass).carry_out().await?,
+            Stage::Verify => self.notes_for_review = finishing::verify(self.builder()).await?,
+            Stage::Docs => finishing::revise_docs(self.builder()).await?,
+            Stage::Checks => self.checked = Checker::new(self.builder(), &this_pass).until_green("checks").await?,
+            Stage::CodeReview => {
+                let review = CodeReview::new(self.builder(), &this_pass);
+                review.carry_out(&self.checked, &self.notes_for_review).await?;
+            }
+            Stage::Deliver => self.deliver().await?,
+            Stage::Lore => self.learn().await?,
+        }
+        Ok(())
+    }
+
+    fn builder(&self) -> Builder<'_> {
+        Builder { setting: self.setting, worktree: self.worktree, briefing: &self.briefing }
+    }
+
+    /// Proves the base, takes the branch, commits the record, and says which stage comes first.
+    async fn set_up(&self) -> Result<Stage> {
+        let Setting { run, progress, .. } = self.setting;
+        let branch = ItemBranch::of(self.setting);
+        run.step("base", async |_| self.prove_base().await).await?;
+        branch.take(self.worktree).await.map_err(|failure| failure.because(Reason::BranchUnusable))?;
+
+        let (first, why) = run.step("start", async |_| branch.first_stage(self.worktree).await).await?;
+        progress.note(format!("It started at {}: {why}.", first.name()));
+        run.update(|state| state.activity = format!("starting at {}: {why}", first.name()));
+
+        let committer = Committer::on_branch(self.setting, self.worktree);
+        let recorded = run.step("record", async |_| committer.commit_record().await).await;
+        recorded.map_err(|failure| failure.because(Reason::RecordUncommitted))?;
+        Ok(first)
+    }
+
+    async fn prove_base(&self) -> Result<()> {
+        let Setting { job, orders, redactor, .. } = self.setting;
+        let results = checks::prove(self.worktree, None, job.overlap_checks).await?;
+        if results.red.is_empty() || job.options.allow_red_base || orders.allow_red_base {
+            return Ok(());
+        }
+        let names = results.red_names();
+        let base = short_id(&job.base().commit);
+        let log = redactor.without_known(results.red.trim_end());
+        let advice = "Mend the base, or change the commands with `thirdshift onboard`, and run it anew. \
+                      If this work is the mend, pass --allow-red-base";
+        let message = format!("Before any work, {names} failed on the base, {base}. {advice}.\n{log}");
+        Err(Failure::new(Reason::BaseRed, message))
+    }
+
+    /// Builds what the person has ordered since, and makes the branch ready for its checks.
+    async fn close_build(&self) -> Result<()> {
+        let Setting { run, progress, .. } = self.setting;
+        if !self.pass.fixes.is_empty() {
+            let amend = self.builder().amend(self.pass, "").boxed_local();
+            if let Some(cause) = progress.during(Some(Stage::Build), amend).await? {
+                return Err(progress.blocked_by(&cause));
+            }
+        }
+        progress.update(|summary| summary.is_built = true);
+        let committer = Committer::on_branch(self.setting, self.worktree);
+        run.step("plan-deleted", async |_| committer.delete_plan().await).await?;
+        run.step("trailer", async |_| committer.ensure_trailer().await).await
+    }
+
+    async fn deliver(&self) -> Result<()> {
+        let Setting { run, job, progress, extensions, repository, .. } = self.setting;
+        let this_pass = self.pass.scope(run);
+        let deliver = async |_| {
+            self.licence.check(run).await?;
+            let url = extensions.deliverer.deliver(&this_pass.scope("deliver"), job, &progress.summary()).await?;
+            branches::record(run.machine(), repository, (run.id(), job), self.worktree.head(), url.clone()).await?;
+            Ok(url)
+        };
+        let url = this_pass.step(DELIVERED, deliver).await?;
+        progress.update(|summary| summary.url = url);
+        Ok(())
+    }
+
+    /// The work is delivered, so nothing that goes wrong here changes the outcome.
+    async fn learn(&self) -> Result<()> {
+        let Setting { run, job, progress, .. } = self.setting;
+        if self.pass.number > 1 {
+            return Ok(());
+        }
+        let learn = async |_| {
+            let events = lore::events(run.machine(), run.folder()).await?;
+            match lore::propose(&run.scope("lore"), &self.worktree.root, &job.rules, &events).await {
+                Err(failure) if failure.reason.is_stop() => Err(failure),
+                proposed => Ok(proposed.map_err(|failure| failure.to_string())),
+            }
+        };
+        match run.step("learned", learn).await? {
+            Ok(lessons) => lessons.into_iter().for_each(|lesson| progress.defer(lesson.follow_up())),
+            Err(cause) => progress.note(format!("No lore was proposed. {cause}")),
+        }
+        Ok(())
+    }
+}
