@@ -1,5 +1,5 @@
 // `npm test -- [WORD…]`: installs what it needs, then runs every check and test, or those that the words name.
-// A word is a step, a folder of native tests, or part of a test file's path.
+// A word is a step, else a folder of native tests, else part of a Node test file's path: `run` is quick, `run/` is not.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -53,8 +53,9 @@ const isArea = (word) => /^[\w-]+$/.test(word) && fs.existsSync(path.join(root, 
 /** @param {string} step */
 const isWhole = (step) => words.length === 0 || words.includes(step);
 const areas = isWhole("native") ? [] : fragments.filter(isArea);
-const files = testFiles().filter((file) => isWhole("node") || fragments.some((word) => file.includes(word)));
-const stray = fragments.find((word) => !isArea(word) && !files.some((file) => file.includes(word)));
+const pathParts = fragments.filter((word) => !isArea(word));
+const files = testFiles().filter((file) => isWhole("node") || pathParts.some((word) => file.includes(word)));
+const stray = pathParts.find((word) => !files.some((file) => file.includes(word)));
 if (stray) {
   console.error(`No step or test matches "${stray}". The steps are: ${Object.keys(steps).join(", ")}.`);
   process.exit(2);

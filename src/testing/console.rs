@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use async_trait::async_trait;
 
-use crate::system::context::Console;
+use crate::system::context::{Console, picked_option};
 use crate::system::machine::Signal;
 
 #[derive(Default)]
@@ -31,9 +31,10 @@ impl Console for RecordedConsole {
         false
     }
 
-    async fn ask(&self, question: &str, _options: &[&str]) -> Option<String> {
+    async fn ask(&self, question: &str, options: &[&str]) -> Option<String> {
         self.questions.borrow_mut().push(question.to_owned());
-        self.answers.borrow_mut().pop_front()
+        let typed = self.answers.borrow_mut().pop_front()?;
+        Some(picked_option(&typed, options).to_owned())
     }
 
     async fn signalled(&self) -> Signal {

@@ -1,5 +1,11 @@
 mod advice;
 mod battery;
+#[cfg(unix)]
+mod evening;
+#[cfg(unix)]
+mod mishaps;
 mod schedule;
 mod simulation;
+#[cfg(unix)]
+mod working;
 mod world;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { sandbox } from "../harness/index.mjs";
-import { answer, scriptedAgent } from "../harness/scripted-agent.mjs";
+import { scriptedAgent } from "../harness/scripted-agent.mjs";
 import { building, summaryOf } from "../harness/scripted-run.mjs";
 
 /** `{ Title: [blockers] }` as a backlog. A blocker in lower case is an external gate. */
@@ -31,13 +31,6 @@ export const builders = (graph, before = () => {}, roles = {}) =>
     async (request) => (await before(request)) ?? { [`${request.task.item}.js`]: moduleOf(graph, request.task.item) },
     { roles },
   );
-
-/** Like `builders`, with each build costing $2, or `only` that item's. */
-export const costly = (graph, before, only) =>
-  builders(graph, before, {
-    builder: async (request, honest) =>
-      answer({ reply: await honest(request), costUsd: only && request.task.item !== only ? 0.01 : 2 }),
-  });
 
 /** `night ARGS`, for 8 hours unless they say otherwise, with the `--accept` that its digest calls for. */
 export async function accepted(box, args) {

@@ -125,6 +125,25 @@ impl Dir {
         self.git(&["commit", "--quiet", "--allow-empty", "--message", message]);
     }
 
+    /// Commits these files on another branch, as a person would, and goes back to `main`.
+    #[track_caller]
+    pub fn commit_on(&self, branch: &str, files: &[(&str, &str)]) {
+        self.git(&["switch", "--quiet", branch]);
+        self.write_all(files);
+        self.commit("Mine");
+        self.git(&["switch", "--quiet", "main"]);
+    }
+
+    /// Where a run, a review or a night keeps its state.
+    pub fn run_folder(&self, id: &str) -> Self {
+        self.at(&format!(".git/thirdshift/runs/{id}"))
+    }
+
+    #[track_caller]
+    pub fn journal(&self, id: &str) -> Vec<Value> {
+        self.run_folder(id).read("journal.jsonl").lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    }
+
     #[track_caller]
     pub fn tip(&self, name: &str) -> String {
         self.git(&["rev-parse", name])

@@ -25,7 +25,7 @@ use tempfile::TempDir;
 pub use self::cast::{AgentCall, Answer, Cast, Defect};
 pub use self::dir::Dir;
 pub use self::machine::DiskMachine;
-pub use self::output::{Finished, assert_lacks, assert_matches, column, text};
+pub use self::output::{Finished, assert_lacks, assert_matches, column, fates, item, text};
 use self::world::{AGENT_COMMAND, World};
 pub use self::world::{Action, Moment, Process};
 use super::{ScriptedRun, VirtualClock};
@@ -157,6 +157,8 @@ impl Scene {
 
     /// A command that goes on whenever the test waits.
     pub fn start(&self, args: &[&str]) -> Process {
+        // Of two commands, one is always the later.
+        self.clock.set(self.clock.now() + SignedDuration::from_millis(1));
         self.world.start_cli(self.machine(), &self.project.dir, args.iter().map(|arg| arg.to_string()).collect())
     }
 

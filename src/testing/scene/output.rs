@@ -56,18 +56,15 @@ impl Finished {
         self[field].as_str().unwrap_or_else(|| panic!("{field} is not text:\n{self}"))
     }
 
-    /// For a night's `--json`, as in `{ "One": "delivered" }`.
     #[track_caller]
     pub fn fates(&self) -> Value {
-        let items = self["items"].as_array().unwrap_or_else(|| panic!("it lists no items:\n{self}"));
-        items.iter().map(|item| (text(&item["title"]), item["fate"].clone())).collect()
+        assert!(self["items"].is_array(), "it lists no items:\n{self}");
+        fates(&self.json)
     }
 
-    /// One item of a night's `--json`.
     #[track_caller]
     pub fn item(&self, title: &str) -> &Value {
-        let found = self["items"].as_array().and_then(|items| items.iter().find(|item| item["title"] == title));
-        found.unwrap_or_else(|| panic!("it has no item {title}:\n{self}"))
+        item(&self.json, title)
     }
 }
 
@@ -106,4 +103,18 @@ pub fn assert_matches(text: &str, pattern: &str) {
 #[track_caller]
 pub fn assert_lacks(text: &str, pattern: &str) {
     assert!(!Regex::new(pattern).expect(pattern).is_match(text), "/{pattern}/ is in:\n{text}");
+}
+
+/// Of a night's summary, as in `{ "One": "delivered" }`.
+#[track_caller]
+pub fn fates(night: &Value) -> Value {
+    let items = night["items"].as_array().into_iter().flatten();
+    items.map(|item| (text(&item["title"]), item["fate"].clone())).collect()
+}
+
+/// One item of a night's summary.
+#[track_caller]
+pub fn item<'a>(night: &'a Value, title: &str) -> &'a Value {
+    let mut items = night["items"].as_array().into_iter().flatten();
+    items.find(|item| item["title"] == title).unwrap_or_else(|| panic!("there is no item {title} in {night:#}"))
 }

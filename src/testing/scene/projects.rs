@@ -61,6 +61,8 @@ pub mod modules {
     /// Each title with its blockers. A blocker that is no title is an external gate.
     pub type Graph = &'static [(&'static str, &'static [&'static str])];
 
+    pub const ALONE: Graph = &[("One", &[])];
+    pub const APART: Graph = &[("One", &[]), ("Two", &[])];
     pub const CHAIN: Graph = &[("One", &[]), ("Two", &["One"])];
 
     /// It fails on a module that throws, or requires one that is missing.

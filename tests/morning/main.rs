@@ -1,0 +1,4 @@
+//! The morning after, on real git.
+#![cfg(unix)]
+
+mod decisions;

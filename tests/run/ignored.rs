@@ -1,0 +1,75 @@
+//! What the checks may see: no ignored file that an agent wrote, and none of the user's tokens.
+
+use serde_json::json;
+use thirdshift::testing::scene::projects::sums::*;
+use thirdshift::testing::scene::*;
+
+const IGNORING: (&str, &str) = (".gitignore", "lib/\ndist/\nvendor/\n");
+
+#[test]
+fn a_check_that_needs_an_ignored_file_is_red_and_its_builder_can_still_deliver_the_file() {
+    let scene = project(&[IGNORING, ("check.sh", "[ ! -e sum.js ] || cat src/lib/x.js\n")]);
+    scene.cast(Cast::building(|call| {
+        if call.mends_checks() {
+            call.write(".gitignore", "/lib/\n");
+        } else {
+            call.write_all(&[("sum.js", "require(\"./src/lib/x.js\");\n"), ("src/lib/x.js", GOOD)]);
+        }
+    }));
+    let summary = run(&scene, &[]);
+    summary.assert_ended(0, "approved");
+    assert_eq!(scene.shown(BRANCH, "src/lib/x.js"), GOOD);
+    assert_matches(scene.calls()[1].prompt(), r"(?s)Git ignores these.*src/lib/x\.js");
+    assert_eq!(summary["followUps"], json!([]));
+    assert!(!scene.exists("../project-worktrees"));
+}
+
+#[test]
+fn ignored_files_are_kept_and_named_from_parallel_tasks_too_and_build_output_is_neither() {
+    let check = "! grep -rs BROKEN dist && mkdir -p dist && echo built > dist/out.js\n";
+    let scene = project(&[IGNORING, ("check.sh", check)]);
+    let build = |call: &AgentCall| {
+        let title = text(&call.part()["title"]);
+        call.write(&format!("{title}.js"), GOOD);
+        call.write(&format!("src/lib/{title}.js"), GOOD);
+        call.write("dist/out.js", "BROKEN\n");
+    };
+    let tasks = ["a", "b"].map(|title| json!({ "title": title, "steps": "Build it.", "after": [] }));
+    scene.cast(Cast::building(build).planning(json!(tasks)));
+    let summary = run(&scene, &["--rigor", "standard"]);
+    summary.assert_ended(0, "approved");
+    assert_matches(text(&summary["followUps"][0]["text"]), r"the branch lacks them: src/lib/a\.js, src/lib/b\.js$");
+    let shelf = scene.root.at(&format!("project-worktrees/{}-ignored", summary.text("id")));
+    assert_eq!(shelf.list("."), ["src"]);
+    assert_eq!(shelf.read("src/lib/b.js"), GOOD);
+}
+
+#[test]
+fn an_edit_to_an_installed_dependency_is_undone_before_the_checks() {
+    let install = "[ -d vendor ] || { mkdir vendor; echo plain > vendor/dep; }";
+    let scene = project(&[
+        IGNORING,
+        (CONFIG, &config(json!({ "worktree": { "install": install } }))),
+        ("check.sh", "cat vendor/dep; [ ! -e sum.js ] || grep -q patched vendor/dep\n"),
+    ]);
+    scene.cast(Cast::writing(&[("sum.js", GOOD), ("vendor/dep", "patched\n")]).role("builder", |call, honest| {
+        let tools = json!([{ "tool": "Edit", "target": call.path("vendor/dep"), "denied": false }]);
+        Answer::whole(json!({ "reply": honest(), "tools": tools }))
+    }));
+    let summary = run(&scene, &["--max-red", "1"]);
+    summary.assert_ended(4, "checks-red-spent");
+    assert_matches(text(&summary["outcome"]["message"]), "\nplain\n");
+    assert_eq!(scene.run_folder(summary.text("id")).read("undone/vendor/dep"), "patched\n");
+}
+
+#[test]
+fn the_install_has_the_users_tokens_and_the_checks_do_not() {
+    let scene = project(&[
+        (CONFIG, &config(json!({ "worktree": { "install": r#"test -n "$NPM_TOKEN""# } }))),
+        ("check.sh", "test -z \"$NPM_TOKEN$GITHUB_TOKEN$GITLAB_TOKEN\"\n"),
+    ]);
+    for name in ["NPM_TOKEN", "GITHUB_TOKEN", "GITLAB_TOKEN"] {
+        scene.set_variable(name, "dummy-token");
+    }
+    run(&scene, &[]).assert_ended(0, "approved");
+}
