@@ -66,6 +66,8 @@ async function factsOf($: Engine): Promise<Facts> {
     USERPROFILE: $.env.get("USERPROFILE"),
     APPDATA: $.env.get("APPDATA"),
     LOCALAPPDATA: $.env.get("LOCALAPPDATA"),
+    TZ: $.env.get("TZ"),
+    XDG_CACHE_HOME: $.env.get("XDG_CACHE_HOME"),
     XDG_CONFIG_HOME: $.env.get("XDG_CONFIG_HOME"),
     XDG_DATA_HOME: $.env.get("XDG_DATA_HOME"),
     CLAUDE_CONFIG_DIR: $.env.get("CLAUDE_CONFIG_DIR"),

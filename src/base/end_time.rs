@@ -9,6 +9,16 @@ use crate::base::text;
 /// No shift or night is longer. It catches `for 600h` typed for `for 600m`.
 pub const LONGEST: SignedDuration = SignedDuration::from_hours(7 * 24);
 
+/// The zone that the variable `TZ` gives as a POSIX rule, such as `CET-1CEST,M3.5.0,M10.5.0/3`. JavaScript knows zones
+/// only by name, and takes a rule for UTC.
+pub fn zone_of_rule(variable: &str) -> Option<TimeZone> {
+    if TimeZone::get(variable).is_ok() {
+        return None;
+    }
+    // The C library gives a summer time without dates those of the United States.
+    TimeZone::posix(variable).or_else(|_| TimeZone::posix(&format!("{variable},M3.2.0,M11.1.0"))).ok()
+}
+
 /// The next time that a clock in `zone` shows what was typed: `8`, `8.30am`, `07:30`, `noon`.
 pub fn until(typed: &str, now: Timestamp, zone: &TimeZone) -> Result<Timestamp> {
     Ok(next_occurrence(parse_clock(typed)?, now, zone))

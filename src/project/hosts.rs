@@ -26,20 +26,47 @@ pub fn claude_dir(machine: &dyn Machine) -> String {
     user_dir(machine, "CLAUDE_CONFIG_DIR", ".claude")
 }
 
-/// Claude Code's settings files, the weakest first. The last is the administrator's.
-pub fn claude_settings(machine: &dyn Machine, root: &str) -> [String; 4] {
-    let managed = match machine.facts().platform {
+/// The folder of the administrator's.
+pub fn claude_managed_dir(machine: &dyn Machine) -> &'static str {
+    match machine.facts().platform {
         Platform::Linux => "/etc/claude-code",
         Platform::Macos => "/Library/Application Support/ClaudeCode",
         Platform::Windows => "C:/Program Files/ClaudeCode",
-    };
+    }
+}
+
+/// The file in which Claude Code keeps what the user has approved in each project.
+pub fn claude_state(machine: &dyn Machine) -> String {
+    paths::join(&user_dir(machine, "CLAUDE_CONFIG_DIR", "."), ".claude.json")
+}
+
+/// Claude Code's settings files, the weakest first. The last is the administrator's.
+pub fn claude_settings(machine: &dyn Machine, root: &str) -> [String; 4] {
+    let managed = claude_managed_dir(machine);
     let [shared, local] = [CLAUDE_SETTINGS, ".claude/settings.local.json"].map(|file| paths::join(root, file));
     [claude_dir(machine) + "/settings.json", shared, local, format!("{managed}/managed-settings.json")]
 }
 
+/// The folder of the user's own opencode config.
+pub fn opencode_dir(machine: &dyn Machine) -> String {
+    user_dir(machine, "XDG_CONFIG_HOME", ".config") + "/opencode"
+}
+
 pub fn opencode_user_configs(machine: &dyn Machine) -> [String; 3] {
-    let dir = user_dir(machine, "XDG_CONFIG_HOME", ".config");
-    ["config.json", "opencode.json", "opencode.jsonc"].map(|name| format!("{dir}/opencode/{name}"))
+    ["config.json", "opencode.json", "opencode.jsonc"].map(|name| format!("{}/{name}", opencode_dir(machine)))
+}
+
+/// The relative paths and globs under `instructions` in opencode's configs. It finds the other kinds from anywhere.
+pub async fn opencode_instructions(machine: &dyn Machine, root: &str) -> Vec<String> {
+    let projects = OPENCODE_CONFIGS.map(|name| paths::join(root, name));
+    let mut patterns: Vec<String> = Vec::new();
+    for path in opencode_user_configs(machine).iter().chain(&projects) {
+        // A broken config is for opencode to refuse. Work on Claude Code does not need it.
+        let listed = JsonFile::read(machine, path).await.ok().and_then(|config| config.get(&["instructions"]));
+        patterns.extend(listed.and_then(|list| serde_json::from_value::<Vec<String>>(list).ok()).unwrap_or_default());
+    }
+    patterns.retain(|pattern| !paths::is_absolute(pattern) && !pattern.starts_with("~/") && !pattern.contains("://"));
+    patterns
 }
 
 /// The project's opencode config that lists us, else any that exists, else a new one.

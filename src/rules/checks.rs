@@ -57,7 +57,7 @@ pub struct RedCheck {
 impl Check {
     /// `changed` are paths from the project's root.
     pub fn applies(&self, changed: &[&str]) -> bool {
-        self.when.is_empty() || self.when.iter().any(|glob| changed.iter().any(|p| fast_glob::glob_match(glob, p)))
+        self.when.is_empty() || self.when.iter().any(|glob| changed.iter().any(|path| lane_matches(glob, path)))
     }
 
     pub fn new(name: &str, line: &str, kind: CheckKind) -> Self {
@@ -109,6 +109,14 @@ impl Commands {
         checks.retain(|check| !check.line.is_empty());
         checks
     }
+}
+
+/// A usual glob, but `*` may also cross folders, as in the shell patterns of second-shift. A lane that runs once too
+/// often costs time; one that is skipped lets broken work through.
+fn lane_matches(glob: &str, path: &str) -> bool {
+    let without_folders = |text: &str| text.replace('/', "\u{1}");
+    fast_glob::glob_match(glob, path)
+        || !glob.starts_with('!') && fast_glob::glob_match(without_folders(glob), without_folders(path))
 }
 
 /// Why a shell would misread a line that looks right. It completes a sentence about that line.

@@ -10,7 +10,8 @@ pub const CONFIG_VERSION: u32 = 3;
 
 /// Keys that load but change nothing, for `doctor`. `*` stands for any one key or index.
 /// Remove a line when its key gains an effect.
-pub const WITHOUT_EFFECT: &[&str] = &["commands.*.extraLanes.*.failureClass"];
+pub const WITHOUT_EFFECT: &[&str] =
+    &["commands.*.extraLanes.*.failureClass", "commands.*.testRunners", "commands.*.testSupport", "paths.runtimeData"];
 
 /// Thirdshift's settings for one project.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
@@ -118,6 +119,10 @@ pub struct Commands {
     pub lanes: Vec<Lane>,
     /// More checks, each for changes to certain files.
     pub extra_lanes: Vec<ExtraLane>,
+    /// second-shift's. It has no effect.
+    pub test_runners: Option<serde_json::Value>,
+    /// second-shift's. It has no effect.
+    pub test_support: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -132,7 +137,7 @@ pub struct Lane {
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct ExtraLane {
     pub name: String,
-    /// Globs. The lane runs when a changed file matches one, or always if there is none.
+    /// Globs. The lane runs when a changed file matches one, or always if there is none. `*` also crosses folders.
     #[serde(default)]
     pub when: Vec<String>,
     pub commands: Vec<String>,
@@ -170,6 +175,8 @@ pub struct Paths {
     pub plans_dir: Option<String>,
     /// Where second-shift's records are looked for. Default: `.claude/pipeline-state`.
     pub pipeline_state_dir: Option<String>,
+    /// second-shift's. It has no effect.
+    pub runtime_data: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]

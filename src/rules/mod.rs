@@ -4,6 +4,7 @@ pub mod backlog;
 pub mod checks;
 pub mod config;
 pub mod decisions;
+pub mod instructions;
 pub mod knowledge;
 pub mod night;
 pub mod notice;

@@ -78,6 +78,11 @@ pub fn data_dir(machine: &dyn Machine) -> String {
     user_dir(machine, "XDG_DATA_HOME", "LOCALAPPDATA", ".local/share")
 }
 
+/// The folder for what can be made again.
+pub fn cache_dir(machine: &dyn Machine) -> String {
+    user_dir(machine, "XDG_CACHE_HOME", "TEMP", ".cache")
+}
+
 /// The folder of the user's own config, which no repository can write to.
 pub fn config_dir(machine: &dyn Machine) -> String {
     user_dir(machine, "XDG_CONFIG_HOME", "APPDATA", ".config")

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use thirdshift::base::text::one_line;
-use thirdshift::rules::decisions::record::{Decision, Provenance};
+use thirdshift::rules::decisions::record::{Decision, OpenRegion, Provenance};
 use thirdshift::rules::decisions::{Record, Rigor};
 
 use crate::support::assert_has;
@@ -153,4 +153,37 @@ fn rows_past_the_limit_are_refused() {
     let (record, violations) = Record::parse(&format!("## Decision Ledger\n{rows}"));
     assert_eq!((record.decisions.len(), violations.last().unwrap().line), (1000, 1002));
     assert_has(&violations.last().unwrap().message, "past the limit of 1000");
+}
+
+#[test]
+fn an_answer_settles_every_row_that_waits_for_its_region_however_the_row_spells_it() {
+    let region = |id: &str| OpenRegion { id: id.into(), region: "Which currency?".into(), pauses: true };
+    let deferred = |id: &str, resolution: &str| Decision {
+        id: id.into(),
+        decision: "Prices".into(),
+        resolution: resolution.into(),
+        provenance: Provenance::Deferred,
+    };
+    let mut record = Record {
+        title: "Prices".into(),
+        open_regions: vec![region("OR-1"), region("OR-12")],
+        decisions: vec![
+            deferred("D-1", "See OR-1 and OR-12."),
+            deferred("D-2", "Dollars, until or-1"),
+            deferred("D-3", "Two decimals (OR-1)"),
+            deferred("D-4", "See OR-12"),
+        ],
+        ..Record::default()
+    };
+    record.answer_region(&region("OR-1"), "Euros");
+    let record = Record::parse_clean("record.md", &record.to_markdown()).unwrap();
+    let rows: Vec<_> = record.decisions.iter().map(|row| (row.resolution.as_str(), row.provenance)).collect();
+    let expected = [
+        ("See D-2 and OR-12.", Provenance::Deferred),
+        ("Euros", Provenance::UserAnswered),
+        ("As D-2: Euros", Provenance::UserAnswered),
+        ("See OR-12", Provenance::Deferred),
+    ];
+    assert_eq!(rows, expected);
+    assert_eq!(record.open_regions, [region("OR-12")]);
 }

@@ -1,5 +1,6 @@
 use thirdshift::project::Project;
 use thirdshift::project::user_config::UserConfig;
+use thirdshift::rules::checks::{Check, CheckKind};
 use thirdshift::rules::config::{Config, WITHOUT_EFFECT};
 use thirdshift::rules::knowledge::{Audience, Knowledge};
 use thirdshift::testing::MemoryMachine;
@@ -132,5 +133,29 @@ fn of_two_limits_on_a_runs_cost_the_lower_holds() {
         let text =
             format!(r#"{{ "run": {{ "costCeilingUsd": {ceiling} }}, "budgets": {{ "run": {{ "usd": {usd} }} }} }}"#);
         assert_eq!(Config::parse("c.json", &text).unwrap().run_budget().usd, 5.0);
+    }
+}
+
+#[test]
+fn second_shifts_newer_keys_load_and_are_named_as_having_no_effect() {
+    let text = r#"{ "paths": { "runtimeData": ["storage"] }, "commands": { "app": {
+        "testRunners": [{ "when": ["*.check.sh"], "command": "sh {file}" }], "testSupport": ["helpers/*"] } } }"#;
+    Config::parse("c.json", text).unwrap();
+    let idle = Config::keys_without_effect(&serde_json::from_str(text).unwrap());
+    assert_eq!(idle, ["commands.app.testRunners", "commands.app.testSupport", "paths.runtimeData"]);
+}
+
+#[test]
+fn a_star_in_a_lanes_glob_crosses_folders() {
+    for (glob, path, runs) in [
+        ("*.sql", "db/steps/pears.sql", true),
+        ("db/*", "db/steps/pears.sql", true),
+        ("**/*.{sql,prisma}", "pears.sql", true),
+        ("db/**/*.sql", "db/pears.sql", true),
+        ("*.sql", "db.sql/notes.md", false),
+        ("db/*.sql", "old/db/pears.sql", false),
+    ] {
+        let lane = Check { when: vec![glob.into()], ..Check::new("schema", "true", CheckKind::Verify) };
+        assert_eq!(lane.applies(&[path]), runs, "{glob} and {path}");
     }
 }

@@ -3,6 +3,8 @@
 mod config;
 mod detection;
 mod doctor;
+#[cfg(unix)]
+mod instructions;
 
 #[track_caller]
 fn assert_has(text: &str, part: &str) {

@@ -1,5 +1,5 @@
 use jiff::{Timestamp, tz::TimeZone};
-use thirdshift::base::end_time::{after, describe, in_words, until};
+use thirdshift::base::end_time::{after, describe, in_words, until, zone_of_rule};
 
 fn understood(typed: &str, now: &str) -> String {
     let (now, zone) = (now.parse::<Timestamp>().unwrap(), TimeZone::get("Europe/Berlin").unwrap());
@@ -64,4 +64,16 @@ fn without_until_or_for_a_colon_means_a_time_of_day() {
         ["08:00:00", "8", "8h", "for 8:00:00", "8:30:15"].map(hours),
         [Some(10), Some(10), Some(8), Some(8), None]
     );
+}
+
+#[test]
+fn a_zone_given_as_a_posix_rule_keeps_its_offset_and_its_summer_time() {
+    let seven =
+        |rule: &str, now: &str| until("7", now.parse().unwrap(), &zone_of_rule(rule).unwrap()).unwrap().to_string();
+    assert_eq!(seven("JST-9", "2026-03-02T13:00:00Z"), "2026-03-02T22:00:00Z");
+    assert_eq!(seven("CET-1CEST,M3.5.0,M10.5.0/3", "2026-03-28T21:00:00Z"), "2026-03-29T05:00:00Z");
+    assert_eq!(seven("AAA5BBB", "2026-07-01T03:00:00Z"), "2026-07-01T11:00:00Z");
+    for name in ["Europe/Berlin", "EST5EDT", ":/etc/localtime", "nonsense"] {
+        assert!(zone_of_rule(name).is_none(), "{name}");
+    }
 }

@@ -49,6 +49,15 @@ impl Git<'_> {
         self.list_files(&[]).await
     }
 
+    /// The files with one of these names, or in a folder with one, tracked or not. Only an ignored folder hides one.
+    pub async fn files_at_any_depth(&self, names: &[&str]) -> Result<Vec<String>> {
+        let mut args = vec!["--cached".to_owned(), "--others".into(), "--exclude-standard".into()];
+        args.extend(names.iter().map(|name| format!("--exclude=!**/{name}")));
+        args.push("--".into());
+        args.extend(names.iter().flat_map(|name| [format!(":(glob)**/{name}"), format!(":(glob)**/{name}/**")]));
+        self.list_files(&args.iter().map(String::as_str).collect::<Vec<_>>()).await
+    }
+
     pub async fn is_tracked(&self, path: &str) -> Result<bool> {
         Ok(!self.run(&["--literal-pathspecs", "ls-files", "--", path]).await?.is_empty())
     }

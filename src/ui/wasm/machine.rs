@@ -126,6 +126,9 @@ impl Machine for JsMachine {
     }
 
     fn time_zone(&self) -> TimeZone {
+        if let Some(zone) = self.facts.var("TZ").and_then(crate::base::end_time::zone_of_rule) {
+            return zone;
+        }
         // A zone that is newer than our database still has today's offset.
         TimeZone::get(&self.shim.time_zone()).unwrap_or_else(|_| {
             let seconds = js_sys::Date::new_0().get_timezone_offset() as i32 * -60;

@@ -5,7 +5,7 @@ use super::request::Request;
 use crate::base::failure::Result;
 use crate::base::text::{count, one_line};
 use crate::project::Project;
-use crate::rules::decisions::record::{Decision, OpenRegion, Provenance};
+use crate::rules::decisions::record::OpenRegion;
 use crate::rules::decisions::{Item, Record};
 use crate::system::context::{Caller, Context};
 use crate::work::consent::{Witness, intake, records};
@@ -58,14 +58,14 @@ pub async fn ask(
 /// What the record leaves for a person would otherwise wait until the morning.
 async fn ask_left_for_person(context: &Context, project: &Project, item: &Item, mut record: Record) -> Result<()> {
     let before = record.clone();
-    for OpenRegion { id, region, .. } in before.open_regions.iter().filter(|region| region.pauses) {
+    for open @ OpenRegion { id, region, .. } in before.open_regions.iter().filter(|region| region.pauses) {
         let question = format!("{}: {} You may decide in your own words.", one_line(&item.title), one_line(region));
         match context.console.ask(&question, &[LEAVE, DELEGATE]).await.as_deref().map(str::trim) {
             None | Some("" | LEAVE) => {}
             Some(DELEGATE) => record.open_regions.iter_mut().filter(|it| it.id == *id).for_each(|it| it.pauses = false),
             Some(answer) => {
                 context.console.use_answer();
-                decide(&mut record, id, region, &one_line(answer));
+                record.answer_region(open, &one_line(answer));
             }
         }
     }
@@ -74,19 +74,4 @@ async fn ask_left_for_person(context: &Context, project: &Project, item: &Item, 
         records::save(&*context.machine, project, item, &record).await?;
     }
     Ok(())
-}
-
-/// The answer takes the place of the region, and of the default that was deferred to it.
-fn decide(record: &mut Record, region_id: &str, region: &str, answer: &str) {
-    record.open_regions.retain(|open| open.id != region_id);
-    let cites = |text: &str| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(|word| word == region_id);
-    let is_deferred =
-        |row: &Decision| row.provenance == Provenance::Deferred && (cites(&row.decision) || cites(&row.resolution));
-    let deferred = record.decisions.iter().position(is_deferred);
-    let id = deferred.map_or_else(|| record.next_decision_id(), |at| record.decisions[at].id.clone());
-    let row = Decision { id, decision: region.into(), resolution: answer.into(), provenance: Provenance::UserAnswered };
-    match deferred {
-        Some(at) => record.decisions[at] = row,
-        None => record.decisions.push(row),
-    }
 }

@@ -7,6 +7,7 @@ use super::{Source, Target};
 use crate::base::failure::{Failure, Result};
 use crate::engine::workflow::Run;
 use crate::project::Project;
+use crate::project::instructions::Library;
 use crate::project::redact::Redactor;
 use crate::rules::decisions::Record;
 use crate::rules::review::{Conclusion, ReviewOutcome, Row};
@@ -45,7 +46,7 @@ pub async fn choose(context: &Context, project: &Project, typed: &str) -> Result
     let unrelated =
         || Failure::usage(format!("#{number} shares no history with {} here. Is the clone shallow?", pull.base));
     let base = git.query(&["merge-base", &tip, &head]).await?.ok_or_else(unrelated)?;
-    refuse_its_settings(git, &pull, &base, &head).await?;
+    refuse_its_settings(git, project, &pull, &base, &head).await?;
     let record = match ticket_record(&github, &pull).await? {
         Some(record) => record,
         None => committed_record(git, &base, &head).await?.unwrap_or_default(),
@@ -80,24 +81,17 @@ impl Reviewed {
 }
 
 /// Agents take their settings from the user's checkout, so that must not be the pull request's.
-async fn refuse_its_settings(git: Git<'_>, pull: &Pull, base: &str, head: &str) -> Result<()> {
-    let Some(shared) = git.query(&["merge-base", "HEAD", head]).await? else { return Ok(()) };
-    if remote::is_ancestor(git, &shared, base).await? {
+async fn refuse_its_settings(git: Git<'_>, project: &Project, pull: &Pull, base: &str, head: &str) -> Result<()> {
+    let Some(shared) = git.merge_base("HEAD", &[head]).await? else { return Ok(()) };
+    if git.is_ancestor(&shared, base).await? {
         return Ok(());
     }
-    let changed = git.run(&["diff-tree", "-r", "-z", "--name-only", base, &shared]).await?;
-    match changed
-        .split('\0')
-        .find(|path| SETTINGS.iter().any(|name| path.to_lowercase().contains(&name.to_lowercase())))
-    {
-        None => Ok(()),
-        Some(path) => Err(Failure::usage(format!(
-            "Your checkout holds #{}, which changes {}. Switch to {}, and review it from there.",
-            pull.number,
-            crate::base::text::one_line(path),
-            pull.base
-        ))),
-    }
+    let instructions = Library::read(git.machine, &project.root, None).await?.sources;
+    let is_setting = |path: &str| SETTINGS.iter().any(|name| path.to_lowercase().contains(&name.to_lowercase()));
+    let changed = git.changed_files(base, &shared).await?;
+    let Some(path) = changed.iter().find(|path| is_setting(path) || instructions.contains(path)) else { return Ok(()) };
+    let message = format!("Your checkout holds #{}, which changes {}.", pull.number, crate::base::text::one_line(path));
+    Err(Failure::usage(message).hint(format!("Switch to {}, and review it from there.", pull.base)))
 }
 
 /// The record that someone with write access agreed to on the first ticket that it closes and that has one.

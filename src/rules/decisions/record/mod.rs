@@ -1,5 +1,6 @@
 //! The decision record: second-shift's format, plus the goal, the exclusions and the item's text as it stood.
 
+mod answer;
 mod blocks;
 mod lint;
 mod parse;
