@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { ChildEvent, ChildShim, Command, FileKind, MachineShim, Signal } from "./generated/core.js";
+import { startWatchdog, watch } from "./watchdog.js";
 
 declare const require: {
   (name: "node:child_process"): typeof import("node:child_process");
@@ -82,8 +83,12 @@ function started(child: Process): Promise<number> {
 }
 
 async function spawn(command: Command): Promise<ChildShim> {
+  // Windows ends a process's children with it.
+  const isWatched = command.diesWithUs && !isWindows;
+  if (isWatched) startWatchdog();
   // On Unix, `detached` makes the child a group leader, so that one signal reaches its tree.
   const child = start(command, "pipe", !isWindows);
+  if (isWatched && child.pid) child.on("exit", watch(child.pid));
   const events: ChildEvent[] = [];
   let wake = () => {};
   const push = (event: ChildEvent) => {

@@ -1,9 +1,22 @@
-// Loaded into our own opencode agents. `opencode run` waits out a provider's limit in silence; this prints the status.
+// Loaded into our own opencode agents, to give `opencode run` two things that `claude -p` has.
 type Event = { type: string; properties: { status?: unknown } };
+type Message = { info: { id: string; cost?: number } };
+
+const print = (line: object) => process.stdout.write(`${JSON.stringify(line)}\n`);
+const maxUsd = Number(process.env.THIRDSHIFT_MAX_USD);
+/** By message, since a compaction takes the older ones out of sight. */
+const costs = new Map<string, number>();
 
 const server = async () => ({
+  /** opencode waits out a provider's limit in silence. */
   async event({ event: { type, properties } }: { event: Event }) {
-    if (type === "session.status") process.stdout.write(`${JSON.stringify({ type, status: properties.status })}\n`);
+    if (type === "session.status") print({ type, status: properties.status });
+  },
+  /** It comes before each request. From outside, the core could only end one that is sent and billed already. */
+  async "experimental.chat.messages.transform"(_: unknown, { messages }: { messages: Message[] }) {
+    for (const { info } of messages) costs.set(info.id, info.cost ?? 0);
+    const usd = [...costs.values()].reduce((sum, cost) => sum + cost, 0);
+    if (usd >= maxUsd) await new Promise(() => print({ type: "held_at_limit", usd }));
   },
 });
 

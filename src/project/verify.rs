@@ -12,7 +12,7 @@ const LOG_BYTES: usize = 6000;
 impl Check {
     /// `None` if it is green. A check that cannot run is red.
     pub async fn run(&self, machine: &dyn Machine, root: &str) -> Option<RedCheck> {
-        let command = process::shell(machine, &paths::join(root, &self.dir), &self.line);
+        let command = process::shell(machine, &paths::join(root, &self.dir), &self.line).dying_with_us();
         let log = match process::run(machine, &command, LIMIT).await {
             Ok(output) => log_if_red(&output)?,
             Err(error) => format!("It could not start: {error}"),

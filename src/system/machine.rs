@@ -162,6 +162,7 @@ pub struct Stat {
 
 /// A program and its arguments. No shell reads them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 pub struct Command {
     pub argv: Vec<String>,
     pub cwd: String,
@@ -170,6 +171,8 @@ pub struct Command {
     pub env: BTreeMap<String, Option<String>>,
     /// Written to the process by the first [`Child::next`]. Its input is then closed.
     pub stdin: String,
+    /// Its tree is ended if this process dies, even by `kill -9`. Git is better left to finish.
+    pub dies_with_us: bool,
 }
 
 impl Command {
@@ -197,6 +200,10 @@ impl Command {
             }
         }
         command
+    }
+
+    pub fn dying_with_us(self) -> Self {
+        Self { dies_with_us: true, ..self }
     }
 
     pub fn stdin(mut self, text: impl Into<String>) -> Self {

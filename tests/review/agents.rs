@@ -74,7 +74,15 @@ fn models_come_from_the_request_then_the_role_then_the_tier_and_a_role_can_have_
     let agents = machine.run(Agents::choose(&machine, &project, Some(HostName::Claude))).unwrap();
     let argv = |role, tier, model: Option<&str>| {
         let request = &Request { tier, model: model.map(Into::into), ..Request::reader(role, "/work", "") };
-        let call = Call { request, schema: &json!({}), correction: None, usd_left: 1.0, scratch: "/scratch" };
+        let call = Call {
+            request,
+            schema: &json!({}),
+            correction: None,
+            was_cut_short: false,
+            usd: 1.0,
+            time: request.limit,
+            scratch: "/scratch",
+        };
         machine.run(agents.command(&machine, &call)).unwrap().argv.join(" ")
     };
     assert!(argv("reviewer", Tier::Code, None).contains("--model=sonnet"));

@@ -115,7 +115,7 @@ fn money_calls_and_time_carry_over_a_crash() {
         let (machine, folder, agent) =
             set_up(budget, |_| ScriptedRun { takes: SignedDuration::from_secs(61), ..hello() });
         let results =
-            ["a", "b", "c"].map(|key| work(&machine, &folder, async |run| ask(run, key).await).map_err(|f| f.exit));
+            ["a", "b", "c"].map(|key| work(&machine, &folder, async |run| ask(run, key).await).map_err(|f| f.exit()));
         assert_eq!((results[0].is_ok(), &results[2]), (true, &Err(Exit::BudgetSpent)), "{budget:?}");
         assert_eq!(agent.calls("tester"), 2);
     }
@@ -182,7 +182,7 @@ fn an_outage_is_waited_out_together_for_two_hours_at_most() {
 fn an_error_in_the_request_itself_gets_three_tries() {
     let (machine, folder, agent) =
         set_up(AMPLE, |_| refusal(json!({ "message": "Prompt is too long", "status": 400 })));
-    assert_eq!(work(&machine, &folder, async |run| ask(run, "a").await).unwrap_err().exit, Exit::Failed);
+    assert_eq!(work(&machine, &folder, async |run| ask(run, "a").await).unwrap_err().exit(), Exit::Failed);
     assert_eq!(agent.calls("tester"), 3);
 }
 
@@ -196,7 +196,65 @@ fn a_claude_code_call_that_gives_no_total_still_spends_the_nights_money() {
         (machine.new_run(Kind::Night, Budget { usd: 10.0, ..AMPLE }), machine.new_run(Kind::Run, AMPLE));
     let both = async |night: &Run| Ok((ask(&night.open_part(part).await?, "a").await, night.spent()));
     let (reply, spent) = work(&machine, &night, both).unwrap();
-    assert_eq!((reply.unwrap_err().exit, spent.calls, spent.cost()), (Exit::BudgetSpent, 2, "$12.06".into()));
+    assert_eq!((reply.unwrap_err().exit(), spent.calls, spent.cost()), (Exit::BudgetSpent, 2, "$12.06".into()));
+}
+
+/// Agents that make requests of `request_usd` until they have spent `needs_usd` or their share, whichever is less.
+fn spenders(machine: &MemoryMachine, request_usd: f64, needs_usd: impl Fn(&str) -> f64 + 'static) -> ScriptedAgent {
+    ScriptedAgent::install(machine, move |request| {
+        let needed = needs_usd(request["prompt"].as_str().unwrap());
+        let affordable = (request["budget"]["usd"].as_f64().unwrap() / request_usd).ceil() * request_usd;
+        if needed <= affordable {
+            ScriptedAgent::answer(json!({ "reply": { "word": "hello" }, "costUsd": needed }))
+        } else {
+            ScriptedAgent::answer(json!({ "costUsd": affordable }))
+        }
+    })
+}
+
+#[test]
+fn agents_that_never_stop_pass_the_limit_by_one_request_at_most() {
+    for limit in [0.2, 1.0, 2.5, 3.3, 10.0, 25.0, 50.0] {
+        for request_usd in [0.01, 0.13, 0.41, 0.5] {
+            for calls in [1, 3, 9] {
+                let machine = MemoryMachine::default();
+                spenders(&machine, request_usd, |_| f64::MAX);
+                let folder = machine.new_run(Kind::Run, Budget { usd: limit, ..AMPLE });
+                let keys: Vec<String> = (0..calls).map(|number| number.to_string()).collect();
+                let all = async |run: &Run| Ok((join_all(keys.iter().map(|key| ask(run, key))).await, run.spent()));
+                let (replies, spent) = work(&machine, &folder, all).unwrap();
+                assert!(replies.into_iter().all(|reply| reply.unwrap_err().exit() == Exit::BudgetSpent));
+                let bound = limit + request_usd + 1e-9;
+                assert!((limit..=bound).contains(&spent.usd), "{calls} calls of {request_usd} spent {spent:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_call_that_outgrows_its_share_gets_what_the_others_left() {
+    let machine = MemoryMachine::default();
+    let agent = spenders(&machine, 0.1, |prompt| if prompt.starts_with("large") { 5.0 } else { 0.5 });
+    let folder = machine.new_run(Kind::Run, Budget { usd: 10.0, ..AMPLE });
+    let all = async |run: &Run| Ok(join_all(["large", "a", "b"].map(|key| ask(run, key))).await);
+    assert!(work(&machine, &folder, all).unwrap().iter().all(Result::is_ok));
+    let share = |request: &serde_json::Value| format!("{:.2}", request["budget"]["usd"].as_f64().unwrap());
+    assert_eq!(agent.requests.borrow().iter().map(share).collect::<Vec<_>>(), ["3.00", "3.00", "3.00", "6.00"]);
+}
+
+#[test]
+fn what_a_command_reports_on_the_way_counts_unless_its_answer_has_the_total() {
+    let progress = "{\"spentUsd\":0.25}\n{\"spentUsd\":0.5}\n";
+    for (answer, cost) in [
+        ("{\n\"reply\": {\"word\": \"hi\"},\n\"costUsd\": 0.75}", "$0.75"),
+        ("{\"reply\": {\"word\": \"hi\"}}", "$0.50"),
+        ("", "$1.50"),
+    ] {
+        let (machine, folder, _) =
+            set_up(AMPLE, move |_| ScriptedRun { stdout: format!("{progress}{answer}"), ..hello() });
+        let (reply, spent) = work(&machine, &folder, async |run| Ok((ask(run, "a").await, run.spent()))).unwrap();
+        assert_eq!((reply.is_ok(), spent.cost()), (!answer.is_empty(), cost.into()));
+    }
 }
 
 #[test]
@@ -206,7 +264,7 @@ fn a_far_reset_and_a_bad_login_end_at_once() {
         (json!({ "message": "Invalid API key", "status": 401 }), Exit::Usage),
     ] {
         let (machine, folder, agent) = set_up(AMPLE, move |_| refusal(error.clone()));
-        assert_eq!(work(&machine, &folder, async |run| ask(run, "a").await).unwrap_err().exit, exit);
+        assert_eq!(work(&machine, &folder, async |run| ask(run, "a").await).unwrap_err().exit(), exit);
         assert_eq!(agent.calls("tester"), 1);
     }
 }
@@ -221,7 +279,8 @@ fn a_first_stop_lets_the_call_finish_and_a_second_does_not() {
                 request_stop(&machine, &folder, false).await.unwrap();
             }
         };
-        let both = async |run: &Run| [ask(run, "a").await, ask(run, "b").await].map(|reply| reply.map_err(|f| f.exit));
+        let both =
+            async |run: &Run| [ask(run, "a").await, ask(run, "b").await].map(|reply| reply.map_err(|f| f.exit()));
         let replies = work(&machine, &folder, async |run| Ok(join(both(run), stop).await.0)).unwrap();
         assert_eq!((replies, agent.calls("tester")), ([first, Err(Exit::Interrupted)], 1));
         assert!(work(&machine, &folder, async |run| ask(run, "b").await).is_ok(), "a resume forgets the request");
@@ -238,7 +297,7 @@ fn a_stop_ends_a_wait_for_quota() {
         request_stop(&machine, &folder, false).await.map(|_| machine.now())
     };
     let (reply, asked) = work(&machine, &folder, async |run| Ok(join(ask(run, "a"), stop).await)).unwrap();
-    assert_eq!(reply.unwrap_err().exit, Exit::Interrupted);
+    assert_eq!(reply.unwrap_err().exit(), Exit::Interrupted);
     assert!(machine.now().duration_since(asked.unwrap()).as_secs() <= 1);
 }
 

@@ -1,8 +1,9 @@
 //! One try at a request, as a back end is given it.
 
+use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::Request;
+use super::{Request, Tools};
 use crate::base::failure::Result;
 use crate::base::{paths, text};
 use crate::system::files;
@@ -13,18 +14,27 @@ pub struct Call<'a> {
     pub schema: &'a Value,
     /// What was wrong with the last reply.
     pub correction: Option<&'a str>,
-    pub usd_left: f64,
+    /// An earlier try was ended before it could reply.
+    pub was_cut_short: bool,
+    /// Its share of the money. It may make no request to the model once it has spent this.
+    pub usd: f64,
+    /// It is ended after this long.
+    pub time: SignedDuration,
     /// A private folder for files that the session reads.
     pub scratch: &'a str,
 }
 
 impl Call<'_> {
     pub(super) fn prompt(&self) -> String {
-        let prompt = &self.request.prompt;
-        match self.correction {
-            Some(fault) => format!("{prompt}\n\nAn earlier reply to this task was refused: {fault}."),
-            None => prompt.clone(),
+        let mut paragraphs = vec![self.request.prompt.clone()];
+        if let Some(fault) = self.correction {
+            paragraphs.push(format!("An earlier reply to this task was refused: {fault}."));
         }
+        if self.was_cut_short && matches!(self.request.tools, Tools::Edit { .. }) {
+            paragraphs.push(include_str!("cut-short.md").trim().into());
+        }
+        paragraphs.push(include_str!("time.md").trim().replace("{time}", &text::span(self.time)));
+        paragraphs.join("\n\n")
     }
 
     /// Hosts cache the system prompt, and take long additions to it only from a file. Returns that file's path.

@@ -42,6 +42,13 @@ struct InputBudget {
     seconds: i64,
 }
 
+/// A line before the answer, with what the call has cost so far.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Progress {
+    spent_usd: f64,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object")]
 struct Answer {
@@ -83,20 +90,22 @@ impl BackEnd for UserCommand {
             tools: &request.tools,
             tier: request.tier,
             model,
-            budget: InputBudget { usd: call.usd_left, seconds: request.limit.as_secs() },
+            budget: InputBudget { usd: call.usd, seconds: call.time.as_secs() },
         };
         let input = serde_json::to_string(&input).expect("our types have text keys");
         Ok(process::shell(machine, &request.dir, &self.line).stdin(input + "\n"))
     }
 
-    fn meter(&self, _: &Call) -> Box<dyn Meter> {
-        Box::new(Unmetered)
+    fn meter(&self, call: &Call) -> Box<dyn Meter> {
+        Box::new(ProgressMeter { allowed_usd: call.usd, usd: None })
     }
 
     fn outcome(&self, output: &Output, _: Timestamp) -> CallResult {
-        let answer: Answer = match serde_json::from_str(without_bom(&output.stdout)) {
+        let lines = without_bom(&output.stdout).split_inclusive('\n');
+        let printed: String = lines.filter(|line| Progress::in_line(line).is_none()).collect();
+        let answer: Answer = match serde_json::from_str(&printed) {
             Ok(answer) => answer,
-            Err(_) if output.stdout.trim().is_empty() => return CallResult::of(Err(silence(output))),
+            Err(_) if printed.trim().is_empty() => return CallResult::of(Err(silence(output))),
             Err(error) => {
                 return CallResult::of(Err(Fault::Unusable(format!("the command's output is no answer: {error}"))));
             }
@@ -117,14 +126,29 @@ impl From<Error> for ProviderError {
     }
 }
 
-struct Unmetered;
+/// Follows a command that prints its [`Progress`].
+struct ProgressMeter {
+    allowed_usd: f64,
+    usd: Option<f64>,
+}
 
-impl Meter for Unmetered {
-    fn read(&mut self, _: &str, _: Timestamp) -> bool {
-        false
+impl Meter for ProgressMeter {
+    fn read(&mut self, line: &str, _: Timestamp) -> bool {
+        let Some(progress) = Progress::in_line(line) else { return false };
+        let usd = self.usd.unwrap_or_default().max(progress.spent_usd);
+        self.usd = Some(usd);
+        usd >= self.allowed_usd
     }
 
     fn usd(&self) -> Option<f64> {
-        None
+        self.usd
+    }
+}
+
+impl Progress {
+    fn in_line(line: &str) -> Option<Self> {
+        // serde would also take a list of one number, which may be a line of the answer.
+        let object = Some(without_bom(line)).filter(|line| line.starts_with('{'))?;
+        serde_json::from_str(object).ok()
     }
 }

@@ -8,6 +8,7 @@ mod claude;
 mod command;
 mod gate;
 mod opencode;
+pub mod purse;
 mod request;
 
 use std::cell::RefCell;
@@ -21,6 +22,7 @@ pub use self::back_end::Meter;
 pub use self::call::Call;
 use self::command::UserCommand;
 pub use self::gate::{Gate, Slot};
+use self::purse::Purse;
 pub use self::request::{CallResult, Fault, Request, ToolUse, Tools, Usage, schema_of};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
@@ -53,6 +55,7 @@ pub struct Agents {
     models: Reviewers,
     variables: RefCell<Vec<Variable>>,
     pub gate: Gate,
+    pub purse: Purse,
 }
 
 /// For the agents that work in `dir` or below it.
@@ -83,6 +86,7 @@ impl Agents {
             models: project.config.reviewers.clone(),
             variables: RefCell::default(),
             gate: Gate::default(),
+            purse: Purse::default(),
         })
     }
 

@@ -1,9 +1,9 @@
-//! A run's child processes. None outlives its step, and one that outlives a crash is ended on resume.
+//! A run's child processes. None outlives its step or this process. One that does all the same is ended on resume.
 
 use jiff::SignedDuration;
 
+use super::Run;
 use super::journal::{Entry, Journal};
-use super::{Run, StopRequest};
 use crate::base::failure::{Failure, Result};
 use crate::base::platform::Platform;
 use crate::system::machine::{Child, Command, Machine, MachineErrorKind, Signal};
@@ -14,7 +14,7 @@ use crate::system::{files, lock};
 const RUN_VARIABLE: &str = "THIRDSHIFT_RUN";
 
 impl Run {
-    /// Runs a long process, such as a check. Its tree ends at `limit`, or when the run is to stop now.
+    /// Runs a long process, such as a check. Its tree ends at `limit`, at the cut-off, or when the run is to stop now.
     /// The result is not journalled: call it inside a [`Self::step`].
     pub async fn exec(&self, command: Command, limit: SignedDuration) -> Result<Output> {
         self.exec_until(command, limit, &mut |_| false).await
@@ -28,8 +28,8 @@ impl Run {
         is_enough: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Output> {
         let machine = self.machine();
-        self.until(StopRequest::Now, async {}).await?;
-        let command = command.env(RUN_VARIABLE, self.id());
+        self.unless_cut_off(async {}).await?;
+        let command = command.env(RUN_VARIABLE, self.id()).dying_with_us();
         let child = KillOnDrop(machine.spawn(&command).await.map_err(|error| match error.kind {
             MachineErrorKind::NotFound => {
                 Failure::usage(format!("Cannot start `{}` in {}. Is it on PATH?", command.argv[0], command.cwd))
@@ -42,30 +42,38 @@ impl Run {
         }
         let mut output = Output::default();
         let listened = process::within(machine, limit, listen(&*child.0, &mut output, is_enough));
-        let has_exited = self.until(StopRequest::Now, listened).await;
-        output.timed_out = has_exited == Ok(None);
-        if has_exited != Ok(Some(true)) {
+        let heard = self.unless_cut_off(listened).await;
+        output.timed_out = heard == Ok(None);
+        if heard != Ok(Some(Heard::Exit)) {
             process::end(machine, &*child.0, &mut output).await;
         }
         drop(child);
         if let Some(pid) = pid {
             self.append(Entry::Exited { pid }).await?;
         }
-        has_exited.map(|_| output)
+        heard.map(|_| output)
     }
 }
 
-/// Collects output, and returns whether the process has exited.
-async fn listen(child: &dyn Child, output: &mut Output, is_enough: &mut dyn FnMut(&str) -> bool) -> bool {
-    let mut seen = 0;
+#[derive(PartialEq)]
+enum Heard {
+    Exit,
+    Enough,
+}
+
+/// Collects output, and shows each whole line to `is_enough`.
+async fn listen(child: &dyn Child, output: &mut Output, is_enough: &mut dyn FnMut(&str) -> bool) -> Heard {
+    let mut shown = 0;
     loop {
         let known = output.stdout.len();
         if output.add(child, child.next().await) {
-            return true;
+            return Heard::Exit;
         }
-        let whole = output.stdout[known..].rfind('\n').map_or(seen, |at| known + at + 1);
-        if output.stdout[std::mem::replace(&mut seen, whole)..whole].lines().any(&mut *is_enough) {
-            return false;
+        let Some(line_end) = output.stdout[known..].rfind('\n') else { continue };
+        let new_lines = &output.stdout[shown..=known + line_end];
+        shown += new_lines.len();
+        if new_lines.lines().any(&mut *is_enough) {
+            return Heard::Enough;
         }
     }
 }

@@ -6,7 +6,7 @@ use std::pin::pin;
 use futures_channel::oneshot;
 use futures_util::FutureExt;
 use futures_util::future::{Either, Shared, select, select_all};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{Folder, Run, State};
 use crate::base::failure::{Failure, Reason, Result};
@@ -15,6 +15,8 @@ use crate::system::machine::{Machine, Signal};
 
 const LOOK: SignedDuration = SignedDuration::from_secs(1);
 const HEARTBEAT: SignedDuration = SignedDuration::from_secs(30);
+/// Timers stand still while the machine sleeps, so a time of day is awaited in spells no longer than this.
+const SPELL: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum StopRequest {
@@ -30,6 +32,7 @@ pub(super) struct Control {
     reason: Cell<Option<Reason>>,
     after_step: Latch,
     now: Latch,
+    cut_off: Cell<Option<Timestamp>>,
     watcher: RefCell<Option<Watcher>>,
 }
 
@@ -74,6 +77,30 @@ impl Run {
         self.stop(StopRequest::Now, if signal == Signal::Interrupt { Reason::Interrupted } else { Reason::Terminated });
     }
 
+    /// At that time the agents and checks in flight are ended, and fail with `EndTime`.
+    pub fn cut_off_at(&self, time: Option<Timestamp>) {
+        self.shared.control.cut_off.set(time);
+    }
+
+    /// Until the earliest cut-off of this run and the one that it is part of.
+    pub(super) fn time_to_cut_off(&self) -> SignedDuration {
+        let cut_off = self.lineage().filter_map(|run| run.shared.control.cut_off.get()).min();
+        cut_off.map_or(SignedDuration::MAX, |time| time.duration_since(self.machine().now()))
+    }
+
+    /// Gives up `work` at the cut-off, or when the run is to stop now.
+    pub(super) async fn unless_cut_off<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let cut_off = async {
+            while self.time_to_cut_off().is_positive() {
+                self.machine().sleep(self.time_to_cut_off().min(SPELL)).await;
+            }
+        };
+        match select(pin!(cut_off), pin!(self.until(StopRequest::Now, work))).await {
+            Either::Left(_) => Err(Failure::new(Reason::EndTime, "The end time has come.")),
+            Either::Right((result, _)) => result,
+        }
+    }
+
     /// Fails once the run has been asked to stop.
     pub fn check_stop(&self) -> Result<()> {
         let reason = self.lineage().find_map(|run| run.shared.control.reason.get());
@@ -90,7 +117,7 @@ impl Run {
         self.shared.control.watcher.replace(Some(Box::new(watcher)));
     }
 
-    pub(super) async fn until<T>(&self, request: StopRequest, work: impl Future<Output = T>) -> Result<T> {
+    async fn until<T>(&self, request: StopRequest, work: impl Future<Output = T>) -> Result<T> {
         let latches = self.lineage().map(|run| match request {
             StopRequest::AfterStep => run.shared.control.after_step.1.clone(),
             StopRequest::Now => run.shared.control.now.1.clone(),

@@ -186,7 +186,7 @@ impl Run {
     pub fn state(&self) -> State {
         let waiting_until = self.agents().gate.closed_until(self.machine().now());
         State {
-            spent: self.spent(),
+            spent: self.shared.journal.known.borrow().with_calls_in_flight(self.spent()),
             waiting_until,
             is_outage: waiting_until.is_some() && self.agents().gate.outage().is_some(),
             stopping: self.check_stop().is_err(),

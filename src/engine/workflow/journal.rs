@@ -40,7 +40,7 @@ pub enum Entry {
         key: String,
         usd: f64,
     },
-    /// A stop ended the call.
+    /// A stop or the end time ended the call.
     Abandoned {
         key: String,
     },
@@ -88,6 +88,8 @@ pub(super) struct Known {
     /// Without their replies.
     pub calls: Vec<CallRecord>,
     pub spent: Spent,
+    /// How often an agent has begun to work on each call.
+    pub tries: BTreeMap<String, u32>,
     /// The cost so far of each call in flight.
     metered: BTreeMap<String, f64>,
 }
@@ -121,8 +123,10 @@ impl Journal {
 }
 
 impl Known {
-    pub fn usd_with_calls_in_flight(&self) -> f64 {
-        self.spent.usd + self.metered.values().sum::<f64>()
+    /// `spent`, with what the calls in flight have cost so far.
+    pub fn with_calls_in_flight(&self, spent: Spent) -> Spent {
+        let usd = spent.usd + self.metered.values().sum::<f64>();
+        Spent { usd, unpriced: spent.unpriced.saturating_sub(self.metered.len() as u32), ..spent }
     }
 
     /// For a call that never ended.
@@ -138,12 +142,16 @@ impl Known {
             Entry::Abandoned { key } => self.metered.remove(&key).into_iter().for_each(|usd| self.charge(usd)),
             Entry::Begun { key } => drop(self.begun.insert(key)),
             Entry::Done { key, value } => drop(self.results.insert(key, value)),
-            Entry::Calling { .. } => {
+            Entry::Calling { key } => {
+                *self.tries.entry(key).or_default() += 1;
                 self.spent.calls += 1;
                 self.spent.unpriced += 1;
             }
             Entry::Called(mut call) => {
                 self.metered.remove(&call.key);
+                if call.refused && call.tools.is_empty() {
+                    self.tries.entry(call.key.clone()).and_modify(|tries| *tries = tries.saturating_sub(1));
+                }
                 self.spent.usd += call.usd.unwrap_or_default();
                 self.spent.calls = self.spent.calls.saturating_sub(call.refused.into());
                 self.spent.unpriced = self.spent.unpriced.saturating_sub((call.refused || call.usd.is_some()).into());

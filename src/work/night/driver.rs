@@ -9,14 +9,14 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::item::Night;
 use super::{ItemFate, NightSummary, Past, announce, proof, report, stack};
-use crate::base::failure::{Exit, Result};
+use crate::base::failure::{Exit, Reason, Result};
 use crate::base::outline::Outline;
 use crate::base::style::Style;
 use crate::base::text::count;
 use crate::engine::workflow::{Ending, Folder, Liveness, Run, StopRequest};
 use crate::engine::worktree::Site;
 use crate::project::Project;
-use crate::rules::night::{Cause, Experience, Progress, Reading, Scheduler};
+use crate::rules::night::{Cause, Experience, Limits, Progress, Reading, Scheduler};
 use crate::system::git::Git;
 use crate::system::places::Repository;
 use crate::system::remote;
@@ -28,6 +28,11 @@ const SAVE: SignedDuration = SignedDuration::from_secs(30);
 const ABSENCE: SignedDuration = SignedDuration::from_mins(2);
 /// So that every item's review can run its three panels together.
 const AGENTS_PER_JOB: usize = 3;
+/// The trial merge may go on this long past the end time. With a teardown after it, the night ends by [`LATEST_END`].
+const TRIAL_OVERRUN: SignedDuration = SignedDuration::from_secs(90);
+const LATEST_END: SignedDuration = SignedDuration::from_mins(5);
+/// The step that holds how long set-up and the checks took on the base.
+const PROOF_TIME: &str = "proof-time";
 
 /// Starts or resumes the night whose folder `run` has. Its input is the list of jobs.
 pub async fn carry(run: &Run) -> Result<Ending> {
@@ -47,14 +52,20 @@ pub async fn carry(run: &Run) -> Result<Ending> {
     }
     summary.notes.clear();
     announce::expect(machine, &repository, run.id()).await?;
-    run.end_at(summary.end);
     run.agents().gate.widen(summary.jobs * AGENTS_PER_JOB);
     let project = Project { root, repository: Some(repository.clone()), ..Project::default() };
     let jobs = run.folder().input(machine).await?;
     let night = Night { run, project, jobs, summary: summary.into(), is_refused: false.into() };
 
     night.prove(&repository).await?;
+    let (end, work_end) = (night.summary.borrow().end, night.work_end());
+    let is_resumed_late = machine.now() > work_end;
+    run.end_at(work_end);
+    run.cut_off_at(Some(work_end));
     Box::pin(night.work(&repository)).await?;
+    // After a late resume, or on a machine that slept through the end, there is no end time left to keep.
+    let is_late = is_resumed_late || machine.now() > end + LATEST_END;
+    run.cut_off_at((!is_late).then_some(end + TRIAL_OVERRUN));
     night.try_together(&repository).await?;
     Ok(night.ending())
 }
@@ -64,12 +75,22 @@ impl Night<'_> {
         if let Some(job) = self.jobs.first().filter(|_| !self.summary.borrow().is_proved) {
             self.run.update(|state| state.activity = "proving set-up and the checks; stay for this".into());
             let site = Site { repository, root: &job.root, routine: &job.terms.routine };
+            let started = self.run.machine().awake_time();
+            self.run.cut_off_at(Some(self.summary.borrow().end));
             proof::base(self.run, &site, &job.terms.base.commit, job.overlap_checks, job.options.allow_red_base)
                 .await?;
+            let took = self.run.machine().awake_time() - started;
+            self.run.step(PROOF_TIME, async |_| Ok(took)).await?;
             self.run.update(|state| state.activity = "set-up and the checks are proved; you can leave".into());
         }
         self.summary.borrow_mut().is_proved = true;
         self.save().await
+    }
+
+    /// When work on the items ends. The trial merge repeats the proof on more code, so it gets a quarter more time.
+    fn work_end(&self) -> Timestamp {
+        let proof: SignedDuration = self.run.recorded(PROOF_TIME).ok().flatten().unwrap_or_default();
+        self.summary.borrow().end - proof - proof / 4
     }
 
     async fn work(&self, repository: &Repository) -> Result<()> {
@@ -80,7 +101,13 @@ impl Night<'_> {
         let (mut saved, mut is_winding_down) = (None, false);
         let result = loop {
             let turn = scheduler.turn(&self.reading());
-            working.extend(turn.start.iter().map(|&id| async move { (id, Box::pin(self.carry(id)).await) }));
+            for &id in &turn.start {
+                let worker = run.add_worker();
+                working.push(async move {
+                    let _worker = worker;
+                    (id, Box::pin(self.carry(id)).await)
+                });
+            }
             if turn.wind_down && !std::mem::replace(&mut is_winding_down, true) {
                 run.end_at(machine.now());
             }
@@ -123,14 +150,15 @@ impl Night<'_> {
     fn scheduler(&self, experience: &Experience) -> Scheduler {
         let summary = self.summary.borrow();
         let tasks = summary.items.iter().map(|entry| entry.task(experience)).collect();
-        Scheduler::new(tasks, summary.limits(self.run.state().budget), self.run.machine().now().as_second())
+        let limits = Limits { end: self.work_end().as_second(), ..summary.limits(self.run.state().budget) };
+        Scheduler::new(tasks, limits, self.run.machine().now().as_second())
     }
 
     fn reading(&self) -> Reading {
         let (gate, now) = (&self.run.agents().gate, self.run.machine().now());
         Reading {
             now: now.as_second(),
-            spent: self.run.spent().into(),
+            spent: self.run.state().spent.into(),
             closed_until: gate.closed_until(now).map(|until| until.as_second() + 1),
             is_down: gate.outage().is_some(),
             is_refused: self.is_refused.get(),
@@ -142,11 +170,14 @@ impl Night<'_> {
     /// Why no item can go on now, if none can.
     fn obstacle(&self) -> Option<Cause> {
         let (gate, now) = (&self.run.agents().gate, self.run.machine().now());
-        match () {
-            () if now >= self.summary.borrow().end => Some(Cause::Time),
-            () if self.run.allowance().is_err() => Some(Cause::Budget),
-            () => gate.closed_until(now).map(|_| gate.outage().map_or(Cause::Quota, |_| Cause::Outage)),
+        if now >= self.work_end() {
+            return Some(Cause::Time);
         }
+        if self.run.allowance().is_err() {
+            return Some(Cause::Budget);
+        }
+        gate.closed_until(now)?;
+        Some(if gate.outage().is_some() { Cause::Outage } else { Cause::Quota })
     }
 
     fn pass_time(&self, scheduler: &Scheduler) {
@@ -228,8 +259,16 @@ impl Night<'_> {
             stack::try_all(self.run, repository, (self.run.folder(), &summary), &onto).await
         };
         let trial = Box::pin(trial).await;
-        let fault = trial.as_ref().err().filter(|_| self.run.check_stop().is_ok());
-        self.summary.borrow_mut().notes.extend(fault.map(|fault| format!("The trial merge failed. {fault}")));
+        let note = match &trial {
+            Err(_) if self.run.check_stop().is_err() => None,
+            Err(failure) if failure.reason == Reason::EndTime => Some(format!(
+                "The checks of the trial merge did not finish by the end. `thirdshift night --resume {}` runs them.",
+                self.run.id()
+            )),
+            Err(failure) => Some(format!("The trial merge failed. {failure}")),
+            Ok(_) => None,
+        };
+        self.summary.borrow_mut().notes.extend(note);
         self.summary.borrow_mut().trial = trial.ok().flatten();
         self.save().await
     }

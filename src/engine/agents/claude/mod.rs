@@ -68,7 +68,7 @@ impl BackEnd for ClaudeCode {
             ("permission-mode", permission_mode),
             ("permission-prompts", "none"),
             ("model", model_name(model)),
-            ("max-budget-usd", &format!("{:.2}", call.usd_left.max(0.01))),
+            ("max-budget-usd", &call.usd.to_string()),
             ("append-system-prompt-file", &shared_file),
             ("json-schema", &call.schema.to_string()),
         ];

@@ -30,6 +30,10 @@ pub enum Event {
     Status {
         status: Status,
     },
+    /// The call has spent its share, and our plugin holds back its next request. Its last steps may be unprinted yet.
+    HeldAtLimit {
+        usd: f64,
+    },
 }
 
 #[derive(Deserialize)]

@@ -23,6 +23,11 @@ impl Meter for StepMeter {
                 self.usd += part.cost;
                 false
             }
+            Ok(Event::HeldAtLimit { usd }) => {
+                self.usd = self.usd.max(usd);
+                true
+            }
+            // Only if our plugin did not load.
             Ok(Event::StepStart) => self.usd >= self.allowed_usd,
             Ok(Event::Status { status }) => status.long_wait(now).is_some(),
             _ => false,

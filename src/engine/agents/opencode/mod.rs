@@ -21,6 +21,8 @@ use crate::system::machine::{Command, Facts, Machine};
 use crate::system::process::Output;
 use crate::system::{files, places};
 
+/// Read by our plugin in the agent.
+const MAX_USD_VARIABLE: &str = "THIRDSHIFT_MAX_USD";
 const ASK_FOR_JSON: &str = "End with a message that holds one JSON object and nothing else. It must fit this schema:";
 
 pub struct Opencode {
@@ -88,11 +90,12 @@ impl BackEnd for Opencode {
         if model.contains('/') {
             command.argv.push(format!("--model={model}"));
         }
-        Ok(command.env(INLINE_CONFIG, config).stdin(format!("{prompt}\n\n{ASK_FOR_JSON}\n{}", call.schema)))
+        let command = command.env(INLINE_CONFIG, config).env(MAX_USD_VARIABLE, call.usd.to_string());
+        Ok(command.stdin(format!("{prompt}\n\n{ASK_FOR_JSON}\n{}", call.schema)))
     }
 
     fn meter(&self, call: &Call) -> Box<dyn Meter> {
-        Box::new(StepMeter::new(call.usd_left))
+        Box::new(StepMeter::new(call.usd))
     }
 
     fn outcome(&self, output: &Output, now: Timestamp) -> CallResult {

@@ -27,7 +27,8 @@ struct InvalidCall {
 
 pub fn of(output: &Output, now: Timestamp) -> CallResult {
     let mut last_step = Step::default();
-    let mut usd = 0.0;
+    let mut usd: f64 = 0.0;
+    let mut usd_when_held = 0.0;
     let mut tools = Vec::new();
     for event in events(&output.stdout) {
         match event {
@@ -35,11 +36,13 @@ pub fn of(output: &Output, now: Timestamp) -> CallResult {
             Event::Text { part } => last_step.said.push_str(&part.text),
             Event::ToolUse { part } => tools.push(tool_use(&part)),
             Event::StepFinish { part } => usd += part.cost,
+            Event::HeldAtLimit { usd } => usd_when_held = usd,
             Event::Error { error } => last_step.error = last_step.error.or(Some(error.into())),
             // Being ended for it takes some of the wait.
             Event::Status { status } => last_step.error = status.long_wait(now - LONG_WAIT).or(last_step.error),
         }
     }
+    let usd = usd.max(usd_when_held);
     CallResult { reply: last_step.reply(output), usd: (usd > 0.0).then_some(usd), tools, usage: Vec::new() }
 }
 

@@ -23,6 +23,8 @@ pub struct Miss {
 pub enum MissKind {
     /// The agent gave none, or one that does not fit.
     BadReply,
+    /// It spent its share of the money before it could reply.
+    ShareSpent,
     /// The provider found fault with this request.
     BadRequest,
     Quota {
@@ -34,9 +36,10 @@ pub enum MissKind {
 }
 
 impl Miss {
-    fn of(fault: &Fault, machine: &dyn Machine) -> Self {
+    fn of(fault: &Fault, has_spent_share: bool, machine: &dyn Machine) -> Self {
         let (kind, cause) = match fault {
-            Fault::Unusable(cause) => (MissKind::BadReply, cause),
+            Fault::Unusable(_) if has_spent_share => (MissKind::ShareSpent, "it spent its share of the money"),
+            Fault::Unusable(cause) => (MissKind::BadReply, cause.as_str()),
             Fault::Provider(error) => {
                 let kind = match quota::classify(error, machine.now(), &machine.time_zone()) {
                     Trouble::Quota { reset } => MissKind::Quota { reset },
@@ -44,7 +47,7 @@ impl Miss {
                     Trouble::Transient if error.is_outage() => MissKind::Outage,
                     Trouble::Transient => MissKind::BadRequest,
                 };
-                (kind, &error.message)
+                (kind, error.message.as_str())
             }
         };
         Self { kind, cause: text::clip(text::one_line(cause).trim_end_matches('.'), 500) }
@@ -57,25 +60,37 @@ impl Miss {
 
 impl Run {
     /// `None` once a valid reply is journalled.
-    pub(super) async fn try_once(&self, question: &Question<'_>, correction: Option<&str>) -> Result<Option<Miss>> {
+    pub(super) async fn try_once(
+        &self,
+        question: &Question<'_>,
+        correction: Option<&str>,
+        usd: f64,
+    ) -> Result<Option<Miss>> {
         let Question { key, request, schema, validate } = question;
         let machine = self.machine();
         let scratch = &self.folder().path("shared");
-        let call = Call { request, schema, correction, usd_left: self.allowance()?.usd, scratch };
+        let limit = request.limit.min(self.allowance()?);
+        let time = limit.min(self.time_to_cut_off());
+        let was_tried = self.shared.journal.known.borrow().tries.get(key).is_some_and(|tries| *tries > 0);
+        let was_cut_short = was_tried && correction.is_none();
+        let call = Call { request, schema, correction, was_cut_short, usd, time, scratch };
         let command = self.agents().command(machine, &call).await?;
         // Other calls may have started meanwhile.
         self.check_stop()?;
-        let limit = request.limit.min(self.allowance()?.time);
+        self.allowance()?;
         self.append_to_all(key, &|key| Entry::Calling { key }).await?;
 
         let at = machine.now();
         let started = machine.awake_time();
         let outcome = self.run_agent(key, &call, command, limit).await?;
+        let overshoot = outcome.usd.unwrap_or_default() - usd;
+        self.agents().purse.note_request(overshoot);
+        let has_spent_share = overshoot >= 0.0 && outcome.reply.is_err();
         let reply = outcome.reply.and_then(|reply| match validate(&reply) {
             Ok(()) => Ok(reply),
             Err(fault) => Err(Fault::Unusable(fault)),
         });
-        let miss = reply.as_ref().err().map(|fault| Miss::of(fault, machine));
+        let miss = reply.as_ref().err().map(|fault| Miss::of(fault, has_spent_share, machine));
         self.tell_gate(miss.as_ref(), outcome.usage);
         self.record(CallRecord {
             key: key.clone(),
@@ -108,8 +123,8 @@ impl Run {
                 let before = meter.usd();
                 let is_enough = meter.read(line, machine.now());
                 if let Some(usd) = meter.usd().filter(|usd| Some(*usd) != before) {
+                    self.agents().purse.note_request(usd - before.unwrap_or_default());
                     let _ = report.unbounded_send(usd);
-                    return is_enough || self.lineage().any(Run::is_overdrawn);
                 }
                 is_enough
             };

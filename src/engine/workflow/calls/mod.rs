@@ -14,7 +14,8 @@ use self::waiting::Patience;
 use super::Run;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::quota;
-use crate::engine::agents::{Request, schema_of};
+use crate::engine::agents::purse::LEAST_SHARE_USD;
+use crate::engine::agents::{Request, Tools, schema_of};
 
 const TRIES: u32 = 3;
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_secs(15);
@@ -23,6 +24,14 @@ const FIRST_PAUSE: SignedDuration = SignedDuration::from_secs(15);
 #[async_trait::async_trait(?Send)]
 pub trait Guard {
     async fn check(&self, run: &Run) -> Result<()>;
+}
+
+/// What the tries so far have taught the next.
+struct Lessons {
+    /// What was wrong with the last reply.
+    correction: Option<String>,
+    /// A smaller share of the money is not worth starting with.
+    least_usd: f64,
 }
 
 /// What all tries of one call have in common.
@@ -67,20 +76,28 @@ impl Run {
     /// Tries until a valid reply is journalled.
     async fn obtain(&self, question: &Question<'_>) -> Result<()> {
         let mut patience = Patience::default();
-        let mut correction = None;
+        let mut lessons = Lessons { correction: None, least_usd: LEAST_SHARE_USD };
         let mut failures = 0;
         loop {
-            let slot = self.wait_for_slot(&mut patience).await?;
+            let turn = self.wait_for_turn(question.request, lessons.least_usd, &mut patience).await?;
+            let usd = turn.funds.usd;
             self.check_guard().await?;
-            let Some(Miss { kind, cause }) = self.try_once(question, correction.as_deref()).await? else {
+            let Some(Miss { kind, cause }) = self.try_once(question, lessons.correction.as_deref(), usd).await? else {
                 return Ok(());
             };
-            drop(slot);
+            drop(turn);
             if kind != MissKind::Outage {
                 patience.provider_is_up();
             }
             match kind {
                 MissKind::Outage | MissKind::Quota { .. } => continue,
+                // An editor goes on from its edits. A reader starts over, and gets no further with the same sum.
+                MissKind::ShareSpent => {
+                    if !matches!(question.request.tools, Tools::Edit { .. }) {
+                        lessons.least_usd = 2.0 * usd;
+                    }
+                    continue;
+                }
                 MissKind::NeedsPerson => {
                     let refused = Failure::new(Reason::LoginRefused, format!("The provider refused: {cause}."));
                     return Err(refused.hint("Check your login and billing."));
@@ -93,7 +110,7 @@ impl Run {
                 return Err(Failure::failed(format!("The {role} gave no usable reply in {TRIES} tries: {cause}.")));
             }
             if kind == MissKind::BadReply {
-                correction = Some(cause);
+                lessons.correction = Some(cause);
             } else {
                 let pause = quota::backoff(failures, FIRST_PAUSE, self.machine().random());
                 self.unless_stopped(self.machine().sleep(pause)).await?;

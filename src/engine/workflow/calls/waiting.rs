@@ -1,10 +1,11 @@
-//! Waiting for a turn, for a quota to return, or for a provider to come back.
+//! Waiting for a turn and for money, for a quota to return, or for a provider to come back.
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::limits::Funds;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::{end_time, text};
-use crate::engine::agents::Slot;
+use crate::engine::agents::{Request, Slot};
 use crate::engine::workflow::Run;
 
 /// Without an end time, nobody expects work to go on later than this.
@@ -15,6 +16,12 @@ const LONGEST_OUTAGE: SignedDuration = SignedDuration::from_hours(2);
 const USEFUL_TIME: SignedDuration = SignedDuration::from_mins(10);
 /// Waits are short spells by the wall clock, which goes on while the machine sleeps.
 const SPELL: SignedDuration = SignedDuration::from_secs(30);
+
+/// The right to run one agent now, and its money.
+pub struct Turn<'a> {
+    pub funds: Funds<'a>,
+    _slot: Slot<'a>,
+}
 
 /// How long one call has been waiting for the provider.
 #[derive(Default)]
@@ -30,8 +37,24 @@ impl Patience {
 }
 
 impl Run {
-    /// The right to run an agent, once the provider is worth trying.
-    pub(super) async fn wait_for_slot(&self, patience: &mut Patience) -> Result<Slot<'_>> {
+    pub(super) async fn wait_for_turn(
+        &self,
+        request: &Request,
+        least_usd: f64,
+        patience: &mut Patience,
+    ) -> Result<Turn<'_>> {
+        loop {
+            let slot = self.wait_for_slot(patience).await?;
+            let funds = self.wait_for_funds(request, least_usd).await?;
+            // The call that gave money back may have met a quota.
+            if self.agents().gate.closed_until(self.machine().now()).is_none() {
+                return Ok(Turn { funds, _slot: slot });
+            }
+        }
+    }
+
+    /// A slot, once the provider is worth trying.
+    async fn wait_for_slot(&self, patience: &mut Patience) -> Result<Slot<'_>> {
         let gate = &self.agents().gate;
         loop {
             let slot = self.unless_stopped(gate.slot()).await?;

@@ -1,0 +1,125 @@
+//! How the calls of one process share the money that is left.
+//!
+//! A back end learns what a request to the model cost only after it, so every call passes its share by up to one
+//! request. Room for that is set aside for all calls but one, and the total passes a limit by one request at most.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures_channel::oneshot;
+
+/// The room for one request, until a dearer one has been seen.
+const USUAL_REQUEST_USD: f64 = 0.5;
+/// Rather than start with less, a call waits for what others give back.
+pub const LEAST_SHARE_USD: f64 = 1.0;
+
+#[derive(Default)]
+pub struct Purse {
+    calls: RefCell<BTreeMap<u64, Claim>>,
+    next_id: Cell<u64>,
+    /// For each [`Worker`], the run that it spends from.
+    workers: RefCell<BTreeMap<u64, String>>,
+    dearest_request: Cell<f64>,
+    waiters: RefCell<Vec<oneshot::Sender<()>>>,
+}
+
+struct Claim {
+    /// The ids of the runs whose limits it counts against.
+    payers: Vec<String>,
+    /// Calls in one worktree belong to one [`Worker`].
+    dir: String,
+    /// `None` while it waits for its share.
+    usd: Option<f64>,
+}
+
+/// What one run, or the night that it is part of, has not spent. Calls in flight are not taken off.
+pub struct Balance<'a> {
+    pub run: &'a str,
+    pub usd: f64,
+}
+
+/// One call's place among those that want money, and then its part of it. Dropping it gives that back.
+pub struct Share<'a> {
+    purse: &'a Purse,
+    id: u64,
+}
+
+/// Work that will make calls in a worktree of its own, such as an item of a night. While it lives, others leave it a part.
+pub struct Worker<'a> {
+    purse: &'a Purse,
+    id: u64,
+}
+
+impl Purse {
+    pub fn queue(&self, payers: Vec<String>, dir: &str) -> Share<'_> {
+        let id = self.new_id();
+        self.calls.borrow_mut().insert(id, Claim { payers, dir: dir.into(), usd: None });
+        Share { purse: self, id }
+    }
+
+    pub fn add_worker(&self, run: &str) -> Worker<'_> {
+        let id = self.new_id();
+        self.workers.borrow_mut().insert(id, run.into());
+        Worker { purse: self, id }
+    }
+
+    pub fn note_request(&self, usd: f64) {
+        self.dearest_request.update(|dearest| dearest.max(usd));
+    }
+
+    /// Resolves when a share is next given back.
+    pub fn given_back(&self) -> oneshot::Receiver<()> {
+        let (sender, receiver) = oneshot::channel();
+        self.waiters.borrow_mut().push(sender);
+        receiver
+    }
+
+    /// An even part of what is not promised, for fewer takers if it would be under `least`. `None` if even all is.
+    fn part_of(&self, balance: &Balance, least: f64) -> Option<f64> {
+        let room = self.dearest_request.get().max(USUAL_REQUEST_USD);
+        let calls = self.calls.borrow();
+        let calls: Vec<&Claim> = calls.values().filter(|call| call.payers.iter().any(|id| id == balance.run)).collect();
+        let promised: f64 = calls.iter().filter_map(|call| call.usd).map(|usd| usd + room).sum();
+        let free = balance.usd - promised;
+
+        let waiting = calls.iter().filter(|call| call.usd.is_none()).count();
+        let workers = self.workers.borrow().values().filter(|run| *run == balance.run).count();
+        let busy_workers = calls.iter().map(|call| &call.dir).collect::<BTreeSet<_>>().len();
+        let takers = waiting + workers.saturating_sub(busy_workers);
+        let part_among = |takers: usize| (free - room * (takers - 1) as f64) / takers as f64;
+        (1..=takers).rev().map(part_among).find(|part| *part >= least)
+    }
+
+    fn new_id(&self) -> u64 {
+        self.next_id.replace(self.next_id.get() + 1)
+    }
+}
+
+impl Share<'_> {
+    /// Takes this call's part of every balance. It is `least` or more, or all that is left if that is less.
+    /// `None` while other calls hold too much of it.
+    pub fn take(&self, balances: &[Balance], least: f64) -> Option<f64> {
+        let least = balances.iter().map(|balance| balance.usd).fold(least, f64::min);
+        let mut usd = f64::MAX;
+        for balance in balances {
+            usd = usd.min(self.purse.part_of(balance, least)?);
+        }
+        self.purse.calls.borrow_mut().get_mut(&self.id)?.usd = Some(usd);
+        Some(usd)
+    }
+}
+
+impl Drop for Share<'_> {
+    fn drop(&mut self) {
+        self.purse.calls.borrow_mut().remove(&self.id);
+        for waiter in self.purse.waiters.take() {
+            let _ = waiter.send(());
+        }
+    }
+}
+
+impl Drop for Worker<'_> {
+    fn drop(&mut self) {
+        self.purse.workers.borrow_mut().remove(&self.id);
+    }
+}
