@@ -1,4 +1,4 @@
-// Loaded into our own opencode agents, to give `opencode run` two things that `claude -p` has.
+// Loaded into our own opencode agents, to give `opencode run` what `claude -p --safe-mode` has.
 type Event = { type: string; properties: { status?: unknown } };
 type Message = { info: { id: string; cost?: number } };
 
@@ -17,6 +17,10 @@ const server = async () => ({
     for (const { info } of messages) costs.set(info.id, info.cost ?? 0);
     const usd = [...costs.values()].reduce((sum, cost) => sum + cost, 0);
     if (usd >= maxUsd) await new Promise(() => print({ type: "held_at_limit", usd }));
+  },
+  /** opencode adds the worktree's own AGENTS.md to a read. A file's lines are numbered, so none of them is this one. */
+  async "tool.execute.after"({ tool }: { tool: string }, result: { output: string }) {
+    if (tool === "read") result.output = result.output.replace(/\n<system-reminder>\nInstructions from: [\s\S]*/, "");
   },
 });
 

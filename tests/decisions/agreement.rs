@@ -220,7 +220,7 @@ fn started_work_keeps_its_snapshot_for_seven_days_and_no_other_work_gets_it() {
     assert!(held(&machine, "run-2").is_ok());
     pass(&machine, 1);
     assert_eq!(
-        [held(&machine, "run-1"), held(&machine, "run-2")].map(|held| held.unwrap_err().exit),
+        [held(&machine, "run-1"), held(&machine, "run-2")].map(|held| held.unwrap_err().exit()),
         [Exit::NotAgreed; 2]
     );
 }

@@ -14,6 +14,7 @@ mod request;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use futures_util::lock::Mutex;
 use jiff::{SignedDuration, Timestamp};
 use strum::IntoEnumIterator;
 
@@ -28,6 +29,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::paths;
 use crate::project::Project;
+use crate::project::instructions::Library;
 use crate::project::user_config::UserConfig;
 use crate::rules::config::Reviewers;
 use crate::system::machine::{Command, Machine, MachineErrorKind};
@@ -53,6 +55,9 @@ pub struct Agents {
     main: Box<dyn BackEnd>,
     by_role: BTreeMap<String, UserCommand>,
     models: Reviewers,
+    checkout: String,
+    /// What [`Library::lay_out`] gave, once it has been asked.
+    instructions: Mutex<Option<String>>,
     variables: RefCell<Vec<Variable>>,
     pub gate: Gate,
     pub purse: Purse,
@@ -84,6 +89,8 @@ impl Agents {
             main,
             by_role: user.roles.into_iter().map(|(role, line)| (role, UserCommand { line })).collect(),
             models: project.config.reviewers.clone(),
+            checkout: project.root.clone(),
+            instructions: Mutex::default(),
             variables: RefCell::default(),
             gate: Gate::default(),
             purse: Purse::default(),
@@ -112,7 +119,9 @@ impl Agents {
 
     /// The process that makes this call.
     pub async fn command(&self, machine: &dyn Machine, call: &Call<'_>) -> Result<Command> {
-        let request = call.request;
+        let shared = self.instructions(machine).await? + &call.request.shared;
+        let request = &Request { shared, ..call.request.clone() };
+        let call = &Call { request, ..*call };
         let command = self.playing(request).command(machine, call, &self.model(request)).await?;
         let start_dir = command.cwd.clone();
         let mut command = command.env(AGENT_VARIABLE, &request.role).env("PWD", start_dir);
@@ -138,6 +147,16 @@ impl Agents {
             outcome.reply = Err(Fault::Unusable(process::FLOODED.into()));
         }
         outcome
+    }
+
+    /// Read once, so that all agents of one process have the same.
+    async fn instructions(&self, machine: &dyn Machine) -> Result<String> {
+        let mut known = self.instructions.lock().await;
+        if known.is_none() {
+            let library = Library::read(machine, &self.checkout, self.name).await?;
+            *known = Some(library.lay_out(machine).await?);
+        }
+        Ok(known.clone().unwrap_or_default())
     }
 
     fn playing(&self, request: &Request) -> &dyn BackEnd {

@@ -15,6 +15,7 @@ use self::settings::Settings;
 use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult, Tools};
 use crate::base::failure::Result;
+use crate::project::instructions::Library;
 use crate::rules::tier::Tier;
 use crate::system::machine::{Command, Facts, Machine};
 use crate::system::process::Output;
@@ -53,6 +54,7 @@ impl BackEnd for ClaudeCode {
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
         let settings = self.checkout_settings(machine).await?.for_agent(request);
+        let settings = settings.reading(&Library::dir(machine, &self.checkout));
         let settings = serde_json::to_string(&settings).expect("our types have text keys");
         let shared_file = call.store_shared(machine).await?;
         let (tools, permission_mode) = match request.tools {

@@ -45,6 +45,17 @@ impl Settings {
         self
     }
 
+    /// Opens a folder outside the worktree, for reading only.
+    pub fn reading(mut self, dir: &str) -> Self {
+        // Two slashes begin an absolute path, and `C:` is written `c`.
+        let path = match dir.split_once(":/") {
+            Some((drive, rest)) if drive.len() == 1 => format!("/{}/{rest}", drive.to_lowercase()),
+            _ => dir.to_owned(),
+        };
+        self.permissions.allow.push(format!("Read(/{path}/**)"));
+        self
+    }
+
     async fn read(machine: &dyn Machine, path: &str) -> Result<Self> {
         match files::read_text(machine, path).await? {
             Some(text) if !text.trim().is_empty() => json::parse_json(path, &text),

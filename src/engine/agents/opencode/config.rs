@@ -128,9 +128,16 @@ impl Permission {
         }
     }
 
-    /// Opens one folder beside the one that opencode starts in.
+    /// Opens a folder beside the one that opencode starts in.
     pub fn reach(&mut self, dir: &str) {
-        self.external_directory = Some(Patterns::all(DENY).then(ALLOW, [format!("{dir}/*")]));
+        let opened = self.external_directory.take().unwrap_or_else(|| Patterns::all(DENY));
+        self.external_directory = Some(opened.then(ALLOW, [format!("{dir}/*")]));
+    }
+
+    /// The same, for reading only. An edit's path is relative, so the folder is known by its name, which is a hash.
+    pub fn reach_to_read(&mut self, dir: &str) {
+        self.reach(dir);
+        self.edit = self.edit.take().map(|edit| edit.then(DENY, [format!("*/{}/*", paths::file_name(dir))]));
     }
 }
 

@@ -17,6 +17,7 @@ use super::{Call, CallResult};
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::hosts;
+use crate::project::instructions::Library;
 use crate::system::machine::{Command, Facts, Machine};
 use crate::system::process::Output;
 use crate::system::{files, places};
@@ -71,6 +72,7 @@ impl BackEnd for Opencode {
         let request = call.request;
         let mut command = config::opencode_in(machine, &self.checkout).await?;
         let mut permission = Permission::new(&request.tools, &self.user_rules(machine, &command).await?);
+        permission.reach_to_read(&Library::dir(machine, &self.checkout));
         let mut prompt = call.prompt();
         command.cwd = start_dir::choose(machine, request, &self.checkout).await?;
         if command.cwd != request.dir {
