@@ -5,8 +5,7 @@ import { test } from "node:test";
 import { inTurn, sandbox, toolCall } from "../harness/index.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 
-const skill = (name) =>
-  `---\nname: ${name}\ndescription: >\n  SAYS_${name}_skill\n---\nSAYS_${name}_steps\n`;
+const skill = (name) => `---\nname: ${name}\ndescription: >\n  SAYS_${name}_skill\n---\nSAYS_${name}_steps\n`;
 const files = {
   "CLAUDE.md":
     "SAYS_root\n\nSee @docs/a.md, **@docs/with\\ space.md#top** and not `@docs/quoted.md` or me@docs/quoted.md.\n\n" +
@@ -48,7 +47,8 @@ const ofTheOtherHost = {
 };
 
 const said = (request) => [...new Set(JSON.stringify(request.body).match(/(?<=SAYS_)\w+/g))].sort();
-const read = (host, file) => (host === "claude" ? toolCall("Read", { file_path: file }) : toolCall("read", { filePath: file }));
+const read = (host, file) =>
+  host === "claude" ? toolCall("Read", { file_path: file }) : toolCall("read", { filePath: file });
 
 for (const host of ["claude", "opencode"]) {
   test(`an agent on ${host} gets the host's instructions from the checkout, and none from the work`, async (t) => {

@@ -3,7 +3,7 @@
 use serde_json::json;
 use thirdshift::base::failure::Exit;
 
-use crate::machine::{LOG, Machine, SHIFT_FILE, night};
+use crate::machine::{Computer, LOG, SHIFT_FILE, night};
 
 #[test]
 fn it_answers_with_the_end_that_it_understood() {
@@ -43,7 +43,7 @@ fn bad_orders_are_refused_by_cause_and_change_nothing() {
             assert!(exit == Exit::Usage && said.contains(cause), "{said}");
         }
         let in_shell =
-            Machine { machine: machine.machine.clone().with_var("THIRDSHIFT_SESSION", "a"), ..machine.clone() };
+            Computer { machine: machine.machine.clone().with_var("THIRDSHIFT_SESSION", "a"), ..machine.clone() };
         assert!(in_shell.cli("shift start --session a --for 1h").await.1.contains("An agent cannot"));
         assert_eq!(machine.machine.text(SHIFT_FILE), None);
     });
@@ -174,7 +174,7 @@ fn it_refuses_while_the_old_plugin_is_loaded_or_shifts_are_switched_off() {
         opencode.open("a");
         assert!(opencode.slash("a", "8").await.contains("opencode-night-shift is loaded too"));
         let off =
-            Machine { machine: machine.machine.clone().with_var("OC_NIGHT_SHIFT", "0"), ..machine.clone() }.opencode();
+            Computer { machine: machine.machine.clone().with_var("OC_NIGHT_SHIFT", "0"), ..machine.clone() }.opencode();
         assert!(off.slash("a", "8").await.contains("OC_NIGHT_SHIFT=0"));
         machine.cli("shift start --session a --for 1h").await;
         machine.pass(600).await;

@@ -11,7 +11,7 @@ use futures_util::future::{AbortHandle, abortable, select};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use thirdshift::base::failure::Exit;
-use thirdshift::system::machine::Bridge;
+use thirdshift::system::host::Bridge;
 use thirdshift::system::machine::Machine;
 use thirdshift::system::tasks::Tasks;
 use thirdshift::testing::{MemoryMachine, RecordedConsole};
@@ -23,7 +23,7 @@ pub const SHIFT_FILE: &str = "/home/user/.local/share/thirdshift/night-shift.jso
 pub const LOG: &str = "/home/user/.local/share/thirdshift/night-shift.log";
 
 #[derive(Clone)]
-pub struct Machine {
+pub struct Computer {
     pub machine: MemoryMachine,
     pub tasks: Tasks,
     /// opencode's processes share one database.
@@ -54,14 +54,14 @@ pub struct Server {
 }
 
 /// Runs a scenario that starts at 22:00.
-pub fn night(scenario: impl AsyncFnOnce(Machine)) {
+pub fn night(scenario: impl AsyncFnOnce(Computer)) {
     let (machine, (tasks, run)) = (MemoryMachine::default(), Tasks::new());
     machine.put("/project/README.md", "");
-    let machine = Machine { machine: machine.clone(), tasks, database: Rc::default() };
-    machine.run(select(pin!(scenario(machine)), pin!(run)));
+    let computer = Computer { machine: machine.clone(), tasks, database: Rc::default() };
+    machine.run(select(pin!(scenario(computer)), pin!(run)));
 }
 
-impl Machine {
+impl Computer {
     pub fn opencode(&self) -> Process {
         let (machine, (tasks, run)) = (self.machine.another_process(), Tasks::new());
         let (run, running) = abortable(run);

@@ -4,12 +4,12 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 use thirdshift::testing::ScriptedRun;
 
-use crate::machine::{LOG, Machine, night};
+use crate::machine::{Computer, LOG, night};
 
 const CONFIG: &str = r#"{ "commands": { "app": { "test": "make test", "format": "make format" } } }"#;
 
 /// The project's test is red while `/project/broken` exists.
-fn with_checks(machine: &Machine) {
+fn with_checks(machine: &Computer) {
     machine.machine.put("/project/.claude/thirdshift.json", CONFIG);
     let machine = machine.machine.clone();
     machine.machine.script(move |command| {
@@ -22,7 +22,7 @@ fn with_checks(machine: &Machine) {
     });
 }
 
-fn shell_lines(machine: &Machine) -> Vec<String> {
+fn shell_lines(machine: &Computer) -> Vec<String> {
     machine.machine.spawned().into_iter().map(|command| command.argv[2].clone()).collect()
 }
 

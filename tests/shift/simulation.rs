@@ -170,17 +170,17 @@ impl Night {
         }
     }
 
-    fn end_turn(&mut self, outcome: Option<Outcome>) {
+    fn end_turn(&mut self, outcome: Option<TurnOutcome>) {
         let error = |status, retry_after| {
-            Outcome::Failed(ProviderError { status: Some(status), retry_after, ..Default::default() })
+            TurnOutcome::Failed(ProviderError { status: Some(status), retry_after, ..Default::default() })
         };
         let outcome = outcome.unwrap_or_else(|| match self.rng.u8(..60) {
-            0 | 1 => Outcome::Answer("[task done]".into()),
-            2 => Outcome::Answer("[blocked: why]".into()),
+            0 | 1 => TurnOutcome::Answer("[task done]".into()),
+            2 => TurnOutcome::Answer("[blocked: why]".into()),
             3 => error(401, None),
             4 | 5 => error(429, Some(self.rng.u32(1..3000).to_string())),
             6..9 => error(529, None),
-            _ => Outcome::Answer(String::new()),
+            _ => TurnOutcome::Answer(String::new()),
         });
         self.turns += 1;
         let jobs = (self.rng.u8(..20) == 0).then(|| self.turns.to_string()).into_iter().collect();
@@ -194,7 +194,7 @@ impl Night {
             0..8 if self.turn_ends.is_some() && self.saved.judged.is_some() => {
                 self.is_aborted = true;
                 self.emit(Event::Aborted);
-                self.end_turn(Some(Outcome::Aborted));
+                self.end_turn(Some(TurnOutcome::Aborted));
             }
             // The host awaits the hook for a message, so it is never late or lost.
             8..22 if self.turn_ends.is_none() => {
@@ -217,7 +217,7 @@ impl Night {
 
     fn crash(&mut self) {
         if self.turn_ends.is_some() {
-            self.end_turn(Some(Outcome::Unfinished));
+            self.end_turn(Some(TurnOutcome::Unfinished));
         }
         self.in_flight.clear();
         // A message that the dead host had not started on is lost with it.
