@@ -8,6 +8,7 @@ import { root, run, useNodeModules, useRust, wasmTarget } from "./tools.mjs";
 const isDev = process.argv.includes("--dev");
 const out = path.join(root, isDev ? ".dev/pkg" : "pkg");
 const generated = path.join(root, "js/generated");
+const withRequire = 'import { createRequire } from "node:module";\nconst require = createRequire(import.meta.url);';
 
 useNodeModules();
 useRust();
@@ -22,6 +23,7 @@ placeCore("ready");
 if (!isDev) checkSmallCore();
 await writeGeneratedFiles();
 await bundleShims();
+await bundleSandbox();
 await bundlePage();
 if (!isDev) recordBuild();
 
@@ -111,7 +113,6 @@ async function bundleShims() {
       logLevel: "error",
       ...options,
     });
-  const withRequire = 'import { createRequire } from "node:module";\nconst require = createRequire(import.meta.url);';
   await Promise.all([
     // CommonJS starts about 10 ms sooner than a module.
     bundle("js/cli.ts", "bin/thirdshift", { platform: "node", format: "cjs", banner: { js: "#!/usr/bin/env node" } }),
@@ -123,6 +124,33 @@ async function bundleShims() {
     bundle("js/opencode.ts", "lib/opencode.mjs", { platform: "node", format: "esm", banner: { js: withRequire } }),
   ]);
   fs.chmodSync(`${out}/bin/thirdshift`, 0o755);
+}
+
+/** The sandbox library in the process that holds it, the two ends of an agent's shell, and the licences. */
+async function bundleSandbox() {
+  const folder = `${out}/lib/sandbox`;
+  /** @satisfies {import("esbuild").BuildOptions} */
+  const options = { absWorkingDir: root, outdir: folder, bundle: true, platform: "node", logLevel: "error" };
+  const shell = ["js/sandbox/server.ts", "js/sandbox/wrapper.ts"];
+  await esbuild.build({ ...options, entryPoints: shell, format: "cjs", outExtension: { ".js": ".cjs" } });
+  const { metafile } = await esbuild.build({
+    ...options,
+    entryPoints: ["js/sandbox/keeper.ts"],
+    format: "esm",
+    outExtension: { ".js": ".mjs" },
+    target: "node20",
+    banner: { js: withRequire },
+    minify: true,
+    legalComments: "none",
+    metafile: true,
+  });
+  // It makes Java programs use the proxy.
+  const jar = "srt-proxy-agent.jar";
+  fs.copyFileSync(
+    `${root}/node_modules/@anthropic-ai/sandbox-runtime/vendor/java-proxy-agent/${jar}`,
+    `${folder}/${jar}`,
+  );
+  writeLicences(metafile, `${folder}/licences.txt`);
 }
 
 /** The previewer's script and styles, and the licences of the libraries in them. */
@@ -139,15 +167,20 @@ async function bundlePage() {
     metafile: true,
     logLevel: "error",
   });
+  writeLicences(metafile, `${out}/lib/preview/licences.txt`);
+}
+
+/** Ours, and that of each library in a bundle. @param {import("esbuild").Metafile} metafile @param {string} to */
+function writeLicences(metafile, to) {
   const folders = Object.keys(metafile.inputs).map((file) => file.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]);
   const notices = [...new Set(folders)].flatMap((folder) => {
     if (!folder) return [];
     const dir = path.resolve(root, folder);
     const { name, version } = JSON.parse(fs.readFileSync(`${dir}/package.json`, "utf8"));
     const licence = fs.readdirSync(dir).find((file) => /^licen[cs]e/i.test(file));
-    if (!licence) throw new Error(`${name} has no licence file to ship with the page.`);
+    if (!licence) throw new Error(`${name} has no licence file to ship.`);
     return [`${name} ${version}\n\n${fs.readFileSync(`${dir}/${licence}`, "utf8").trim()}\n`];
   });
   const own = `Thirdshift\n\n${fs.readFileSync(`${root}/LICENSE`, "utf8")}`;
-  fs.writeFileSync(`${out}/lib/preview/licences.txt`, [own, ...notices.sort()].join("\n\n"));
+  fs.writeFileSync(to, [own, ...notices.sort()].join("\n\n"));
 }

@@ -42,6 +42,17 @@ pub fn tail(text: &str, limit: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..]
 }
 
+/// About `limit` bytes of a log: its start, which often names the cause, and its end, which has the result.
+pub fn head_and_tail(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let head = &text[..text.floor_char_boundary(limit / 3)];
+    let tail = tail(text, limit - head.len());
+    let left_out = text.len() - head.len() - tail.len();
+    format!("{head}\n[… {} left out …]\n{tail}", count(left_out, "byte"))
+}
+
 /// Other people's text on one line, with nothing that a terminal would obey.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());

@@ -2,5 +2,6 @@
 
 pub mod agents;
 pub mod checks;
+pub mod sandbox;
 pub mod workflow;
 pub mod worktree;

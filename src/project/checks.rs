@@ -1,5 +1,6 @@
 //! What a project runs: its config, and detection where that is silent.
 
+use super::user_config::UserConfig;
 use super::{Project, detect};
 use crate::base::failure::Result;
 use crate::rules::checks::{Check, Routine};
@@ -29,6 +30,8 @@ impl Project {
             tear_down: filled(worktree.tear_down.clone()),
             allow_unverified: commands.allow_unverified,
             render: None,
+            openings: self.config.sandbox.clone(),
+            sandboxed: Some(UserConfig::load(machine).await?.wants_sandbox()),
         })
     }
 

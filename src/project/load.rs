@@ -102,6 +102,10 @@ impl Config {
             let remedy = "Move it to your own config (`thirdshift doctor` shows where)";
             return Err(Failure::usage(format!("{path}: {key}: a project cannot set this. {remedy}.")));
         }
+        if written["sandbox"].is_boolean() {
+            let remedy = "To go without it, pass --no-sandbox, or set this in your own config";
+            return Err(Failure::usage(format!("{path}: sandbox: a project can only list openings. {remedy}.")));
+        }
         for key in ["commands", "worktree.install", "worktree.setUp", "worktree.tearDown", "design.liveRender"] {
             if let Some(fault) = spacing_fault(&key.split('.').fold(&written, |value, key| &value[key]).to_string()) {
                 return Err(Failure::usage(format!("{path}: {key}: a command {fault}.")));
@@ -153,7 +157,7 @@ impl Config {
                 return Some((key, format!("`{place}` must be a relative path inside the project")));
             }
         }
-        None
+        self.sandbox.fault()
     }
 }
 

@@ -19,6 +19,8 @@ pub struct UserConfig {
     pub notify: Option<String>,
     pub agents: Agents,
     pub night: Night,
+    /// `false` runs installs, checks and agents' commands without the sandbox.
+    sandbox: Option<bool>,
     /// Where worktrees go, instead of beside each repository.
     #[serde(rename = "worktreeRoot")]
     pub worktree_root: Option<String>,
@@ -47,6 +49,10 @@ pub struct Agents {
 impl UserConfig {
     pub fn path(machine: &dyn Machine) -> String {
         places::config_dir(machine) + "/config.json"
+    }
+
+    pub fn wants_sandbox(&self) -> bool {
+        self.sandbox != Some(false)
     }
 
     pub async fn load(machine: &dyn Machine) -> Result<Self> {

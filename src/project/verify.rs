@@ -6,7 +6,7 @@ use crate::rules::checks::{Check, RedCheck};
 use crate::system::machine::Machine;
 use crate::system::process;
 
-/// How much of a failed check's output is kept: its end.
+/// How much of a failed check's output is kept.
 const LOG_BYTES: usize = 6000;
 
 impl Check {
@@ -21,7 +21,7 @@ impl Check {
     }
 }
 
-/// The end of what a failed command printed, and how it ended.
+/// The start and the end of what a failed command printed, and how it ended.
 pub fn log_if_red(output: &process::Output) -> Option<String> {
     let ending = match output.code {
         _ if output.succeeded() => return None,
@@ -29,6 +29,6 @@ pub fn log_if_red(output: &process::Output) -> Option<String> {
         Some(code) => format!("It exited with {code}."),
         None => "A signal ended it.".to_owned(),
     };
-    let ends = [&output.stdout, &output.stderr].map(|stream| text::tail(stream, LOG_BYTES / 2).trim_end());
-    Some(format!("{}\n{ending}", ends.join("\n").trim()).trim_start().to_owned())
+    let streams = [&output.stdout, &output.stderr].map(|stream| text::head_and_tail(stream.trim_end(), LOG_BYTES / 2));
+    Some(format!("{}\n{ending}", streams.join("\n").trim()).trim_start().to_owned())
 }

@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use super::config::{Commands, LiveRender};
+use super::sandbox::Openings;
 
 /// How long one check may run.
 pub const LIMIT: SignedDuration = SignedDuration::from_mins(30);
@@ -22,6 +23,9 @@ pub struct Routine {
     pub allow_unverified: bool,
     /// Only for a record with design frames.
     pub render: Option<LiveRender>,
+    pub openings: Openings,
+    /// Whether the commands, and agents' own, run inside the sandbox. `None` leaves it to the user's config.
+    pub sandboxed: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +70,11 @@ impl Check {
 }
 
 impl Routine {
+    /// Whether the user has chosen to go without the sandbox.
+    pub fn is_unsandboxed(&self) -> bool {
+        self.sandboxed == Some(false)
+    }
+
     /// Each command line, after a name that says where and when it runs.
     pub fn lines(&self) -> Vec<(String, &str)> {
         let checks = self.checks.iter().map(|check| {

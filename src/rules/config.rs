@@ -33,6 +33,7 @@ pub struct Config {
     pub rigor: Option<Rigor>,
     pub budgets: Budgets,
     pub worktree: Worktree,
+    pub sandbox: super::sandbox::Openings,
     /// The branch that pull requests go against. Default: the remote's default branch.
     pub default_branch: Option<String>,
     /// How backlog entries, specs and drafts are delivered. Default: `branch`. Tickets become pull requests.

@@ -9,6 +9,7 @@ pub mod knowledge;
 pub mod night;
 pub mod notice;
 pub mod review;
+pub mod sandbox;
 pub mod shift;
 pub mod spent;
 pub mod tier;

@@ -43,7 +43,8 @@ export default async function measure() {
   files["spec.md"] = "# Build it\n\nAdd built.js.\n";
   files[".claude/thirdshift.json"] = { commands: { app: { test: "true" } } };
   const box = await sandbox({ after: (cleanUp) => cleanUps.push(cleanUp) }, { files });
-  box.write({ agent, ".config/thirdshift/config.json": { agents: { command: `${box.home}/agent` } } }, box.home);
+  box.write({ agent }, box.home);
+  box.configureUser({ agents: { command: `${box.home}/agent` } });
   const rows = [];
   for (const rigor of ["light", "standard"]) {
     const runs = [];

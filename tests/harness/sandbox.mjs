@@ -18,8 +18,9 @@ export const packageUnderTest = path.resolve(process.env.THIRDSHIFT_PKG ?? path.
 /**
  * `t` is the test's context; everything is ended and removed when the test is.
  * The project is a copy of the folder `from` plus `files`, committed on `main`. `env` adds variables for every process.
+ * The user goes without Thirdshift's own sandbox, unless `walls` is true: most tests' checks leave notes outside.
  */
-export async function sandbox(t, { script, from, files, env } = {}) {
+export async function sandbox(t, { script, from, files, env, walls = false } = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "thirdshift-")));
   const [home, dir, pkg, bin, tmp] = ["home", "project", "pkg", "bin", "tmp"].map((name) => path.join(root, name));
   const cleanUps = [];
@@ -42,6 +43,9 @@ export async function sandbox(t, { script, from, files, env } = {}) {
         fs.writeFileSync(file, data, { mode: String(data).startsWith("#!") ? 0o755 : 0o644 });
       }
     },
+    /** Replaces the user's own config. */
+    configureUser: (keys) =>
+      box.write({ ".config/thirdshift/config.json": { ...(walls || { sandbox: false }), ...keys } }, home),
     read: (file) => fs.readFileSync(path.resolve(dir, file), "utf8"),
     exists: (file) => fs.existsSync(path.resolve(dir, file)),
     /** What git prints, in the project or after `-C DIR`. A failure throws. */
@@ -81,6 +85,7 @@ export async function sandbox(t, { script, from, files, env } = {}) {
   fs.cpSync(packageUnderTest, pkg, { recursive: true });
   box.env = { ...baseEnv(box), TMPDIR: tmp, ...claudeEnv(box), ...opencodeEnv, ...env };
   box.write({ ".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n" }, home);
+  box.configureUser({});
   box.project("project", { from, files });
   return Object.assign(box, { claude: claude(box), opencode: opencode(box) });
 }

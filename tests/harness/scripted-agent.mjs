@@ -45,7 +45,7 @@ export async function scriptedAgent(box, script = reviewing()) {
     counts: () => agent.requests.reduce((all, { role }) => Object.assign(all, { [role]: (all[role] ?? 0) + 1 }), {}),
     waitForRequest: (test = () => true) => waitFor(() => agent.requests.find(test), `a request with ${test}`),
   };
-  box.write({ ".config/thirdshift/config.json": { agents: { command: agent.command } } }, box.home);
+  box.configureUser({ agents: { command: agent.command } });
   return agent;
 }
 

@@ -7,6 +7,7 @@
 mod calls;
 mod children;
 mod control;
+mod enclosed;
 mod handle;
 pub mod journal;
 mod listing;

@@ -20,6 +20,7 @@ mod shell;
 mod slots;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 pub use self::nested::Nested;
 pub use self::set_up::{FailedCommand, SetUp, is_manifest};
@@ -27,6 +28,7 @@ pub use self::shelf::Shelf;
 pub use self::shell::Shell;
 use crate::base::failure::{Reason, Result};
 use crate::base::paths;
+use crate::engine::sandbox::{Enclosure, Grounds};
 use crate::engine::workflow::Run;
 use crate::rules::checks::Routine;
 use crate::system::git::Git;
@@ -46,6 +48,7 @@ pub struct Worktree {
     pub routine: Routine,
     pub run: Run,
     pub repository: Repository,
+    pub enclosure: Rc<Enclosure>,
     name: String,
     /// The worktree's own git folder, which also holds our notes on it.
     git_dir: String,
@@ -79,7 +82,10 @@ impl Worktree {
         let git_dir = git.git_dir().await?;
         let head = git.require_commit("HEAD").await?;
         let project_folder = paths::below(&site.repository.root, site.root).unwrap_or_default();
+        let grounds =
+            Grounds { repository: site.repository, project: site.root, dirs: vec![dir.clone()], routine: site.routine };
         let worktree = Self {
+            enclosure: run.enclose(grounds).await?,
             root: paths::join(&dir, project_folder),
             slot: slots::take(machine, site.repository, &dir).await?,
             routine: site.routine.clone(),
@@ -91,12 +97,21 @@ impl Worktree {
             installed: commit.to_owned().into(),
             dir: dir.clone(),
         };
+        worktree.enclosure.set_variable(slots::VARIABLE, worktree.slot.to_string());
         run.agents().set_variable(&dir, slots::VARIABLE, worktree.slot.to_string());
-        if let Err(failure) = worktree.set_up().once(site.root).await {
+        if let Err(failure) = worktree.make_ready(site.root).await {
             worktree.close().await?;
             return Err(failure.because(Reason::SetUpFailed));
         }
         Ok(worktree)
+    }
+
+    /// Agreed walls are tried first, so that work that cannot have them ends before it spends.
+    async fn make_ready(&self, source: &str) -> Result<()> {
+        if self.routine.sandboxed == Some(true) {
+            self.enclosure.prove(self.machine()).await?;
+        }
+        self.set_up().once(source).await
     }
 
     /// Tears it down and removes it, with whatever is uncommitted. Returns the log of a teardown that failed.

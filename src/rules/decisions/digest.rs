@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use super::record::{Decision, Provenance};
 use super::{Rigor, Stage, Terms, fingerprint_of};
 use crate::base::text::{clip, count, one_line, span};
-use crate::rules::checks::CheckKind;
+use crate::rules::checks::{CheckKind, Routine};
 use crate::rules::config::Budget;
 
 const PROSE: usize = 200;
@@ -110,10 +110,6 @@ fn conditions(Proposal { terms, left_behind, .. }: &Proposal) -> Vec<Field> {
         let outcome = if routine.allow_unverified { "the work is delivered unchecked" } else { "a run will refuse" };
         commands.push(format!("no checks, so {outcome}"));
     }
-    let rules = match terms.permissions.allow.len() {
-        0 => String::new(),
-        rules => format!(", plus your {}", count(rules, "allow rule")),
-    };
     let mut base =
         vec![format!("{} at {}", exact(&terms.base.name), &terms.base.commit[..terms.base.commit.len().min(10)])];
     base.extend((!left_behind.is_empty()).then(|| format!("uncommitted and left behind: {}", names(left_behind))));
@@ -121,11 +117,32 @@ fn conditions(Proposal { terms, left_behind, .. }: &Proposal) -> Vec<Field> {
         ("Rigor", vec![rigor(terms.rigor)]),
         ("Commands", commands),
         ("Copies in", Vec::from_iter((!routine.copy.is_empty()).then(|| exact(&routine.copy.join(", "))))),
-        ("Agents may", vec![format!("edit their worktree and run the checks{rules}; no git writes, no gh")]),
+        ("Sandbox", sandbox(routine)),
+        ("Agents may", vec![agents_may(terms)]),
         ("Budget", vec![budget(&terms.budget)]),
         ("Base", base),
         ("Result", vec![exact(&terms.destination.describe())]),
     ]
+}
+
+fn sandbox(routine: &Routine) -> Vec<String> {
+    if routine.is_unsandboxed() {
+        return vec!["NONE, by your choice: commands run as you, with your files and your network".into()];
+    }
+    let mut lines = vec!["writes stay in the worktree; no credentials; the network is package registries".to_owned()];
+    lines.extend(routine.openings.lines().iter().map(|opening| exact(&format!("also opens {opening}"))));
+    lines
+}
+
+fn agents_may(terms: &Terms) -> String {
+    if !terms.routine.is_unsandboxed() {
+        return "run any command inside the sandbox; no git writes".into();
+    }
+    let rules = match terms.permissions.allow.len() {
+        0 => String::new(),
+        rules => format!(", plus your {}", count(rules, "allow rule")),
+    };
+    format!("edit their worktree and run the checks{rules}; no git writes, no gh")
 }
 
 fn rigor(rigor: Rigor) -> String {

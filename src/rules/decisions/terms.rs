@@ -59,6 +59,10 @@ pub struct Choices {
     /// A local branch, or a pull request [default: pr for a ticket, else the config, else branch]
     #[arg(long)]
     pub deliver: Option<Delivery>,
+    /// Run installs, checks and agents' commands without the sandbox: as you, with your files and your network
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_sandbox: bool,
     /// The most that one item may cost. A night has a limit of its own, so each command names this flag itself.
     #[arg(skip)]
     pub max_cost: Option<f64>,
@@ -74,11 +78,12 @@ impl Terms {
         short_hash(&self.content())
     }
 
-    /// Covers the commands alone. What is copied in differs from one machine to the next.
+    /// Covers the commands and the sandbox's openings alone. What is copied in differs from one machine to the next.
     pub fn commands_fingerprint(&self) -> String {
         let lines = self.routine.lines();
         let lines = lines.iter().map(|(name, line)| format!("{name}: {line:?}\n")).collect::<String>();
-        short_hash(&format!("{lines}{}", self.routine.allow_unverified))
+        let openings = self.routine.openings.lines().join("\n");
+        short_hash(&format!("{lines}{}{openings}", self.routine.allow_unverified))
     }
 
     /// The lines that differ from `earlier`, each after `-` or `+`. Empty if only layout does.
@@ -101,6 +106,8 @@ impl Terms {
         lines.extend(routine.lines().iter().map(|(name, line)| format!("{name}: {line:?}")));
         lines.extend(routine.copy.iter().map(|file| format!("copies: {file:?}")));
         lines.extend(routine.allow_unverified.then(|| "may deliver unchecked".into()));
+        lines.extend(routine.openings.lines().iter().map(|opening| format!("opens: {opening:?}")));
+        lines.extend(routine.is_unsandboxed().then(|| "runs without the sandbox".into()));
         lines.extend(self.permissions.allow.iter().map(|rule| format!("allows: {rule:?}")));
         lines.push(format!("budget: {}", super::digest::budget(budget)));
         lines.push(format!("base: {} at {}", base.name, base.commit));
@@ -145,6 +152,7 @@ impl Choices {
             rigor: self.rigor.or(earlier.rigor),
             base: self.base.clone().or_else(|| earlier.base.clone()),
             deliver: self.deliver.or(earlier.deliver),
+            no_sandbox: self.no_sandbox || earlier.no_sandbox,
             max_cost: self.max_cost.or(earlier.max_cost),
         }
     }

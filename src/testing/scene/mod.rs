@@ -80,6 +80,10 @@ impl Scene {
     /// Replaces the user's own config with these keys, and the scripted agents.
     pub fn set_user_config(&self, mut config: Value) {
         config["agents"]["command"] = AGENT_COMMAND.into();
+        // The sandbox's keeper is a part of the Node package.
+        if config["sandbox"].is_null() {
+            config["sandbox"] = false.into();
+        }
         self.home.write(".config/thirdshift/config.json", config.to_string());
     }
 

@@ -30,7 +30,12 @@ impl Posted {
         let seal = Seal {
             fingerprint: terms.content_fingerprint(),
             commands: terms.commands_fingerprint(),
-            choices: Choices { rigor: Some(terms.rigor), max_cost: Some(terms.budget.usd), ..choices.clone() },
+            choices: Choices {
+                rigor: Some(terms.rigor),
+                max_cost: Some(terms.budget.usd),
+                no_sandbox: false,
+                ..choices.clone()
+            },
         };
         Self { seal, record: terms.record.clone() }
     }
@@ -66,7 +71,9 @@ impl Posted {
         let mut lines = rest.lines().skip_while(|line| !line.starts_with("```"));
         let fence = lines.next().ok_or(Damaged)?.trim_end_matches("markdown");
         let text: Vec<&str> = lines.take_while(|line| *line != fence).collect();
-        let seal: Seal = serde_json::from_str(header).or(Err(Damaged))?;
+        let mut seal: Seal = serde_json::from_str(header).or(Err(Damaged))?;
+        // That is for the user of each machine to choose.
+        seal.choices.no_sandbox = false;
         let (record, violations) = Record::parse(&text.join("\n"));
         if violations.is_empty() { Ok(Self { seal, record }) } else { Err(Damaged) }
     }

@@ -21,6 +21,7 @@ use clap::{Parser, Subcommand};
 pub use self::backlog::plain_ready;
 pub use self::host_state::HostState;
 use crate::base::failure::{Exit, Failure, Result};
+use crate::engine::sandbox::refusals;
 use crate::system::context::{Console, Context};
 
 /// The names that the tools we replace gave these commands, and the words that each stands for.
@@ -102,6 +103,11 @@ pub async fn run_in(context: Context, host: Option<&HostState>, args: &[String])
         }
         [word] if ["help", "--help", "-h"].contains(&word.as_str()) => {
             console.out(&help::overview());
+            return Exit::Done;
+        }
+        [word, private_folder, output_file] if word == refusals::EXPLAIN_COMMAND => {
+            let explained = refusals::explain_to_agent(&*context.machine, private_folder, output_file).await;
+            console.out(&explained.unwrap_or_default());
             return Exit::Done;
         }
         _ => {}

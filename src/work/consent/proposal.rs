@@ -91,6 +91,13 @@ impl<'a> Setting<'a> {
         routine.checks.extend(record.checks.iter().map(|line| Check::new("record", line, CheckKind::Verify)));
         routine.render =
             config.design.as_ref().and_then(|design| design.live_render.clone()).filter(|_| !record.frames.is_empty());
+        // The app that is rendered runs outside the walls.
+        if let Some(url) = routine.render.as_ref().and_then(|render| render.ready_probe.as_ref()) {
+            routine.openings.open_address(url);
+        }
+        if choices.no_sandbox {
+            routine.sandboxed = Some(false);
+        }
         let mut warnings = Vec::new();
         if routine.render.is_some() {
             let bare = record.frames.iter().filter(|frame| super::frames::image_of(frame).is_none());

@@ -1,0 +1,162 @@
+//! Putting up the walls of [`crate::rules::sandbox`], with `@anthropic-ai/sandbox-runtime`.
+//!
+//! | Type | Its job |
+//! |---|---|
+//! | [`Enclosure`] | Some worktrees, with or without walls. It turns a command line into a process to start. |
+//! | [`Walls`] | One process, the keeper, that holds the library and its proxy while commands run |
+//! | [`AgentShell`] | Walls that stay up for one agent's whole session, and the wrapper that leads into them |
+
+mod agent_shell;
+pub mod refusals;
+mod survey;
+mod trouble;
+mod walls;
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+pub use self::agent_shell::AgentShell;
+use self::survey::Survey;
+pub use self::walls::Walls;
+use crate::base::failure::Result;
+use crate::base::paths;
+use crate::project::user_config::UserConfig;
+use crate::rules::checks::Routine;
+use crate::rules::sandbox::{self, Openings};
+use crate::system::machine::{Command, Machine};
+use crate::system::places::Repository;
+use crate::system::process;
+
+/// What is to be enclosed.
+pub struct Grounds<'a> {
+    pub repository: &'a Repository,
+    /// The project's root in the user's checkout.
+    pub project: &'a str,
+    /// The worktrees in which commands may write. The first is the main one.
+    pub dirs: Vec<String>,
+    pub routine: &'a Routine,
+}
+
+pub struct Enclosure {
+    survey: Survey,
+    openings: Openings,
+    /// False only by the user's own choice.
+    has_walls: bool,
+    /// They go up for the first command.
+    walls: RefCell<Option<Rc<Walls>>>,
+    variables: RefCell<Vec<(&'static str, String)>>,
+}
+
+/// The enclosures that are in use, by which an agent's folder leads to its walls.
+#[derive(Default)]
+pub struct Enclosures(RefCell<Vec<Weak<Enclosure>>>);
+
+/// A command line that is ready to start.
+pub struct Enclosed {
+    pub command: Command,
+    /// They must stand until it has ended.
+    pub walls: Option<Rc<Walls>>,
+}
+
+impl Enclosure {
+    pub async fn new(machine: &dyn Machine, grounds: Grounds<'_>) -> Result<Self> {
+        let has_walls = match grounds.routine.sandboxed {
+            Some(agreed) => agreed,
+            None => UserConfig::load(machine).await?.wants_sandbox(),
+        };
+        Ok(Self {
+            openings: grounds.routine.openings.clone(),
+            survey: Survey::new(machine, grounds).await,
+            has_walls,
+            walls: RefCell::default(),
+            variables: RefCell::default(),
+        })
+    }
+
+    pub fn has_walls(&self) -> bool {
+        self.has_walls
+    }
+
+    fn holds(&self, dir: &str) -> bool {
+        self.survey.dirs.iter().any(|top| paths::below(top, dir).is_some())
+    }
+
+    /// Every command gets it from now on.
+    pub fn set_variable(&self, name: &'static str, value: String) {
+        self.variables.borrow_mut().push((name, value));
+    }
+
+    /// Fails, with the remedy, if walls are wanted and cannot stand on this machine.
+    pub async fn prove(&self, machine: &dyn Machine) -> Result<()> {
+        if self.has_walls {
+            self.standing_walls(machine).await?;
+        }
+        Ok(())
+    }
+
+    /// For work that can do without a shell.
+    pub async fn walls_stand(&self, machine: &dyn Machine) -> bool {
+        self.has_walls && self.prove(machine).await.is_ok()
+    }
+
+    pub async fn command(&self, machine: &dyn Machine, cwd: &str, line: &str) -> Result<Enclosed> {
+        if self.has_walls {
+            let walls = self.standing_walls(machine).await?;
+            let command = self.with_variables(walls.command(machine, cwd, line));
+            return Ok(Enclosed { command, walls: Some(walls) });
+        }
+        let mut command = process::shell(machine, cwd, line);
+        let worktree = self.survey.dirs.first().map_or(cwd, String::as_str);
+        let users = survey::variables(machine);
+        command.env =
+            sandbox::changes_without_walls(&users, &self.openings.variables, &self.survey.checkouts, worktree);
+        Ok(Enclosed { command: self.with_variables(command), walls: None })
+    }
+
+    /// Walls of its own for one agent, so that what it starts lives as long as its session and no longer.
+    pub async fn agent_shell(&self, machine: &dyn Machine, cwd: &str) -> Result<AgentShell> {
+        let around = self.survey.surroundings(machine).await;
+        let walls = Walls::raise(machine, &around, &self.openings).await?;
+        let server = self.with_variables(walls.command(machine, cwd, &AgentShell::server_line(&walls)));
+        AgentShell::open(machine, walls, &server, around.worktrees).await
+    }
+
+    /// Credentials and sockets come and go, and walls cover only those that were there when they went up.
+    async fn standing_walls(&self, machine: &dyn Machine) -> Result<Rc<Walls>> {
+        let around = self.survey.surroundings(machine).await;
+        let standing = self.walls.borrow().clone();
+        if let Some(walls) = standing
+            && walls.still_fit(machine, &around, &self.openings).await
+        {
+            return Ok(walls);
+        }
+        let walls = Rc::new(Walls::raise(machine, &around, &self.openings).await?);
+        self.walls.replace(Some(walls.clone()));
+        Ok(walls)
+    }
+
+    fn with_variables(&self, command: Command) -> Command {
+        let cwd = command.cwd.clone();
+        let variables = self.variables.borrow();
+        variables.iter().fold(command.env("PWD", cwd), |command, (name, value)| command.env(name, value))
+    }
+}
+
+impl Enclosures {
+    pub fn add(&self, enclosure: &Rc<Enclosure>) {
+        let mut all = self.0.borrow_mut();
+        all.retain(|earlier| earlier.strong_count() > 0);
+        all.push(Rc::downgrade(enclosure));
+    }
+
+    /// The latest that holds `dir`.
+    pub fn around(&self, dir: &str) -> Option<Rc<Enclosure>> {
+        self.0.borrow().iter().rev().filter_map(Weak::upgrade).find(|enclosure| enclosure.holds(dir))
+    }
+}
+
+/// Fails, with the remedy, if the walls that this project's work needs cannot stand on this machine.
+pub async fn probe(machine: &dyn Machine, repository: &Repository, project: &str, routine: &Routine) -> Result<()> {
+    let grounds = Grounds { repository, project, dirs: Vec::new(), routine };
+    Enclosure::new(machine, grounds).await?.prove(machine).await
+}

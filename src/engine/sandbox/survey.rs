@@ -1,0 +1,153 @@
+//! Looking at what the machine has, for the policy.
+
+use std::cell::OnceCell;
+
+use super::Grounds;
+use crate::base::platform::Platform;
+use crate::base::{paths, text};
+use crate::rules::sandbox::{self, Format, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings, Variables};
+use crate::system::machine::Machine;
+use crate::system::places;
+
+/// The places of one enclosure, and what is slow to find out and does not change.
+pub struct Survey {
+    pub dirs: Vec<String>,
+    pub checkouts: Vec<String>,
+    project: String,
+    top: String,
+    git_dir: String,
+    programs: OnceCell<Vec<String>>,
+}
+
+impl Survey {
+    pub async fn new(machine: &dyn Machine, grounds: Grounds<'_>) -> Self {
+        let repository = grounds.repository;
+        let main_checkout = repository.common_dir.strip_suffix("/.git").unwrap_or(&repository.root);
+        let mut checkouts = vec![repository.root.clone(), real(machine, &repository.root).await, main_checkout.into()];
+        checkouts.dedup();
+        // A repository of dotfiles is the home folder, where the toolchains are too.
+        checkouts.retain(|checkout| paths::below(checkout, &machine.facts().home).is_none());
+        Self {
+            dirs: grounds.dirs,
+            checkouts,
+            project: grounds.project.into(),
+            top: repository.root.clone(),
+            git_dir: repository.common_dir.clone(),
+            programs: OnceCell::new(),
+        }
+    }
+
+    pub async fn surroundings(&self, machine: &dyn Machine) -> Surroundings {
+        let facts = machine.facts();
+        let mut variables = variables(machine);
+        if let Some(path) = variables.get_mut("PATH") {
+            *path = without_links_in_shared_folders(machine, path).await;
+        }
+        let mut projects = vec![self.project.as_str(), self.top.as_str()];
+        projects.dedup();
+        let settings = sandbox::settings_files(&facts.home, &variables, &projects);
+        let git_settings = [
+            paths::join(&self.git_dir, "config"),
+            paths::join(&facts.home, ".gitconfig"),
+            paths::join(&places::config_dir(machine), "../git/config"),
+        ];
+        let own_files = [&facts.package_root, &facts.node].into_iter().filter(|path| paths::is_absolute(path));
+        let above_worktree = self.dirs.first().and_then(|dir| paths::parent(dir));
+        Surroundings {
+            platform: facts.platform,
+            home: facts.home.clone(),
+            checkouts: self.checkouts.clone(),
+            project: self.project.clone(),
+            git_dir: self.git_dir.clone(),
+            worktrees: self.dirs.clone(),
+            worktrees_folder: above_worktree.filter(|folder| folder.ends_with("-worktrees")).map(Into::into),
+            own_files: own_files.cloned().collect(),
+            programs: self.package_programs(machine).await,
+            sockets: listening_sockets(machine).await,
+            settings: read_all(machine, settings).await,
+            git_settings: read_all(machine, git_settings.map(|path| (path, Format::Other)).into()).await,
+            variables,
+        }
+    }
+
+    async fn package_programs(&self, machine: &dyn Machine) -> Vec<String> {
+        if let Some(known) = self.programs.get() {
+            return known.clone();
+        }
+        let mut installed = Vec::new();
+        for program in PACKAGE_TOOLS.iter().flat_map(|tool| tool.programs) {
+            if is_installed(machine, program).await {
+                installed.push(program.to_string());
+            }
+        }
+        self.programs.get_or_init(|| installed).clone()
+    }
+}
+
+/// The user's variables.
+pub fn variables(machine: &dyn Machine) -> Variables {
+    let set = machine.facts().env.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
+    set.filter(|(_, value)| !value.is_empty()).collect()
+}
+
+pub async fn is_installed(machine: &dyn Machine, program: &str) -> bool {
+    for folder in machine.facts().var("PATH").unwrap_or_default().split(':') {
+        if machine.stat(&paths::join(folder, program)).await.is_ok() {
+            return true;
+        }
+    }
+    false
+}
+
+/// The ports on which this machine has a server. Only Linux keeps its servers out of reach.
+pub async fn listening_ports(machine: &dyn Machine) -> Vec<u16> {
+    const LISTENING: &str = "0A";
+    let tables = read(machine, "/proc/net/tcp").await + &read(machine, "/proc/net/tcp6").await;
+    let port_of = |row: &str| match row.split_whitespace().collect::<Vec<_>>()[..] {
+        [_, local, _, LISTENING, ..] => u16::from_str_radix(local.rsplit(':').next()?, 16).ok(),
+        _ => None,
+    };
+    tables.lines().filter_map(port_of).collect()
+}
+
+async fn listening_sockets(machine: &dyn Machine) -> Vec<String> {
+    if machine.facts().platform != Platform::Linux {
+        return Vec::new();
+    }
+    let table = read(machine, "/proc/net/unix").await;
+    let mut sockets: Vec<String> = table.lines().filter_map(|row| Some(row[row.find(" /")? + 1..].into())).collect();
+    sockets.sort();
+    sockets.dedup();
+    sockets
+}
+
+/// fnm and NixOS put links in `/run` on `PATH`. That folder is empty inside the walls, and their targets are not.
+async fn without_links_in_shared_folders(machine: &dyn Machine, path: &str) -> String {
+    let mut folders = Vec::new();
+    for folder in path.split(':') {
+        let is_shared = SHARED_FOLDERS.iter().any(|shared| paths::below(shared, folder).is_some());
+        folders.push(if is_shared && !folder.is_empty() { real(machine, folder).await } else { folder.into() });
+    }
+    folders.join(":")
+}
+
+async fn read_all(machine: &dyn Machine, files: Vec<(String, Format)>) -> Vec<SettingsFile> {
+    let mut found = Vec::new();
+    for (path, format) in files {
+        let text = read(machine, &path).await;
+        if !text.is_empty() {
+            found.push(SettingsFile { path, format, text });
+        }
+    }
+    found
+}
+
+/// Empty if it cannot be read, since no command inside could read it either.
+async fn read(machine: &dyn Machine, path: &str) -> String {
+    let bytes = machine.read(path).await.unwrap_or_default();
+    text::without_bom(&String::from_utf8_lossy(&bytes)).into()
+}
+
+async fn real(machine: &dyn Machine, path: &str) -> String {
+    machine.real_path(path).await.unwrap_or_else(|_| path.into())
+}

@@ -1,0 +1,182 @@
+//! The keeper: one process that holds the library and its proxy. It wraps one script, once, and each command line
+//! goes through that script. So a command pays for bubblewrap alone, and not for starting Node.
+
+use std::collections::BTreeMap;
+
+use jiff::SignedDuration;
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::{refusals, trouble};
+use crate::base::failure::Result;
+use crate::base::hosts::AGENT_VARIABLE;
+use crate::base::platform::Platform;
+use crate::base::{json, paths};
+use crate::rules::sandbox::{LINE_VARIABLE, Openings, Policy, PrivateFolder, Surroundings, quoted};
+use crate::system::machine::{Child, Command, Machine, Signal};
+use crate::system::process::{self, Output};
+
+const START_LIMIT: SignedDuration = SignedDuration::from_mins(2);
+/// A socket's whole path may have about 100 bytes, and programs put theirs several folders down.
+const LONGEST_TEMPORARY_FOLDER: usize = 32;
+
+pub struct Walls {
+    pub policy: Policy,
+    pub private: PrivateFolder,
+    /// The shell command that enters them.
+    entrance: String,
+    keeper: Keeper,
+}
+
+/// When asked to end, it removes the private folder. It also ends by itself once this process has.
+struct Keeper(Box<dyn Child>);
+
+/// What `js/sandbox/keeper.ts` reads.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct KeeperOrders {
+    private_folder: String,
+    keepers_folder: String,
+    temporary_folder: String,
+    /// It adds a line for each host that it turns away.
+    refused_hosts_file: String,
+    #[tsify(type = "Record<string, string>")]
+    files: BTreeMap<String, String>,
+    command: String,
+    writable: Vec<String>,
+    read_only: Vec<String>,
+    hidden: Vec<String>,
+    visible: Vec<String>,
+    masked: Vec<String>,
+    secret_pattern: String,
+    sockets: Vec<String>,
+    domains: Vec<String>,
+    /// Those whose encrypted traffic the proxy passes on unread, since it has no login to add.
+    unread_domains: Vec<String>,
+    #[tsify(type = "{ prefix: string; header: string }[]")]
+    logins: Vec<crate::rules::sandbox::Login>,
+}
+
+impl Walls {
+    /// Puts them up, and tries a command inside. A failure names the remedy.
+    pub async fn raise(machine: &dyn Machine, around: &Surroundings, openings: &Openings) -> Result<Self> {
+        trouble::check_programs(machine).await?;
+        let private = private_folder(machine).await;
+        let policy = policy_for(machine, around, openings, &private).await;
+        let facts = machine.facts();
+        let start = Command::new("/", [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/keeper.mjs")]);
+        let start = start.stdin(json::to_json(&KeeperOrders::new(&policy, &private)));
+        let keeper = Keeper(machine.spawn(&start).await?);
+
+        let mut said = Output::default();
+        let entrance = process::within(machine, START_LIMIT, keeper.first_line(&mut said)).await.flatten();
+        let Some(entrance) = entrance else { return Err(trouble::diagnose(machine, &said.stderr).await) };
+        let walls = Self { policy, private, entrance, keeper };
+        let trial = process::run(machine, &walls.command(machine, "/", "true"), START_LIMIT).await?;
+        if !trial.succeeded() {
+            return Err(trouble::diagnose(machine, &trial.stderr).await);
+        }
+        Ok(walls)
+    }
+
+    /// Whether new ones would be the same.
+    pub async fn still_fit(&self, machine: &dyn Machine, around: &Surroundings, openings: &Openings) -> bool {
+        let is_kept = machine.stat(&self.private.entrance()).await.is_ok() && self.keeper.is_alive(machine).await;
+        is_kept && policy_for(machine, around, openings, &self.private).await == self.policy
+    }
+
+    pub fn command(&self, machine: &dyn Machine, cwd: &str, line: &str) -> Command {
+        // With `exec`, the sandbox is our own child, and so ends with us.
+        let mut command = Command::new(cwd, ["/bin/sh", "-c", &format!("exec {}", self.entrance)]);
+        command.env.extend(machine.facts().env.keys().map(|name| (name.clone(), None)));
+        command.env.extend(self.policy.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone()))));
+        command.env(AGENT_VARIABLE, "sandbox").env(LINE_VARIABLE, line)
+    }
+}
+
+impl Keeper {
+    /// The JSON string that it prints once the walls are up. `None` if it ends first.
+    async fn first_line(&self, said: &mut Output) -> Option<String> {
+        while !said.stdout.ends_with('\n') {
+            if said.add(&*self.0, self.0.next().await) {
+                return None;
+            }
+        }
+        serde_json::from_str(&said.stdout).ok()
+    }
+
+    async fn is_alive(&self, machine: &dyn Machine) -> bool {
+        match self.0.pid() {
+            Some(pid) => machine.is_alive(pid).await,
+            None => true,
+        }
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        self.0.signal(Signal::Terminate);
+    }
+}
+
+impl KeeperOrders {
+    fn new(policy: &Policy, private: &PrivateFolder) -> Self {
+        let Policy { bounds, masked, sockets, logins, mut files, .. } = policy.clone();
+        files.insert(refusals::bounds_file(private), json::to_json(&bounds));
+        let has_login = |domain: &str| {
+            let pattern = domain.split(':').next().unwrap_or_default();
+            logins.iter().any(|login| fast_glob::glob_match(pattern, &login.host))
+        };
+        let mut unread_domains = [&bounds.domains[..], &["localhost".into()]].concat();
+        unread_domains.retain(|domain| !has_login(domain));
+        let mut domains = bounds.domains;
+        for port in bounds.ports {
+            domains.extend([format!("localhost:{port}"), format!("127.0.0.1:{port}")]);
+        }
+        Self {
+            private_folder: private.0.clone(),
+            keepers_folder: private.keepers(),
+            temporary_folder: private.temporary(),
+            refused_hosts_file: refusals::hosts_file(private),
+            files,
+            command: format!("/bin/sh {}", quoted(&private.entrance())),
+            writable: bounds.writable,
+            read_only: bounds.read_only,
+            hidden: bounds.hidden,
+            visible: bounds.visible,
+            masked,
+            secret_pattern: Policy::SECRET_PATTERN.into(),
+            sockets,
+            domains,
+            unread_domains,
+            logins,
+        }
+    }
+}
+
+/// Linux hides a path by mounting over it, so it can hide only what is there.
+async fn policy_for(
+    machine: &dyn Machine,
+    around: &Surroundings,
+    openings: &Openings,
+    private: &PrivateFolder,
+) -> Policy {
+    let mut policy = Policy::new(around, openings, private);
+    if around.platform == Platform::Linux {
+        let mut present = Vec::new();
+        for path in policy.bounds.hidden {
+            if path == private.keepers() || machine.stat(&path).await.is_ok() {
+                present.push(path);
+            }
+        }
+        policy.bounds.hidden = present;
+    }
+    policy
+}
+
+async fn private_folder(machine: &dyn Machine) -> PrivateFolder {
+    let is_usable = |folder: &&str| paths::is_absolute(folder) && folder.len() <= LONGEST_TEMPORARY_FOLDER;
+    let named = machine.facts().var("TMPDIR").filter(is_usable).unwrap_or("/tmp");
+    let folder = machine.real_path(named).await.unwrap_or_else(|_| "/tmp".into());
+    PrivateFolder(paths::join(&folder, &format!("thirdshift-{:08x}", machine.random() as u32)))
+}

@@ -1,0 +1,54 @@
+//! What can be read, written and reached. It holds no secret, so it can lie in a file.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::paths;
+
+/// Where several lists cover a path, the longest entry decides.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Bounds {
+    pub writable: Vec<String>,
+    /// Inside what is writable.
+    pub read_only: Vec<String>,
+    pub hidden: Vec<String>,
+    /// Inside what is hidden.
+    pub visible: Vec<String>,
+    pub domains: Vec<String>,
+    /// Of servers on this machine.
+    pub ports: Vec<u16>,
+    /// The names of the user's variables that stay outside.
+    pub withheld: Vec<String>,
+    pub home: String,
+    pub checkouts: Vec<String>,
+    pub git_dir: String,
+}
+
+impl Bounds {
+    pub fn hides(&self, path: &str) -> bool {
+        let shown = longest_over(&self.visible, path).max(longest_over(&self.writable, path));
+        longest_over(&self.hidden, path) > shown
+    }
+
+    pub fn lets_write(&self, path: &str) -> bool {
+        !self.hides(path) && longest_over(&self.writable, path) > longest_over(&self.read_only, path)
+    }
+
+    /// The hidden places that have nothing visible inside, for a host whose rules know no exceptions.
+    pub fn wholly_hidden(&self) -> Vec<&str> {
+        let is_whole = |hidden: &&String| {
+            let mut shown = self.visible.iter().chain(&self.writable);
+            !shown.any(|path| is_within(hidden, path))
+        };
+        self.hidden.iter().filter(is_whole).map(String::as_str).collect()
+    }
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub(super) fn is_within(folder: &str, path: &str) -> bool {
+    paths::is_absolute(path) && paths::below(folder, path).is_some()
+}
+
+fn longest_over(folders: &[String], path: &str) -> Option<usize> {
+    folders.iter().filter(|folder| is_within(folder, path)).map(String::len).max()
+}

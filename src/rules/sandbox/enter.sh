@@ -1,0 +1,24 @@
+# Runs inside the walls, before each command line.
+
+# A hidden folder is an empty one in memory, where a write would seem to work.
+[ $# = 0 ] || chmod a-w "$@" 2>/dev/null
+
+# Only the sandbox's own loopback can be reached without the proxy.
+export NO_PROXY=localhost,127.0.0.1,::1,0.0.0.0 no_proxy=localhost,127.0.0.1,::1,0.0.0.0
+export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTP_PROXY"
+
+# Each opened port is relayed through the proxy, so that a client needs no change.
+proxy_token=${HTTP_PROXY%@*}
+proxy_token=${proxy_token##*:}
+for port in $ports; do
+  outside="PROXY:localhost:localhost:$port,proxyport=${HTTP_PROXY##*:},proxyauth=srt:$proxy_token"
+  socat "TCP4-LISTEN:$port,bind=127.0.0.1,fork,backlog=1024,nodelay" "$outside,nodelay" </dev/null >/dev/null 2>&1 &
+  relay=$!
+  socat "TCP6-LISTEN:$port,bind=[::1],fork,backlog=1024,nodelay" "$outside,nodelay" </dev/null >/dev/null 2>&1 &
+  listening=$(printf '0100007F:%04X 00000000:0000 0A' "$port")
+  until grep -q "$listening" /proc/net/tcp || [ $? != 1 ] || ! kill -0 "$relay" 2>/dev/null; do :; done
+done
+
+line=$THIRDSHIFT_LINE
+unset THIRDSHIFT_LINE
+exec sh -c "$line"

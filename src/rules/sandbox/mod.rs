@@ -1,0 +1,25 @@
+//! The walls around installs, checks and agents' shells, as plain values. `engine/sandbox` puts them up.
+//!
+//! [`Surroundings`] (what the machine has) and [`Openings`] (what the project asks for) give one [`Policy`].
+
+mod bounds;
+mod environment;
+mod openings;
+mod places;
+mod policy;
+mod refusals;
+mod registries;
+mod scripts;
+mod settings;
+mod without_walls;
+
+pub use self::bounds::Bounds;
+pub use self::environment::{Variables, changes_without_walls};
+pub use self::openings::Openings;
+pub use self::places::{PACKAGE_TOOLS, SHARED_FOLDERS};
+pub use self::policy::{Policy, PrivateFolder, Surroundings};
+pub use self::refusals::{Refusal, SIGNS_OF_REFUSAL, Suspect, suspects};
+pub use self::registries::{Address, Login};
+pub use self::scripts::{LINE_VARIABLE, quoted};
+pub use self::settings::{Format, SettingsFile, settings_files};
+pub use self::without_walls::{allowed_without_walls, denied_without_walls};

@@ -1,0 +1,157 @@
+//! Where programs keep credentials and caches, and where they fetch packages.
+//!
+//! A path starts in the home folder, or with one of the names of [`FOLDER_VARIABLES`].
+
+use super::Variables;
+use crate::base::paths;
+
+/// On Linux, the folders where other programs keep sockets and scratch files. Each command gets empty ones.
+pub const SHARED_FOLDERS: [&str; 6] = ["/tmp", "/var/tmp", "/run", "/var/run", "/mnt/wsl", "/mnt/wslg"];
+
+/// A variable that moves a folder, and where that folder is without it.
+const FOLDER_VARIABLES: [(&str, &str); 9] = [
+    ("XDG_CONFIG_HOME", ".config"),
+    ("XDG_CACHE_HOME", ".cache"),
+    ("XDG_DATA_HOME", ".local/share"),
+    ("XDG_STATE_HOME", ".local/state"),
+    ("CARGO_HOME", ".cargo"),
+    ("GOPATH", "go"),
+    ("GRADLE_USER_HOME", ".gradle"),
+    ("CLAUDE_CONFIG_DIR", ".claude"),
+    ("CODEX_HOME", ".codex"),
+];
+
+/// Hidden. Package managers' settings, which hold more than credentials, are in [`super::settings`].
+pub(super) const CREDENTIALS: &str = "
+    .ssh .gnupg .netrc .git-credentials .git-credential-cache .pgpass .my.cnf .pypirc .gem/credentials
+    .aws .azure .kube .docker .oci .boto .s3cfg .vault-token .terraformrc .terraform.d/credentials.tfrc.json
+    .pulumi/credentials.json .fly .netlify .wrangler .sentryclirc .databrickscfg .composer/auth.json
+    .password-store .1password .pki .mozilla .thunderbird .colima .orbstack .lima .env .envrc
+    .bashrc .bash_profile .profile .zshrc .zshenv .zprofile
+    .bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history
+    .claude.json .gemini $CLAUDE_CONFIG_DIR $CODEX_HOME
+    $XDG_CONFIG_HOME/gh $XDG_CONFIG_HOME/hub $XDG_CONFIG_HOME/glab-cli $XDG_CONFIG_HOME/git/credentials
+    $XDG_CONFIG_HOME/github-copilot $XDG_CONFIG_HOME/gcloud $XDG_CONFIG_HOME/doctl $XDG_CONFIG_HOME/op
+    $XDG_CONFIG_HOME/rclone $XDG_CONFIG_HOME/sops $XDG_CONFIG_HOME/stripe $XDG_CONFIG_HOME/netlify
+    $XDG_CONFIG_HOME/.wrangler $XDG_CONFIG_HOME/containers/auth.json $XDG_CONFIG_HOME/composer/auth.json
+    $XDG_CONFIG_HOME/configstore $XDG_CONFIG_HOME/fish $XDG_CONFIG_HOME/opencode $XDG_CONFIG_HOME/thirdshift
+    $XDG_CONFIG_HOME/google-chrome $XDG_CONFIG_HOME/chromium $XDG_CONFIG_HOME/BraveSoftware
+    $XDG_DATA_HOME/keyrings $XDG_DATA_HOME/python_keyring $XDG_DATA_HOME/uv/credentials $XDG_DATA_HOME/fish
+    $XDG_DATA_HOME/com.vercel.cli $XDG_DATA_HOME/opencode $XDG_DATA_HOME/thirdshift
+    $XDG_CACHE_HOME/huggingface/token $XDG_CACHE_HOME/huggingface/stored_tokens $XDG_CACHE_HOME/git/credential
+    Library/Keychains Library/Cookies Library/Safari";
+
+/// Each of these names a credentials file or a socket, wherever that is.
+pub(super) const CREDENTIAL_VARIABLES: &str = "
+    SSH_AUTH_SOCK DOCKER_HOST DOCKER_CONFIG KUBECONFIG GNUPGHOME NETRC PGPASSFILE GH_CONFIG_DIR
+    AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG";
+
+/// A package manager. Its caches are writable, and its public registry reachable, if it is installed.
+pub struct PackageTool {
+    pub programs: &'static [&'static str],
+    pub(super) caches: &'static str,
+    /// Variables that name a cache of its own.
+    pub(super) cache_variables: &'static str,
+    pub(super) domains: &'static str,
+}
+
+const NPM_DOMAINS: &str = "registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com npm.jsr.io nodejs.org";
+const PYPI_DOMAINS: &str = "pypi.org files.pythonhosted.org";
+const MAVEN_DOMAINS: &str = "repo.maven.apache.org repo1.maven.org plugins.gradle.org plugins-artifacts.gradle.org";
+
+pub const PACKAGE_TOOLS: [PackageTool; 14] = [
+    PackageTool {
+        programs: &["npm"],
+        caches: ".npm $XDG_CACHE_HOME/node-gyp $XDG_CACHE_HOME/node/corepack",
+        cache_variables: "npm_config_cache NPM_CONFIG_CACHE COREPACK_HOME",
+        domains: NPM_DOMAINS,
+    },
+    PackageTool {
+        programs: &["pnpm"],
+        caches: "$XDG_DATA_HOME/pnpm/store $XDG_DATA_HOME/pnpm/.tools $XDG_CACHE_HOME/pnpm $XDG_STATE_HOME/pnpm \
+                 Library/pnpm/store",
+        cache_variables: "npm_config_store_dir pnpm_config_store_dir",
+        domains: NPM_DOMAINS,
+    },
+    PackageTool {
+        programs: &["yarn"],
+        caches: ".yarn/berry $XDG_DATA_HOME/yarn/berry $XDG_CACHE_HOME/yarn",
+        cache_variables: "YARN_CACHE_FOLDER",
+        domains: NPM_DOMAINS,
+    },
+    PackageTool {
+        programs: &["bun"],
+        caches: ".bun/install/cache",
+        cache_variables: "BUN_INSTALL_CACHE_DIR",
+        domains: NPM_DOMAINS,
+    },
+    PackageTool {
+        programs: &["deno"],
+        caches: "$XDG_CACHE_HOME/deno",
+        cache_variables: "DENO_DIR",
+        domains: "jsr.io deno.land registry.npmjs.org",
+    },
+    PackageTool {
+        programs: &["python3", "python"],
+        caches: "$XDG_CACHE_HOME/pip",
+        cache_variables: "PIP_CACHE_DIR",
+        domains: PYPI_DOMAINS,
+    },
+    PackageTool {
+        programs: &["uv"],
+        caches: "$XDG_CACHE_HOME/uv",
+        cache_variables: "UV_CACHE_DIR",
+        domains: PYPI_DOMAINS,
+    },
+    PackageTool {
+        programs: &["poetry", "pdm", "pipenv"],
+        // Not all of Poetry's folder, which also holds the environments of the user's own checkouts.
+        caches: "$XDG_CACHE_HOME/pypoetry/cache $XDG_CACHE_HOME/pypoetry/artifacts $XDG_CACHE_HOME/pdm \
+                 $XDG_CACHE_HOME/pipenv $XDG_CACHE_HOME/virtualenv $XDG_DATA_HOME/virtualenv",
+        cache_variables: "",
+        domains: PYPI_DOMAINS,
+    },
+    PackageTool {
+        programs: &["cargo"],
+        caches: "$CARGO_HOME/registry $CARGO_HOME/git",
+        cache_variables: "",
+        domains: "index.crates.io static.crates.io",
+    },
+    PackageTool {
+        programs: &["go"],
+        caches: "$GOPATH/pkg $XDG_CACHE_HOME/go-build $XDG_CACHE_HOME/golangci-lint",
+        cache_variables: "GOMODCACHE GOCACHE",
+        domains: "proxy.golang.org sum.golang.org",
+    },
+    PackageTool {
+        programs: &["java"],
+        caches: ".m2/repository .m2/wrapper $GRADLE_USER_HOME/caches $GRADLE_USER_HOME/wrapper \
+                 $GRADLE_USER_HOME/native $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/.tmp",
+        cache_variables: "",
+        domains: MAVEN_DOMAINS,
+    },
+    PackageTool {
+        programs: &["bundle"],
+        caches: ".bundle/cache",
+        cache_variables: "",
+        domains: "rubygems.org index.rubygems.org",
+    },
+    PackageTool {
+        programs: &["composer"],
+        caches: "$XDG_CACHE_HOME/composer",
+        cache_variables: "",
+        domains: "repo.packagist.org",
+    },
+    PackageTool { programs: &["dotnet"], caches: ".nuget/packages", cache_variables: "", domains: "api.nuget.org" },
+];
+
+/// The path that an entry of these tables stands for.
+pub(super) fn expand(entry: &str, home: &str, variables: &Variables) -> String {
+    for (name, usual) in FOLDER_VARIABLES {
+        if let Some(rest) = paths::below(&format!("${name}"), entry) {
+            let folder = variables.get(name).map_or(usual, String::as_str);
+            return paths::join(&paths::join(home, folder), rest);
+        }
+    }
+    paths::join(home, entry)
+}

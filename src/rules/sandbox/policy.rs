@@ -1,0 +1,273 @@
+//! The one policy, for our own commands and for every agent's shell.
+
+use std::collections::BTreeMap;
+
+use super::bounds::is_within;
+use super::environment::{self, Redirection};
+use super::openings::{add_once, locate};
+use super::places::{self, CREDENTIAL_VARIABLES, CREDENTIALS, PACKAGE_TOOLS, SHARED_FOLDERS};
+use super::registries::{self, Registries, STAND_IN};
+use super::settings::SECRET_PATTERN;
+use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, scripts};
+use crate::base::paths;
+use crate::base::platform::Platform;
+
+/// What the machine has, as far as it bears on the walls.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Surroundings {
+    pub platform: Platform,
+    pub home: String,
+    pub variables: Variables,
+    /// The tops of the user's own checkouts of the repository.
+    pub checkouts: Vec<String>,
+    /// The project's root in the user's checkout.
+    pub project: String,
+    /// The git folder that all worktrees share.
+    pub git_dir: String,
+    /// Where the work is done. The first is the main one.
+    pub worktrees: Vec<String>,
+    /// The folder that holds our other worktrees and nothing else, if there is one.
+    pub worktrees_folder: Option<String>,
+    /// Thirdshift's package and its Node, which run an agent's shell from inside.
+    pub own_files: Vec<String>,
+    /// Which of the programs of [`PACKAGE_TOOLS`] are installed.
+    pub programs: Vec<String>,
+    /// The sockets that other programs listen on.
+    pub sockets: Vec<String>,
+    pub settings: Vec<SettingsFile>,
+    /// The repository's and the user's git config.
+    pub git_settings: Vec<SettingsFile>,
+}
+
+/// A folder that is made for one set of walls, and removed with them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PrivateFolder(pub String);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Policy {
+    pub bounds: Bounds,
+    /// Readable with a stand-in for each match of [`Self::SECRET_PATTERN`].
+    pub masked: Vec<String>,
+    /// Where a Unix socket may be used, on a platform that asks for a list.
+    pub sockets: Vec<String>,
+    pub logins: Vec<Login>,
+    /// All that a command gets.
+    pub variables: Variables,
+    /// Scripts and settings to write into the private folder, by path.
+    pub files: BTreeMap<String, String>,
+}
+
+impl PrivateFolder {
+    /// The commands' temporary folder.
+    pub fn temporary(&self) -> String {
+        self.path("tmp")
+    }
+
+    /// What the walls' own process keeps from the commands.
+    pub fn keepers(&self) -> String {
+        self.path("keeper")
+    }
+
+    /// A file that commands can read and not change.
+    pub fn readable(&self, name: &str) -> String {
+        paths::join(&self.path("own"), name)
+    }
+
+    /// The script that each command line enters the walls by.
+    pub fn entrance(&self) -> String {
+        self.readable("enter")
+    }
+
+    fn path(&self, name: &str) -> String {
+        paths::join(&self.0, name)
+    }
+}
+
+impl Policy {
+    pub const SECRET_PATTERN: &str = SECRET_PATTERN;
+
+    pub fn new(around: &Surroundings, openings: &Openings, private: &PrivateFolder) -> Self {
+        let worktree = around.worktrees.first().map_or("", String::as_str);
+        let redirection = Redirection::new(&around.variables, &openings.variables, &around.checkouts, worktree);
+        let mut policy = Self {
+            bounds: Bounds {
+                home: around.home.clone(),
+                checkouts: around.checkouts.clone(),
+                git_dir: around.git_dir.clone(),
+                ..Bounds::default()
+            },
+            masked: Vec::new(),
+            sockets: Vec::new(),
+            logins: Vec::new(),
+            variables: environment::inside_the_walls(&around.variables, &openings.variables, &redirection),
+            files: BTreeMap::new(),
+        };
+        policy.give_a_place_to_work(around, private);
+        policy.hide_the_checkout(around);
+        policy.hide_credentials(around);
+        policy.let_packages_in(around);
+        policy.clean_settings(around, private);
+        policy.open(around, openings);
+        policy.hide_other_programs(around, openings);
+        policy.add_scripts(around, private);
+        let withheld = around.variables.keys().filter(|name| !policy.variables.contains_key(*name));
+        policy.bounds.withheld = withheld.cloned().collect();
+        policy
+    }
+
+    fn give_a_place_to_work(&mut self, around: &Surroundings, private: &PrivateFolder) {
+        let bounds = &mut self.bounds;
+        bounds.writable.extend(around.worktrees.iter().cloned());
+        bounds.writable.push(private.temporary());
+        // This file tells our own git which repository it commits to.
+        bounds.read_only.extend(around.worktrees.iter().map(|worktree| paths::join(worktree, ".git")));
+        bounds.hidden.push(private.keepers());
+        bounds.visible.push(private.readable(""));
+        bounds.visible.extend(around.own_files.iter().cloned());
+        self.sockets.clone_from(&bounds.writable);
+        self.variables.insert("TMPDIR".into(), private.temporary());
+    }
+
+    /// So that no check can test the wrong code. The history stays readable.
+    fn hide_the_checkout(&mut self, around: &Surroundings) {
+        let bounds = &mut self.bounds;
+        bounds.hidden.extend(around.checkouts.iter().cloned());
+        bounds.hidden.extend(around.worktrees_folder.clone());
+        bounds.visible.push(around.git_dir.clone());
+        bounds.hidden.push(paths::join(&around.git_dir, "thirdshift"));
+        // On Linux a hidden folder is empty and forgets its writes, so an install can "set up" hooks and go on.
+        bounds.hidden.push(paths::join(&around.git_dir, "hooks"));
+    }
+
+    fn hide_credentials(&mut self, around: &Surroundings) {
+        let usual = CREDENTIALS.split_whitespace().map(|entry| around.expand(entry));
+        self.bounds.hidden.extend(usual);
+        for value in CREDENTIAL_VARIABLES.split_whitespace().filter_map(|name| around.variables.get(name)) {
+            let named = value.trim_start_matches("unix://").split(':');
+            let is_narrow = |path: &&str| path.starts_with('/') && !is_within(path, &around.home);
+            self.bounds.hidden.extend(named.filter(is_narrow).map(Into::into));
+        }
+    }
+
+    fn let_packages_in(&mut self, around: &Surroundings) {
+        let is_installed = |program: &&str| around.programs.iter().any(|installed| installed == program);
+        for tool in PACKAGE_TOOLS.iter().filter(|tool| tool.programs.iter().any(is_installed)) {
+            for entry in tool.caches.split_whitespace() {
+                if around.platform == Platform::Macos {
+                    add_once(
+                        &mut self.bounds.writable,
+                        around.expand(&entry.replace("$XDG_CACHE_HOME", "Library/Caches")),
+                    );
+                }
+                if around.platform == Platform::Macos || !entry.starts_with("Library/") {
+                    add_once(&mut self.bounds.writable, around.expand(entry));
+                }
+            }
+            let named = tool.cache_variables.split_whitespace().filter_map(|name| self.variables.get(name));
+            for cache in named.filter(|cache| paths::is_absolute(cache) && !is_within(cache, &around.home)) {
+                add_once(&mut self.bounds.writable, cache.clone());
+            }
+            for domain in tool.domains.split_whitespace() {
+                add_once(&mut self.bounds.domains, domain.into());
+            }
+        }
+        let registries = Registries::read(&around.settings, &around.variables);
+        self.open(around, &registries.openings);
+        self.logins = registries.logins;
+        for name in registries.stand_ins {
+            self.variables.entry(name).or_insert_with(|| STAND_IN.into());
+        }
+    }
+
+    /// Hiding a settings file would drop its ordinary settings too, so commands get it without its secrets.
+    fn clean_settings(&mut self, around: &Surroundings, private: &PrivateFolder) {
+        let is_the_users = |file: &&SettingsFile| !around.checkouts.iter().any(|top| is_within(top, &file.path));
+        for file in around.settings.iter().filter(is_the_users) {
+            let (name, variable) = match file.format {
+                Format::Npmrc => ("npmrc", "NPM_CONFIG_USERCONFIG"),
+                Format::PipConfig => ("pip.conf", "PIP_CONFIG_FILE"),
+                Format::Netrc => continue,
+                _ => {
+                    self.masked.extend(file.holds_a_secret().then(|| file.path.clone()));
+                    continue;
+                }
+            };
+            self.bounds.hidden.push(file.path.clone());
+            self.files.insert(private.readable(name), registries::without_secrets(&file.text));
+            self.variables.remove(&variable.to_ascii_lowercase());
+            self.variables.insert(variable.into(), private.readable(name));
+        }
+        // A remote's address or header may hold a token. macOS can only hide a file, and git needs these.
+        for file in around.git_settings.iter().filter(|_| around.platform == Platform::Linux) {
+            self.masked.extend(file.holds_a_secret().then(|| file.path.clone()));
+        }
+    }
+
+    fn open(&mut self, around: &Surroundings, openings: &Openings) {
+        let bounds = &mut self.bounds;
+        openings.domains.iter().for_each(|domain| add_once(&mut bounds.domains, domain.to_ascii_lowercase()));
+        openings.ports.iter().for_each(|port| add_once(&mut bounds.ports, *port));
+        let [sockets, read, write] =
+            [&openings.sockets, &openings.read, &openings.write].map(|paths| around.locate(paths));
+        for path in sockets.iter().chain(&read).chain(&write) {
+            bounds.hidden.retain(|hidden| hidden != path);
+            self.masked.retain(|masked| masked != path);
+        }
+        bounds.visible.extend(sockets.iter().chain(&read).cloned());
+        bounds.writable.extend(write);
+        self.sockets.extend(sockets);
+    }
+
+    /// Linux can refuse all Unix sockets or none, and browsers and test runners need their own. So other programs'
+    /// sockets are hidden: the folders where they usually lie, and each one that lies elsewhere.
+    fn hide_other_programs(&mut self, around: &Surroundings, openings: &Openings) {
+        if around.platform != Platform::Linux {
+            return;
+        }
+        let bounds = &mut self.bounds;
+        let opened: Vec<String> = bounds.visible.iter().chain(&bounds.writable).cloned().collect();
+        let closed = SHARED_FOLDERS.iter().filter(|folder| !opened.iter().any(|path| path == *folder));
+        bounds.hidden.extend(closed.map(|folder| folder.to_string()));
+        // A toolchain or the home folder may lie in one of them.
+        for path in self.variables.values().flat_map(|value| value.split(':')) {
+            let toolchain = path.strip_suffix("/bin").filter(|top| !SHARED_FOLDERS.contains(top)).unwrap_or(path);
+            let is_in_shared = SHARED_FOLDERS.iter().any(|folder| is_within(folder, toolchain) && *folder != toolchain);
+            let is_hidden_by_name =
+                |hidden: &String| !SHARED_FOLDERS.contains(&&**hidden) && is_within(hidden, toolchain);
+            if is_in_shared && bounds.hides(toolchain) && !bounds.hidden.iter().any(is_hidden_by_name) {
+                bounds.visible.push(toolchain.into());
+            }
+        }
+        let opened_sockets = around.locate(&openings.sockets);
+        for socket in &around.sockets {
+            if !bounds.hides(socket) && !opened_sockets.iter().any(|opened| is_within(opened, socket)) {
+                bounds.hidden.push(socket.clone());
+            }
+        }
+    }
+
+    fn add_scripts(&mut self, around: &Surroundings, private: &PrivateFolder) {
+        let path = self.variables.get("PATH").cloned().unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+        self.variables.insert("PATH".into(), format!("{}:{path}", private.readable("bin")));
+        self.files.insert(private.readable("bin/git"), scripts::git(&private.readable("bin")));
+        let entrance = match around.platform {
+            Platform::Linux => {
+                let is_sealed = |folder: &&String| self.bounds.hidden.contains(folder);
+                let sealed = around.checkouts.iter().chain(&around.worktrees_folder).filter(is_sealed);
+                scripts::entrance(&sealed.cloned().collect::<Vec<_>>(), &self.bounds.ports)
+            }
+            Platform::Macos | Platform::Windows => scripts::entrance(&[], &[]),
+        };
+        self.files.insert(private.entrance(), entrance);
+    }
+}
+
+impl Surroundings {
+    fn expand(&self, entry: &str) -> String {
+        places::expand(entry, &self.home, &self.variables)
+    }
+
+    fn locate(&self, opened: &[String]) -> Vec<String> {
+        opened.iter().map(|path| locate(path, &self.home, &self.project)).collect()
+    }
+}
