@@ -44,7 +44,8 @@ Waiting list (feature)
   Open       none
   Rigor      light: skips spec review, plan, plan review, verify, docs, lore
   Commands   test: npm run test
-  Agents may edit their worktree and run the checks, plus your 1 allow rule; no git writes, no gh
+  Sandbox    writes stay in the worktree; no credentials; the network is package registries
+  Agents may run any command inside the sandbox; no git writes
   Budget     at most $25, 200 agent calls and 4 h
   Base       main at aaaaaaaaaa
              uncommitted and left behind: notes.txt

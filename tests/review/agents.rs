@@ -82,6 +82,7 @@ fn models_come_from_the_request_then_the_role_then_the_tier_and_a_role_can_have_
             usd: 1.0,
             time: request.limit,
             scratch: "/scratch",
+            shell: None,
         };
         machine.run(agents.command(&machine, &call)).unwrap().argv.join(" ")
     };

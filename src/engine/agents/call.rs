@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Request, Tools};
 use crate::base::failure::Result;
 use crate::base::{paths, text};
+use crate::engine::sandbox::AgentShell;
 use crate::system::files;
 use crate::system::machine::Machine;
 
@@ -22,6 +23,8 @@ pub struct Call<'a> {
     pub time: SignedDuration,
     /// A private folder for files that the session reads.
     pub scratch: &'a str,
+    /// Its way into the walls, if it has a shell there.
+    pub shell: Option<&'a AgentShell>,
 }
 
 impl Call<'_> {

@@ -31,6 +31,8 @@ struct Input<'a> {
     task: &'a Value,
     schema: &'a Value,
     tools: &'a Tools,
+    /// The program to run its commands through, as `SHELL -c LINE`.
+    shell: Option<&'a str>,
     tier: Tier,
     model: &'a str,
     budget: InputBudget,
@@ -88,6 +90,7 @@ impl BackEnd for UserCommand {
             task: &request.task,
             schema: call.schema,
             tools: &request.tools,
+            shell: call.shell.map(|shell| shell.wrapper.as_str()),
             tier: request.tier,
             model,
             budget: InputBudget { usd: call.usd, seconds: call.time.as_secs() },

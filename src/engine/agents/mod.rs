@@ -28,6 +28,7 @@ pub use self::request::{CallResult, Fault, Request, ToolUse, Tools, Usage, schem
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::paths;
+use crate::engine::sandbox::{AgentShell, Enclosures};
 use crate::project::Project;
 use crate::project::instructions::Library;
 use crate::project::user_config::UserConfig;
@@ -61,6 +62,7 @@ pub struct Agents {
     variables: RefCell<Vec<Variable>>,
     pub gate: Gate,
     pub purse: Purse,
+    pub enclosures: Enclosures,
 }
 
 /// For the agents that work in `dir` or below it.
@@ -94,6 +96,7 @@ impl Agents {
             variables: RefCell::default(),
             gate: Gate::default(),
             purse: Purse::default(),
+            enclosures: Enclosures::default(),
         })
     }
 
@@ -117,10 +120,25 @@ impl Agents {
         format!("{main}, and your own command for: {}", roles.join(", "))
     }
 
+    /// Walls for one try at this request, if it is to have a shell and works in an enclosure that has any.
+    pub async fn shell_for(&self, machine: &dyn Machine, request: &Request) -> Result<Option<AgentShell>> {
+        match self.enclosures.around(&request.dir) {
+            Some(enclosure) if enclosure.has_walls() && request.tools != Tools::Read => {
+                Ok(Some(enclosure.agent_shell(machine, &request.dir).await?))
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// The process that makes this call.
     pub async fn command(&self, machine: &dyn Machine, call: &Call<'_>) -> Result<Command> {
-        let shared = self.instructions(machine).await? + &call.request.shared;
-        let request = &Request { shared, ..call.request.clone() };
+        let walls = call.shell.map(AgentShell::briefing).unwrap_or_default();
+        let shared = walls + &self.instructions(machine).await? + &call.request.shared;
+        let tools = match &call.request.tools {
+            Tools::Shell if call.shell.is_none() => Tools::Read,
+            tools => tools.clone(),
+        };
+        let request = &Request { shared, tools, ..call.request.clone() };
         let call = &Call { request, ..*call };
         let command = self.playing(request).command(machine, call, &self.model(request)).await?;
         let start_dir = command.cwd.clone();

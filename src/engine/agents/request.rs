@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::base::quota::ProviderError;
 use crate::project::redact::Redactor;
+use crate::rules::sandbox;
 use crate::rules::tier::Tier;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +37,10 @@ pub struct Request {
 pub enum Tools {
     /// Read and search the worktree. No shell.
     Read,
-    /// Also edit it, and run these command lines and what the user's own rules allow. Never git or gh.
+    /// Also run any command inside the walls, in a copy that is thrown away. Without walls it is [`Self::Read`].
+    Shell,
+    /// Also edit it, and run any command inside the walls. Without walls: these command lines, their usual
+    /// neighbours, and what the user's own rules allow. Never git's writes, or gh.
     Edit { commands: Vec<String> },
 }
 
@@ -89,6 +93,10 @@ impl Request {
         }
     }
 
+    pub fn tester(role: &str, dir: &str, prompt: impl Into<String>) -> Self {
+        Self { tools: Tools::Shell, ..Self::reader(role, dir, prompt) }
+    }
+
     pub fn editor(role: &str, dir: &str, prompt: impl Into<String>, commands: &[String]) -> Self {
         let tools = Tools::Edit { commands: commands.to_vec() };
         Self { tools, limit: SignedDuration::from_mins(60), ..Self::reader(role, dir, prompt) }
@@ -96,11 +104,12 @@ impl Request {
 }
 
 impl Tools {
-    /// The simple commands in the allowed lines. Hosts judge each part of `a && b` alone.
-    pub(super) fn simple_commands(&self) -> Vec<&str> {
-        let Self::Edit { commands } = self else { return Vec::new() };
-        let parts = commands.iter().flat_map(|line| line.split("&&")).flat_map(|part| part.split([';', '|', '\n']));
-        parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+    /// The starts of the command lines that it may run where there are no walls.
+    pub(super) fn allowed_without_walls(&self) -> Vec<String> {
+        match self {
+            Self::Edit { commands } => sandbox::allowed_without_walls(commands),
+            Self::Read | Self::Shell => Vec::new(),
+        }
     }
 }
 

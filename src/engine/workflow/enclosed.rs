@@ -18,6 +18,7 @@ impl Run {
     /// While it is kept, agents that work in these folders have their shell inside it.
     pub async fn enclose(&self, grounds: Grounds<'_>) -> Result<Rc<Enclosure>> {
         let enclosure = Rc::new(Enclosure::new(self.machine(), grounds).await?);
+        self.agents().enclosures.add(&enclosure);
         Ok(enclosure)
     }
 

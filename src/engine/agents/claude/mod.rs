@@ -5,6 +5,7 @@ mod login;
 mod meter;
 mod outcome;
 mod settings;
+mod walls;
 
 use async_trait::async_trait;
 use futures_util::lock::Mutex;
@@ -15,6 +16,7 @@ use self::settings::Settings;
 use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult, Tools};
 use crate::base::failure::Result;
+use crate::base::paths;
 use crate::project::instructions::Library;
 use crate::rules::tier::Tier;
 use crate::system::machine::{Command, Facts, Machine};
@@ -53,12 +55,22 @@ impl BackEnd for ClaudeCode {
 
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
-        let settings = self.checkout_settings(machine).await?.for_agent(request);
-        let settings = settings.reading(&Library::dir(machine, &self.checkout));
+        let library = Library::dir(machine, &self.checkout);
+        let users = self.checkout_settings(machine).await?;
+        let settings = match call.shell {
+            Some(shell) => {
+                let facts = machine.facts();
+                let own_folder = paths::join(&facts.home, facts.var("CLAUDE_CONFIG_DIR").unwrap_or(".claude"));
+                users.inside_walls(call, shell, walls::deny_rules(shell, &own_folder, &library))
+            }
+            None => users.for_agent(request),
+        };
+        let settings = settings.reading(&library);
         let settings = serde_json::to_string(&settings).expect("our types have text keys");
         let shared_file = call.store_shared(machine).await?;
         let (tools, permission_mode) = match request.tools {
             Tools::Read => ("Read,Grep,Glob", "dontAsk"),
+            Tools::Shell => ("Read,Grep,Glob,Bash", "acceptEdits"),
             Tools::Edit { .. } => ("Read,Grep,Glob,Edit,Write,Bash", "acceptEdits"),
         };
         let options = [
@@ -76,7 +88,11 @@ impl BackEnd for ClaudeCode {
         ];
         let flags = ["claude", "-p", "--verbose", "--safe-mode", "--no-session-persistence"].map(String::from);
         let options = options.map(|(name, value)| format!("--{name}={value}"));
-        Ok(Command::new(&request.dir, flags.into_iter().chain(options)).stdin(call.prompt()))
+        let mut command = Command::new(&request.dir, flags.into_iter().chain(options));
+        for (name, value) in call.shell.into_iter().flat_map(|shell| walls::variables(call, shell)) {
+            command = command.env(name, value);
+        }
+        Ok(command.stdin(call.prompt()))
     }
 
     fn meter(&self, _: &Call) -> Box<dyn Meter> {

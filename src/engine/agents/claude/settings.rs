@@ -1,20 +1,35 @@
 //! The settings that our agents get, made from those of the user's checkout.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+use super::walls;
 use crate::base::failure::Result;
 use crate::base::{json, paths};
-use crate::engine::agents::Request;
+use crate::engine::agents::{Call, Request};
+use crate::engine::sandbox::AgentShell;
+use crate::rules::sandbox::denied_without_walls;
 use crate::system::files;
 use crate::system::machine::Machine;
 
-const ALWAYS_DENIED: [&str; 5] = ["Bash(git *)", "Bash(gh *)", "Read(.env)", "Read(.env.local)", "Read(.env.*.local)"];
+const DENIED_WITHOUT_WALLS: [&str; 3] = ["Read(.env)", "Read(.env.local)", "Read(.env.*.local)"];
 
 /// The part of Claude Code's settings that we read and write.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, expecting = "an object")]
 pub struct Settings {
     permissions: Permissions,
+    #[serde(skip_deserializing, skip_serializing_if = "BTreeMap::is_empty")]
+    env: BTreeMap<&'static str, String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    sandbox: Option<OwnSandbox>,
+}
+
+/// Claude Code's own, which cannot start around ours.
+#[derive(Debug, Clone, Serialize)]
+struct OwnSandbox {
+    enabled: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -22,6 +37,8 @@ pub struct Settings {
 struct Permissions {
     allow: Vec<String>,
     deny: Vec<String>,
+    #[serde(rename = "additionalDirectories", skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    working_folders: Vec<String>,
 }
 
 impl Settings {
@@ -29,19 +46,31 @@ impl Settings {
     pub async fn of_checkout(machine: &dyn Machine, checkout: &str) -> Result<Self> {
         let teams = Self::read(machine, &paths::join(checkout, ".claude/settings.json")).await?.permissions;
         let users = Self::read(machine, &paths::join(checkout, ".claude/settings.local.json")).await?.permissions;
-        Ok(Self { permissions: Permissions { allow: users.allow, deny: [teams.deny, users.deny].concat() } })
+        let deny = [teams.deny, users.deny].concat();
+        Ok(Self { permissions: Permissions { allow: users.allow, deny, ..Permissions::default() }, ..Self::default() })
     }
 
+    /// Any command is allowed. The user's allow rules could only let a file tool out, so they are dropped.
+    pub fn inside_walls(mut self, call: &Call, shell: &AgentShell, deny_rules: Vec<String>) -> Self {
+        self.permissions.allow = vec!["Bash".into()];
+        self.permissions.deny.extend(deny_rules);
+        self.permissions.working_folders = [&shell.worktrees[..], &[shell.temporary_folder()]].concat();
+        // Here too, since the user's settings would beat the process's own variables.
+        self.env = walls::variables(call, shell);
+        self.sandbox = Some(OwnSandbox { enabled: false });
+        self
+    }
+
+    /// For one without a shell inside the walls.
     pub fn for_agent(mut self, request: &Request) -> Self {
-        let Permissions { allow, deny } = &mut self.permissions;
+        let Permissions { allow, deny, .. } = &mut self.permissions;
         if let Some(agreed) = &request.allow {
             allow.clone_from(agreed);
         }
-        for line in request.tools.simple_commands() {
-            allow.push(format!("Bash({line})"));
-            allow.push(format!("Bash({line} *)"));
-        }
-        deny.extend(ALWAYS_DENIED.map(String::from));
+        let rules = |start: String| [format!("Bash({start})"), format!("Bash({start} *)")];
+        allow.extend(request.tools.allowed_without_walls().into_iter().flat_map(rules));
+        deny.extend(denied_without_walls().iter().map(|start| format!("Bash({start} *)")));
+        deny.extend(DENIED_WITHOUT_WALLS.map(String::from));
         self
     }
 

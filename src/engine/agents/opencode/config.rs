@@ -11,6 +11,8 @@ use crate::base::failure::{Failure, Result};
 use crate::base::hosts::AGENT_VARIABLE;
 use crate::base::{paths, text};
 use crate::engine::agents::Tools;
+use crate::engine::sandbox::AgentShell;
+use crate::rules::sandbox::denied_without_walls;
 use crate::system::machine::{Command, Facts, Machine};
 use crate::system::{files, process};
 
@@ -50,6 +52,16 @@ pub struct InlineConfig {
     share: &'static str,
     snapshot: bool,
     autoupdate: bool,
+    #[serde(flatten)]
+    walls: Option<Walls>,
+}
+
+#[derive(Serialize)]
+struct Walls {
+    shell: String,
+    /// Formatters and language servers would run the worktree's code outside.
+    formatter: bool,
+    lsp: bool,
 }
 
 #[derive(Serialize)]
@@ -88,7 +100,15 @@ impl InlineConfig {
             share: "disabled",
             snapshot: false,
             autoupdate: false,
+            walls: None,
         }
+    }
+
+    pub fn use_shell(&mut self, shell: &AgentShell) {
+        for ours in ["shell", "formatter", "lsp"] {
+            self.inherited.shift_remove(ours);
+        }
+        self.walls = Some(Walls { shell: shell.wrapper.clone(), formatter: false, lsp: false });
     }
 }
 
@@ -112,10 +132,11 @@ pub struct Permission {
 impl Permission {
     pub fn new(tools: &Tools, users: &UserRules) -> Self {
         let may_edit = matches!(tools, Tools::Edit { .. });
-        let checks = tools.simple_commands().into_iter().map(|line| format!("{line} *"));
+        let with_arguments = |starts: Vec<String>| starts.into_iter().map(|start| format!("{start} *"));
         let read = Patterns::all(ALLOW).then(DENY, ["*.env", "*.env.*"]).then(ALLOW, ["*.env.example"]);
         let edit = Patterns::all(ALLOW).then_users(&users.edit).then(DENY, [".git", "*/.git", ".git/*"]);
-        let bash = Patterns::all(DENY).then(ALLOW, checks).then_users(&users.bash).then(DENY, ["git *", "gh *"]);
+        let bash = Patterns::all(DENY).then(ALLOW, with_arguments(tools.allowed_without_walls()));
+        let bash = bash.then_users(&users.bash).then(DENY, with_arguments(denied_without_walls()));
         Self {
             other_tools: DENY,
             read: read.then_users(&users.read),
@@ -126,6 +147,15 @@ impl Permission {
             bash: may_edit.then_some(bash),
             external_directory: None,
         }
+    }
+
+    /// Any command is allowed but those that the user denies. The file tools reach what the shell can write.
+    pub fn inside_walls(tools: &Tools, users: &UserRules, shell: &AgentShell) -> Self {
+        let mut permission = Self::new(tools, users);
+        permission.read = Patterns::all(ALLOW).then_users(&users.read);
+        permission.bash = Some(Patterns::all(ALLOW).then_users(&users.bash));
+        shell.bounds().writable.iter().for_each(|dir| permission.reach(dir));
+        permission
     }
 
     /// Opens a folder beside the one that opencode starts in.

@@ -16,6 +16,7 @@ use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult};
 use crate::base::failure::Result;
 use crate::base::paths;
+use crate::engine::sandbox::AgentShell;
 use crate::project::hosts;
 use crate::project::instructions::Library;
 use crate::system::machine::{Command, Facts, Machine};
@@ -71,18 +72,26 @@ impl BackEnd for Opencode {
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
         let mut command = config::opencode_in(machine, &self.checkout).await?;
-        let mut permission = Permission::new(&request.tools, &self.user_rules(machine, &command).await?);
+        let user_rules = self.user_rules(machine, &command).await?;
+        let mut permission = match call.shell {
+            Some(shell) => Permission::inside_walls(&request.tools, &user_rules, shell),
+            None => Permission::new(&request.tools, &user_rules),
+        };
         permission.reach_to_read(&Library::dir(machine, &self.checkout));
         let mut prompt = call.prompt();
-        command.cwd = start_dir::choose(machine, request, &self.checkout).await?;
+        command.cwd = start_dir::choose(machine, call, &self.checkout).await?;
         if command.cwd != request.dir {
             permission.reach(&request.dir);
+            command.env.insert(AgentShell::START_DIR_VARIABLE.into(), Some(command.cwd.clone()));
             prompt += &format!(
                 "\n\nGive every tool an absolute path. Your working folder is not the one you started in, but: {}",
                 request.dir
             );
         }
-        let config = InlineConfig::new(machine.facts(), permission, call.store_shared(machine).await?);
+        let mut config = InlineConfig::new(machine.facts(), permission, call.store_shared(machine).await?);
+        if let Some(shell) = call.shell {
+            config.use_shell(shell);
+        }
         let config = serde_json::to_string(&config).expect("our types have text keys");
 
         let title = format!("Thirdshift {}", request.role);

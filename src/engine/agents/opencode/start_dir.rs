@@ -3,14 +3,16 @@
 use super::config::PROJECT_CONFIGS;
 use crate::base::failure::Result;
 use crate::base::paths;
-use crate::engine::agents::Request;
+use crate::engine::agents::Call;
 use crate::system::git::Git;
 use crate::system::machine::{Machine, found};
 use crate::system::{files, lock, places};
 
 /// An agent that may run none of the worktree's code starts in an empty repository if the worktree could have plugins.
-pub async fn choose(machine: &dyn Machine, request: &Request, checkout: &str) -> Result<String> {
-    let may_run_code = !request.tools.simple_commands().is_empty();
+pub async fn choose(machine: &dyn Machine, call: &Call<'_>, checkout: &str) -> Result<String> {
+    let request = call.request;
+    // A plugin would run outside the walls.
+    let may_run_code = call.shell.is_none() && !request.tools.allowed_without_walls().is_empty();
     if may_run_code || !could_have_plugins(machine, &request.dir, checkout).await? {
         return Ok(request.dir.clone());
     }

@@ -73,7 +73,8 @@ impl Run {
         let time = limit.min(self.time_to_cut_off());
         let was_tried = self.shared.journal.known.borrow().tries.get(key).is_some_and(|tries| *tries > 0);
         let was_cut_short = was_tried && correction.is_none();
-        let call = Call { request, schema, correction, was_cut_short, usd, time, scratch };
+        let shell = self.agents().shell_for(machine, request).await?;
+        let call = Call { request, schema, correction, was_cut_short, usd, time, scratch, shell: shell.as_ref() };
         let command = self.agents().command(machine, &call).await?;
         // Other calls may have started meanwhile.
         self.check_stop()?;
@@ -83,6 +84,9 @@ impl Run {
         let at = machine.now();
         let started = machine.awake_time();
         let outcome = self.run_agent(key, &call, command, limit).await?;
+        if let Some(shell) = shell {
+            self.note_refusals(&shell.refusals(machine).await?).await?;
+        }
         let overshoot = outcome.usd.unwrap_or_default() - usd;
         self.agents().purse.note_request(overshoot);
         let has_spent_share = overshoot >= 0.0 && outcome.reply.is_err();
