@@ -11,9 +11,9 @@ const CONFIG: &str = r#"{ "commands": { "app": { "test": "make test", "format": 
 /// The project's test is red while `/project/broken` exists.
 fn with_checks(machine: &Computer) {
     machine.machine.put("/project/.claude/thirdshift.json", CONFIG);
-    let machine = machine.machine.clone();
+    let disk = machine.machine.clone();
     machine.machine.script(move |command| {
-        let code = i32::from(machine.text("/project/broken").is_some());
+        let code = i32::from(disk.text("/project/broken").is_some());
         (command.argv[0] == "sh").then(|| ScriptedRun {
             code,
             stdout: "1 test failed".into(),
