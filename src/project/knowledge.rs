@@ -1,5 +1,7 @@
 //! Optional Markdown files in which a project tells particular agents its rules.
 
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
 use crate::base::failure::Result;
 use crate::base::{paths, text};
 use crate::rules::knowledge::{Audience, Knowledge, KnowledgeFile};
@@ -7,6 +9,7 @@ use crate::system::files;
 use crate::system::machine::{FileKind, Machine, found};
 
 const FOLDERS: [&str; 2] = [".claude/thirdshift", ".claude/second-shift"];
+const AGENTS: &str = ".claude/agents";
 
 impl Knowledge {
     /// Reads both folders. Where they hold the same name, ours wins.
@@ -19,8 +22,7 @@ impl Knowledge {
                 match Audience::of(&name).filter(|_| !seen.contains(&name)) {
                     None => knowledge.strays.push(path),
                     Some(audience) => {
-                        let text = files::read_text(machine, &paths::join(root, &path)).await?.unwrap_or_default();
-                        let text = text::without_bom(&text).replace("\r\n", "\n");
+                        let text = read(machine, root, &path).await?;
                         knowledge.files.push(KnowledgeFile { path, audience, text });
                     }
                 }
@@ -28,6 +30,38 @@ impl Knowledge {
             }
         }
         Ok(knowledge)
+    }
+
+    /// Adds the subagents that the project has as reviewers. Each one's file holds its criteria.
+    pub async fn load_reviewers(
+        &mut self,
+        machine: &dyn Machine,
+        root: &str,
+        is_reviewer: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        for file in markdown_in(machine, &paths::join(root, AGENTS)).await? {
+            let file_name = paths::file_name(&file);
+            let name = &file_name[..file_name.len() - ".md".len()];
+            if is_reviewer(name) {
+                let path = format!("{AGENTS}/{file}");
+                let text = without_front_matter(&read(machine, root, &path).await?).into();
+                self.files.push(KnowledgeFile { path, audience: Audience::Reviewer(name.into()), text });
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn read(machine: &dyn Machine, root: &str, path: &str) -> Result<String> {
+    let text = files::read_text(machine, &paths::join(root, path)).await?.unwrap_or_default();
+    Ok(text::without_bom(&text).replace("\r\n", "\n"))
+}
+
+/// A subagent's front matter is for its host: the tools and the model.
+fn without_front_matter(text: &str) -> &str {
+    match Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next() {
+        Some((Event::Start(Tag::MetadataBlock(_)), block)) => &text[block.end..],
+        _ => text,
     }
 }
 

@@ -66,7 +66,7 @@ impl ScriptedAgent {
         let verdict = |dimension: &Value| {
             let clean =
                 !findings.iter().any(|found| found["dimension"] == *dimension && found["severity"] == "blocking");
-            json!({ "dimension": dimension, "clean": clean, "note": "Read every line of what changed." })
+            json!({ "dimension": dimension, "clean": clean, "note": format!("Read every line for {dimension}.") })
         };
         let score = |id: &Value| json!({ "id": id, "score": "honored", "evidence": "The change follows it." });
         let (verdicts, rows): (Vec<_>, Vec<_>) =

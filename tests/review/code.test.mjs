@@ -25,7 +25,7 @@ test("it reviews all since the merge base, fixes only the working tree, and prin
   assert.equal(code, 0, stderr);
   assert.match(stderr, /Limits: \$10\.00, 100 calls, 2 h\. Billed to/);
   assert.match(stderr, /correctness +with the skeptic/);
-  assert.match(stdout, /^Passed: 1 fixed\.\n.*8 calls, \$0\.08/);
+  assert.match(stdout, /^Passed: 1 fixed\.\n.*4 calls, \$0\.04/);
   assert.match(stdout, /sum\.js:1: Wrong: a - b/);
   assert.match(agent.requests[0].shared, /\/\/ committed[\s\S]*\/\/ staged[\s\S]*a - b/);
   assert.doesNotMatch(JSON.stringify(agent.requests), /later on main|hush|The author's account/);

@@ -13,11 +13,10 @@ fn of(subject: Subject, config: Value) -> Result<Vec<Dimension>> {
 }
 
 #[test]
-fn there_are_eight_for_code_and_seven_for_documents_in_three_panels() {
+fn there_are_eight_for_code_and_seven_for_documents() {
     for (subject, number) in [(Subject::Code, 8), (Subject::Plan, 7), (Subject::Spec, 7)] {
         let all = of(subject, json!({})).unwrap();
         assert_eq!((all.len() - 1, all[number].name.as_str()), (number, "whole"));
-        assert_eq!(all.iter().map(|dimension| dimension.panel).max(), Some(2));
     }
 }
 

@@ -1,8 +1,11 @@
 mod agents;
 mod dimensions;
 mod journal;
+#[cfg(unix)]
+mod lean;
 mod rounds;
 mod shards;
+mod signs;
 mod simulation;
 mod stamps;
 mod support;

@@ -26,7 +26,7 @@ fn text(request: &Value, part: &str) -> String {
 fn calls_stay_within_the_targets() {
     let mixed = "TRAP correctness structure\nFALSE correctness a\nBUG reuse b\nFALSE reuse c\n\
         BUG architecture d\nFALSE architecture e";
-    for (document, fixed, calls) in [("", 0, [1, 4, 9]), ("BUG security leak", 1, [3, 7, 18]), (mixed, 4, [5, 14, 29])]
+    for (document, fixed, calls) in [("", 0, [1, 1, 9]), ("BUG security leak", 1, [3, 3, 18]), (mixed, 4, [5, 5, 29])]
     {
         for (rigor, calls) in [Light, Standard, Thorough].into_iter().zip(calls) {
             let world = World::new(rigor, document);
@@ -40,13 +40,13 @@ fn calls_stay_within_the_targets() {
 }
 
 #[test]
-fn those_who_signed_an_older_version_read_only_what_changed() {
-    let world = World::new(Standard, "untouched\n\n\n\n\nBUG security leak");
+fn at_thorough_rigor_those_who_signed_an_older_version_read_only_what_changed() {
+    let world = World::new(Thorough, "untouched\n\n\n\n\nBUG security leak");
     let agent = world.agents(|_| None);
     world.review();
     let requests = agent.requests.borrow();
     let [.., again, whole] = &requests[..] else { panic!() };
-    assert_eq!(again["task"]["dimensions"].as_array().unwrap().len(), 7);
+    assert_eq!(again["task"]["dimensions"], json!(["architecture"]));
     assert!(
         text(again, "shared").contains("-BUG security leak\n+mended") && !text(again, "shared").contains("untouched")
     );
@@ -55,13 +55,34 @@ fn those_who_signed_an_older_version_read_only_what_changed() {
 }
 
 #[test]
+fn a_review_that_the_first_release_began_goes_on_in_its_panels() {
+    let world = World::begun_by_the_first_release("BUG security leak");
+    let agent = world.agents(|_| None);
+    assert!(world.review().passed());
+    assert_eq!((agent.calls("reviewer"), agent.calls("holistic")), (5, 1));
+    assert_eq!(agent.requests.borrow()[0]["task"]["dimensions"], json!(["correctness", "security"]));
+}
+
+#[test]
+fn at_standard_rigor_only_a_dimension_with_a_model_of_its_own_gets_another_call() {
+    let mut world = World::new(Standard, "");
+    world.brief.rules.dimensions[1].model = Some("reasoning".into());
+    world.brief.rules.dimensions[2].model = Some("haiku".into());
+    let agent = world.agents(|_| None);
+    assert!(world.review().passed());
+    let [one, own] = &agent.requests.borrow()[..] else { panic!() };
+    assert_eq!((one["task"]["dimensions"].as_array().unwrap().len(), &one["tier"]), (8, &json!("reasoning")));
+    assert_eq!((&own["task"]["dimensions"], &own["model"]), (&json!(["reuse"]), &json!("haiku")));
+}
+
+#[test]
 fn follow_ups_are_not_edits_and_reopen_nothing() {
     let world = World::new(Standard, "NIT quality name\nTASTE reuse style\nOLD security hole");
     let agent = world.agents(|_| None);
     let outcome = world.review();
     assert!(outcome.passed());
-    assert_eq!(statuses(&outcome), [Status::OutsideAgreement, Status::Minor, Status::JudgementCall]);
-    assert_eq!((agent.calls("reviewer"), agent.calls("fixer")), (3, 0));
+    assert_eq!(statuses(&outcome), [Status::Minor, Status::JudgementCall, Status::OutsideAgreement]);
+    assert_eq!((agent.calls("reviewer"), agent.calls("fixer")), (1, 0));
 }
 
 #[test]
@@ -69,8 +90,8 @@ fn a_refuted_finding_gets_another_pass_and_its_repeat_keeps_the_ruling() {
     let world = World::new(Standard, "FALSE security alarm");
     let agent = world.agents(|_| None);
     assert!(world.review().passed());
-    assert_eq!((agent.calls("reviewer"), agent.calls("skeptic")), (4, 1));
-    assert!(text(&agent.requests.borrow()[4], "prompt").contains("1. doc.md:2 FALSE security alarm (refuted)"));
+    assert_eq!((agent.calls("reviewer"), agent.calls("skeptic")), (2, 1));
+    assert!(text(&agent.requests.borrow()[2], "prompt").contains("1. doc.md:2 FALSE security alarm (refuted)"));
 }
 
 #[test]
@@ -87,7 +108,7 @@ fn ever_new_false_findings_end_undecided_and_their_list_is_bounded() {
 
 #[test]
 fn duplicates_reach_the_fixer_once_with_both_wordings() {
-    let world = World::new(Standard, "BUG security the leak");
+    let world = World::new(Thorough, "BUG security the leak");
     let machine = world.machine.clone();
     let agent = world.agents(move |request| {
         let is_second = request["task"]["dimensions"][0] == "reuse" && machine.text(FILE).unwrap().contains("BUG");
@@ -114,7 +135,7 @@ fn a_fixer_that_only_says_so_earns_no_second_opinion() {
     let world = World::new(Standard, "BUG security leak");
     let agent = world.agents(|request| (request["role"] == "fixer").then(|| repair(request, &[])));
     assert_eq!(world.review().conclusion, Conclusion::Escalated);
-    assert_eq!(agent.calls("reviewer"), 3);
+    assert_eq!(agent.calls("reviewer"), 1);
 }
 
 #[test]
@@ -126,7 +147,7 @@ fn caps_end_unresolved_with_what_remains() {
         let outcome = world.review();
         assert_eq!((outcome.conclusion.clone(), outcome.remaining().count()), (conclusion, 1));
     }
-    let budgets = [Budget { calls: 3, ..AMPLE }, Budget { usd: 0.05, ..AMPLE }, Budget { minutes: 1, ..AMPLE }];
+    let budgets = [Budget { calls: 1, ..AMPLE }, Budget { usd: 0.05, ..AMPLE }, Budget { minutes: 1, ..AMPLE }];
     for budget in budgets {
         let world = World::with_budget(Standard, "BUG security leak", budget);
         world.agents(|_| None);
@@ -138,7 +159,8 @@ fn caps_end_unresolved_with_what_remains() {
 
 #[test]
 fn a_verdict_that_is_missing_vague_or_at_odds_with_its_findings_is_no_verdict() {
-    let spoilers: [fn(&mut Value); 4] = [
+    let spoilers: [fn(&mut Value); 5] = [
+        |report| report["verdicts"].as_array_mut().unwrap().iter_mut().for_each(|one| one["note"] = "I read it all.".into()),
         |report| report["verdicts"] = json!([]),
         |report| report["verdicts"][0]["note"] = "LGTM".into(),
         |report| report["verdicts"][0]["clean"] = false.into(),
@@ -153,6 +175,41 @@ fn a_verdict_that_is_missing_vague_or_at_odds_with_its_findings_is_no_verdict() 
         });
         assert!(matches!(world.review().conclusion, Conclusion::Halted { exit: Exit::Failed, .. }));
         assert!(text(&agent.requests.borrow()[2], "prompt").contains("was refused"));
+    }
+}
+
+#[test]
+fn a_short_honest_note_costs_no_second_call() {
+    let world = World::new(Standard, "");
+    let agent = world.agents(|request| {
+        let mut report = ScriptedAgent::report(request, &[]);
+        report["verdicts"][0]["note"] = "One task.".into();
+        Some(report)
+    });
+    assert_eq!(world.review().describe(), "passed with no findings");
+    assert_eq!(agent.calls("reviewer"), 1);
+}
+
+#[test]
+fn a_fixer_may_dispute_a_finding_once_and_a_skeptic_rules() {
+    for (ruling, conclusion, status, fixers) in [
+        ("refuted", Conclusion::Passed, Status::Refuted, 1),
+        ("judgement-call", Conclusion::Passed, Status::JudgementCall, 1),
+        ("confirmed", Conclusion::Escalated, Status::Escalated, 3),
+    ] {
+        let world = World::new(Standard, "BUG security leak");
+        let agent = world.agents(move |request| {
+            let dispute = json!({ "finding": 1, "fixed": false, "disputed": true, "note": "It is public." });
+            let ruled = json!({ "finding": 1, "ruling": ruling, "withinAgreement": true, "reason": "I weighed both." });
+            match request["role"].as_str() {
+                Some("fixer") => Some(json!({ "summary": "Nothing", "fixes": [dispute] })),
+                _ if text(request, "prompt").contains("The objection: It is public.") => Some(json!({ "rulings": [ruled] })),
+                _ => None,
+            }
+        });
+        let outcome = world.review();
+        assert_eq!((outcome.conclusion.clone(), statuses(&outcome)), (conclusion, vec![status]));
+        assert_eq!((agent.calls("fixer"), agent.calls("skeptic")), (fixers, 2));
     }
 }
 
@@ -187,12 +244,13 @@ fn every_shard_is_read_and_one_beyond_the_budget_is_refused_unspent() {
     let document = format!("{}last\n", "filler-filler-filler\n".repeat(12_000));
     let world = World::new(Standard, &document);
     let agent = world.agents(|_| None);
-    assert!(world.review().passed());
-    assert_eq!((agent.calls("reviewer"), agent.calls("holistic")), (9, 3));
-    assert_eq!(agent.requests.borrow().iter().filter(|request| text(request, "shared").contains("last")).count(), 4);
+    let outcome = world.review();
+    assert!(outcome.passed() && outcome.growth[0].contains("3 parts"));
+    assert_eq!((agent.calls("reviewer"), agent.calls("holistic")), (3, 0));
+    assert_eq!(agent.requests.borrow().iter().filter(|request| text(request, "shared").contains("last")).count(), 1);
 
-    let world = World::with_budget(Standard, &document, Budget { calls: 11, ..AMPLE });
+    let world = World::with_budget(Thorough, &document, Budget { calls: 26, ..AMPLE });
     let agent = world.agents(|_| None);
-    assert!(world.review().conclusion.cause().contains("at least 12 calls"));
+    assert!(world.review().conclusion.cause().contains("at least 27 calls"));
     assert_eq!(readers(&agent), 0);
 }

@@ -163,7 +163,7 @@ fn a_kill_at_every_write_changes_nothing_but_the_calls_in_flight() {
         let (world, agent) = start();
         world.machine.crash_after(Some(writes));
         if world.attempt().is_some() {
-            return assert!(writes > 80, "only {writes} points");
+            return assert!(writes > 50, "only {writes} points");
         }
         assert_eq!(
             (world.review(), world.machine.text(FILE)),

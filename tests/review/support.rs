@@ -36,6 +36,20 @@ impl World {
         Self { machine, folder, brief }
     }
 
+    /// At standard rigor, with the brief as release 0.1 stored it.
+    pub fn begun_by_the_first_release(document: &str) -> Self {
+        let mut world = Self::new(Rigor::Standard, document);
+        let mut stored = json!(world.brief);
+        stored.as_object_mut().unwrap().remove("mayRun");
+        let rules = stored["rules"].as_object_mut().unwrap();
+        rules.retain(|key, _| ["dimensions", "rigor", "maxFixes", "rows"].contains(&key.as_str()));
+        for (dimension, panel) in rules["dimensions"].as_array_mut().unwrap().iter_mut().zip([0, 0, 1, 1, 1, 2, 2, 2]) {
+            dimension["panel"] = panel.into();
+        }
+        world.brief = serde_json::from_value(stored).unwrap();
+        world
+    }
+
     /// Installs agents that are honest unless `instead` has a reply.
     pub fn agents(&self, instead: impl Fn(&Value) -> Option<Value> + 'static) -> ScriptedAgent {
         let machine = self.machine.clone();

@@ -115,6 +115,11 @@ impl SetUp<'_> {
         Ok(log)
     }
 
+    /// Copies the files for agents from another of our worktrees.
+    pub async fn copy_scratch_from(self, other: &str) -> Result<()> {
+        copy(self.worktree.machine(), &paths::join(other, SCRATCH), &self.worktree.path(SCRATCH)).await
+    }
+
     /// What the copies, the install and the set-up made.
     pub async fn made(self) -> Result<Vec<String>> {
         Ok(self.ledger().await?.prepared)

@@ -1,14 +1,22 @@
 //! The rules of a review, with no I/O. [`crate::work::review`] carries them out.
 
 pub mod dimensions;
-pub mod findings;
+mod findings;
+mod ledger;
+mod outcome;
 pub mod patch;
 pub mod prompts;
+mod readers;
 pub mod replies;
+mod reproduction;
 mod rounds;
 pub mod shards;
+pub mod signs;
 pub mod stamp;
 
 pub use self::dimensions::{Dimension, Subject};
 pub use self::findings::{Finding, Status};
-pub use self::rounds::{Assignment, Conclusion, Next, Reading, Review, ReviewOutcome, Row, Rules, Signature};
+pub use self::outcome::{Conclusion, ReviewOutcome, Signature};
+pub use self::readers::{Assignment, Row, Rules};
+pub use self::reproduction::{Attempt, Reproduced, Reproduction, Shown};
+pub use self::rounds::{Next, Numbered, Reading, Review};

@@ -1,10 +1,15 @@
 //! What agents reply in a review, and what makes a reply usable. Doc comments here are read by the model.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// "Looks good" and its kin are shorter than this.
-const SHORTEST_NOTE: usize = 20;
+use super::Reproduction;
+
+/// Notes that approve, and say nothing of what was checked.
+const EMPTY_NOTES: &[&str] =
+    &["", "ok", "okay", "fine", "good", "clean", "lgtm", "looks good", "looks fine", "looks good to me", "no issues"];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
@@ -14,6 +19,9 @@ pub struct Report {
     /// Only when you were given decisions to score.
     #[serde(default)]
     pub rows: Vec<RowScore>,
+    /// Only when you have a shell: each command that told you something, and what you saw.
+    #[serde(default)]
+    pub ran: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,6 +46,9 @@ pub struct Claim {
     /// The number of the earlier finding that this one repeats, if any.
     #[serde(default)]
     pub repeats: Option<u32>,
+    /// Only when you have a shell.
+    #[serde(default)]
+    pub reproduction: Option<Reproduction>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -102,6 +113,9 @@ pub struct Fix {
     /// The finding's number.
     pub finding: u32,
     pub fixed: bool,
+    /// You left it because it is mistaken, or goes beyond the agreement.
+    #[serde(default)]
+    pub disputed: bool,
     /// How, or why not.
     pub note: String,
 }
@@ -127,15 +141,45 @@ impl Report {
             filled(&claim.summary, "summary of a finding")?;
             filled(&claim.evidence, "evidence of a finding")?;
         }
-        for DimensionVerdict { dimension, clean, note } in &self.verdicts {
-            if note.trim().chars().count() < SHORTEST_NOTE {
-                return Err(format!("the note on `{dimension}` does not say what was checked"));
-            }
-            if *clean == self.findings.iter().any(|c| c.dimension == *dimension && c.severity == Severity::Blocking) {
+        for DimensionVerdict { dimension, clean, .. } in &self.verdicts {
+            let mut own = self.findings.iter().filter(|claim| claim.dimension == *dimension);
+            let is_blocked = own.any(|claim| claim.severity == Severity::Blocking);
+            if *clean == is_blocked {
                 return Err(format!("`{dimension}` must be clean exactly when it has no blocking finding"));
             }
         }
+        self.validate_notes()
+    }
+
+    /// A note may be as short as the truth is. One that would fit any work, or every dimension, is no verdict.
+    fn validate_notes(&self) -> Result<(), String> {
+        if let Some(verdict) = self.verdicts.iter().find(|verdict| EMPTY_NOTES.contains(&verdict.gist().as_str())) {
+            return Err(format!("the note on `{}` does not say what was checked", verdict.dimension));
+        }
+        let different: BTreeSet<String> = self.verdicts.iter().map(DimensionVerdict::gist).collect();
+        if self.verdicts.len() > 1 && different.len() == 1 {
+            return Err("every dimension has the same note, and each must say what was checked for it".into());
+        }
         Ok(())
+    }
+}
+
+impl DimensionVerdict {
+    /// The note's words, without case or punctuation.
+    fn gist(&self) -> String {
+        let words = self.note.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.collect::<Vec<_>>().join(" ").to_lowercase()
+    }
+}
+
+impl Claim {
+    /// Its file, as git names it.
+    pub fn path(&self) -> &str {
+        self.file.trim().trim_start_matches("./")
+    }
+
+    pub fn usable_reproduction(&self) -> Option<&Reproduction> {
+        self.reproduction.as_ref().filter(|reproduction| reproduction.is_usable())
     }
 }
 
@@ -149,23 +193,29 @@ impl Rulings {
 impl Repair {
     pub fn validate(&self, findings: &[u32]) -> Result<(), String> {
         once_each("entry in `fixes`", findings, self.fixes.iter().map(|fix| fix.finding))?;
+        for fix in self.fixes.iter().filter(|fix| fix.disputed) {
+            filled(&fix.note, "note on a disputed finding")?;
+        }
         filled(&self.summary, "summary")
     }
 
     pub fn apply(&self, document: &str) -> Result<String, String> {
-        let edited =
-            self.edits.iter().zip(1..).try_fold(document.to_owned(), |text, (Edit { old, new }, number)| {
-                match (text.find(old), text.rfind(old)) {
-                    (Some(first), Some(last)) if first == last => Ok(text.replacen(old, new, 1)),
-                    (None, _) => Err(format!("the `old` of edit {number} is not in the document")),
-                    _ => Err(format!("the `old` of edit {number} is in the document more than once")),
-                }
-            })?;
+        let mut edited = document.to_owned();
+        for (Edit { old, new }, number) in self.edits.iter().zip(1..) {
+            let Some(first) = edited.find(old) else {
+                return Err(format!("the `old` of edit {number} is not in the document"));
+            };
+            if edited.rfind(old) != Some(first) {
+                return Err(format!("the `old` of edit {number} is in the document more than once"));
+            }
+            edited = edited.replacen(old, new, 1);
+        }
         let body = super::stamp::without_stamps(&edited);
         if body.trim_end() != edited.replace("\r\n", "\n").trim_end() {
             return Err("an edit may not add a Hardening section".into());
         }
-        filled(&body, "edited document").map(|()| body)
+        filled(&body, "edited document")?;
+        Ok(body)
     }
 }
 

@@ -1,12 +1,14 @@
-//! The loop of a review: who reads next, when to fix, and when it has passed.
+//! The loop of a review: when to read, when to fix, and when it has passed.
 
-use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::findings::Ledger;
+use super::ledger::Ledger;
+use super::patch::FileChange;
 use super::replies::{Claim, Fix, Report, RowScore, Ruling, Score, Severity};
-use super::{Dimension, Finding, Status};
-use crate::base::failure::Exit;
-use crate::rules::config::Rigor;
+use super::signs::Sign;
+use super::{
+    Assignment, Attempt, Conclusion, Dimension, Finding, Reproduced, ReviewOutcome, Row, Rules, Shown, Signature, Status,
+};
 
 /// A dimension whose findings are all refuted this often in a row is left to a person.
 const REFUTED_PASSES: u32 = 3;
@@ -18,274 +20,277 @@ pub struct Review {
     pub ledger: Ledger,
     pub rounds: u32,
     pub fixes: u32,
-    cells: Vec<Cell>,
+    /// One for each dimension.
+    standings: Vec<Standing>,
     rows: Vec<RowScore>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Rules {
-    /// The last is the holistic reviewer's.
-    pub dimensions: Vec<Dimension>,
-    pub rigor: Rigor,
-    /// With 0, it only reports.
-    pub max_fixes: u32,
-    /// Decisions that the holistic reviewer must score.
-    pub rows: Vec<Row>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Row {
-    pub id: String,
-    pub text: String,
+    /// By file, the lines that the change adds.
+    new_lines: BTreeMap<String, BTreeSet<u32>>,
+    /// Small faults get one pass of their own at most, or each reading could find the next.
+    has_weighed_polish: bool,
+    signs: Vec<Sign>,
+    most_parts: usize,
+    ran: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default)]
-struct Cell {
-    /// The version that it last found clean, and the note. `None` while it is open.
-    signed: Option<(String, String)>,
+struct Standing {
+    /// `None` while it is open.
+    signed: Option<CleanVerdict>,
     refuted_passes: u32,
+}
+
+#[derive(Debug, Clone)]
+struct CleanVerdict {
+    version: String,
+    note: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Next {
     Read(Vec<Assignment>),
-    /// The ledger's confirmed findings.
+    /// All that the ledger has to mend.
     Fix,
+    /// The same, where those are only small faults. It may be left out.
+    Polish,
+    /// A skeptic rules on the disputed findings.
+    Settle,
     End(Conclusion),
 }
 
-/// One reviewer's work in a round.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Assignment {
-    /// Indexes into the rules' dimensions.
-    pub dimensions: Vec<usize>,
-    /// The versions that they signed, if it is to read only what changed since.
-    pub since: Vec<String>,
-    /// It includes the last dimension, and so scores the rows.
-    pub is_holistic: bool,
-}
-
-/// What came of one shard of an assignment.
+/// What came of one part of an assignment. Claims are numbered from 1.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reading {
     pub report: Report,
-    /// On the claims of [`Review::unsettled`]. `None` if the skeptic gave no answer.
+    /// On the claims of [`Review::to_reproduce`], where there was a shell.
+    pub attempts: BTreeMap<u32, Attempt>,
+    /// On the claims of [`Review::for_the_skeptic`]. `None` if the skeptic gave no answer.
     pub rulings: Option<Vec<Ruling>>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Conclusion {
-    Passed,
-    /// Findings were confirmed, and no fix was wanted.
-    Reported,
-    FixesSpent,
-    /// A finding outlived two fixes.
-    Escalated,
-    /// A dimension kept raising findings that were refuted.
-    Undecided,
-    /// A budget ran out (`BudgetSpent`) or an agent gave no usable reply (`Failed`). A resume goes on from there.
-    Halted {
-        exit: Exit,
-        message: String,
-    },
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ReviewOutcome {
-    pub conclusion: Conclusion,
-    /// For a change, the id of the git tree. For a document, the SHA-256 that its stamp's fingerprint begins.
-    pub fingerprint: String,
-    pub dimensions: Vec<Signature>,
-    pub findings: Vec<Finding>,
-    /// Empty unless they were scored at `fingerprint`.
-    pub rows: Vec<RowScore>,
-    pub rounds: u32,
-    pub fixes: u32,
-    /// A document's text as it now stands, without stamps.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub document: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Signature {
-    pub name: String,
-    /// The version that it last found clean. `None` if it is open.
-    pub fingerprint: Option<String>,
-    pub note: Option<String>,
+#[derive(Debug, Clone, Copy)]
+pub struct Numbered<'a> {
+    pub number: u32,
+    pub claim: &'a Claim,
 }
 
 impl Review {
     pub fn new(rules: Rules, version: String) -> Self {
-        let cells = vec![Cell::default(); rules.dimensions.len()];
-        Self { rules, version, ledger: Ledger::default(), rounds: 0, fixes: 0, cells, rows: Vec::new() }
+        Self {
+            standings: vec![Standing::default(); rules.dimensions.len()],
+            rules,
+            version,
+            ledger: Ledger::default(),
+            rounds: 0,
+            fixes: 0,
+            rows: Vec::new(),
+            new_lines: BTreeMap::new(),
+            has_weighed_polish: false,
+            signs: Vec::new(),
+            most_parts: 1,
+            ran: Vec::new(),
+        }
     }
 
     pub fn next(&self) -> Next {
-        let any = |status| self.ledger.with(status).next().is_some();
-        if any(Status::Escalated) {
+        if self.ledger.has(Status::Escalated) {
             return Next::End(Conclusion::Escalated);
         }
-        if any(Status::Confirmed) {
+        if self.ledger.has(Status::Disputed) {
+            return Next::Settle;
+        }
+        if self.ledger.has(Status::Confirmed) {
             return match self.rules.max_fixes {
                 0 => Next::End(Conclusion::Reported),
                 cap if self.fixes >= cap => Next::End(Conclusion::FixesSpent),
                 _ => Next::Fix,
             };
         }
-        if self.cells.iter().any(|cell| cell.refuted_passes >= REFUTED_PASSES) {
+        if self.standings.iter().any(|standing| standing.refuted_passes >= REFUTED_PASSES) {
             return Next::End(Conclusion::Undecided);
         }
-        let whole = self.cells.len() - 1;
-        let wanting: Vec<usize> = (0..=whole).filter(|index| self.signed(*index) != Some(&self.version)).collect();
-        let narrow = wanting.iter().copied().filter(|index| *index != whole);
-        let (open, stale): (Vec<usize>, Vec<usize>) = narrow.partition(|index| self.signed(*index).is_none());
-        let holistic = |dimensions| vec![Assignment { dimensions, since: Vec::new(), is_holistic: true }];
-        match () {
-            () if wanting.is_empty() => Next::End(Conclusion::Passed),
-            () if self.rules.rigor == Rigor::Light => Next::Read(holistic((0..=whole).collect())),
-            () if !open.is_empty() => Next::Read(self.share_out(open, |dimension| dimension.panel)),
-            () if !stale.is_empty() => Next::Read(self.share_out(stale, |_| 0)),
-            () => Next::Read(holistic(vec![whole])),
+        // The last pass is kept for what blocks: the polish itself may break something.
+        let has_a_pass_to_spare = self.fixes + 1 < self.rules.max_fixes;
+        if self.ledger.has(Status::Small) && !self.has_weighed_polish && has_a_pass_to_spare {
+            return Next::Polish;
+        }
+        let signed: Vec<Option<&str>> = (0..self.standings.len()).map(|index| self.signed(index)).collect();
+        let assignments = self.rules.assignments(&self.version, &signed);
+        if assignments.is_empty() { Next::End(Conclusion::Passed) } else { Next::Read(assignments) }
+    }
+
+    /// Learns which lines of the current version are new.
+    pub fn take_change(&mut self, change: &[FileChange]) {
+        let lines_of = |file: &FileChange| file.added.iter().map(|line| line.number).collect();
+        self.new_lines = change.iter().filter_map(|file| Some((file.path()?.into(), lines_of(file)))).collect();
+    }
+
+    /// Lets the specialists that these signs name join, between two rounds.
+    pub fn take_signs(&mut self, signs: Vec<Sign>) {
+        for sign in signs {
+            let waiting = &mut self.rules.specialists.dimensions;
+            let Some(index) = waiting.iter().position(|specialist| specialist.name == sign.dimension) else { continue };
+            let specialist = waiting.remove(index);
+            let before_whole = self.rules.whole();
+            self.rules.dimensions.insert(before_whole, specialist);
+            self.standings.insert(before_whole, Standing::default());
+            self.signs.push(sign);
         }
     }
 
-    /// The claims that need a skeptic, each with its number.
-    pub fn unsettled<'a>(&self, report: &'a Report) -> Vec<(u32, &'a Claim)> {
-        (1..).zip(&report.findings).filter(|(_, claim)| !self.ledger.is_settled(claim)).collect()
+    /// The claims whose command we run. One that a skeptic refuted unaided may yet be shown to be true.
+    pub fn to_reproduce<'a>(&self, report: &'a Report) -> Vec<Numbered<'a>> {
+        let can_be_overturned = |earlier: &Finding| earlier.status == Status::Refuted && earlier.objection.is_none();
+        let with_command = numbered(report).filter(|one| one.claim.usable_reproduction().is_some());
+        with_command.filter(|one| self.ledger.ruled_before(one.claim).is_none_or(can_be_overturned)).collect()
     }
 
-    /// Takes in a whole round: for each assignment, a reading of each shard, or `None` where there was no answer.
+    /// The claims that are neither reproduced nor ruled on already.
+    pub fn for_the_skeptic<'a>(&self, report: &'a Report, attempts: &BTreeMap<u32, Attempt>) -> Vec<Numbered<'a>> {
+        let unproven = numbered(report).filter(|one| reproduced(*one, attempts).is_none());
+        unproven.filter(|one| self.ledger.ruled_before(one.claim).is_none()).collect()
+    }
+
+    /// Takes in a whole round: for each assignment, a reading of each part, or `None` where there was no answer.
     pub fn take_round(&mut self, round: &[(Assignment, Vec<Option<Reading>>)]) {
         self.rounds += 1;
         for (assignment, readings) in round {
-            let mut blocking: Vec<(&str, Status)> = Vec::new();
-            for Reading { report, rulings } in readings.iter().flatten() {
-                for (number, claim) in (1..).zip(&report.findings) {
-                    let (status, reason) = match rulings.iter().flatten().find(|ruling| ruling.finding == number) {
-                        Some(ruling) => (Status::of(claim, ruling), ruling.reason.as_str()),
-                        None if rulings.is_some() || self.ledger.is_settled(claim) => continue,
-                        None => (Status::Unverified, ""),
-                    };
-                    self.ledger.add(claim, status, reason);
-                    blocking.extend((claim.severity == Severity::Blocking).then_some((&*claim.dimension, status)));
-                }
+            self.most_parts = self.most_parts.max(readings.len());
+            let mut blocking = Vec::new();
+            for reading in readings.iter().flatten() {
+                blocking.extend(self.take_reading(reading));
             }
-            let reports: Option<Vec<&Report>> =
-                readings.iter().map(|reading| Some(&reading.as_ref()?.report)).collect();
-            let reports = reports.filter(|reports| !reports.is_empty());
+            let reports: Vec<&Report> = readings.iter().flatten().map(|reading| &reading.report).collect();
+            let is_complete = !reports.is_empty() && reports.len() == readings.len();
             for &index in &assignment.dimensions {
-                let (name, cell) = (&self.rules.dimensions[index].name, &mut self.cells[index]);
-                let statuses: Vec<Status> = blocking.iter().filter(|(of, _)| of == name).map(|(_, s)| *s).collect();
-                let all_refuted = !statuses.is_empty() && statuses.iter().all(|status| *status == Status::Refuted);
-                cell.refuted_passes = if all_refuted { cell.refuted_passes + 1 } else { 0 };
-                let is_clean = !all_refuted && !statuses.iter().any(|status| status.remains());
-                cell.signed = reports.as_ref().filter(|_| is_clean).map(|reports| {
-                    let verdicts = reports.iter().flat_map(|report| &report.verdicts).filter(|v| v.dimension == *name);
-                    (self.version.clone(), verdicts.map(|verdict| verdict.note.trim()).collect::<Vec<_>>().join(" "))
-                });
+                self.take_verdict(index, &blocking, is_complete.then_some(&reports));
             }
-            if let Some(reports) = reports.filter(|_| assignment.is_holistic) {
+            if is_complete && assignment.is_holistic {
                 self.take_scores(&reports);
             }
         }
     }
 
-    pub fn take_fix(&mut self, fixes: &[Fix], version: String) {
-        let changed = version != self.version;
-        self.ledger.note_fixes(fixes, changed);
-        if changed {
-            self.rows.clear();
-            self.cells.iter_mut().for_each(|cell| cell.refuted_passes = 0);
-        }
-        (self.version, self.fixes) = (version, self.fixes + 1);
+    /// Whether or not it is then made, [`Next::Polish`] comes up no more.
+    pub fn weigh_polish(&mut self) {
+        self.has_weighed_polish = true;
     }
 
-    pub fn signed(&self, dimension: usize) -> Option<&String> {
-        self.cells[dimension].signed.as_ref().map(|(version, _)| version)
+    pub fn take_fix(&mut self, fixes: &[Fix], version: String) {
+        let has_changed = version != self.version;
+        self.ledger.note_fixes(fixes, has_changed);
+        if has_changed {
+            self.rows.clear();
+            self.ran.clear();
+            self.standings.iter_mut().for_each(|standing| standing.refuted_passes = 0);
+        }
+        self.version = version;
+        self.fixes += 1;
+    }
+
+    /// The version that the dimension last found clean.
+    pub fn signed(&self, dimension: usize) -> Option<&str> {
+        self.standings[dimension].signed.as_ref().map(|verdict| verdict.version.as_str())
     }
 
     pub fn outcome(self, conclusion: Conclusion) -> ReviewOutcome {
-        let signature = |(dimension, cell): (Dimension, Cell)| {
-            let (fingerprint, note) = cell.signed.unzip();
+        let signature = |(dimension, standing): (Dimension, Standing)| {
+            let (fingerprint, note) = standing.signed.map(|verdict| (verdict.version, verdict.note)).unzip();
             Signature { name: dimension.name, fingerprint, note }
         };
+        let mut findings = self.ledger.findings;
+        for unmended in findings.iter_mut().filter(|finding| finding.status == Status::Small) {
+            unmended.status = Status::Minor;
+        }
+        let mut growth: Vec<String> = self.signs.iter().map(Sign::describe).collect();
+        if self.most_parts > 1 {
+            growth.push(format!("It is too large for one reader: it was shared out in {} parts.", self.most_parts));
+        }
         ReviewOutcome {
             conclusion,
             fingerprint: self.version,
-            dimensions: self.rules.dimensions.into_iter().zip(self.cells).map(signature).collect(),
-            findings: self.ledger.findings,
+            dimensions: self.rules.dimensions.into_iter().zip(self.standings).map(signature).collect(),
+            findings,
             rows: self.rows,
             rounds: self.rounds,
             fixes: self.fixes,
+            growth,
+            ran: self.ran,
+            lacked_sandbox: false,
             document: None,
         }
     }
 
-    fn take_scores(&mut self, reports: &[&Report]) {
-        let scores = || reports.iter().flat_map(|report| &report.rows);
-        let of_row = |row: &Row| {
-            let unscored = || RowScore { id: row.id.clone(), score: Score::Undeterminable, evidence: String::new() };
-            scores()
-                .filter(|score| score.id == row.id)
-                .max_by_key(|score| score.score)
-                .cloned()
-                .unwrap_or_else(unscored)
+    /// Returns what became of its blocking claims.
+    fn take_reading(&mut self, reading: &Reading) -> Vec<Finding> {
+        for command in &reading.report.ran {
+            if !command.trim().is_empty() && !self.ran.contains(command) {
+                self.ran.push(command.clone());
+            }
+        }
+        let mut blocking = Vec::new();
+        for one in numbered(&reading.report) {
+            let Some(finding) = self.finding_of(one, reading) else { continue };
+            if one.claim.severity == Severity::Blocking {
+                blocking.push(finding.clone());
+            }
+            self.ledger.add(one.claim, finding);
+        }
+        blocking
+    }
+
+    /// `None` if the claim keeps an earlier ruling.
+    fn finding_of(&self, one: Numbered, reading: &Reading) -> Option<Finding> {
+        let Numbered { number, claim } = one;
+        let reproduced = reproduced(one, &reading.attempts);
+        let ruling = reading.rulings.iter().flatten().find(|ruling| ruling.finding == number);
+        let mut finding = match ruling {
+            _ if reproduced.is_some() => Finding::of(claim, Status::Confirmed, "Its command shows the fault."),
+            Some(ruling) => Finding::of(claim, Status::of(ruling), &ruling.reason),
+            None if reading.rulings.is_some() || self.ledger.ruled_before(claim).is_some() => return None,
+            None => Finding::of(claim, Status::Unverified, ""),
         };
-        self.rows = self.rules.rows.iter().map(of_row).collect();
+        if finding.status == Status::Confirmed && finding.minor {
+            let is_in_new_lines = self.new_lines.get(&finding.file).is_some_and(|lines| lines.contains(&finding.line));
+            finding.status = if is_in_new_lines && !self.rules.in_panels { Status::Small } else { Status::Minor };
+        }
+        Some(Finding { reproduced, ..finding })
+    }
+
+    /// `reports` is `None` if a part went unread.
+    fn take_verdict(&mut self, dimension: usize, blocking: &[Finding], reports: Option<&Vec<&Report>>) {
+        let name = &self.rules.dimensions[dimension].name;
+        let own: Vec<&Finding> = blocking.iter().filter(|finding| finding.dimension == *name).collect();
+        let are_all_refuted = !own.is_empty() && own.iter().all(|finding| finding.status == Status::Refuted);
+        let is_clean = !are_all_refuted && !own.iter().any(|finding| finding.status.remains());
+
+        let standing = &mut self.standings[dimension];
+        standing.refuted_passes = if are_all_refuted { standing.refuted_passes + 1 } else { 0 };
+        standing.signed = reports.filter(|_| is_clean).map(|reports| {
+            let verdicts = reports.iter().flat_map(|report| &report.verdicts);
+            let notes: Vec<&str> = verdicts.filter(|one| one.dimension == *name).map(|one| one.note.trim()).collect();
+            CleanVerdict { version: self.version.clone(), note: notes.join(" ") }
+        });
+    }
+
+    fn take_scores(&mut self, reports: &[&Report]) {
+        let score_of = |row: &Row| {
+            let scores = reports.iter().flat_map(|report| &report.rows).filter(|score| score.id == row.id);
+            let unscored = RowScore { id: row.id.clone(), score: Score::Undeterminable, evidence: String::new() };
+            scores.max_by_key(|score| score.score).cloned().unwrap_or(unscored)
+        };
+        self.rows = self.rules.rows.iter().map(score_of).collect();
         for row in self.rows.iter().filter(|row| matches!(row.score, Score::Violated | Score::Undeterminable)) {
             self.ledger.add_row(row);
         }
     }
-
-    /// At thorough rigor each dimension is alone. Otherwise those with the same group and model go together.
-    fn share_out(&self, indexes: Vec<usize>, group: fn(&Dimension) -> usize) -> Vec<Assignment> {
-        let key = |index: usize| {
-            let dimension = &self.rules.dimensions[index];
-            (if self.rules.rigor == Rigor::Thorough { index } else { group(dimension) }, &dimension.model)
-        };
-        let mut assignments: Vec<Assignment> = Vec::new();
-        for index in indexes {
-            let at = assignments.iter().position(|other| key(other.dimensions[0]) == key(index)).unwrap_or_else(|| {
-                assignments.push(Assignment { dimensions: Vec::new(), since: Vec::new(), is_holistic: false });
-                assignments.len() - 1
-            });
-            let assignment = &mut assignments[at];
-            assignment.dimensions.push(index);
-            let since = self.signed(index).filter(|version| !assignment.since.contains(version));
-            assignment.since.extend(since.cloned());
-        }
-        assignments
-    }
 }
 
-impl ReviewOutcome {
-    pub fn passed(&self) -> bool {
-        self.conclusion == Conclusion::Passed
-    }
-
-    pub fn follow_ups(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.status.is_follow_up())
-    }
-
-    /// What keeps it from passing.
-    pub fn remaining(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.status.remains())
-    }
+fn numbered(report: &Report) -> impl Iterator<Item = Numbered<'_>> {
+    report.findings.iter().zip(1..).map(|(claim, number)| Numbered { number, claim })
 }
 
-impl Conclusion {
-    /// Why it did not pass, as a sentence.
-    pub fn cause(&self) -> &str {
-        match self {
-            Self::Passed => "",
-            Self::Reported => "Findings were confirmed, and no fix was asked for.",
-            Self::FixesSpent => "The review reached its limit of fixer passes.",
-            Self::Escalated => "A finding was still there after two fixes, and needs a person.",
-            Self::Undecided => "A reviewer kept raising findings that were refuted, and gave no clean verdict.",
-            Self::Halted { message, .. } => message,
-        }
-    }
+fn reproduced(one: Numbered, attempts: &BTreeMap<u32, Attempt>) -> Option<Reproduced> {
+    let attempt = attempts.get(&one.number).filter(|attempt| attempt.shown == Shown::Fault)?;
+    let reproduction = one.claim.usable_reproduction()?.clone();
+    Some(Reproduced { reproduction, output: attempt.output.clone(), after_fix: None })
 }

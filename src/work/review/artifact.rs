@@ -7,40 +7,39 @@ use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::{section, sha256};
 use crate::engine::workflow::Run;
-use crate::engine::worktree::folders;
 use crate::rules::review::shards::{self, SHARD_BYTES};
 use crate::rules::review::stamp;
 use crate::system::files;
-use crate::system::git::Git;
+use crate::system::git::{Git, Patch};
+
+const CONTEXT_LINES: u32 = 5;
 
 pub struct Artifact<'a> {
     run: &'a Run,
     dir: &'a str,
     target: &'a Target,
-    /// A document's file as the review found it.
+    /// The capture that the review began with.
     original: String,
     /// A document's text at each fingerprint.
     texts: BTreeMap<String, String>,
 }
 
 impl<'a> Artifact<'a> {
-    /// With its first fingerprint.
-    pub async fn open(run: &'a Run, dir: &'a str, target: &'a Target, hooks: &dyn Hooks) -> Result<(Self, String)> {
+    pub async fn open(run: &'a Run, dir: &'a str, target: &'a Target, hooks: &dyn Hooks) -> Result<Self> {
         let mut artifact = Self { run, dir, target, original: String::new(), texts: BTreeMap::new() };
-        let found = run.step("start", async |_| artifact.capture(hooks).await).await?;
-        if let Target::Document { .. } = target {
-            artifact.original = found.clone();
-        }
-        let version = artifact.keep(found);
-        Ok((artifact, version))
+        artifact.original = run.step("start", async |_| artifact.capture(hooks).await).await?;
+        Ok(artifact)
+    }
+
+    pub fn first_version(&mut self) -> String {
+        self.keep(self.original.clone())
     }
 
     /// What is on disk: a tree's id, or a document's text.
     pub async fn capture(&self, hooks: &dyn Hooks) -> Result<String> {
-        let git = Git::new(self.run.machine(), self.dir);
         match self.target {
-            Target::Change { .. } if hooks.commits() => git.run(&["rev-parse", "HEAD^{tree}"]).await,
-            Target::Change { .. } => git.snapshot_tree().await,
+            Target::Change { .. } if hooks.commits() => Ok(self.git().tree_of("HEAD").await?.into()),
+            Target::Change { .. } => Ok(self.git().snapshot().await?.into()),
             Target::Document { path } => {
                 let path = paths::join(self.dir, path);
                 let text = files::read_text(self.run.machine(), &path).await?;
@@ -61,14 +60,14 @@ impl<'a> Artifact<'a> {
     }
 
     /// `None` for a change.
-    pub fn text(&self, version: &str) -> Option<&str> {
+    pub fn document(&self, version: &str) -> Option<&str> {
         self.texts.get(version).map(String::as_str)
     }
 
     /// Puts a version on disk, whatever an agent has done there.
     pub async fn restore(&self, version: &str) -> Result<()> {
         match self.target {
-            Target::Change { .. } => folders::restore(self.run.machine(), self.dir, version).await,
+            Target::Change { .. } => self.git().reset_and_clean(version).await,
             Target::Document { path } => {
                 let text = stamp::with_body(&self.original, &self.texts[version]);
                 files::replace(self.run.machine(), &paths::join(self.dir, path), text.as_bytes()).await
@@ -76,52 +75,59 @@ impl<'a> Artifact<'a> {
         }
     }
 
-    /// What a reviewer reads, in parts that fit: all of `version`, or how it differs from each of `since`.
-    pub async fn shards(&self, version: &str, since: &[String]) -> Result<Vec<String>> {
-        let (heading, text) = match self.target {
-            _ if !since.is_empty() => {
-                let mut changes = String::new();
-                for earlier in since {
-                    changes += &self.difference(earlier, version, &[]).await?;
-                }
-                ("What has changed since it was found clean".into(), changes)
+    /// All that is under review at `version`: the diff of a change, or the text of a document.
+    pub async fn whole(&self, version: &str) -> Result<String> {
+        let Target::Change { base, paths } = self.target else { return Ok(self.texts[version].clone()) };
+        let mut diff = self.git_diff(base, version, paths).await?;
+        if !paths.is_empty() {
+            // A fix may reach beyond the paths that were asked for, and is reviewed all the same.
+            let mut beyond = self.git().changed_files(&self.original, version).await?;
+            beyond.retain(|file| !paths.iter().any(|path| paths::below(path, file).is_some()));
+            if !beyond.is_empty() {
+                diff += &self.git_diff(&self.original, version, &beyond).await?;
             }
-            Target::Change { base, paths } => {
-                // A fix may reach beyond the paths that were asked for, and is reviewed all the same.
-                let first = self.run.recorded::<String>("start")?.unwrap_or_default();
-                let mut text = self.difference(base, version, paths).await?;
-                if !paths.is_empty() {
-                    let others: Vec<String> = paths.iter().map(|path| format!(":(exclude,literal){path}")).collect();
-                    text += &self.git_diff(&first, version, &others).await?;
-                }
-                ("The change".into(), text)
-            }
-            Target::Document { path } => (format!("The document, {path}"), self.texts[version].clone()),
-        };
-        let parts = shards::split(if text.is_empty() { "No file differs." } else { &text }, SHARD_BYTES);
-        let heading = |number| match parts.len() {
-            1 => heading.clone(),
-            all => format!("{heading}: part {number} of {all}. Other reviewers have the other parts"),
-        };
-        Ok(parts.iter().zip(1..).map(|(part, number)| section(&heading(number), part)).collect())
+        }
+        Ok(diff)
     }
 
-    async fn difference(&self, from: &str, to: &str, paths: &[String]) -> Result<String> {
+    /// [`Self::whole`] for a prompt, in parts that each fit a reviewer.
+    pub fn parts_of(&self, whole: &str) -> Vec<String> {
         match self.target {
-            Target::Change { .. } => {
-                self.git_diff(from, to, &paths.iter().map(|path| format!(":(literal){path}")).collect::<Vec<_>>()).await
-            }
-            Target::Document { path } => {
-                let diff = similar::TextDiff::from_lines(&self.texts[from], &self.texts[to]);
-                Ok(diff.unified_diff().header(path, path).to_string())
-            }
+            Target::Change { .. } => in_parts("The change", whole),
+            Target::Document { path } => in_parts(&format!("The document, {path}"), whole),
         }
     }
 
-    async fn git_diff(&self, from: &str, to: &str, pathspecs: &[String]) -> Result<String> {
-        let mut args = vec!["-M", "-U5", from, to, "--"];
-        args.extend(pathspecs.iter().map(String::as_str));
-        let diff = Git::new(self.run.machine(), self.dir).patch(&args).await?;
+    /// The same for how `version` differs from each of `since`.
+    pub async fn parts_since(&self, since: &[String], version: &str) -> Result<Vec<String>> {
+        let mut changes = String::new();
+        for earlier in since {
+            changes += &match self.target {
+                Target::Change { .. } => self.git_diff(earlier, version, &[]).await?,
+                Target::Document { path } => {
+                    let diff = similar::TextDiff::from_lines(&self.texts[earlier], &self.texts[version]);
+                    diff.unified_diff().header(path, path).to_string()
+                }
+            };
+        }
+        Ok(in_parts("What has changed since it was found clean", &changes))
+    }
+
+    async fn git_diff(&self, from: &str, to: &str, paths: &[String]) -> Result<String> {
+        let diff = self.git().diff(Patch { paths, context_lines: CONTEXT_LINES, ..Patch::between(from, to) }).await?;
         Ok(if diff.is_empty() { diff } else { shards::without_secrets(&(diff + "\n")) })
     }
+
+    fn git(&self) -> Git<'_> {
+        Git::new(self.run.machine(), self.dir)
+    }
+}
+
+fn in_parts(heading: &str, text: &str) -> Vec<String> {
+    let parts = shards::split(if text.is_empty() { "No file differs." } else { text }, SHARD_BYTES);
+    let heading = |number| match parts.len() {
+        1 => heading.to_owned(),
+        all => format!("{heading}: part {number} of {all}. Other reviewers have the other parts"),
+    };
+    parts.iter().zip(1..).map(|(part, number)| section(&heading(number), part)).collect()
 }

@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::failure::{Failure, Result};
+use crate::base::paths;
 use crate::base::text::section;
 use crate::project::{Project, instructions};
 use crate::rules::config::Rigor;
 use crate::rules::decisions::Record;
 use crate::rules::knowledge::{Audience, Knowledge};
+use crate::rules::review::signs::{self, Specialists};
 use crate::rules::review::{Rules, Subject, dimensions};
 use crate::system::machine::Machine;
 
@@ -34,6 +36,9 @@ pub struct Brief {
     pub model: Option<String>,
     /// How long one reviewer or skeptic may take.
     pub reader_seconds: u32,
+    /// Whether reviewers may run a change, where there is a sandbox.
+    #[serde(default)]
+    pub may_run: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,16 +59,22 @@ impl Brief {
         target: Target,
         rigor: Rigor,
     ) -> Result<Self> {
-        let knowledge = Knowledge::load(machine, &project.root).await?;
+        let reviewers = &project.config.reviewers;
+        let mut knowledge = Knowledge::load(machine, &project.root).await?;
+        knowledge.load_reviewers(machine, &project.root, |name| dimensions::is_added(subject, reviewers, name)).await?;
         let in_config =
             |failure| Failure::usage(format!("{}: {failure}", project.config_path.as_deref().unwrap_or("config")));
-        let dimensions = dimensions::for_project(subject, &project.config.reviewers, &knowledge).map_err(in_config)?;
+        let dimensions = dimensions::for_project(subject, reviewers, &knowledge).map_err(in_config)?;
+        let specialists = match rigor {
+            Rigor::Light => Specialists::default(),
+            Rigor::Standard | Rigor::Thorough => specialists_of(project, subject, &knowledge),
+        };
         let mut background = instructions::load(machine, &project.root).await?;
         background.extend(knowledge.texts_for(&Audience::AllReviewers).map(|text| section("For every reviewer", text)));
         Ok(Self {
             subject,
             target,
-            rules: Rules { dimensions, rigor, max_fixes: DEFAULT_FIXES, rows: Vec::new() },
+            rules: Rules { dimensions, rigor, max_fixes: DEFAULT_FIXES, rows: Vec::new(), specialists, in_panels: false },
             background,
             goal: String::new(),
             exclusions: String::new(),
@@ -72,15 +83,25 @@ impl Brief {
             allow: None,
             model: None,
             reader_seconds: project.config.run.review_timeout_seconds.unwrap_or(30 * 60),
+            may_run: true,
         })
     }
 
-    /// Takes the goal, the decisions and the exclusions from a record. Scoring its rows is asked for apart.
+    /// Takes the goal, the decisions, the exclusions and the review panel from a record. Scoring its rows is asked for apart.
     pub fn hold_to(&mut self, record: &Record) {
         let decisions =
             record.decisions.iter().map(|row| format!("\n- {}: {}: {}", row.id, row.decision, row.resolution));
         self.goal = format!("{}\n{}", record.goal, decisions.collect::<String>());
         self.exclusions = record.exclusions.join("\n");
+        self.rules.specialists.asked_for = signs::panel_of(record);
+    }
+
+    /// The base of a change that reviewers may run.
+    pub(super) fn base_to_try(&self) -> Option<&str> {
+        match &self.target {
+            Target::Change { base, .. } if self.may_run => Some(base),
+            _ => None,
+        }
     }
 
     /// What every agent of the review shares, before the artifact.
@@ -92,5 +113,19 @@ impl Brief {
             section("Facts to weigh", &self.notes.join("\n")),
         ]
         .concat()
+    }
+}
+
+fn specialists_of(project: &Project, subject: Subject, knowledge: &Knowledge) -> Specialists {
+    let config = &project.config;
+    // A diff's paths are from the top of the repository, and the project's globs from its own folder.
+    let top = project.repository.as_ref().map_or(&project.root, |repository| &repository.root);
+    let folder = paths::below(top, &project.root).unwrap_or_default();
+    let globs = config.reviewers.web_component_globs.clone().unwrap_or_else(|| vec![signs::WEB_COMPONENTS.into()]);
+    Specialists {
+        dimensions: dimensions::specialists(subject, &config.reviewers, knowledge),
+        web_components: globs.iter().map(|glob| paths::join(folder, glob)).collect(),
+        has_design: config.design.is_some() || knowledge.texts_for(&Audience::Design).next().is_some(),
+        asked_for: Vec::new(),
     }
 }

@@ -9,8 +9,11 @@ use crate::engine::workflow::Run;
 use crate::engine::worktree::folders;
 use crate::rules::review::{Conclusion, ReviewOutcome, stamp};
 use crate::system::git::Git;
+use crate::system::machine::found;
 use crate::system::places::Repository;
 use crate::system::{files, lock};
+
+const PATCH_FILE: &str = "fixes.patch";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ReviewJob {
@@ -58,44 +61,53 @@ struct Snapshot {
     document: Option<String>,
 }
 
+/// A document before the review, with its fixes, and with its stamp too if it passed.
+struct Drafts<'a> {
+    before: &'a str,
+    fixed: String,
+    stamped: String,
+}
+
 impl ReviewJob {
     pub async fn carry_out(&self, run: &Run) -> Result<(ReviewOutcome, Patch)> {
         let machine = run.machine();
         let repository = Repository::require(machine, &self.top).await?;
         let snapshot = run.step("snapshot", async |_| self.snapshot(run).await).await?;
-        let reviewed = async {
-            if let Some(outcome) = run.recorded("outcome")? {
-                return Ok(outcome);
-            }
-            let dir = folders::ensure(machine, &repository, run.id(), &snapshot.commit, None).await?;
-            if let (Target::Document { path }, Some(text)) = (&self.brief.target, &snapshot.document) {
-                files::replace_private(machine, &paths::join(&dir, path), text.as_bytes()).await?;
-            }
-            match super::review(&run.scope("review"), &dir, &self.brief, &()).await? {
-                outcome @ ReviewOutcome { conclusion: Conclusion::Halted { .. }, .. } => Ok(outcome),
-                outcome => run.step("outcome", async |_| Ok(outcome)).await,
-            }
-        };
-        let outcome: Result<ReviewOutcome> = reviewed.await;
+        let reviewed = self.review(run, &repository, &snapshot).await;
         // After a stop it may hold a fixer's finished work.
-        if !outcome.as_ref().is_err_and(|failure| failure.reason.is_stop()) {
+        let was_stopped = reviewed.as_ref().is_err_and(|failure| failure.reason.is_stop());
+        if !was_stopped {
             folders::remove(machine, &repository, run.id()).await?;
         }
-        let outcome = outcome?;
-        let patch = match outcome.conclusion {
-            Conclusion::Halted { .. } => {
-                self.hand_back(run, &snapshot, &outcome, Some("the review is unfinished")).await?
-            }
-            _ => {
-                let hand_back = self.hand_back(run, &snapshot, &outcome, None);
-                // Another review may be about to apply its own.
-                run.step("hand-back", async |_| {
-                    lock::briefly(machine, &repository.state("apply.lock"), hand_back).await
-                })
-                .await?
-            }
+        let outcome = reviewed?;
+        if let Conclusion::Halted { .. } = outcome.conclusion {
+            let patch = self.hand_back(run, &snapshot, &outcome, Some("the review is unfinished")).await?;
+            return Ok((outcome, patch));
+        }
+        // Another review may be about to apply its own.
+        let in_turn = async |_| {
+            let hand_back = self.hand_back(run, &snapshot, &outcome, None);
+            lock::briefly(machine, &repository.state("apply.lock"), hand_back).await
         };
+        let patch = run.step("hand-back", in_turn).await?;
         Ok((outcome, patch))
+    }
+
+    /// An outcome that halted is not journalled, so a resume goes on from there.
+    async fn review(&self, run: &Run, repository: &Repository, snapshot: &Snapshot) -> Result<ReviewOutcome> {
+        if let Some(outcome) = run.recorded("outcome")? {
+            return Ok(outcome);
+        }
+        let machine = run.machine();
+        let dir = folders::ensure(machine, repository, run.id(), &snapshot.commit, None).await?;
+        if let (Target::Document { path }, Some(text)) = (&self.brief.target, &snapshot.document) {
+            files::replace_private(machine, &paths::join(&dir, path), text.as_bytes()).await?;
+        }
+        let outcome = super::review(&run.scope("review"), &dir, &self.brief, &()).await?;
+        match outcome.conclusion {
+            Conclusion::Halted { .. } => Ok(outcome),
+            _ => run.step("outcome", async |_| Ok(outcome)).await,
+        }
     }
 
     /// The folder that the patch's paths start from.
@@ -108,14 +120,15 @@ impl ReviewJob {
 
     async fn snapshot(&self, run: &Run) -> Result<Snapshot> {
         let git = Git::new(run.machine(), &self.top);
-        let head = git.head().await?;
+        let head: Option<String> = git.head_commit().await?.map(Into::into);
         let document = match &self.source {
             Source::Commit { commit } => return Ok(Snapshot { commit: commit.clone(), head, document: None }),
             Source::WorkingTree => None,
             Source::File { file } => Some(files::decode(file, run.machine().read(file).await?)?),
         };
-        let commit = git.private_commit(&git.snapshot_tree().await?, head.as_deref(), "Snapshot for a review").await?;
-        Ok(Snapshot { commit, head, document })
+        let tree = git.snapshot().await?;
+        let commit = git.commit_privately(&tree, head.as_deref(), "Snapshot for a review").await?;
+        Ok(Snapshot { commit: commit.into(), head, document })
     }
 
     /// Doing it twice is doing it once. `hold` is a reason to leave the patch unapplied.
@@ -129,11 +142,13 @@ impl ReviewJob {
         match (&self.source, &snapshot.document, &outcome.document) {
             (Source::File { file }, Some(before), Some(body)) => {
                 let fixed = stamp::with_body(before, body);
-                let stamped = match outcome.passed() && !stamp::is_hardened(&fixed, self.brief.subject.name()) {
-                    true => run.step("stamp", async |_| self.stamped(run, snapshot, &fixed)).await?,
-                    false => fixed.clone(),
+                let earns_a_stamp = outcome.passed() && !stamp::is_hardened(&fixed, self.brief.subject.name());
+                let stamped = if earns_a_stamp {
+                    run.step("stamp", async |_| self.stamped(run, snapshot, &fixed)).await?
+                } else {
+                    fixed.clone()
                 };
-                self.hand_back_document(run, file, [before, &fixed, &stamped], hold).await
+                self.hand_back_document(run, file, Drafts { before, fixed, stamped }, hold).await
             }
             (Source::Commit { commit }, ..) if snapshot.head.as_ref() != Some(commit) => {
                 let hold = hold.or(Some("the reviewed commit is not the one that you have checked out"));
@@ -150,58 +165,67 @@ impl ReviewJob {
             .map_err(|fault| Failure::usage(format!("Line {} of the {kind}: {}.", fault.line, fault.cause)))
     }
 
-    async fn hand_back_document(&self, run: &Run, path: &str, texts: [&str; 3], hold: Option<&str>) -> Result<Patch> {
-        let (machine, file, [before, fixed, stamped]) = (run.machine(), run.folder().path("fixes.patch"), texts);
+    async fn hand_back_document(&self, run: &Run, path: &str, drafts: Drafts<'_>, hold: Option<&str>) -> Result<Patch> {
+        let Drafts { before, fixed, stamped } = drafts;
+        if stamped == before {
+            return Ok(Patch::Empty);
+        }
+        let machine = run.machine();
+        let now = found(machine.read(path).await)?.unwrap_or_default();
+        let is_unchanged = now == before.as_bytes() || now == stamped.as_bytes();
+        let hold = if is_unchanged { hold } else { hold.or(Some("the file has changed meanwhile")) };
+        match hold {
+            Some(_) if fixed == before => Ok(Patch::Outdated),
+            Some(why) => {
+                let file = self.write_patch(run, path, before, &fixed).await?;
+                Ok(Patch::Left { file, why: why.into() })
+            }
+            None => {
+                let file = self.write_patch(run, path, before, &stamped).await?;
+                files::replace(machine, path, stamped.as_bytes()).await?;
+                Ok(Patch::Applied { file, fixed: fixed != before, stamped: stamped != fixed })
+            }
+        }
+    }
+
+    /// Of the document at `path`. Returns the patch's own file.
+    async fn write_patch(&self, run: &Run, path: &str, before: &str, after: &str) -> Result<String> {
         let name = match &self.brief.target {
             Target::Document { path: inside } if path.ends_with(inside) => inside,
             _ => paths::file_name(path),
         };
-        let write_patch = async |after: &str| {
-            let diff = similar::TextDiff::from_lines(before, after);
-            let patch = diff.unified_diff().header(&format!("a/{name}\t"), &format!("b/{name}\t")).to_string();
-            files::replace_private(machine, &file, patch.as_bytes()).await
-        };
-        let now = crate::system::machine::found(machine.read(path).await)?.unwrap_or_default();
-        let is_unchanged = now == before.as_bytes() || now == stamped.as_bytes();
-        match hold.or((!is_unchanged).then_some("the file has changed meanwhile")) {
-            _ if stamped == before => Ok(Patch::Empty),
-            Some(_) if fixed == before => Ok(Patch::Outdated),
-            Some(why) => write_patch(fixed).await.map(|()| Patch::Left { file: file.clone(), why: why.into() }),
-            None => {
-                write_patch(stamped).await?;
-                files::replace(machine, path, stamped.as_bytes()).await?;
-                Ok(Patch::Applied { file: file.clone(), fixed: fixed != before, stamped: stamped != fixed })
-            }
-        }
+        let diff = similar::TextDiff::from_lines(before, after);
+        let patch = diff.unified_diff().header(&format!("a/{name}\t"), &format!("b/{name}\t")).to_string();
+        let file = run.folder().path(PATCH_FILE);
+        files::replace_private(run.machine(), &file, patch.as_bytes()).await?;
+        Ok(file)
     }
 }
 
 /// Applies the difference between two trees to the checkout at `top`, unless it has moved on or `hold` says why not.
 pub async fn hand_back_change(run: &Run, top: &str, before: &str, after: &str, hold: Option<&str>) -> Result<Patch> {
-    let (git, file) = (Git::new(run.machine(), top), run.folder().path("fixes.patch"));
-    let changed = async |from: &str, to: &str| {
-        let names = git.run(&["diff-tree", "-r", "-z", "--name-only", from, to]).await?;
-        Ok::<Vec<String>, Failure>(names.split_terminator('\0').map(Into::into).collect())
-    };
-    let touched = changed(before, after).await?;
+    let git = Git::new(run.machine(), top);
+    let touched = git.changed_files(before, after).await?;
     if touched.is_empty() {
         return Ok(Patch::Empty);
     }
-    // git writes the patch, since files need not be UTF-8. It keeps the permissions of the empty one.
+    // The patch keeps the permissions of this empty file.
+    let file = run.folder().path(PATCH_FILE);
     files::replace_private(run.machine(), &file, b"").await?;
-    git.run(&["diff-tree", "-r", "--binary", &format!("--output={file}"), before, after]).await?;
+    git.write_patch(before, after, &file).await?;
     if let Some(why) = hold {
         return Ok(Patch::Left { file, why: why.into() });
     }
-    let now = git.snapshot_tree().await?;
-    let applied = Patch::Applied { file: file.clone(), fixed: true, stamped: false };
-    if !changed(after, &now).await?.iter().any(|name| touched.contains(name)) {
-        return Ok(applied);
+    let now = git.snapshot().await?;
+    let still_to_change = git.changed_files(after, &now).await?;
+    if still_to_change.iter().any(|name| touched.contains(name)) {
+        let edited_meanwhile = git.changed_files(before, &now).await?;
+        if let Some(name) = edited_meanwhile.iter().find(|name| touched.contains(name)) {
+            return Ok(Patch::Left { file, why: format!("{name} is no longer as it was reviewed") });
+        }
+        if let Some(why) = git.apply(&file).await? {
+            return Ok(Patch::Left { file, why });
+        }
     }
-    if let Some(name) = changed(before, &now).await?.iter().find(|name| touched.contains(name)) {
-        return Ok(Patch::Left { file, why: format!("{name} is no longer as it was reviewed") });
-    }
-    let output = git.output(&git.command(&["apply", "--whitespace=nowarn", &file])).await?;
-    let why = crate::base::text::one_line(&output.stderr);
-    Ok(if output.succeeded() { applied } else { Patch::Left { file, why } })
+    Ok(Patch::Applied { file, fixed: true, stamped: false })
 }

@@ -2,9 +2,12 @@
 
 mod artifact;
 mod brief;
+mod copies;
 mod driver;
+mod fixing;
 mod job;
 mod pull;
+mod reading;
 pub mod start;
 pub mod target;
 
@@ -14,6 +17,7 @@ pub use self::brief::{Brief, DEFAULT_FIXES, Target};
 pub use self::job::{Patch, ReviewJob, Source, hand_back_change};
 use crate::base::failure::Result;
 use crate::engine::workflow::Run;
+use crate::engine::worktree::Site;
 use crate::rules::review::ReviewOutcome;
 
 /// Reviews and fixes the brief's target in `dir`, the top of one of our worktrees, and leaves the files there at the
@@ -23,7 +27,8 @@ use crate::rules::review::ReviewOutcome;
 /// # Errors
 /// On a stop, or a fault of the environment. A spent budget or a silent agent is an outcome that has not passed.
 pub async fn review(run: &Run, dir: &str, brief: &Brief, hooks: &dyn Hooks) -> Result<ReviewOutcome> {
-    driver::Driver::start(run, dir, brief, hooks).await?.drive().await
+    let driver = driver::Driver::start(run, dir, brief, hooks).await?;
+    driver.drive().await
 }
 
 /// What a pipeline adds to a review. `()` adds nothing.
@@ -40,9 +45,17 @@ pub trait Hooks {
         false
     }
 
+    /// How to install the reviewers' copies, and what their sandbox opens. A person must have agreed to both.
+    fn site(&self) -> Option<Site<'_>> {
+        None
+    }
+
     /// `dimensions` holds each one's name and how it stands.
     fn progress(&self, run: &Run, activity: String, dimensions: Vec<(String, String)>) {
-        run.update(|state| (state.activity, state.parts) = (activity, dimensions));
+        run.update(|state| {
+            state.activity = activity;
+            state.parts = dimensions;
+        });
     }
 }
 

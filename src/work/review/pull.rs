@@ -12,8 +12,7 @@ use crate::project::redact::Redactor;
 use crate::rules::decisions::Record;
 use crate::rules::review::{Conclusion, ReviewOutcome, Row};
 use crate::system::context::Context;
-use crate::system::git::Git;
-use crate::system::{files, remote};
+use crate::system::git::{Git, Mode, RefName};
 use crate::trackers::github::GitHub;
 use crate::trackers::github::pulls::Pull;
 use crate::trackers::github::references::{self, Reference};
@@ -38,14 +37,15 @@ pub async fn choose(context: &Context, project: &Project, typed: &str) -> Result
     if !pull.is_open {
         return Err(Failure::usage(format!("#{number} is closed.")));
     }
-    let into = format!("refs/thirdshift/pulls/{number}");
-    let head = remote::fetch(git, "origin", &format!("refs/pull/{number}/head"), &into).await?;
-    let (Some(head), Some(tip)) = (head, remote::fetch_branch(git, "origin", &pull.base).await?) else {
+    let theirs = RefName::full(&format!("refs/pull/{number}/head"));
+    let head = git.fetch("origin", &theirs, &RefName::ours(&format!("pulls/{number}"))).await?;
+    let tip = git.fetch_branch("origin", &pull.base).await?;
+    let (Some(head), Some(tip)) = (head, tip) else {
         return Err(Failure::usage(format!("origin does not have the commits of #{number}.")));
     };
     let unrelated =
         || Failure::usage(format!("#{number} shares no history with {} here. Is the clone shallow?", pull.base));
-    let base = git.query(&["merge-base", &tip, &head]).await?.ok_or_else(unrelated)?;
+    let base: String = git.merge_base(&tip, &[&head]).await?.ok_or_else(unrelated)?.into();
     refuse_its_settings(git, project, &pull, &base, &head).await?;
     let record = match ticket_record(&github, &pull).await? {
         Some(record) => record,
@@ -56,7 +56,7 @@ pub async fn choose(context: &Context, project: &Project, typed: &str) -> Result
     let record = Record { frames: Vec::new(), ..record };
     let title = format!("pull request #{number}, \"{}\"", pull.title);
     let chosen = Chosen { title, target: Target::Change { base, paths: Vec::new() }, source, item: None };
-    Ok((chosen, Reviewed { number, head, record }))
+    Ok((chosen, Reviewed { number, head: head.into(), record }))
 }
 
 impl Reviewed {
@@ -109,18 +109,12 @@ async fn ticket_record(github: &GitHub, pull: &Pull) -> Result<Option<Record>> {
 
 /// As it was first committed, so that no later edit can lower the bar. Its author wrote it, so it excludes nothing.
 async fn committed_record(git: Git<'_>, base: &str, head: &str) -> Result<Option<Record>> {
-    let log = ["log", "--no-show-signature", "--reverse", "--diff-filter=A", "--format=%H", "--name-only"];
-    let added = git.run(&[&log[..], &[&format!("{base}..{head}"), "--", "*-decisions.md"]].concat()).await?;
-    let mut commit = "";
-    for line in added.lines().filter(|line| !line.is_empty()) {
-        if !line.contains("-decisions.md") {
-            commit = line;
-        } else if let Some(text) = git.query(&["cat-file", "blob", &format!("{commit}:{line}")]).await? {
-            let (record, violations) = Record::parse(&text);
-            // Other documents have such names too.
-            if violations.is_empty() || !record.decisions.is_empty() {
-                return Ok(Some(Record { exclusions: Vec::new(), ..record }));
-            }
+    for (commit, path) in git.files_added_in(&format!("{base}..{head}"), "*-decisions.md").await? {
+        let Some(text) = git.read_file(&commit, &path).await? else { continue };
+        let (record, violations) = Record::parse(&text);
+        // Other documents have such names too.
+        if violations.is_empty() || !record.decisions.is_empty() {
+            return Ok(Some(Record { exclusions: Vec::new(), ..record }));
         }
     }
     Ok(None)
@@ -129,26 +123,12 @@ async fn committed_record(git: Git<'_>, base: &str, head: &str) -> Result<Option
 /// A link could lead a reviewer to any file of the user's, and from there into a public comment. Each link that the
 /// pull request brings becomes a file that holds its target.
 async fn without_new_links(git: Git<'_>, base: &str, head: &str) -> Result<String> {
-    let raw = git.run(&["diff-tree", "-r", "-z", base, head]).await?;
-    let fields: Vec<&str> = raw.split_terminator('\0').collect();
-    let as_file = |change: &[&str]| match change[0].split(' ').collect::<Vec<_>>()[..] {
-        [_, "120000", _, blob, _] => Some(format!("100644 {blob}\t{}\0", change[1])),
-        _ => None,
-    };
-    let entries: String = fields.chunks_exact(2).filter_map(as_file).collect();
-    if entries.is_empty() {
+    let changes = git.changes(base, head).await?;
+    let links = changes.iter().filter(|change| change.new_mode == Mode::Link);
+    let as_files: Vec<(String, &str)> = links.map(|link| (link.path.clone(), link.new_blob.as_str())).collect();
+    if as_files.is_empty() {
         return Ok(head.into());
     }
-    let git_dir = git.run(&["rev-parse", "--absolute-git-dir"]).await?;
-    let index = format!("{git_dir}/index.thirdshift-{:08x}", git.machine.random() as u32);
-    let on_own =
-        |args: &[&str], input: &str| git.run_command(git.command(args).env("GIT_INDEX_FILE", &index).stdin(input));
-    let tree = async {
-        on_own(&["read-tree", head], "").await?;
-        on_own(&["update-index", "-z", "--index-info"], &entries).await?;
-        on_own(&["write-tree"], "").await
-    };
-    let tree = tree.await;
-    files::remove_if_present(git.machine, &index).await?;
-    git.private_commit(&tree?, Some(head), "Links as files, for a review").await
+    let tree = git.tree_with(head, &as_files).await?;
+    Ok(git.commit_privately(&tree, Some(head), "Links as files, for a review").await?.into())
 }

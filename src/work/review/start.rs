@@ -66,6 +66,8 @@ pub async fn start(context: &Context, request: Request) -> Result<Folder> {
     let rigor = rigor.or(project.config.rigor).unwrap_or(Rigor::Standard);
     let mut brief = Brief::load(machine, &project, subject, chosen.target, rigor).await?;
     brief.rules.max_fixes = if pull.is_some() { 0 } else { request.max_fixes };
+    // Anyone can open a pull request, so none of it is run.
+    brief.may_run = pull.is_none();
     let mut title = format!("{}, at {} rigor", chosen.title, rigor.name());
     if let Some(record) = agreed {
         brief.hold_to(&record);

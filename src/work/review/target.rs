@@ -9,7 +9,7 @@ use crate::rules::decisions::Item;
 use crate::rules::review::{Subject, stamp};
 use crate::system::context::Context;
 use crate::system::files;
-use crate::system::git::Git;
+use crate::system::git::{CommitId, Git};
 use crate::system::machine::{FileKind, Machine, found};
 use crate::work::consent;
 
@@ -23,63 +23,97 @@ pub struct Chosen {
     pub item: Option<Item>,
 }
 
+/// The words after `review code`, sorted by what they name.
+#[derive(Default)]
+struct Words<'a> {
+    /// From the top of the repository. None stands for all.
+    paths: Vec<String>,
+    revisions: Vec<&'a str>,
+}
+
+/// The two sides of a change.
+struct Span {
+    /// Such as `since main`.
+    name: String,
+    base: String,
+    /// `None` is the working tree.
+    head: Option<String>,
+}
+
 /// `command` is the one that asks, for a hint.
 pub async fn change(context: &Context, project: &Project, typed: &[String], command: &str) -> Result<Chosen> {
     let (machine, top) = (&*context.machine, &project.require_repository()?.root);
     let git = Git::new(machine, top);
-    let (mut paths, mut revisions) = (Vec::new(), Vec::new());
-    for word in typed {
-        let path =
-            context.path(word.strip_prefix('@').filter(|rest| !rest.starts_with(['~', '^', '{'])).unwrap_or(word));
-        let inside = paths::below(top, &path).filter(|_| word != "@");
-        match (inside, files::exists(machine, &path).await?) {
-            (Some(_), true) if git.commit(word).await?.is_some() => {
-                return Err(Failure::usage(format!("{word} is both a path and a revision."))
-                    .hint(format!("Write ./{word} or {word}^0.")));
-            }
-            (Some(inside), true) => paths.push(inside.to_owned()),
-            (None, true) if word != "@" => return Err(Failure::usage(format!("{word} is outside the repository."))),
-            _ => revisions.push(word.as_str()),
-        }
-    }
-    if paths.iter().any(String::is_empty) {
-        paths.clear();
-    }
-    let (name, base, head) = match revisions[..] {
-        [] => default_base(git, project).await.map(|(name, base)| (format!("since {name}"), base, None))?,
-        [typed] => {
-            let (from, to) =
-                typed.split_once("..").map_or((typed, None), |(from, to)| (from, Some(to.trim_start_matches('.'))));
-            let (from, tip) = (required(git, from).await?, required(git, to.unwrap_or("HEAD")).await?);
-            let unrelated = || Failure::usage(format!("{typed}: the two sides share no history."));
-            let base = git.query(&["merge-base", &from, &tip]).await?.ok_or_else(unrelated)?;
-            (format!("{} {typed}", if to.is_some() { "in" } else { "since" }), base, to.map(|_| tip))
-        }
+    let Words { paths, revisions } = sort_words(context, top, typed).await?;
+    let Span { name, base, head } = match revisions[..] {
+        [] => default_span(git, project).await?,
+        [typed] => typed_span(git, typed).await?,
         [first, second, ..] => {
             required(git, first).await?;
             required(git, second).await?;
             return Err(Failure::usage(format!("Name one revision, or a range such as {first}..{second}.")));
         }
     };
-    let under = if paths.is_empty() { String::new() } else { format!(" in {}", paths.join(", ")) };
     if head.is_none() && files::exists(machine, &paths::join(top, ".gitmodules")).await? {
-        let status = git.run(&["status", "--porcelain=v2", "--no-renames", "--ignore-submodules=none"]).await?;
-        for line in status.lines() {
-            if let ["1", _, state, .., dir] = line.splitn(9, ' ').collect::<Vec<_>>()[..]
-                && state.contains(['M', 'U'])
-            {
-                context
-                    .console
-                    .err(&format!("The changes inside the submodule {dir} are left out. Review them there.\n"));
-            }
+        for dir in git.dirty_submodules().await? {
+            context.console.err(&format!("The changes inside the submodule {dir} are left out. Review them there.\n"));
         }
     }
-    if !differs(git, &base, head.as_deref(), &paths).await? {
+    let under = if paths.is_empty() { String::new() } else { format!(" in {}", paths.join(", ")) };
+    if !git.differs(&base, head.as_deref(), &paths).await? {
         return Err(Failure::usage(format!("Nothing has changed{under} {name}."))
             .hint(format!("Name what to compare with, as in `{command} HEAD~1`.")));
     }
     let source = head.map_or(Source::WorkingTree, |commit| Source::Commit { commit });
     Ok(Chosen { title: format!("code{under} {name}"), target: Target::Change { base, paths }, source, item: None })
+}
+
+async fn sort_words<'a>(context: &Context, top: &str, typed: &'a [String]) -> Result<Words<'a>> {
+    let machine = &*context.machine;
+    let mut words = Words::default();
+    for word in typed {
+        // A host writes `@` before a file, and git reads `@` and `@~1` as revisions.
+        let mentioned = word.strip_prefix('@').filter(|rest| !rest.starts_with(['~', '^', '{']));
+        let path = context.path(mentioned.unwrap_or(word));
+        if word == "@" || !files::exists(machine, &path).await? {
+            words.revisions.push(word);
+            continue;
+        }
+        let Some(inside) = paths::below(top, &path) else {
+            return Err(Failure::usage(format!("{word} is outside the repository.")));
+        };
+        if Git::new(machine, top).resolve(word).await?.is_some() {
+            return Err(Failure::usage(format!("{word} is both a path and a revision."))
+                .hint(format!("Write ./{word} or {word}^0.")));
+        }
+        words.paths.push(inside.to_owned());
+    }
+    let names_the_top = words.paths.iter().any(String::is_empty);
+    if names_the_top {
+        words.paths.clear();
+    }
+    Ok(words)
+}
+
+/// `REV`, `A..B` or `A...B`.
+async fn typed_span(git: Git<'_>, typed: &str) -> Result<Span> {
+    let range = typed.split_once("..");
+    let (from, to) = range.unwrap_or((typed, "HEAD"));
+    let from = required(git, from).await?;
+    let tip = required(git, to.trim_start_matches('.')).await?;
+    let Some(base) = git.merge_base(&from, &[&tip]).await? else {
+        return Err(Failure::usage(format!("{typed}: the two sides share no history.")));
+    };
+    Ok(match range {
+        Some(_) => Span { name: format!("in {typed}"), base: base.into(), head: Some(tip.into()) },
+        None => Span::since(typed, base),
+    })
+}
+
+impl Span {
+    fn since(name: &str, base: impl Into<String>) -> Self {
+        Self { name: format!("since {name}"), base: base.into(), head: None }
+    }
 }
 
 pub async fn document(context: &Context, project: &Project, subject: Subject, typed: &str) -> Result<Chosen> {
@@ -118,51 +152,32 @@ pub async fn document(context: &Context, project: &Project, subject: Subject, ty
     Ok(Chosen { title, target: Target::Document { path }, source: Source::File { file }, item })
 }
 
-/// The nearest commit that HEAD shares with the default branch, here or on the remote.
-async fn default_base(git: Git<'_>, project: &Project) -> Result<(String, String)> {
-    let Some(head) = git.head().await? else {
-        return Ok(("the start".into(), git.run(&["hash-object", "-t", "tree", "--stdin"]).await?));
-    };
-    let remotes = git.query(&["symbolic-ref", "--short", "refs/remotes/origin/HEAD"]).await?;
-    let known =
-        project.config.default_branch.as_deref().or(remotes.as_deref().and_then(|name| name.strip_prefix("origin/")));
-    let current = git.query(&["symbolic-ref", "--short", "HEAD"]).await?;
-    for name in known.map_or(vec!["main", "master", "trunk"], |name| vec![name]) {
+/// From the nearest commit that HEAD shares with the default branch, here or on the remote.
+async fn default_span(git: Git<'_>, project: &Project) -> Result<Span> {
+    let Some(head) = git.head_commit().await? else { return Ok(Span::since("the start", git.empty_tree().await?)) };
+    let known = project.config.default_branch.clone().or(git.origin_head().await?);
+    let current = git.current_branch().await?;
+    for name in known.as_deref().map_or(vec!["main", "master", "trunk"], |name| vec![name]) {
+        let on_origin = format!("origin/{name}");
         let mut others = Vec::new();
-        for other in [name.to_owned(), format!("origin/{name}")] {
-            if Some(&other) != current.as_ref() && git.commit(&other).await?.is_some() {
+        for other in [name, &on_origin] {
+            if Some(other) != current.as_deref() && git.resolve(other).await?.is_some() {
                 others.push(other);
             }
         }
-        let args: Vec<&str> = ["merge-base", &head].into_iter().chain(others.iter().map(String::as_str)).collect();
-        if let (Some(first), Some(base)) = (others.first(), git.query(&args).await?) {
-            return Ok((first.clone(), base));
+        if let Some(base) = git.merge_base(&head, &others).await? {
+            return Ok(Span::since(others[0], base));
         }
         if current.as_deref() == Some(name) {
             break;
         }
     }
-    Ok(("the last commit".into(), head))
+    Ok(Span::since("the last commit", head))
 }
 
-async fn differs(git: Git<'_>, base: &str, head: Option<&str>, paths: &[String]) -> Result<bool> {
-    let with_paths = async |args: &[&str]| {
-        let args =
-            [&["--literal-pathspecs"], args, &["--"]].concat().into_iter().chain(paths.iter().map(String::as_str));
-        git.run(&args.collect::<Vec<_>>()).await.map(|names| !names.is_empty())
-    };
-    Ok(match head {
-        Some(head) => with_paths(&["diff-tree", "--name-only", base, head]).await?,
-        None => {
-            with_paths(&["diff", "--name-only", "--ignore-submodules=dirty", base]).await?
-                || with_paths(&["ls-files", "--others", "--exclude-standard"]).await?
-        }
-    })
-}
-
-async fn required(git: Git<'_>, name: &str) -> Result<String> {
+async fn required(git: Git<'_>, name: &str) -> Result<CommitId> {
     let unknown = || Failure::usage(format!("{name} is no file, folder, branch or commit here."));
-    git.commit(if name.is_empty() { "HEAD" } else { name }).await?.ok_or_else(unknown)
+    git.resolve(if name.is_empty() { "HEAD" } else { name }).await?.ok_or_else(unknown)
 }
 
 async fn newest(context: &Context, project: &Project, subject: Subject) -> Result<Option<String>> {

@@ -14,6 +14,7 @@ use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::text::{count, section};
 use crate::engine::checks::CheckResults;
 use crate::engine::workflow::Run;
+use crate::engine::worktree::Site;
 use crate::rules::review::{Conclusion, ReviewOutcome, Row, Subject};
 use crate::work::review::{self, Brief, Hooks, Target};
 
@@ -142,7 +143,7 @@ impl<'a> CodeReview<'a> {
             let stood_in_the_way = |one: &FollowUp| ["checks", "blocked", "unresolved"].contains(&one.source.as_str());
             summary.follow_ups.retain(|one| one.decided.is_some() || !stood_in_the_way(one));
         });
-        outcome.follow_ups().for_each(|finding| progress.defer(FollowUp::of_finding("finding", finding)));
+        outcome.choices().for_each(|finding| progress.defer(FollowUp::of_finding("finding", finding)));
         let cause = match &outcome.conclusion {
             Conclusion::Passed => return Ok(()),
             Conclusion::Halted { exit: Exit::Failed, message } => {
@@ -195,6 +196,10 @@ impl Hooks for AfterFix<'_> {
 
     fn commits(&self) -> bool {
         true
+    }
+
+    fn site(&self) -> Option<Site<'_>> {
+        Some(self.stage.builder.setting.site())
     }
 
     fn progress(&self, run: &Run, activity: String, dimensions: Vec<(String, String)>) {

@@ -276,6 +276,10 @@ impl RunSummary {
         }
         if let Some(review) = &self.review {
             outline.fact("Review", &describe_review(review));
+            outline.list("Review grew", review.growth.iter().cloned());
+            outline.list("Reviewer ran", review.what_was_run());
+            let unmended = review.with(Status::Minor);
+            outline.list("Minor, not mended", unmended.map(|minor| format!("{}: {}", minor.place(), minor.summary)));
             let differs = review.rows.iter().filter(|row| row.score != Score::Honored);
             outline.list("Not honored", differs.map(|row| format!("{}: {}", row.id, clip(&row.evidence, 200))));
         }
@@ -331,13 +335,11 @@ impl Route {
 }
 
 fn describe_review(review: &ReviewOutcome) -> String {
-    let fixed = review.findings.iter().filter(|finding| finding.status == Status::Fixed).count();
     let honored = review.rows.iter().filter(|row| row.score == Score::Honored).count();
     let rows = if review.rows.is_empty() {
         String::new()
     } else {
         format!(", {honored} of {} honored", count(review.rows.len(), "row"))
     };
-    let verdict = if review.passed() { "passed in" } else { "not passed after" };
-    format!("{verdict} {}, {} fixed{rows}", count(review.rounds as usize, "round"), count(fixed, "finding"))
+    review.describe() + &rows
 }

@@ -1,4 +1,4 @@
-//! `review`: fresh agents read a change, a plan or a spec, and fix what a skeptic confirms.
+//! `review`: fresh agents read a change, a plan or a spec, and fix what is confirmed.
 
 mod text;
 
@@ -40,7 +40,7 @@ enum What {
     Pr {
         /// Its number or its address
         number: String,
-        /// One reviewer, three panels, or one for each dimension [default: the config, standard]
+        /// One reviewer, one on the strongest model, or one for each dimension [default: the config, standard]
         #[arg(long)]
         rigor: Option<Rigor>,
     },
@@ -56,7 +56,7 @@ struct DocumentArgs {
 
 #[derive(Args)]
 struct Options {
-    /// One reviewer, three panels, or one for each dimension [default: the agreement, the config, standard]
+    /// One reviewer, one on the strongest model, or one for each dimension [default: the agreement, the config, standard]
     #[arg(long)]
     rigor: Option<Rigor>,
     /// Only report

@@ -1,81 +1,95 @@
 //! A review's result for a person. What they must act on comes first, since a host shows only the start.
 
-use std::fmt::Write;
-
 use crate::base::text::{clip, count, one_line};
 use crate::engine::workflow::State;
 use crate::rules::review::{Conclusion, Finding, ReviewOutcome, Status};
 use crate::work::review::{Patch, ReviewJob};
 
 pub fn summary(outcome: &ReviewOutcome) -> String {
-    let with = |status| outcome.findings.iter().filter(|finding| finding.status == status).count();
-    let follow_ups = outcome.follow_ups().count();
-    let tallies = [
+    let mut tallies = Vec::new();
+    for (number, word) in [
         (outcome.remaining().count(), "remaining"),
-        (with(Status::Fixed), "fixed"),
-        (with(Status::Refuted), "refuted"),
-    ];
-    let tallies = tallies.iter().filter(|(number, _)| *number > 0).map(|(number, words)| format!("{number} {words}"));
-    let tallies: Vec<String> = tallies.chain((follow_ups > 0).then(|| count(follow_ups, "follow-up"))).collect();
-    match (outcome.passed(), tallies.join(", ")) {
-        (true, tallies) if tallies.is_empty() => "Passed: no findings.".into(),
-        (false, tallies) if tallies.is_empty() => "Unresolved.".into(),
-        (passed, tallies) => format!("{}: {tallies}.", if passed { "Passed" } else { "Unresolved" }),
+        (outcome.with(Status::Fixed).count(), "fixed"),
+        (outcome.with(Status::Refuted).count(), "refuted"),
+    ] {
+        if number > 0 {
+            tallies.push(format!("{number} {word}"));
+        }
+    }
+    let follow_ups = outcome.follow_ups().count();
+    if follow_ups > 0 {
+        tallies.push(count(follow_ups, "follow-up"));
+    }
+    match (outcome.passed(), tallies.is_empty()) {
+        (true, true) => "Passed: no findings.".into(),
+        (true, false) => format!("Passed: {}.", tallies.join(", ")),
+        (false, true) => "Unresolved.".into(),
+        (false, false) => format!("Unresolved: {}.", tallies.join(", ")),
     }
 }
 
 pub fn result(job: &ReviewJob, outcome: &ReviewOutcome, patch: &Patch, state: &State) -> String {
-    let mut text = format!("{} {}", summary(outcome), outcome.conclusion.cause()).trim_end().to_owned();
-    let _ = writeln!(
-        text,
-        "\nReviewed {} in {}: {}.",
-        state.title,
-        count(outcome.rounds as usize, "round"),
-        state.spent.describe()
-    );
+    let rounds = count(outcome.rounds as usize, "round");
+    let mut lines = vec![
+        format!("{} {}", summary(outcome), outcome.conclusion.cause()).trim_end().to_owned(),
+        format!("Reviewed {} in {rounds}: {}.", state.title, state.spent.describe()),
+    ];
     let unsigned = outcome.dimensions.iter().filter(|signed| signed.fingerprint.as_ref() != Some(&outcome.fingerprint));
     let unsigned: Vec<&str> = unsigned.map(|signature| signature.name.as_str()).collect();
     if !unsigned.is_empty() {
-        let _ = writeln!(text, "Without a clean verdict on this version: {}.", unsigned.join(", "));
+        lines.push(format!("Without a clean verdict on this version: {}.", unsigned.join(", ")));
     }
     if let Conclusion::Halted { .. } = outcome.conclusion {
-        let _ = writeln!(text, "To go on: thirdshift review --resume {}", state.id);
+        lines.push(format!("To go on: thirdshift review --resume {}", state.id));
     }
-    let command = |file: &str, flag: &str| {
-        let words = ["git", "-C", &job.patch_dir(), "apply", flag, file].map(str::to_owned);
-        shlex::try_join(words.iter().map(String::as_str).filter(|word| !word.is_empty())).unwrap_or_default()
+    lines.extend(about_the_patch(job, patch));
+    lines.extend(outcome.growth.iter().cloned());
+    lines.extend(list("Remaining", outcome.remaining().flat_map(describe)));
+    lines.extend(list("Fixed", outcome.with(Status::Fixed).flat_map(describe)));
+    lines.extend(list("Follow-ups", outcome.follow_ups().flat_map(describe)));
+    lines.extend(list("The reviewer ran", outcome.what_was_run().into_iter()));
+    lines.join("\n") + "\n"
+}
+
+fn about_the_patch(job: &ReviewJob, patch: &Patch) -> Option<String> {
+    let git_apply = |arguments: &[&str]| {
+        let dir = job.patch_dir();
+        let words = ["git", "-C", &dir, "apply"].into_iter().chain(arguments.iter().copied());
+        shlex::try_join(words).unwrap_or_default()
     };
-    let _ = match patch {
-        Patch::Empty => Ok(()),
+    Some(match patch {
+        Patch::Empty => return None,
         Patch::Applied { file, fixed, stamped } => {
             let what = match (fixed, stamped) {
                 (true, true) => "The fixes and the stamp are",
                 (true, false) => "The fixes are",
                 (false, _) => "The stamp is",
             };
-            writeln!(text, "{what} in your working tree. To undo: {}", command(file, "--reverse"))
+            format!("{what} in your working tree. To undo: {}", git_apply(&["--reverse", file]))
         }
-        Patch::Left { file, why } => {
-            writeln!(text, "The fixes were not applied: {why}. To apply: {}", command(file, ""))
-        }
-        Patch::Outdated => writeln!(text, "The file has changed since the review began, so it was not stamped."),
-    };
-    let fixed = outcome.findings.iter().filter(|finding| finding.status == Status::Fixed);
-    let groups: [(&str, Vec<&Finding>); 3] = [
-        ("Remaining", outcome.remaining().collect()),
-        ("Fixed", fixed.collect()),
-        ("Follow-ups", outcome.follow_ups().collect()),
-    ];
-    for (heading, findings) in groups.iter().filter(|(_, findings)| !findings.is_empty()) {
-        let _ = writeln!(text, "\n{heading}");
-        for finding in findings {
-            let Finding { summary, dimension, status, evidence, reason, .. } = finding;
-            let line = format!("{}: {summary} ({dimension}, {})", finding.place(), status.words());
-            let _ = writeln!(text, "  {}", one_line(&line));
-            if status.remains() {
-                let _ = writeln!(text, "    {}", clip(&one_line(&format!("{evidence} {reason}")), 400));
-            }
-        }
+        Patch::Left { file, why } => format!("The fixes were not applied: {why}. To apply: {}", git_apply(&[file])),
+        Patch::Outdated => "The file has changed since the review began, so it was not stamped.".into(),
+    })
+}
+
+/// Nothing, if there are no entries.
+fn list(heading: &str, entries: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines: Vec<String> = entries.map(|entry| format!("  {entry}")).collect();
+    if !lines.is_empty() {
+        lines.insert(0, format!("\n{heading}"));
     }
-    text
+    lines
+}
+
+fn describe(finding: &Finding) -> Vec<String> {
+    let Finding { summary, dimension, status, evidence, reason, .. } = finding;
+    let detail = |text: &str| format!("  {}", clip(&one_line(text), 400));
+    let mut lines = vec![one_line(&format!("{}: {summary} ({dimension}, {})", finding.place(), status.words()))];
+    if status.remains() {
+        lines.push(detail(&format!("{evidence} {reason}")));
+    }
+    if let Some(reproduced) = &finding.reproduced {
+        lines.push(detail(&format!("Reproduced by: {}", reproduced.reproduction.command)));
+    }
+    lines
 }

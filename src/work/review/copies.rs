@@ -1,0 +1,151 @@
+//! The copies in which reviewers have a shell and their commands are run. Nothing in one is kept.
+
+use futures_util::lock::{Mutex, MutexGuard};
+use jiff::SignedDuration;
+
+use crate::base::failure::{Reason, Result};
+use crate::base::text::section;
+use crate::engine::agents::Request;
+use crate::engine::workflow::Run;
+use crate::engine::worktree::{Site, Worktree, folders};
+use crate::rules::checks::Routine;
+use crate::rules::review::{Attempt, Reproduction, prompts};
+use crate::system::git::{CommitId, Git};
+use crate::system::places::Repository;
+
+/// As many as there are calls at a time. Further reviewers take turns, so each copy is installed only once.
+const COPIES: usize = 3;
+const COMMAND_LIMIT: SignedDuration = SignedDuration::from_mins(10);
+
+pub struct Copies<'a> {
+    run: &'a Run,
+    /// The worktree under review.
+    dir: &'a str,
+    /// A commit, or the empty tree.
+    base: &'a str,
+    repository: Repository,
+    /// The user's project.
+    root: String,
+    /// A copy gets the install and no set-up, which may start or reset what other worktrees are using.
+    routine: Routine,
+    set_up_left_out: Option<String>,
+    /// Each is made when it is first needed.
+    worktrees: [Mutex<Option<Worktree>>; COPIES],
+}
+
+/// The sole use of one copy.
+pub struct Desk<'a> {
+    copies: &'a Copies<'a>,
+    name: String,
+    worktree: MutexGuard<'a, Option<Worktree>>,
+}
+
+impl<'a> Copies<'a> {
+    /// `None` where no sandbox stands. Without a `site`, nothing of the project's is run to make a copy.
+    pub async fn if_walled(run: &'a Run, dir: &'a str, base: &'a str, site: Option<Site<'_>>) -> Result<Option<Self>> {
+        let root = site.as_ref().map_or_else(|| run.state().root, |site| site.root.into());
+        let routine = site.map(|site| site.routine.clone()).unwrap_or_default();
+        let copies = Self {
+            run,
+            dir,
+            base,
+            repository: Repository::require(run.machine(), &root).await?,
+            root,
+            set_up_left_out: routine.set_up.clone(),
+            routine: Routine { set_up: None, tear_down: None, ..routine },
+            worktrees: Default::default(),
+        };
+        // Journalled, since the replies that follow depend on it.
+        let is_walled = run.step("walled", async |_| copies.walls_stand().await).await?;
+        Ok(is_walled.then_some(copies))
+    }
+
+    pub async fn desk(&self, seat: usize) -> Desk<'_> {
+        let index = seat % COPIES;
+        Desk { copies: self, name: self.name_of(index), worktree: self.worktrees[index].lock().await }
+    }
+
+    /// Also those that a killed process left.
+    pub async fn throw_away(&self) -> Result<()> {
+        for index in 0..COPIES {
+            self.worktrees[index].lock().await.take();
+            folders::remove(self.run.machine(), &self.repository, &self.name_of(index)).await?;
+        }
+        Ok(())
+    }
+
+    async fn walls_stand(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn name_of(&self, index: usize) -> String {
+        format!("{}-copy-{}", self.run.id(), index + 1)
+    }
+
+    /// The tree `version` as one commit on the base, so that no author's message is in its log.
+    async fn commit_of(&self, version: &str) -> Result<CommitId> {
+        let git = Git::new(self.run.machine(), self.dir);
+        let base = match git.resolve(self.base).await? {
+            Some(commit) => commit,
+            None => git.commit_privately(self.base, None, "The base").await?,
+        };
+        git.commit_privately(version, Some(&base), "The change under review").await
+    }
+
+    /// An install that fails is no reason to go without a review: the reviewer can install from its shell.
+    async fn open(&self, name: &str, commit: &str) -> Result<Worktree> {
+        let site = Site { repository: &self.repository, root: &self.root, routine: &self.routine };
+        match Worktree::open(self.run, &site, name, commit).await {
+            Err(failure) if failure.reason == Reason::SetUpFailed => {
+                let routine = &Routine { install: None, ..self.routine.clone() };
+                Worktree::open(self.run, &Site { routine, ..site }, name, commit).await
+            }
+            opened => opened,
+        }
+    }
+}
+
+impl Desk<'_> {
+    /// Moves a reader here, with `version` before it, and gives it a shell.
+    pub async fn seat(&mut self, reader: Request, version: &str) -> Result<Request> {
+        let set_up = self.copies.set_up_left_out.as_deref().unwrap_or_default();
+        let set_up = section("The project's set-up, which has not been run in your copy", set_up);
+        let prompt = format!("{}{}\n{set_up}", reader.prompt, prompts::SHELL);
+        let dir = self.clean_copy(version).await?.dir.clone();
+        Ok(Request { dir, prompt, ..reader })
+    }
+
+    /// `None` if the sandbox has gone since the review began: a model's command never runs outside it.
+    pub async fn attempt(&mut self, version: &str, reproduction: &Reproduction) -> Result<Option<Attempt>> {
+        if !self.copies.walls_stand().await? {
+            return Ok(None);
+        }
+        let copy = self.clean_copy(version).await?;
+        let output = copy.shell().run("", &reproduction.command, COMMAND_LIMIT).await?;
+        let code = output.code.filter(|_| !output.timed_out);
+        Ok(Some(reproduction.judge(code, &format!("{}\n{}", output.stdout, output.stderr))))
+    }
+
+    /// A whole path into this copy, from its top.
+    pub fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
+        path.split_once(&format!("/{}/", self.name)).map(|(_, inside)| inside)
+    }
+
+    /// Whatever was done in it is undone. Only ignored files stay, such as dependencies.
+    async fn clean_copy(&mut self, version: &str) -> Result<&Worktree> {
+        let copies = self.copies;
+        let commit = copies.commit_of(version).await?;
+        let copy = match self.worktree.take() {
+            Some(copy) => copy,
+            None => copies.open(&self.name, &commit).await?,
+        };
+        let copy = self.worktree.insert(copy);
+        copy.check_out_detached(&commit).await?;
+        copy.restore().await?;
+        // If this fails, the command or the reviewer that needs the dependency says so.
+        copy.set_up().reinstall().await?;
+        // Notes to the reviewer may name what is there, such as renders.
+        copy.set_up().copy_scratch_from(copies.dir).await?;
+        Ok(copy)
+    }
+}
