@@ -35,10 +35,17 @@ fn a_clean_review_is_one_call_on_the_strongest_tier_for_every_dimension() {
 fn specialists_join_by_the_diff_unless_the_rigor_is_light_or_the_project_removed_them() {
     let config = config(json!({ "reviewers": { "webComponentGlobs": ["ui/**"], "remove": ["pipeline"] } }));
     let scene = project(&[(CONFIG, &config), (".claude/thirdshift/review-context/db.md", "Orders is huge.")]);
-    scene.write_all(&[("ui/menu.js", "menu\n"), ("db/2.sql", "DROP TABLE orders;\n"), (".github/workflows/a.yml", "a\n")]);
+    scene.write_all(&[
+        ("ui/menu.js", "menu\n"),
+        ("db/2.sql", "DROP TABLE orders;\n"),
+        (".github/workflows/a.yml", "a\n"),
+    ]);
 
     let printed = scene.cli(&["review", "code"]).stdout;
-    assert_matches(&printed, "ui/menu.js is a web component: the accessibility specialist joined.\ndb/2.sql is a migration");
+    assert_matches(
+        &printed,
+        "ui/menu.js is a web component: the accessibility specialist joined.\ndb/2.sql is a migration",
+    );
     assert_eq!(scene.counts(), json!({ "reviewer": 1 }));
     assert_eq!(dimensions(&scene.last_call())[8..], ["accessibility", "database", "whole"]);
     assert_matches(scene.last_call().prompt(), "(?s)## Dimension: database.*Orders is huge");
@@ -65,8 +72,8 @@ fn a_fix_can_call_for_a_specialist() {
 fn a_review_panel_row_brings_its_specialists_to_a_run() {
     let record = "## Decision Ledger\n\n| ID | Decision | Resolution | Provenance |\n|---|---|---|---|\n\
         | D-1 | review panel | unit-test-mutation | user-answered |\n";
-    let scene = project(&[(".claude/decisions/add-sums.md", record)]);
-    scene.cli_answering(&["agree", "Add sums", "--rigor", "standard"], &["yes"]).assert_code(0);
+    let scene = project(&[]);
+    scene.write(".git/thirdshift/records/add-sums.md", record);
     let summary = run(&scene, &["--rigor", "standard"]);
     summary.assert_ended(0, "approved");
     assert_matches(text(&summary["review"]["growth"][0]), "`review panel` row asks for it: the test-mutation");
@@ -139,7 +146,9 @@ fn only_real_choices_wait_for_the_morning() {
     let old_slip = Defect { severity: "minor", ..Defect::new("README.md", "Sums.", "Sums!") };
     let choice = Defect { ruling: "judgement-call", ..Defect::new("sum.js", "a + b", "b + a") };
     let scene = project(&[]);
-    scene.cast(Cast::writing(&[("sum.js", GOOD), ("README.md", README)]).finding(TYPO).finding(old_slip).finding(choice));
+    scene.cast(
+        Cast::writing(&[("sum.js", GOOD), ("README.md", README)]).finding(TYPO).finding(old_slip).finding(choice),
+    );
     let summary = run(&scene, &[]);
     summary.assert_ended(0, "approved");
     assert_eq!(scene.shown(BRANCH, "README.md"), "Sums.\nAdds two numbers.\n");

@@ -26,8 +26,7 @@ fn text(request: &Value, part: &str) -> String {
 fn calls_stay_within_the_targets() {
     let mixed = "TRAP correctness structure\nFALSE correctness a\nBUG reuse b\nFALSE reuse c\n\
         BUG architecture d\nFALSE architecture e";
-    for (document, fixed, calls) in [("", 0, [1, 1, 9]), ("BUG security leak", 1, [3, 3, 18]), (mixed, 4, [5, 5, 29])]
-    {
+    for (document, fixed, calls) in [("", 0, [1, 1, 9]), ("BUG security leak", 1, [3, 3, 18]), (mixed, 4, [5, 5, 29])] {
         for (rigor, calls) in [Light, Standard, Thorough].into_iter().zip(calls) {
             let world = World::new(rigor, document);
             let agent = world.agents(|_| None);
@@ -160,7 +159,9 @@ fn caps_end_unresolved_with_what_remains() {
 #[test]
 fn a_verdict_that_is_missing_vague_or_at_odds_with_its_findings_is_no_verdict() {
     let spoilers: [fn(&mut Value); 5] = [
-        |report| report["verdicts"].as_array_mut().unwrap().iter_mut().for_each(|one| one["note"] = "I read it all.".into()),
+        |report| {
+            report["verdicts"].as_array_mut().unwrap().iter_mut().for_each(|one| one["note"] = "I read it all.".into())
+        },
         |report| report["verdicts"] = json!([]),
         |report| report["verdicts"][0]["note"] = "LGTM".into(),
         |report| report["verdicts"][0]["clean"] = false.into(),
@@ -203,7 +204,9 @@ fn a_fixer_may_dispute_a_finding_once_and_a_skeptic_rules() {
             let ruled = json!({ "finding": 1, "ruling": ruling, "withinAgreement": true, "reason": "I weighed both." });
             match request["role"].as_str() {
                 Some("fixer") => Some(json!({ "summary": "Nothing", "fixes": [dispute] })),
-                _ if text(request, "prompt").contains("The objection: It is public.") => Some(json!({ "rulings": [ruled] })),
+                _ if text(request, "prompt").contains("The objection: It is public.") => {
+                    Some(json!({ "rulings": [ruled] }))
+                }
                 _ => None,
             }
         });

@@ -41,7 +41,8 @@ fn ordinary_files_call_for_nobody() {
 #[test]
 fn only_a_persons_panel_row_asks_for_specialists() {
     let panel = |resolution: &str, provenance: &str| {
-        let row = json!({ "id": "D-1", "decision": "Review panel", "resolution": resolution, "provenance": provenance });
+        let row =
+            json!({ "id": "D-1", "decision": "Review panel", "resolution": resolution, "provenance": provenance });
         signs::panel_of(&serde_json::from_value::<Record>(json!({ "decisions": [row] })).unwrap())
     };
     let listed = "security, `a11y` and unit-test-mutation-reviewer (it is subtle)";

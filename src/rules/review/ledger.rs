@@ -151,6 +151,7 @@ fn waits_for_a_fix(finding: &Finding) -> bool {
 }
 
 fn is_twin(known: &Finding, new: &Finding) -> bool {
-    let stands_alike = known.status == new.status || (known.status, new.status) == (Status::Escalated, Status::Confirmed);
+    let stands_alike =
+        known.status == new.status || (known.status, new.status) == (Status::Escalated, Status::Confirmed);
     stands_alike && known.line.abs_diff(new.line) <= TWIN_DISTANCE && known.resembles(&new.file, &new.summary)
 }

@@ -7,7 +7,8 @@ use super::patch::FileChange;
 use super::replies::{Claim, Fix, Report, RowScore, Ruling, Score, Severity};
 use super::signs::Sign;
 use super::{
-    Assignment, Attempt, Conclusion, Dimension, Finding, Reproduced, ReviewOutcome, Row, Rules, Shown, Signature, Status,
+    Assignment, Attempt, Conclusion, Dimension, Finding, Reproduced, ReviewOutcome, Row, Rules, Shown, Signature,
+    Status,
 };
 
 /// A dimension whose findings are all refuted this often in a row is left to a person.

@@ -74,7 +74,14 @@ impl Brief {
         Ok(Self {
             subject,
             target,
-            rules: Rules { dimensions, rigor, max_fixes: DEFAULT_FIXES, rows: Vec::new(), specialists, in_panels: false },
+            rules: Rules {
+                dimensions,
+                rigor,
+                max_fixes: DEFAULT_FIXES,
+                rows: Vec::new(),
+                specialists,
+                in_panels: false,
+            },
             background,
             goal: String::new(),
             exclusions: String::new(),

@@ -5,7 +5,8 @@ use jiff::SignedDuration;
 
 use crate::base::failure::{Reason, Result};
 use crate::base::text::section;
-use crate::engine::agents::Request;
+use crate::engine::agents::{Request, Tools};
+use crate::engine::sandbox::{Enclosure, Grounds};
 use crate::engine::workflow::Run;
 use crate::engine::worktree::{Site, Worktree, folders};
 use crate::rules::checks::Routine;
@@ -45,19 +46,23 @@ impl<'a> Copies<'a> {
     pub async fn if_walled(run: &'a Run, dir: &'a str, base: &'a str, site: Option<Site<'_>>) -> Result<Option<Self>> {
         let root = site.as_ref().map_or_else(|| run.state().root, |site| site.root.into());
         let routine = site.map(|site| site.routine.clone()).unwrap_or_default();
-        let copies = Self {
+        let repository = Repository::require(run.machine(), &root).await?;
+        let grounds = Grounds { repository: &repository, project: &root, dirs: Vec::new(), routine: &routine };
+        let enclosure = Enclosure::new(run.machine(), grounds).await?;
+        if !enclosure.walls_stand(run.machine()).await {
+            return Ok(None);
+        }
+        Ok(Some(Self {
             run,
             dir,
             base,
-            repository: Repository::require(run.machine(), &root).await?,
+            repository,
             root,
             set_up_left_out: routine.set_up.clone(),
-            routine: Routine { set_up: None, tear_down: None, ..routine },
+            // Whatever the user's config comes to say meanwhile, a model's command never runs outside the walls.
+            routine: Routine { set_up: None, tear_down: None, sandboxed: Some(true), ..routine },
             worktrees: Default::default(),
-        };
-        // Journalled, since the replies that follow depend on it.
-        let is_walled = run.step("walled", async |_| copies.walls_stand().await).await?;
-        Ok(is_walled.then_some(copies))
+        }))
     }
 
     pub async fn desk(&self, seat: usize) -> Desk<'_> {
@@ -72,10 +77,6 @@ impl<'a> Copies<'a> {
             folders::remove(self.run.machine(), &self.repository, &self.name_of(index)).await?;
         }
         Ok(())
-    }
-
-    async fn walls_stand(&self) -> Result<bool> {
-        Ok(false)
     }
 
     fn name_of(&self, index: usize) -> String {
@@ -112,18 +113,15 @@ impl Desk<'_> {
         let set_up = section("The project's set-up, which has not been run in your copy", set_up);
         let prompt = format!("{}{}\n{set_up}", reader.prompt, prompts::SHELL);
         let dir = self.clean_copy(version).await?.dir.clone();
-        Ok(Request { dir, prompt, ..reader })
+        Ok(Request { dir, prompt, tools: Tools::Shell, ..reader })
     }
 
-    /// `None` if the sandbox has gone since the review began: a model's command never runs outside it.
-    pub async fn attempt(&mut self, version: &str, reproduction: &Reproduction) -> Result<Option<Attempt>> {
-        if !self.copies.walls_stand().await? {
-            return Ok(None);
-        }
+    /// It runs at the top of the copy, where the reviewer worked.
+    pub async fn attempt(&mut self, version: &str, reproduction: &Reproduction) -> Result<Attempt> {
         let copy = self.clean_copy(version).await?;
-        let output = copy.shell().run("", &reproduction.command, COMMAND_LIMIT).await?;
+        let output = copy.run.shell(&copy.enclosure, &copy.dir, &reproduction.command, COMMAND_LIMIT).await?;
         let code = output.code.filter(|_| !output.timed_out);
-        Ok(Some(reproduction.judge(code, &format!("{}\n{}", output.stdout, output.stderr))))
+        Ok(reproduction.judge(code, &format!("{}\n{}", output.stdout, output.stderr)))
     }
 
     /// A whole path into this copy, from its top.

@@ -57,8 +57,12 @@ impl Driver<'_> {
             self.show_reader(assignment, "reading");
             let lead = &self.review.rules.dimensions_of(assignment)[0].name;
             let numbered = parts[&assignment.since].iter().zip(1..).zip(&mut seats);
-            let shares = numbered
-                .map(|((part, number), seat)| Share { assignment, part, key: format!("{key}/{lead}/{number}"), seat });
+            let shares = numbered.map(|((part, number), seat)| Share {
+                assignment,
+                part,
+                key: format!("{key}/{lead}/{number}"),
+                seat,
+            });
             readers.push(self.read_all(assignment, shares.collect()));
         }
         let readings = join_all(readers).await;
@@ -92,8 +96,9 @@ impl Driver<'_> {
         if self.review.rounds > 0 || parts == 1 || needed <= limit {
             return None;
         }
-        let message =
-            format!("This is {parts} parts, which take at least {needed} calls, and the limit is {limit} (--max-calls).");
+        let message = format!(
+            "This is {parts} parts, which take at least {needed} calls, and the limit is {limit} (--max-calls)."
+        );
         Some(Failure::new(Reason::BudgetSpent, message))
     }
 
@@ -177,15 +182,19 @@ impl Driver<'_> {
         Some(self.copies.as_ref()?.desk(seat).await)
     }
 
-    /// Runs a model's command on the current version, once under this key. `None` where there is no shell.
+    /// Runs a model's command on the current version, once under this key. `None` where there is no shell,
+    /// which is journalled too: a resume may have one, and must come the same way.
     pub(super) async fn attempt(
         &self,
         key: &str,
         desk: &mut Option<Desk<'_>>,
         reproduction: &Reproduction,
     ) -> Result<Option<Attempt>> {
-        let Some(desk) = desk else { return Ok(None) };
-        self.run.step(key, async |_| desk.attempt(&self.review.version, reproduction).await).await
+        let attempt = async |_| match desk {
+            Some(desk) => desk.attempt(&self.review.version, reproduction).await.map(Some),
+            None => Ok(None),
+        };
+        self.run.step(key, attempt).await
     }
 
     /// A reviewer or a skeptic that is shown `part`.
