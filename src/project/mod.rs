@@ -7,9 +7,11 @@ pub mod hosts;
 pub mod instructions;
 pub mod json_file;
 pub mod knowledge;
+pub mod left_out;
 mod load;
 pub mod notify;
 pub mod redact;
+pub mod secrets;
 pub mod user_config;
 pub mod verify;
 

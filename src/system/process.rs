@@ -7,6 +7,7 @@ use jiff::SignedDuration;
 
 use crate::base::paths;
 use crate::base::platform::Platform;
+use crate::base::secrets::Secrets;
 use crate::system::machine::{Child, ChildEvent, Command, Machine, MachineResult, Signal};
 
 /// How long a process has to end after being asked to.
@@ -45,6 +46,10 @@ impl Output {
             child.signal(Signal::Kill);
         }
         false
+    }
+
+    pub fn without(self, secrets: &Secrets) -> Self {
+        Self { stdout: secrets.redact(&self.stdout), stderr: secrets.redact(&self.stderr), ..self }
     }
 
     pub fn is_flooded(&self) -> bool {

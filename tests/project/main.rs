@@ -5,6 +5,7 @@ mod detection;
 mod doctor;
 #[cfg(unix)]
 mod instructions;
+mod secrets;
 
 #[track_caller]
 fn assert_has(text: &str, part: &str) {

@@ -51,7 +51,8 @@ impl Run {
         if let Some(pid) = pid {
             self.append(Entry::Exited { pid }).await?;
         }
-        heard.map(|_| output)
+        // All that a check, an install or an agent prints enters here, before any of it is cut or stored.
+        heard.map(|_| output.without(&self.secrets()))
     }
 }
 

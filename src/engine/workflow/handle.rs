@@ -1,6 +1,6 @@
 //! A run that this process has taken up.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -13,6 +13,7 @@ use super::state::Ended;
 use super::{Folder, State, children};
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::json;
+use crate::base::secrets::Secrets;
 use crate::engine::agents::Agents;
 use crate::rules::spent::Spent;
 use crate::system::files;
@@ -35,6 +36,7 @@ pub(super) struct Shared {
     pub control: Control,
     pub state: RefCell<State>,
     pub end: Cell<Option<Timestamp>>,
+    pub secrets: OnceCell<Rc<Secrets>>,
     pub guard: RefCell<Option<Rc<dyn super::Guard>>>,
     /// The working time, and the reading of the awake clock up to which it is counted.
     worked: Cell<(SignedDuration, SignedDuration)>,
@@ -95,6 +97,7 @@ impl Run {
             control: Control::default(),
             state: state.into(),
             end: Cell::default(),
+            secrets: OnceCell::new(),
             guard: RefCell::default(),
             lock: Some(lock).into(),
             machine,

@@ -8,26 +8,6 @@ use crate::rules::config::TrackerKind;
 use crate::system::git::{Git, RefName};
 use crate::system::places::Repository;
 
-/// Settings for development and tests. Production and staging files are left out: agents can read what is copied.
-const LOCAL_SETTINGS: &[&str] = &[
-    ".env",
-    ".env.local",
-    ".env.dev",
-    ".env.development",
-    ".env.development.local",
-    ".env.test",
-    ".env.test.local",
-    ".env.testing",
-    ".dev.vars",
-];
-
-/// The ignored files that a fresh worktree needs, from `git.dir`.
-pub async fn ignored_files(git: Git<'_>) -> Result<Vec<String>> {
-    let mut ignored = git.ignored_files().await?;
-    ignored.retain(|path| LOCAL_SETTINGS.contains(&paths::file_name(path)));
-    Ok(ignored)
-}
-
 pub async fn default_branch(git: Git<'_>) -> Result<Option<Found>> {
     const USUAL: [&str; 3] = ["main", "master", "trunk"];
     if let Some(name) = git.origin_head().await? {

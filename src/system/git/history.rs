@@ -124,11 +124,14 @@ impl Git<'_> {
         Ok(added)
     }
 
-    /// The messages and changed lines of every commit that a push of `commit` would send to `remote`.
+    /// The messages and added lines of every commit that a push of `commit` would send to `remote`.
     pub async fn unpushed_text(&self, commit: &str, remote: &str) -> Result<String> {
-        let log = ["log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--format=%B", "-p", "-U0"];
-        self.run_without_attributes(&[&log[..], &[commit, "--not", &format!("--remotes={remote}"), "--"]].concat())
-            .await
+        let log = ["log", "--no-show-signature", "--no-color", "--no-ext-diff", "--no-textconv", "-p", "-U0"];
+        let marks = ["--format=%w(0,1,1)%B", "--output-indicator-new= "];
+        let unpushed = [commit, "--not", &format!("--remotes={remote}"), "--"];
+        let printed = self.run(&[&log[..], &marks, &unpushed].concat()).await?;
+        // Both now begin with a space, and nothing else does.
+        Ok(printed.lines().filter_map(|line| line.strip_prefix(' ')).collect::<Vec<_>>().join("\n"))
     }
 }
 

@@ -13,6 +13,7 @@ mod merging;
 mod objects;
 mod refs;
 mod remote;
+mod search;
 mod untyped;
 mod worktrees;
 

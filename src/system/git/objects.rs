@@ -1,6 +1,6 @@
 //! Reading and storing files and trees, apart from any worktree.
 
-use super::{BlobId, Git, NO, TreeId};
+use super::{BlobId, Git, TreeId};
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::system::files;
@@ -23,18 +23,20 @@ impl Git<'_> {
         self.read_file(":0", path).await
     }
 
+    /// The same, as a checkout would write it: decrypted, or fetched from large-file storage.
+    pub async fn read_as_checked_out(&self, commit: &str, path: &str) -> Result<Option<String>> {
+        if !self.has_file(commit, path).await? {
+            return Ok(None);
+        }
+        self.run(&["cat-file", "--filters", &format!("{commit}:{path}")]).await.map(Some)
+    }
+
     pub async fn has_file(&self, commit: &str, path: &str) -> Result<bool> {
         Ok(self.object_id(&format!("{commit}:{path}")).await?.is_some())
     }
 
     pub async fn has_object(&self, id: &str) -> Result<bool> {
         Ok(self.ask(&["cat-file", "-e", id]).await?.is_some())
-    }
-
-    /// Whether any file of `commit` holds `text`, which no list of processes shows.
-    pub async fn holds_text(&self, commit: &str, text: &str) -> Result<bool> {
-        let grep = self.command(&["grep", "-q", "-F", "-f", "-", commit, "--"]).stdin(text);
-        Ok(self.ask_command(grep, NO).await?.is_some())
     }
 
     /// Whether the attributes of `commit` send any file through the filter `name`, such as `lfs`.

@@ -85,7 +85,6 @@ impl<'a> Checker<'a> {
 
         let mut results = results?;
         results.ignored = [undone, worktree.shelf().names().await?].concat();
-        results.red = setting.redactor.without_known(&results.red);
         worktree.shelf().give_back().await?;
         Ok(results)
     }

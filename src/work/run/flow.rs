@@ -49,7 +49,8 @@ pub async fn carry_with(run: &Run, job: &RunJob, extensions: Extensions) -> Resu
     let orders = Orders::load(machine, run.folder()).await?;
     // The agreement is found through the repository alone: a config that has changed since plays no part.
     let project = Project { root: job.root.clone(), repository: Some(repository.clone()), ..Project::default() };
-    let redactor = Redactor::for_posting(machine, &project, &job.terms.routine.copy).await?;
+    let secrets = run.learn_secrets(&job.root, &job.terms.routine, &job.base().commit).await?;
+    let redactor = Redactor::knowing(machine, &project, &secrets)?;
     let deliverer = extensions.deliverer.clone();
     let licence = Rc::new(Licence { project, key: job.terms.item.key.clone(), deliverer: deliverer.clone() });
     run.guard_with(licence.clone());

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod limits;
+mod secrets;
 mod waiting;
 
 use jiff::SignedDuration;
@@ -68,6 +69,7 @@ impl Run {
                 let reply = serde_path_to_error::deserialize(reply).map_err(|error| error.to_string())?;
                 validate(&reply)
             };
+            let request = &self.without_secrets(request);
             self.obtain(&Question { key: self.key(key), request, schema: schema_of::<T>(), validate }).await?;
         }
         Ok(self.recorded(key)?.expect("a valid reply is journalled"))

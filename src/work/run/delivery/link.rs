@@ -53,7 +53,7 @@ impl Link {
         }
         Ok(Self {
             github: GitHub::for_run(run, &project).await?,
-            redactor: Redactor::for_posting(machine, &project, &job.terms.routine.copy).await?,
+            redactor: Redactor::knowing(machine, &project, &run.secrets())?,
             run: run.clone(),
             job: job.clone(),
             looked: Cell::default(),

@@ -135,21 +135,14 @@ impl Link {
         Err(Failure::new(Reason::PushRefused, format!("Cannot push {branch} to {remote}: {said}")))
     }
 
-    /// An agent can read the `.env` that its checks need. A value that the base holds too is public already.
+    /// Our own commits hold no secret, but a person's on the same branch may.
     async fn refuse_secrets(&self, commit: &str) -> Result<()> {
-        let git = self.git();
-        let sent = git.unpushed_text(commit, self.remote()).await?;
-        for secret in self.redactor.known_in(&sent) {
-            if !git.holds_text(&self.job.terms.base.commit, secret).await? {
-                let (branch, hint) = (self.job.branch(), crate::base::text::clip(secret, 4));
-                let message = format!(
-                    "Nothing was pushed: a commit on {branch} holds a secret of this machine (`{hint}`). \
-                     Rewrite the branch without it, then resume."
-                );
-                return Err(Failure::new(Reason::PushRefused, message));
-            }
-        }
-        Ok(())
+        let sent = self.git().unpushed_text(commit, self.remote()).await?;
+        let secrets = self.run.secrets();
+        let Some(name) = secrets.name_in(&sent) else { return Ok(()) };
+        let branch = self.job.branch();
+        let message = format!("Nothing was pushed: a commit on {branch} holds a secret of this machine ({name}).");
+        Err(Failure::new(Reason::PushRefused, message).hint("Rewrite the branch without it, then resume."))
     }
 
     /// Work that stands on other work goes against that, so that its pull request shows only its own change.

@@ -14,7 +14,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::{json, paths};
 use crate::project::detect::{self, CHECK_NAMES, Found};
 use crate::project::json_file::JsonFile;
-use crate::project::{CONFIG_FILE, Project};
+use crate::project::{CONFIG_FILE, Project, left_out};
 use crate::rules::config::{CONFIG_VERSION, Config};
 use crate::system::files;
 use crate::system::git::Git;
@@ -71,7 +71,7 @@ impl Plan {
             detect::commands(machine, &project.root),
             detect::tracker(git),
             detect::default_branch(git),
-            detect::ignored_files(git),
+            left_out::local_settings(git),
         )
         .await;
         let commands = commands?;
@@ -81,11 +81,7 @@ impl Plan {
         plan.offer("tracker", &["tracker", "type"], Some(tracker?))?;
         plan.offer("branch", &["defaultBranch"], branch?)?;
         plan.offer("install", &["worktree", "install"], commands.install.clone())?;
-        plan.offer(
-            "copy",
-            &["worktree", "copy"],
-            (!ignored.is_empty()).then(|| Found { value: ignored, source: "ignored by git".into() }),
-        )?;
+        plan.offer_copies(&ignored)?;
         for (name, found) in CHECK_NAMES.into_iter().zip(commands.checks) {
             plan.offer(name, &["commands", id, name], found)?;
         }
@@ -170,6 +166,16 @@ impl Plan {
             }
         }
         Ok(written)
+    }
+
+    /// Names the ignored settings, and copies none of them unless the person says so.
+    fn offer_copies(&mut self, ignored: &[String]) -> Result<()> {
+        self.offer::<Value>("copy", &["worktree", "copy"], None)?;
+        let setting = self.settings.last_mut().expect("it was just offered");
+        if setting.value.is_null() && !ignored.is_empty() {
+            setting.source = format!("left out: {}. Agents can read what is copied", ignored.join(", "));
+        }
+        Ok(())
     }
 
     /// A value that the file has, even null, stays.

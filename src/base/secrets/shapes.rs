@@ -2,7 +2,8 @@
 
 use regex_lite::{Captures, Regex};
 
-pub const MARK: &str = "[redacted]";
+use super::MARK;
+
 const SECRET_NAME: &str =
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing)[_-]?key)";
 const VALUE: &str = r#"(?:"[^"]*"?|'[^']*'?|[^\s"'`&;|]+)"#;

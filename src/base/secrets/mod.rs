@@ -1,0 +1,12 @@
+//! Secrets: those that we know by where they came from, and those that only their shape gives away.
+
+mod known;
+mod plain;
+mod shapes;
+mod values;
+
+pub use self::known::{Secrets, WITHHELD_MARK};
+pub use self::shapes::secrets;
+
+/// What stands in a log, a prompt or a post where a secret was.
+pub const MARK: &str = "[redacted]";

@@ -1,0 +1,96 @@
+//! Which values of a file of settings are secrets, and how they are taken out.
+
+use thirdshift::base::secrets::Secrets;
+
+fn of_file(name: &str, content: impl AsRef<[u8]>) -> Secrets {
+    let mut secrets = Secrets::default();
+    secrets.learn_file(name, content.as_ref());
+    secrets
+}
+
+#[track_caller]
+fn assert_knows(secrets: &Secrets, values: &[&str]) {
+    for value in values {
+        assert_eq!(secrets.redact(&format!("see {value} here")), "see [redacted] here", "{value}");
+    }
+}
+
+#[test]
+fn a_value_is_a_secret_whatever_its_name() {
+    let values = ["dummyhorsebatt", "swordfish", "hunter2", "xKqPz", "correct horse battery", "482913", "pässwörter"];
+    for value in values {
+        assert_knows(&of_file(".env", format!("COLOUR={value}\n")), &[value]);
+    }
+    assert_knows(&of_file(".env", "DB_PW=tiger\n"), &["tiger"]);
+}
+
+#[test]
+fn what_is_plainly_no_secret_is_left_out() {
+    let plain = "DEBUG=true\nPORT=5432\nNODE_ENV=development\nMAILER=smtp\nAPP_NAME=Laravel\nHOST=127.0.0.1\n\
+        TIMEOUT=600000\nMAX_TOKENS=4096\nLIMIT=1048576\nTTL=30s\nREGION=eu-central-1\nTZ=Europe/Berlin\nEMPTY=\n\
+        QUOTED=\"\"\nDB_PASSWORD=postgres\nFILE=./data/dev.db\nSAME=${OTHER}\nAPI=https://api.example.com/v1\n\
+        DATABASE_URL=postgres://postgres:postgres@localhost:5432/shop_development\nREDIS=redis://cache:6379/0\n\
+        # Ask someone for the keys.\n\n[section]\n";
+    assert_eq!(of_file(".env", plain).values(), [""; 0]);
+}
+
+#[test]
+fn the_password_or_token_inside_a_value_is_a_secret_by_itself() {
+    let file = "DATABASE_URL=postgres://app:dummy%40horse@db.invalid/app\nLOCAL=mysql://root:tiger@localhost/app\n\
+        HOOK=https://hooks.invalid/services/T0/B0/Dummy0Hook44\nSTORE=Server=a;Password=dummyhorse;Port=1\n\
+        DSN=https://0a1b2c3d4e5f6a7b@errors.invalid/1\n";
+    let parts = ["dummy%40horse", "dummy@horse", "tiger", "Dummy0Hook44", "dummyhorse", "0a1b2c3d4e5f6a7b"];
+    assert_knows(&of_file(".env", file), &parts);
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_as_a_clean_one() {
+    let text = "A=dummy-first-välue\nexport B = \"dummy \\\"second\\\" value\" # Live\nC='dummy#third'\n\
+        D=dummy-fourth # Old\n# E=dummy-retired-key\nF=\"dummy-line-one\ndummy-line-two\"\nG=dummy-last-value";
+    let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
+    let saved: [Vec<u8>; 6] = [
+        text.into(),
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    for bytes in saved {
+        let secrets = of_file(".env", bytes);
+        assert_knows(&secrets, &["dummy-first-välue", "dummy \"second\" value", "dummy#third", "dummy-fourth"]);
+        assert_knows(&secrets, &["dummy-retired-key", "dummy-line-one", "dummy-line-two", "dummy-last-value"]);
+    }
+}
+
+#[test]
+fn other_formats_have_values_too() {
+    let key = "-----BEGIN PRIVATE KEY-----\nDummyLineOfAKey+/x\nDummyEnd==\n-----END PRIVATE KEY-----\n";
+    let account = serde_json::json!({ "port": 1, "keys": [{ "private": key }] }).to_string();
+    for (name, content, values) in [
+        ("key.pem", key, &["DummyLineOfAKey+/x", "DummyEnd=="][..]),
+        ("account.json", &account, &["DummyLineOfAKey+/x", "DummyEnd=="]),
+        ("database.yml", "development:\n  word: dummyhorsebatt\n", &["dummyhorsebatt"]),
+        ("local.py", "import os\nSALT = 'dummy salt'\nBASE = os.getcwd()\n", &["dummy salt"]),
+        (".npmrc", "//registry.invalid/:_authToken=dummy-registry\n", &["dummy-registry"]),
+        ("master.key", "0a1b2c3d4e5f", &["0a1b2c3d4e5f"]),
+    ] {
+        let secrets = of_file(name, content);
+        assert_knows(&secrets, values);
+        assert_eq!(secrets.name_in("-----BEGIN PRIVATE KEY----- development: import os.getcwd()"), None, "{name}");
+    }
+    assert!(of_file("dev.sqlite", b"SQLite format 3\0\x01\nname=dummyhorsebatt").is_empty());
+}
+
+#[test]
+fn no_end_of_a_secret_is_left_and_json_stays_json() {
+    let secrets = of_file(".env", "A=dummy-left-middle\nB=middle-right-dummy\nC=abc12\nD='dummy\"quote\\d'\n");
+    assert_eq!(secrets.redact("<dummy-left-middle-right-dummy>"), "<[redacted]>");
+    assert_eq!(secrets.redact("fabc123 \x1b[31mabc12"), "fabc123 \x1b[31m[redacted]");
+    let reply = serde_json::json!(["dummy\"quote\\d\nabc12"]).to_string();
+    let event = serde_json::json!({ "text": reply }).to_string();
+    assert_eq!(secrets.redact(&reply), r#"["[redacted]\n[redacted]"]"#);
+    assert_eq!(secrets.redact(&event), r#"{"text":"[\"[redacted]\\n[redacted]\"]"}"#);
+    assert_eq!(secrets.withhold(b"\xff abc12"), b"\xff [secret removed: C]");
+    assert!(!format!("{secrets:?}").contains("dummy"));
+}
