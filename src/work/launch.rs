@@ -156,7 +156,7 @@ fn exceeds(budget: Budget, allowed: Budget) -> bool {
 }
 
 /// An agent of ours that started more agents would spend outside its budget.
-fn refuse_in_agent(context: &Context) -> Result<()> {
+pub fn refuse_in_agent(context: &Context) -> Result<()> {
     match context.machine.facts().var(AGENT_VARIABLE) {
         Some(_) => Err(Failure::usage("An agent that Thirdshift started cannot start more work.")),
         None => Ok(()),

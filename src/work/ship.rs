@@ -4,6 +4,7 @@ use crate::base::failure::Result;
 use crate::base::text::one_line;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Backlog, Class, Request, Shipment, UnitId};
+use crate::rules::decisions::BacklogItems;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -18,6 +19,8 @@ pub struct Shipped {
     /// Branches that wait for a merge.
     pub waiting: Vec<String>,
     pub held: Vec<DeliveredBranch>,
+    /// Titles of which only some commits are merged.
+    pub partly_merged: Vec<String>,
     /// Merged into a branch that is not checked out.
     pub elsewhere: Vec<DeliveredBranch>,
     /// Titles of merged work that match no entry.
@@ -56,6 +59,9 @@ pub async fn merged(machine: &dyn Machine, folder: &BacklogDir, dry_run: bool) -
     for (delivered, fate) in &fates {
         let unit = located.iter().find(|(_, own, _)| own.key == delivered.key).map(|(id, ..)| *id);
         let is_recorded = unit.map_or_else(|| has_shipped(&delivered.title), |id| merged.iter().any(|it| it.0 == id));
+        result
+            .partly_merged
+            .extend((delivered.seen.is_partly_merged && *fate == BranchFate::Waiting).then(|| delivered.title.clone()));
         match fate {
             BranchFate::Waiting if delivered.seen.held.is_some() => result.held.push(delivered.clone()),
             BranchFate::Waiting => result.waiting.push(delivered.branch.clone()),
@@ -110,7 +116,8 @@ async fn merged_units(
     fates: &[(DeliveredBranch, BranchFate)],
 ) -> Result<Vec<(UnitId, String)>> {
     let (located, mut merged) = (branches::locate(backlog, fates), Vec::new());
-    if branches::trunk(git, fates.iter().map(|(delivered, _)| delivered)).await?.is_none() {
+    let deliveries = fates.iter().map(|(delivered, _)| delivered);
+    if git.head_commit().await?.is_none() || branches::trunk(git, deliveries).await?.is_none() {
         return Ok(merged);
     }
     let trailers = branches::trailers(git, "HEAD").await?;
@@ -128,7 +135,7 @@ async fn merged_units(
                 if let Some((_, commit)) = trailers.iter().find(|(own, _)| *own == title)
                     && !has_shipped(&title)
                     && namesakes(backlog, backlog.name(id)).len() == 1
-                    && !merges::is_reverted(git, [&format!("{commit}^"), commit, "HEAD"], None).await?
+                    && merges::has_arrived(git, &BacklogItems::new(backlog, "").key(id), &title, commit).await?
                 {
                     merged.push((id, commit.clone()));
                 }

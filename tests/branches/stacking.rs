@@ -142,10 +142,10 @@ fn a_night_tries_its_branches_together_with_those_that_waited_already() {
     scene.cast(Cast::building(|call| call.write("shared.txt", call.item())));
     scene.night(&["One"]);
     let night = scene.night(&["Two"]);
-    let mut titles = column(&night.assert_code(1)["merge"], "title");
+    let mut titles = column(&night.assert_code(0)["merge"], "title");
     titles.sort_by_key(Value::to_string);
     assert_eq!(titles, ["One", "Two"]);
-    assert_eq!(night["trial"]["conflicts"][0]["files"], json!(["shared.txt"]));
+    assert_eq!(night["trial"]["resolved"][0]["files"], json!(["shared.txt"]));
 }
 
 #[test]

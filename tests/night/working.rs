@@ -75,7 +75,10 @@ fn a_night_builds_a_diamonds_sides_at_once_joins_them_and_restacks_after_a_squas
 #[test]
 fn a_night_names_a_conflict_parks_what_needs_both_sides_and_a_restack_leaves_the_loser_as_it_was() {
     let scene = project(&[("Left", &[]), ("Right", &[]), ("Join", &["Left", "Right"])], &[]);
-    scene.cast(Cast::building(|call| call.write("shared.txt", call.item())));
+    scene.cast(
+        Cast::building(|call| call.write("shared.txt", call.item()))
+            .role("resolver", |_, _| Answer::reply(json!({ "summary": "Nothing.", "blocked": "Which to keep." }))),
+    );
     let summary = scene.night(&["--all"]);
     summary.assert_code(1);
     assert_eq!(built(&scene), ["left", "right"]);

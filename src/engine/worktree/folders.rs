@@ -8,10 +8,6 @@ use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::system::{files, lock};
 
-pub fn path(repo: &Repository, name: &str) -> String {
-    format!("{}-worktrees/{name}", repo.common_dir.strip_suffix("/.git").unwrap_or(&repo.root))
-}
-
 /// The worktree `name`, wherever the settings put it at the time.
 pub async fn find(machine: &dyn Machine, repo: &Repository, name: &str) -> Result<Option<String>> {
     for dir in repo.linked_worktrees(machine, name).await? {

@@ -9,30 +9,6 @@ impl Worktree {
         self.head.borrow().clone()
     }
 
-    /// Runs git with an identity of ours where the user has none.
-    pub async fn write(&self, args: &[&str], input: &str) -> Result<String> {
-        let mut settings = vec!["-c", "commit.gpgSign=false", "-c", "rerere.enabled=false"];
-        if self.git().identity().await?.is_none() {
-            settings.extend(["-c", "user.name=Thirdshift", "-c", "user.email=thirdshift@localhost"]);
-        }
-        let command = self.git().sparing_local(&[&settings, args].concat()).await;
-        self.git().run_command(command.stdin(input)).await
-    }
-
-    /// What a git command prints with `-z`.
-    pub async fn names(&self, args: &[&str]) -> Result<Vec<String>> {
-        let printed = self.write(args, "").await?;
-        Ok(printed.split_terminator('\0').map(Into::into).collect())
-    }
-
-    /// Runs a git command that moves HEAD, such as a checkout or a merge.
-    pub async fn move_head(&self, args: &[&str]) -> Result<()> {
-        self.write(args, "").await?;
-        let head = self.git().run(&["rev-parse", "HEAD"]).await?;
-        self.head.replace(head);
-        Ok(())
-    }
-
     /// Checks out the branch `name`, made or moved to `commit`. What is uncommitted is lost.
     pub async fn check_out_branch(&self, name: &str, commit: &str) -> Result<()> {
         self.git().check_out_branch(name, commit).await?;

@@ -31,7 +31,13 @@ impl Git<'_> {
         self.attempt(&["cherry-pick", "--no-commit", commit], &["read-tree", "--reset", "-u", "HEAD"]).await
     }
 
-    /// Repeats the commits from `old_base` to `tip` on `new_base`, and detaches HEAD there. A conflict is undone.
+    /// The same, but a conflict stays in the files, marked with both sides and what they began from. Returns those files.
+    pub async fn stage_change_with_markers(&self, commit: &str) -> Result<Vec<String>> {
+        self.conflicts_of(&["-c", "merge.conflictStyle=diff3", "cherry-pick", "--no-commit", commit]).await
+    }
+
+    /// Repeats the commits from `old_base` to `tip` on `new_base`, and detaches HEAD there. After a conflict
+    /// HEAD is at `tip`.
     pub async fn rebase(&self, old_base: &str, tip: &str, new_base: &str) -> Result<Merge> {
         // `updateRefs` would move the user's own branches.
         let plain = ["-c", "rebase.updateRefs=false", "-c", "rebase.autoSquash=false", "rebase", "--quiet"];

@@ -212,6 +212,8 @@ impl Cast {
             "reviewer" | "holistic" => self.review(call),
             "skeptic" => self.rule(call),
             "fixer" => self.fix(call),
+            "resolver" => keep_both_sides(call),
+            "resolution-reviewer" => json!({ "approved": true, "reason": "Both sides are there." }),
             role => panic!("no script plays the {role}"),
         }
     }
@@ -280,4 +282,13 @@ impl Cast {
     fn defect_behind(&self, finding: &Value) -> Option<&Defect> {
         self.defects.iter().find(|defect| finding["summary"] == defect.summary())
     }
+}
+
+/// Takes out the conflict markers, and what both sides began from.
+fn keep_both_sides(call: &AgentCall) -> Value {
+    let markers = regex_lite::Regex::new(r"(?m)^(<{7}|>{7}).*\n|^\|{7}(?s:.*?)^={7}\n").expect("it is a pattern");
+    for file in call.listed("files").iter().map(text) {
+        call.write(file, markers.replace_all(&call.read(file), "").as_bytes());
+    }
+    json!({ "summary": "Kept both." })
 }

@@ -27,6 +27,7 @@ fn to_json(result: &Shipped, dry_run: bool) -> serde_json::Value {
         "waiting": result.waiting,
         "elsewhere": elsewhere,
         "held": held,
+        "partlyMerged": result.partly_merged,
         "unmatched": result.unmatched,
         "dryRun": dry_run,
     })
@@ -40,6 +41,10 @@ fn to_text(result: &Shipped, dry_run: bool) -> String {
     }
     for DeliveredBranch { title, into, .. } in &result.elsewhere {
         lines.push(format!("\"{title}\" is merged into {into}. Switch to that or pull it, then ship."));
+    }
+    for title in &result.partly_merged {
+        lines
+            .push(format!("Only part of \"{title}\" is merged. If that is all you want, use `thirdshift ship TITLE`."));
     }
     for title in &result.unmatched {
         lines.push(format!(

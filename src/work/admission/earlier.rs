@@ -23,7 +23,7 @@ pub async fn already_done(
     if job.spec_is_stamped("handover completed") {
         return Ok(Some(format!("\"{title}\" is stamped as completed. To build more, change the spec.\n")));
     }
-    let former = branches::former_key(&*context.machine, job, fates).await?;
+    let former = branches::former_key(&*context.machine, &job.root, &job.terms.item.key, fates).await?;
     let is_own = |it: &DeliveredBranch| {
         it.key == job.terms.item.key && it.content == content || Some(&it.key) == former.as_ref()
     };

@@ -7,10 +7,9 @@ use crate::base::failure::Result;
 use crate::base::text::{one_line, sha256};
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Backlog, UnitId};
-use crate::rules::decisions::{BacklogItems, Source};
+use crate::rules::decisions::{BacklogItems, Item, Source};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::work::run::RunJob;
 
 /// How the entry could be told from the others when it was delivered.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -25,11 +24,10 @@ pub(super) struct Likeness {
 }
 
 impl Likeness {
-    pub async fn of(machine: &dyn Machine, job: &RunJob) -> Self {
-        let item = &job.terms.item;
+    pub async fn of(machine: &dyn Machine, root: &str, item: &Item) -> Self {
         let mut likeness = Self { body: body(&item.title, &item.entry), ..Self::default() };
         if matches!(item.source, Source::Backlog { .. })
-            && let Ok(Some(folder)) = BacklogDir::find(machine, &job.root).await
+            && let Ok(Some(folder)) = BacklogDir::find(machine, root).await
             && let Ok(backlog) = folder.load(machine).await
         {
             let items = BacklogItems::new(&backlog, "");
@@ -81,17 +79,17 @@ pub async fn in_backlog(
     Ok(locate(backlog, &fates).into_iter().map(|(id, delivered, fate)| (id, delivered.clone(), fate.clone())).collect())
 }
 
-/// The key under which the job's entry was delivered, if that was another.
+/// The key under which the entry `key` of the project at `root` was delivered, if that was another.
 pub async fn former_key(
     machine: &dyn Machine,
-    job: &RunJob,
+    root: &str,
+    key: &str,
     fates: &[(DeliveredBranch, BranchFate)],
 ) -> Result<Option<String>> {
-    let key = &job.terms.item.key;
     if fates.iter().all(|(delivered, _)| !delivered.is_entry || delivered.key == *key) {
         return Ok(None);
     }
-    let Some(folder) = BacklogDir::find(machine, &job.root).await? else { return Ok(None) };
+    let Some(folder) = BacklogDir::find(machine, root).await? else { return Ok(None) };
     let backlog = folder.load(machine).await?;
     let own = BacklogItems::new(&backlog, "").with_key(key);
     let found =

@@ -33,23 +33,39 @@ pub async fn trailers(git: Git<'_>, range: &str) -> Result<Vec<(String, String)>
     Ok(found)
 }
 
-/// Whether the work from `base` to `head` was taken out of `target` again.
-pub async fn is_reverted(git: Git<'_>, [base, head, target]: [&str; 3], record: Option<&str>) -> Result<bool> {
-    match Comparison::read(git, Work { base, head, record }, target).await? {
-        Some(comparison) => comparison.is_reverted().await,
-        None => Ok(false),
+/// Whether HEAD holds all of the item `key`, which another clone delivered and `commit` says it ships.
+pub async fn has_arrived(git: Git<'_>, key: &str, title: &str, commit: &str) -> Result<bool> {
+    let work = Work { base: &format!("{commit}^"), head: commit, record: None };
+    if let Some(comparison) = Comparison::read(git, work, "HEAD").await?
+        && comparison.is_reverted().await?
+    {
+        return Ok(false);
     }
+    // Only its branch can tell that the commit is one of several.
+    for (_, tip) in git.branch_tips().await?.iter().filter(|(name, _)| name.ends_with(key)) {
+        let Some(base) = git.merge_base("HEAD", &[tip]).await? else { continue };
+        let is_its_branch = trailers(git, &format!("{base}..{tip}")).await?.iter().any(|(shipped, _)| shipped == title);
+        if is_its_branch
+            && let Some(comparison) =
+                Comparison::read(git, Work { base: &base, head: tip, record: None }, "HEAD").await?
+            && comparison.arrival(Some(title)).await? == Presence::Partial
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 impl DeliveredBranch {
     pub async fn presence(&self, git: Git<'_>, target: &str) -> Result<Presence> {
-        let work = Work { base: &self.base, head: &self.head, record: Some(&self.record) };
+        let base = self.reviewed_base.as_ref().unwrap_or(&self.base);
+        let work = Work { base, head: &self.head, record: Some(&self.record) };
         let Some(comparison) = Comparison::read(git, work, target).await? else {
             return self.presence_by_trailer(git, target).await;
         };
         let presence = match self.merged_tip(git, target).await? {
             Some(tip) => Presence::Merged(short_id(tip).into()),
-            None => comparison.arrival((!self.likeness.has_namesake).then_some(&self.title)).await?,
+            None => comparison.arrival((!self.likeness.has_namesake).then_some(&*self.title)).await?,
         };
         let is_reverted = matches!(presence, Presence::Merged(_)) && comparison.is_reverted().await?;
         Ok(if is_reverted { Presence::Reverted } else { presence })
@@ -131,7 +147,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// For work whose head the target lacks. `title` is absent if a trailer with it may be another entry's.
-    async fn arrival(&self, title: Option<&String>) -> Result<Presence> {
+    async fn arrival(&self, title: Option<&str>) -> Result<Presence> {
         if self.commits.is_empty() {
             return Ok(Presence::Absent);
         }
@@ -237,8 +253,9 @@ impl<'a> Comparison<'a> {
         let says_so = commit.logged.message.lines().any(|line| line.starts_with("Revert"));
         let record = self.work.record.and_then(|record| commit.change_to(record));
         let removes_the_record = record.is_some_and(|change| change.kind == ChangeKind::Deleted);
-        let restores_a_file = |theirs: &Change| {
-            self.changes.iter().any(|ours| ours.path == theirs.path && ours.old_blob == theirs.new_blob)
+        let restores_a_file = |undoing: &Change| {
+            let mut earlier = self.changes.iter().chain(self.commits.iter().flat_map(|commit| &commit.changes));
+            earlier.any(|change| change.path == undoing.path && change.old_blob == undoing.new_blob)
         };
         says_so || removes_the_record || commit.changes.iter().all(restores_a_file)
     }

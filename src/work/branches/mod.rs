@@ -16,11 +16,10 @@ pub use self::fates::{fates, fates_and_holds, obstacle, trunk};
 pub use self::merges::{TRAILER, trailers};
 pub use self::naming::branch_prefix;
 use crate::base::failure::Result;
-use crate::rules::decisions::Source;
+use crate::rules::decisions::{Source, Terms};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::system::{files, store};
-use crate::work::run::RunJob;
 
 /// What is said wherever a branch that a person has moved is offered for a merge.
 pub const CHANGED: &str = "It was changed after its review; `thirdshift run` reviews it anew.";
@@ -36,6 +35,8 @@ pub struct DeliveredBranch {
     pub head: String,
     /// The commit that it was built on.
     pub base: String,
+    /// What `head` was built on, once a restack has moved a branch that a person had changed.
+    pub reviewed_base: Option<String>,
     /// The commit of `into` that it stands on, beneath any other items' work.
     pub ground: Option<String>,
     /// The keys of the items that it is on top of only because it conflicted with them.
@@ -104,28 +105,37 @@ pub async fn has_marks(machine: &dyn Machine, dir: &str) -> Result<bool> {
         .is_some_and(|names| !names.is_empty()))
 }
 
-/// Notes that the run has delivered `head`.
-pub(super) async fn record(
-    machine: &dyn Machine,
-    repo: &Repository,
-    (run, job): (&str, &RunJob),
-    head: String,
-    url: Option<String>,
-) -> Result<()> {
-    let item = &job.terms.item;
+/// What a run has just delivered.
+pub struct Delivery<'a> {
+    pub run: &'a str,
+    pub terms: &'a Terms,
+    /// The user's project.
+    pub root: &'a str,
+    pub branch: &'a str,
+    /// The commit that it was built on.
+    pub base: &'a str,
+    pub head: String,
+    /// The record's path from the top of the worktree.
+    pub record: String,
+    pub url: Option<String>,
+}
+
+pub(super) async fn record(machine: &dyn Machine, repo: &Repository, delivery: Delivery<'_>) -> Result<()> {
+    let Delivery { run, terms, root, branch, base, head, record, url } = delivery;
+    let item = &terms.item;
     let mut delivered = DeliveredBranch {
         key: item.key.clone(),
         title: crate::base::text::one_line(&item.title),
         run: run.into(),
-        branch: job.branch().into(),
-        base: job.base().commit.clone(),
-        ground: Some(job.terms.base.commit.clone()),
-        into: job.terms.base.name.clone(),
-        record: job.record_path(),
-        content: job.terms.content_fingerprint(),
+        branch: branch.into(),
+        base: base.into(),
+        ground: Some(terms.base.commit.clone()),
+        into: terms.base.name.clone(),
+        content: terms.content_fingerprint(),
         is_entry: matches!(item.source, Source::Backlog { .. }),
-        prefix: job.branch().strip_suffix(&item.key).unwrap_or_default().into(),
-        likeness: Likeness::of(machine, job).await,
+        prefix: branch.strip_suffix(&item.key).unwrap_or_default().into(),
+        likeness: Likeness::of(machine, root, item).await,
+        record,
         head,
         url,
         ..DeliveredBranch::default()

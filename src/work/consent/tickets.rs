@@ -10,8 +10,8 @@ use crate::project::Project;
 use crate::rules::config::TrackerKind;
 use crate::rules::decisions::{Choices, Item, Listing, Posted, Record, RecordFault, Terms, Ticket};
 use crate::system::context::Context;
-use crate::system::git::Git;
-use crate::system::{files, remote};
+use crate::system::files;
+use crate::system::git::{Git, Push};
 use crate::trackers::claim::Claims;
 use crate::trackers::github::{GitHub, Issue, queue};
 use crate::trackers::jira;
@@ -175,8 +175,10 @@ pub async fn enqueue(context: &Context, project: &Project, Proposal { terms, cho
     if terms.record.is_outdated_for(&issue.item()) && !terms.record.is_outdated_for(item) {
         return Err(Failure::new(Reason::NotAgreed, format!("#{} was edited meanwhile. Agree again.", issue.number)));
     }
-    if let Some(frames) = super::frames::kept(git, &item.key, &terms.record).await? {
-        git.run_command(remote::push_command(git, &["origin", &format!("+{frames}:{frames}")])).await?;
+    if let Some(frames) = super::frames::kept(git, &item.key, &terms.record).await?
+        && let Some(said) = git.push("origin", Some(&frames), &frames, Push::Force).await?
+    {
+        return Err(Failure::new(Reason::PushRefused, format!("Cannot push the design's frames to origin: {said}")));
     }
     github.enqueue(&issue, labels, &Posted::of(terms, choices)).await?;
     // A new yes frees a ticket on which a run has ended.

@@ -8,7 +8,8 @@ use futures_util::stream::FuturesUnordered;
 use jiff::{SignedDuration, Timestamp};
 
 use super::item::Night;
-use super::{ItemFate, NightSummary, Past, announce, proof, report, stack};
+use super::stacking::{self, OnConflict, RestackResult, Stacker};
+use super::{ItemFate, NightSummary, Past, announce, proof, report};
 use crate::base::failure::{Exit, Reason, Result};
 use crate::base::outline::Outline;
 use crate::base::style::Style;
@@ -19,7 +20,6 @@ use crate::project::Project;
 use crate::rules::night::{Cause, Experience, Limits, Progress, Reading, Scheduler};
 use crate::system::git::Git;
 use crate::system::places::Repository;
-use crate::system::remote;
 
 /// How often it looks at the quota and at what the items have spent.
 const LOOK: SignedDuration = SignedDuration::from_secs(1);
@@ -55,7 +55,7 @@ pub async fn carry(run: &Run) -> Result<Ending> {
     run.agents().gate.widen(summary.jobs * AGENTS_PER_JOB);
     let project = Project { root, repository: Some(repository.clone()), ..Project::default() };
     let jobs = run.folder().input(machine).await?;
-    let night = Night { run, project, jobs, summary: summary.into(), is_refused: false.into() };
+    let night = Night { run, project, jobs, summary: summary.into(), is_refused: false.into(), lining_up: ().into() };
 
     night.prove(&repository).await?;
     let (end, work_end) = (night.summary.borrow().end, night.work_end());
@@ -246,17 +246,29 @@ impl Night<'_> {
     async fn try_together(&self, repository: &Repository) -> Result<()> {
         let (machine, mut summary) = (self.run.machine(), self.summary.borrow().clone());
         let trial = async {
-            let (git, base) = (Git::new(machine, &repository.root), summary.base.clone());
-            let onto = match git.commit(&base.name).await? {
-                Some(tip) if remote::is_ancestor(git, &base.commit, &tip).await? => tip,
-                _ => base.commit,
-            };
+            let has_pull_requests =
+                summary.to_merge().filter_map(|entry| entry.branch.as_ref()).any(|it| it.url.is_some());
+            let onto =
+                stacking::base_now(Git::new(machine, &repository.root), &summary.base, has_pull_requests).await?;
+            let mut stacker = Stacker::new(self.run, repository, &onto, OnConflict::Resolve).await?;
+            if self.run.check_stop().is_ok() {
+                stacker.leave_lost_commits_behind(&summary.base.name).await?;
+            }
+            for left in stacker.done.iter().filter(|tried| tried.outcome == RestackResult::Left) {
+                let base = &summary.base.name;
+                summary
+                    .notes
+                    .push(format!("{base} was rewritten, and {} cannot follow: {}.", left.branch, left.detail));
+            }
             summary.gather(machine, repository, &onto).await?;
             self.summary.replace(summary.clone());
             self.run.check_stop()?;
             let branches = count(summary.merge_order().len(), "branch");
             self.run.update(|state| state.activity = format!("trying {branches} together"));
-            stack::try_all(self.run, repository, (self.run.folder(), &summary), &onto).await
+            let trial = stacker.try_all(self.run.folder(), &mut summary).await;
+            // Branches may have moved, even if it failed.
+            self.summary.replace(summary);
+            trial
         };
         let trial = Box::pin(trial).await;
         let note = match &trial {

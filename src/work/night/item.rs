@@ -2,13 +2,17 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Branch, ItemFate, NightSummary, stack};
+use futures_util::lock::Mutex;
+
+use super::stacking::{self, OnConflict, Stacker};
+use super::{Branch, ItemFate, NightSummary};
 use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::text::first_few;
 use crate::engine::workflow::{Folder, Liveness, Run};
 use crate::project::Project;
 use crate::rules::decisions::Base;
 use crate::rules::night::Cause;
+use crate::system::git::Merge;
 use crate::work::consent::Agreements;
 use crate::work::run::{self, RunJob};
 
@@ -21,6 +25,8 @@ pub(super) struct Night<'a> {
     pub summary: RefCell<NightSummary>,
     /// The provider has refused the login or the billing, which only a person can mend.
     pub is_refused: Cell<bool>,
+    /// Held while an item's base is made, which may move branches that another item needs too.
+    pub lining_up: Mutex<()>,
 }
 
 impl Night<'_> {
@@ -102,24 +108,57 @@ impl Night<'_> {
 
     /// The agreed base with the blockers' work on it, if they have any that it lacks.
     async fn base(&self, id: usize, job: &RunJob) -> Result<Option<Base>> {
-        let items = self.summary.borrow().items.clone();
-        let (entry, agreed) = (&items[id], &job.terms.base.commit);
-        let beneath: Vec<&Branch> = entry.blockers.iter().filter_map(|id| items[*id].branch.as_ref()).collect();
-        let commits: Vec<&str> = std::iter::once(&**agreed).chain(beneath.iter().map(|it| &*it.head)).collect();
+        let _turn = self.lining_up.lock().await;
+        let agreed = &job.terms.base.commit;
+        let mut joined = self.join_blockers(id, agreed).await?;
+        if matches!(joined, Merge::Conflict(_)) {
+            Box::pin(self.line_up_blockers(id, agreed)).await?;
+            joined = self.join_blockers(id, agreed).await?;
+        }
+        let beneath = self.branches_beneath(id);
         let names = beneath.iter().map(|branch| &*branch.name).collect::<Vec<_>>().join(" + ");
-        let (repository, worktree) = (self.project.require_repository()?, format!("{}-{id}", self.run.id()));
-        match stack::join(self.run, repository, &worktree, &commits, &entry.title).await? {
-            Ok(commit) if commit == *agreed => Ok(None),
-            Ok(commit) => {
-                let name = beneath.iter().find(|it| it.head == commit).map_or(names, |it| it.name.clone());
-                Ok(Some(Base { name, commit }))
+        match joined {
+            Merge::Clean(commit) if commit == *agreed => Ok(None),
+            Merge::Clean(commit) => {
+                let name =
+                    beneath.iter().find(|branch| commit == branch.head).map_or(names, |branch| branch.name.clone());
+                Ok(Some(Base { name, commit: commit.into() }))
             }
-            Err(files) => {
+            Merge::Conflict(files) => {
+                // With no money or time to resolve it, the item is not at fault.
+                self.run.allowance()?;
                 let files = first_few(files.into_iter()).join(", ");
-                Err(Failure::failed(format!(
-                    "The work that it needs, {names}, conflicts in {files}. Merge that first."
-                )))
+                Err(Failure::failed(format!("The work that it needs, {names}, conflicts in {files}."))
+                    .hint("Merge that first."))
             }
         }
+    }
+
+    fn branches_beneath(&self, id: usize) -> Vec<Branch> {
+        let items = &self.summary.borrow().items;
+        items[id].blockers.iter().filter_map(|blocker| items[*blocker].branch.clone()).collect()
+    }
+
+    async fn join_blockers(&self, id: usize, agreed: &str) -> Result<Merge> {
+        let (beneath, title) = (self.branches_beneath(id), self.summary.borrow().items[id].title.clone());
+        let commits: Vec<&str> = std::iter::once(agreed).chain(beneath.iter().map(|branch| &*branch.head)).collect();
+        let worktree = format!("{}-{id}", self.run.id());
+        stacking::join(self.run, self.project.require_repository()?, &worktree, &commits, &title).await
+    }
+
+    /// Has agents resolve the conflicts among the item's blockers.
+    async fn line_up_blockers(&self, id: usize, agreed: &str) -> Result<()> {
+        let mut summary = self.summary.borrow().clone();
+        let mut stacker =
+            Stacker::new(self.run, self.project.require_repository()?, agreed, OnConflict::Resolve).await?;
+        let lined_up = stacker.line_up_blockers(&mut summary, id).await;
+        // Other items have gone on meanwhile, so only the branches that moved are taken over.
+        for entry in &mut self.summary.borrow_mut().items {
+            let was_tried = |name: &str| stacker.done.iter().any(|tried| tried.branch == name);
+            if let Some(moved) = stacker.waiting(&entry.key).filter(|delivered| was_tried(&delivered.branch)) {
+                entry.deliver(moved);
+            }
+        }
+        lined_up
     }
 }

@@ -17,8 +17,7 @@ mod refresh;
 pub mod rehearsal;
 mod report;
 pub mod request;
-pub mod restack;
-mod stack;
+pub mod stacking;
 pub mod stalls;
 mod summary;
 mod tickets;
@@ -28,7 +27,8 @@ pub use self::driver::carry;
 pub use self::forecast::Forecast;
 pub use self::past::Past;
 pub use self::report::{ACCOUNTS, Report};
-pub use self::summary::{Branch, Conflict, Entry, ItemFate, NightSummary, Span, Trial};
+pub use self::stacking::{Conflict, Trial};
+pub use self::summary::{Branch, Entry, ItemFate, NightSummary, Span};
 
 /// Until a person has read this, the night may still fail to start.
 pub const PROVED: &str = "Set-up and the checks pass. You can leave.\n";

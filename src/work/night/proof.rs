@@ -12,6 +12,7 @@ use crate::engine::checks;
 use crate::engine::workflow::{Folder, Kind, NewRun, Run};
 use crate::engine::worktree::{Site, Worktree, folders};
 use crate::project::Project;
+use crate::rules::config::Budget;
 use crate::system::context::Context;
 use crate::system::files;
 use crate::system::places::Repository;
@@ -46,12 +47,22 @@ pub(super) async fn in_worktree<T>(
 
 /// Gives `work` a run that calls no agent, is listed nowhere, and leaves no files. A signal stops it.
 pub async fn errand<T>(context: &Context, project: &Project, work: impl AsyncFnOnce(&Run) -> Result<T>) -> Result<T> {
+    let agents = Agents::choose(&*context.machine, project, Some(HostName::Claude)).await?;
+    errand_with(context, project, agents, project.config.night_budget(), work).await
+}
+
+/// The same for work that may call these agents.
+pub async fn errand_with<T>(
+    context: &Context,
+    project: &Project,
+    agents: Agents,
+    budget: Budget,
+    work: impl AsyncFnOnce(&Run) -> Result<T>,
+) -> Result<T> {
     let (machine, repository) = (&*context.machine, project.require_repository()?);
     let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
-    let (root, budget) = (&project.root, project.config.night_budget());
-    let new = NewRun { kind: Kind::Night, title: "", root, budget, host: None, session: None };
+    let new = NewRun { kind: Kind::Night, title: "", root: &project.root, budget, host: None, session: None };
     let folder = Folder::create(machine, &apart, new, &()).await?;
-    let agents = Agents::choose(machine, project, Some(HostName::Claude)).await?;
     let run = Run::open(context.machine.clone(), folder.clone(), Rc::new(agents)).await?;
     context.console.carry_on().await;
     let result = match select(context.console.signalled(), pin!(work(&run))).await {

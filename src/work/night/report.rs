@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 
+use super::stacking::RESOLVE;
 use super::{Branch, Conflict, Entry, ItemFate, NightSummary, Trial};
 use crate::base::end_time;
 use crate::base::failure::{Exit, Result};
@@ -159,7 +160,10 @@ impl NightSummary {
 
     pub fn merging(&self, out: &mut Outline) {
         let step = |(entry, place): (&Entry, usize)| {
-            let under = self.titles(entry.blockers.iter().filter(|id| self.items[**id].awaits_merge()));
+            let follows = entry.branch.as_ref().map_or(&[][..], |branch| &branch.follows);
+            let is_under = |id: &usize| entry.blockers.contains(id) || follows.contains(&self.items[*id].key);
+            let under: Vec<usize> = self.merge_order().into_iter().filter(is_under).collect();
+            let under = self.titles(under.iter());
             let under = if under.is_empty() { under } else { format!(", on top of {under}") };
             let Branch { name, url, is_changed, .. } = entry.branch.clone().unwrap_or_default();
             let changed = if is_changed { format!(". {CHANGED}") } else { String::new() };
@@ -186,15 +190,23 @@ impl NightSummary {
     }
 
     fn trial(&self, out: &mut Outline, trial: &Trial, label: &str) {
-        let conflict = |Conflict { item, files, with }: &Conflict| {
+        let sides = |conflict: &Conflict, verb: &str| {
+            let Conflict { item, files, with, .. } = conflict;
             let with = if with.is_empty() { self.base.name.clone() } else { self.titles(with.iter()) };
-            format!(
-                "{} conflicts with {with} in {}",
-                self.items[*item].title,
-                first_few(files.iter().cloned()).join(", ")
-            )
+            format!("{} {verb} with {with} in {}", self.items[*item].title, first_few(files.iter().cloned()).join(", "))
         };
-        out.list("Conflicts", trial.conflicts.iter().map(conflict));
+        let left = |conflict: &Conflict| match conflict.why.as_str() {
+            "" => sides(conflict, "conflicts"),
+            why => format!("{}. It was left as it was: {why}.", sides(conflict, "conflicts")),
+        };
+        let resolved = trial.resolved.iter().map(|conflict| sides(conflict, "conflicted"));
+        out.list("Resolved by an agent, then checked and reviewed", resolved);
+        out.list("Conflicts", trial.conflicts.iter().map(left));
+        let is_local =
+            |conflict: &Conflict| self.items[conflict.item].branch.as_ref().is_some_and(|it| it.url.is_none());
+        if trial.conflicts.iter().any(is_local) {
+            out.fact("For a conflict", RESOLVE);
+        }
         let holds = match self.merge_order().iter().all(|id| trial.merged.contains(id)) {
             _ if trial.merged.is_empty() => return,
             true => format!("{} holds them all", trial.branch),

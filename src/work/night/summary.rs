@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Trial;
 use crate::base::failure::{Failure, Result};
-use crate::engine::checks::CheckResults;
 use crate::engine::workflow::Folder;
 use crate::rules::config::{Budget, Rigor};
 use crate::rules::decisions::{Base, Terms};
@@ -100,6 +100,9 @@ pub struct Branch {
     pub url: Option<String>,
     /// Whether `ship` records it.
     pub is_entry: bool,
+    /// The keys of the items that it is on top of only because it conflicted with them.
+    #[serde(default)]
+    pub follows: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,29 +110,6 @@ pub struct Span {
     pub from: Timestamp,
     pub to: Timestamp,
     pub cause: Cause,
-}
-
-/// The delivered branches, merged in order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
-    /// The commit that they were merged into.
-    pub onto: String,
-    /// Where it is kept: the night's branch, unless a person has taken that over.
-    #[serde(default)]
-    pub branch: String,
-    /// The items that are in it.
-    pub merged: Vec<usize>,
-    pub conflicts: Vec<Conflict>,
-    /// Of the checks on the result.
-    pub verdict: CheckResults,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Conflict {
-    pub item: usize,
-    pub files: Vec<String>,
-    /// The merged items that changed those files. With none, the base did.
-    pub with: Vec<usize>,
 }
 
 impl NightSummary {
@@ -221,10 +201,10 @@ impl Entry {
         (self.rigor, self.budget) = (terms.rigor, terms.budget);
     }
 
-    pub(super) fn deliver(&mut self, mark: &DeliveredBranch) {
+    pub(super) fn deliver(&mut self, delivered: &DeliveredBranch) {
         self.fate =
             if self.fate == ItemFate::Delivered || self.has_worked() { ItemFate::Delivered } else { ItemFate::Earlier };
-        (self.run, self.branch, self.why) = (Some(mark.run.clone()), Some(mark.into()), String::new());
+        (self.run, self.branch, self.why) = (Some(delivered.run.clone()), Some(delivered.into()), String::new());
     }
 
     pub(super) fn take_in(&mut self, run: &run::RunSummary) {
@@ -247,15 +227,17 @@ impl Entry {
     }
 }
 
-impl Trial {
-    pub fn is_sound(&self) -> bool {
-        self.conflicts.is_empty() && self.verdict.red.is_empty()
-    }
-}
-
 impl From<&DeliveredBranch> for Branch {
-    fn from(mark: &DeliveredBranch) -> Self {
-        let DeliveredBranch { branch: name, base, url, is_entry, .. } = mark.clone();
-        Self { name, base, head: mark.tip().into(), is_changed: mark.seen.moved_to.is_some(), url, is_entry }
+    fn from(delivered: &DeliveredBranch) -> Self {
+        let DeliveredBranch { branch: name, base, url, is_entry, follows, .. } = delivered.clone();
+        Self {
+            name,
+            base,
+            head: delivered.tip().into(),
+            is_changed: delivered.seen.moved_to.is_some(),
+            url,
+            is_entry,
+            follows,
+        }
     }
 }

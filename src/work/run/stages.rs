@@ -141,7 +141,17 @@ impl<'a> Stages<'a> {
         let deliver = async |_| {
             self.licence.check(run).await?;
             let url = extensions.deliverer.deliver(&this_pass.scope("deliver"), job, &progress.summary()).await?;
-            branches::record(run.machine(), repository, (run.id(), job), self.worktree.head(), url.clone()).await?;
+            let delivery = branches::Delivery {
+                run: run.id(),
+                terms: &job.terms,
+                root: &job.root,
+                branch: job.branch(),
+                base: &job.base().commit,
+                head: self.worktree.head(),
+                record: job.record_path(),
+                url: url.clone(),
+            };
+            branches::record(run.machine(), repository, delivery).await?;
             Ok(url)
         };
         let url = this_pass.step(DELIVERED, deliver).await?;

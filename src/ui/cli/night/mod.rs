@@ -52,6 +52,9 @@ pub struct NightArgs {
     /// After you have merged some: rebase the other delivered branches onto HEAD, and check them again
     #[arg(long, conflicts_with_all = ["item", "until", "span", "all", "recommended", "rehearse", "resume", "detach", "base"])]
     restack: bool,
+    /// With --restack: have agents resolve conflicts, and review that, within a review's limits
+    #[arg(long, requires = "restack")]
+    resolve: bool,
     /// Agree from a script, to the digest with this fingerprint
     #[arg(long, value_name = "FINGERPRINT", conflicts_with = "resume")]
     accept: Option<String>,
@@ -92,7 +95,7 @@ pub async fn night(
         if args.rehearse {
             return rehearse::rehearse(context, &project, &request, &args).await;
         } else if args.restack {
-            return restack::restack(context, &project, args.run.json).await;
+            return restack::restack(context, &project, args.resolve.then_some(&request.launch), args.run.json).await;
         }
         let Some(begun) = evening::evening(context, witness, &project, &request).await? else { return Ok(Exit::Done) };
         advise(context, &args, &begun);

@@ -4,16 +4,14 @@ use serde_json::json;
 
 use crate::base::failure::{Exit, Result};
 use crate::base::outline::Outline;
+use crate::base::text::first_few;
 use crate::project::Project;
 use crate::system::context::Context;
-use crate::work::night::restack::{self, RestackResult, Restacked};
-use crate::work::night::{proof, request};
+use crate::work::launch::Launch;
+use crate::work::night::stacking::{self, RESOLVE, Restack, RestackResult, Restacked};
 
-pub async fn restack(context: &Context, project: &Project, as_json: bool) -> Result<Exit> {
-    let repository = project.require_repository()?;
-    request::refuse_second(context, repository, "").await?;
-    let work = async |run: &_| restack::restack(run, repository).await;
-    let (branches, night) = Box::pin(proof::errand(context, project, work)).await?;
+pub async fn restack(context: &Context, project: &Project, resolving: Option<&Launch>, as_json: bool) -> Result<Exit> {
+    let Restack { branches, night } = stacking::restack(context, project, resolving).await?;
     let trial = night.as_ref().and_then(|night| night.trial.as_ref());
     if as_json {
         context.print_json(&json!({ "format": 1, "branches": branches, "trial": trial }));
@@ -23,19 +21,27 @@ pub async fn restack(context: &Context, project: &Project, as_json: bool) -> Res
         let mut outline = Outline::default();
         outline.heading("Restacked");
         branches.iter().for_each(|branch| outline.fact(&branch.branch, &describe(branch)));
+        let is_conflicting = |branch: &Restacked| branch.outcome == RestackResult::Left && !branch.conflicts.is_empty();
+        let trial_offers_it = trial.is_some_and(|trial| !trial.conflicts.is_empty());
+        if resolving.is_none() && !trial_offers_it && branches.iter().any(is_conflicting) {
+            outline.fact("For a conflict", RESOLVE);
+        }
         night.iter().for_each(|night| night.merging(&mut outline));
         context.console.out(&outline.to_text(context.style()));
     }
-    let is_sound =
-        branches.iter().all(|branch| matches!(branch.outcome, RestackResult::Green | RestackResult::Unchanged));
+    let is_sound = branches.iter().all(|branch| !matches!(branch.outcome, RestackResult::Red | RestackResult::Left));
     Ok(if is_sound && trial.is_none_or(|trial| trial.is_sound()) { Exit::Done } else { Exit::Failed })
 }
 
-fn describe(Restacked { outcome, before, detail, .. }: &Restacked) -> String {
+fn describe(Restacked { outcome, before, detail, conflicts, .. }: &Restacked) -> String {
     let before = before.get(..10).unwrap_or(before);
     match outcome {
         RestackResult::Unchanged => "on top already".into(),
         RestackResult::Green => format!("rebased from {before}, and the checks pass"),
+        RestackResult::Resolved => {
+            let files = first_few(conflicts.iter().cloned()).join(", ");
+            format!("moved from {before}; an agent resolved {files}, and the checks and a review of that pass")
+        }
         RestackResult::Red => format!("rebased from {before}, and {detail}"),
         RestackResult::Left => format!("left as it was: {detail}"),
     }

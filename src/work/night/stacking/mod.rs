@@ -1,0 +1,27 @@
+//! Putting delivered branches together, so that they merge in the order that the report gives.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `joining` | One commit that holds several |
+//! | `moving` | Putting one branch on a new base |
+//! | `resolution` | An agent's resolution of a conflict, with its checks and its review |
+//! | `trial` | Merging all that waits, in order |
+//! | `restack` | `night --restack` |
+
+mod joining;
+mod moving;
+mod resolution;
+mod restack;
+mod trial;
+
+pub use self::joining::join;
+pub use self::moving::{OnConflict, RestackResult, Restacked, Stacker};
+pub use self::restack::{Restack, restack};
+pub use self::trial::{Conflict, Trial, base_now};
+
+/// What a person can do about a conflict that is left.
+pub const RESOLVE: &str = "`thirdshift night --restack --resolve` has an agent resolve it";
+
+fn some_files(files: &[String]) -> String {
+    crate::base::text::first_few(files.iter().cloned()).join(", ")
+}

@@ -1,0 +1,348 @@
+//! Putting one delivered branch on a new base, and checking it there.
+
+use serde::Serialize;
+
+use super::resolution::{Resolution, Resolved};
+use super::{join, some_files};
+use crate::base::failure::Result;
+use crate::base::text::tail;
+use crate::engine::checks::{self, CheckResults};
+use crate::engine::workflow::{Folder, Run};
+use crate::engine::worktree::{Site, Worktree};
+use crate::rules::decisions::Base;
+use crate::system::git::{Git, Log, Merge, RefName};
+use crate::system::places::Repository;
+use crate::work::branches::lineage::{self, Lineage};
+use crate::work::branches::{self, BranchFate, DeliveredBranch, TRAILER};
+use crate::work::night::proof::in_worktree;
+use crate::work::run::{RunJob, RunSummary};
+
+/// How much of a red check's log is shown.
+const LOG_BYTES: usize = 400;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Restacked {
+    pub title: String,
+    pub branch: String,
+    pub outcome: RestackResult,
+    /// The tip that it had, and has.
+    pub before: String,
+    pub head: String,
+    pub detail: String,
+    /// The files in which it conflicted.
+    pub conflicts: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RestackResult {
+    /// It was on top already.
+    Unchanged,
+    Green,
+    /// An agent resolved its conflicts, and the checks and a review of that passed.
+    Resolved,
+    /// Rebased, and a check fails.
+    Red,
+    /// Left as it was. `detail` says why.
+    Left,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OnConflict {
+    Leave,
+    /// Agents are called, within the run's limits.
+    Resolve,
+}
+
+/// Moves delivered branches onto one commit of their base.
+pub struct Stacker<'a> {
+    pub(super) run: &'a Run,
+    pub(super) repository: &'a Repository,
+    pub(super) onto: String,
+    pub(super) on_conflict: OnConflict,
+    /// They are kept up to date as branches move.
+    pub(super) fates: Vec<(DeliveredBranch, BranchFate)>,
+    /// What has been tried, in order.
+    pub done: Vec<Restacked>,
+}
+
+/// The commits that a branch stands on, and those that it is to stand on.
+struct Footing {
+    old: Vec<String>,
+    new: Vec<String>,
+    /// The keys of the items that it needs. It merely follows any other.
+    needed: Vec<String>,
+}
+
+/// One branch's work, and where it goes.
+pub(super) struct Move<'a> {
+    pub delivered: &'a DeliveredBranch,
+    pub job: &'a RunJob,
+    pub old_base: &'a str,
+    pub new_base: &'a str,
+}
+
+impl<'a> Stacker<'a> {
+    pub async fn new(run: &'a Run, repository: &'a Repository, onto: &str, on_conflict: OnConflict) -> Result<Self> {
+        let fates = branches::fates(run.machine(), repository).await?;
+        Ok(Self { run, repository, onto: onto.into(), on_conflict, fates, done: Vec::new() })
+    }
+
+    pub(super) fn git(&self) -> Git<'a> {
+        Git::new(self.run.machine(), &self.repository.root)
+    }
+
+    pub fn waiting(&self, key: &str) -> Option<&DeliveredBranch> {
+        let found = self.fates.iter().find(|(delivered, fate)| delivered.key == key && *fate == BranchFate::Waiting);
+        found.map(|(delivered, _)| delivered)
+    }
+
+    /// Moves the branches that wait for a merge into `base` and hold a commit which that has lost.
+    pub async fn leave_lost_commits_behind(&mut self, base: &str) -> Result<()> {
+        let on_lost = lineage::on_rewritten_bases(self.git(), &self.fates).await?;
+        let deliveries = on_lost.into_iter().filter(|delivered| delivered.into == base).cloned().collect();
+        self.move_all(deliveries).await
+    }
+
+    /// Each moves after those that it is built on.
+    pub(super) async fn move_all(&mut self, deliveries: Vec<DeliveredBranch>) -> Result<()> {
+        let lineages = lineage::all(self.run.machine(), self.repository).await?;
+        let mut by_depth = Vec::new();
+        for delivered in deliveries {
+            // Whatever is beneath a blocker is beneath its dependant too.
+            by_depth.push((lineage::beneath(self.git(), &lineages, &delivered, &self.onto).await?.len(), delivered));
+        }
+        by_depth.sort_by_key(|(depth, _)| *depth);
+        for (_, delivered) in by_depth {
+            self.move_one(delivered, &[]).await?;
+        }
+        Ok(())
+    }
+
+    /// Puts the branch on our commit, on what it is built on as that now stands, and on the items `after`.
+    pub async fn move_one(&mut self, mut delivered: DeliveredBranch, after: &[&str]) -> Result<Restacked> {
+        let restacked = match self.footing(&delivered, after).await? {
+            _ if delivered.url.is_some() => Restacked::left(&delivered, "it is a pull request: rebase it there"),
+            Err(why) => Restacked::left(&delivered, &why),
+            Ok(footing) => Box::pin(self.put_on(&mut delivered, footing)).await?,
+        };
+        if restacked.outcome != RestackResult::Left
+            && let Some((known, _)) = self.fates.iter_mut().find(|(known, _)| known.key == delivered.key)
+        {
+            *known = delivered;
+        }
+        self.done.push(restacked.clone());
+        Ok(restacked)
+    }
+
+    /// The inner error says why it cannot move.
+    async fn footing(&self, delivered: &DeliveredBranch, after: &[&str]) -> Result<Result<Footing, String>> {
+        let lineages = lineage::all(self.run.machine(), self.repository).await?;
+        let mut footing = Footing { old: Vec::new(), new: vec![self.onto.clone()], needed: Vec::new() };
+        for (other, heads) in lineage::beneath(self.git(), &lineages, delivered, &self.onto).await? {
+            footing.old.extend(heads.into_iter().map(String::from));
+            let is_needed = !delivered.follows.contains(&other.key);
+            footing.needed.extend(is_needed.then(|| other.key.clone()));
+            match self.tip_to_build_on(other) {
+                Ok(tip) => footing.new.push(tip.into()),
+                Err(why) if is_needed => return Ok(Err(why)),
+                Err(_) => {}
+            }
+        }
+        if self.git().is_ancestor(&delivered.base, delivered.tip()).await? {
+            footing.old.push(delivered.base.clone());
+        }
+        footing.new.extend(after.iter().filter_map(|key| self.waiting(key)).map(|other| other.tip().into()));
+        Ok(Ok(footing))
+    }
+
+    fn tip_to_build_on(&self, other: &Lineage) -> Result<&str, String> {
+        let last_try = |branch: &str| self.done.iter().rfind(|tried| tried.branch == branch).map(|tried| tried.outcome);
+        match self.fates.iter().find(|(delivered, _)| delivered.key == other.key) {
+            _ if other.has_shipped() => Ok(&self.onto),
+            Some((_, BranchFate::Merged(_))) => Ok(&self.onto),
+            Some((delivered, BranchFate::Waiting)) if last_try(&delivered.branch) != Some(RestackResult::Left) => {
+                Ok(delivered.tip())
+            }
+            Some((_, BranchFate::Waiting)) => Err(format!("it is built on {}, which is not restacked", other.title)),
+            _ => Err(format!("it is built on {}, which is no longer delivered", other.title)),
+        }
+    }
+
+    async fn put_on(&self, delivered: &mut DeliveredBranch, footing: Footing) -> Result<Restacked> {
+        let (git, machine) = (self.git(), self.run.machine());
+        let old: Vec<&str> = footing.old.iter().map(String::as_str).collect();
+        let new: Vec<&str> = footing.new.iter().map(String::as_str).collect();
+        let lacks_nothing = git.commits_beyond(&new, &[delivered.tip()]).await?.is_empty();
+        if lacks_nothing && !git.has_work_beyond(&old, &new).await? {
+            delivered.ground = Some(self.onto.clone());
+            delivered.save(machine, self.repository).await?;
+            return Ok(Restacked::unchanged(delivered));
+        }
+        if let Some(place) = git.find_branch(&delivered.branch).await?.and_then(|branch| branch.checked_out_in) {
+            return Ok(Restacked::left(delivered, &format!("it is checked out in {place}")));
+        }
+        let name = format!("{}-{}", self.run.id(), delivered.run);
+        let new_base = match join(self.run, self.repository, &name, &new, &delivered.title).await? {
+            Merge::Clean(commit) => commit,
+            Merge::Conflict(files) => return Ok(Restacked::conflicting(delivered, files, None)),
+        };
+        let old_base = self.old_base(&name, delivered, &old, &new_base).await?;
+        let mut job: RunJob = Folder::of(self.repository, &delivered.run).input(machine).await?;
+        let site = Site { repository: self.repository, root: &job.root, routine: &job.terms.routine };
+        let step = Move { delivered, job: &job, old_base: &old_base, new_base: &new_base };
+        let replay = async |worktree: &Worktree| self.replay(worktree, &step).await;
+        let (restacked, results) = in_worktree(self.run, &site, &name, &new_base, replay).await?;
+        if restacked.outcome != RestackResult::Left {
+            let branch = RefName::branch(&delivered.branch);
+            git.move_ref(&branch, Some(&restacked.before), &restacked.head, "thirdshift restack").await?;
+            self.note_move(delivered, &restacked.head, &new_base, &footing.needed).await?;
+            self.tell_its_run(delivered, &mut job, &restacked, results).await?;
+        }
+        Ok(restacked)
+    }
+
+    /// All that the branch holds and that is not its own: what it was built on, and what a person has since brought in.
+    async fn old_base(&self, name: &str, delivered: &DeliveredBranch, old: &[&str], new_base: &str) -> Result<String> {
+        let shared = self.git().merge_bases(new_base, delivered.tip()).await?;
+        let commits: Vec<&str> = shared.iter().map(|commit| commit.as_str()).chain(old.iter().copied()).collect();
+        let Some(first) = commits.first() else { return Ok(delivered.base.clone()) };
+        Ok(match join(self.run, self.repository, name, &commits, &delivered.title).await? {
+            Merge::Clean(commit) => commit.into(),
+            // The person has settled that on the branch.
+            Merge::Conflict(_) => (*first).into(),
+        })
+    }
+
+    /// The worktree is at the new base.
+    async fn replay(&self, worktree: &Worktree, step: &Move<'_>) -> Result<(Restacked, CheckResults)> {
+        let delivered = step.delivered;
+        let files = match worktree.follow(step.rebase(worktree.git()).await?) {
+            Merge::Conflict(files) => files,
+            Merge::Clean(head) => {
+                let results = checks::prove(worktree, Some(step.new_base), step.job.overlap_checks).await?;
+                return Ok((Restacked::checked(delivered, &head, &results), results));
+            }
+        };
+        if self.on_conflict == OnConflict::Leave {
+            return Ok((Restacked::conflicting(delivered, files, None), CheckResults::default()));
+        }
+        Ok(match Box::pin(Resolution { run: self.run, worktree, step }.carry()).await? {
+            Err(why) => (Restacked::conflicting(delivered, files, Some(&why)), CheckResults::default()),
+            Ok(Resolved { head, results }) => {
+                let restacked = Restacked::checked(delivered, &head, &results);
+                (Restacked { outcome: RestackResult::Resolved, conflicts: files, ..restacked }, results)
+            }
+        })
+    }
+
+    async fn note_move(&self, delivered: &mut DeliveredBranch, tip: &str, base: &str, needed: &[String]) -> Result<()> {
+        let machine = self.run.machine();
+        let old_base = std::mem::replace(&mut delivered.base, base.into());
+        match &mut delivered.seen.moved_to {
+            // A person's commits must not come to pass for reviewed.
+            Some(moved_to) => {
+                *moved_to = tip.into();
+                delivered.reviewed_base.get_or_insert(old_base);
+            }
+            None => delivered.head = tip.into(),
+        }
+        delivered.ground = Some(self.onto.clone());
+        delivered.seen.is_base_rewritten = false;
+        let lineages = lineage::all(machine, self.repository).await?;
+        let beneath = lineage::beneath(self.git(), &lineages, delivered, &self.onto).await?;
+        delivered.follows =
+            beneath.iter().map(|(other, _)| other.key.clone()).filter(|key| !needed.contains(key)).collect();
+        delivered.save(machine, self.repository).await
+    }
+
+    /// Its run learns of the new base too, or a later fix would merge the old one back in.
+    async fn tell_its_run(
+        &self,
+        delivered: &DeliveredBranch,
+        job: &mut RunJob,
+        restacked: &Restacked,
+        results: CheckResults,
+    ) -> Result<()> {
+        let (machine, folder) = (self.run.machine(), Folder::of(self.repository, &delivered.run));
+        let base = Base { name: "a restack".into(), commit: delivered.base.clone() };
+        job.options.on = Some(base.clone());
+        folder.set_input(machine, job).await?;
+        let Some(mut summary) = RunSummary::load(machine, &folder).await? else { return Ok(()) };
+        summary.base = Some(base);
+        summary.head = Some(restacked.head.clone());
+        summary.checked = Some(restacked.head.clone());
+        summary.checks = results.runs;
+        summary.note(match restacked.outcome {
+            RestackResult::Resolved => format!(
+                "After its review, an agent resolved a conflict in {}. The checks and a review of that passed.",
+                some_files(&restacked.conflicts)
+            ),
+            _ => "It was rebased after its review.".into(),
+        });
+        summary.save(machine, &folder).await
+    }
+}
+
+impl Move<'_> {
+    /// A rebase drops merges and what they resolved, so a branch that has any moves as one commit.
+    async fn rebase(&self, git: Git<'_>) -> Result<Merge> {
+        let tip = self.delivered.tip();
+        let own = git.log(Log::of(&format!("{}..{tip}", self.old_base))).await?;
+        if own.iter().all(|commit| commit.parents.len() < 2) {
+            return git.rebase(self.old_base, tip, self.new_base).await;
+        }
+        git.cherry_pick(&self.as_one_commit(git).await?).await
+    }
+
+    /// The branch's whole change, on its old base.
+    pub async fn as_one_commit(&self, git: Git<'_>) -> Result<String> {
+        let message = self.whole_message(git).await?;
+        Ok(git.commit_tree(self.delivered.tip(), self.old_base, &message).await?.into())
+    }
+
+    /// That of its only commit, or else its title.
+    pub async fn whole_message(&self, git: Git<'_>) -> Result<String> {
+        let DeliveredBranch { title, is_entry, .. } = self.delivered;
+        let mut own = git.log(Log::of(&format!("{}..{}", self.old_base, self.delivered.tip()))).await?;
+        own.retain(|commit| commit.parents.len() < 2);
+        Ok(match &own[..] {
+            [only] => only.message.clone(),
+            _ if *is_entry => format!("{title}\n\n{TRAILER}{title}\n"),
+            _ => format!("{title}\n"),
+        })
+    }
+}
+
+impl Restacked {
+    fn unchanged(delivered: &DeliveredBranch) -> Self {
+        Self {
+            title: delivered.title.clone(),
+            branch: delivered.branch.clone(),
+            outcome: RestackResult::Unchanged,
+            before: delivered.tip().into(),
+            head: delivered.tip().into(),
+            detail: String::new(),
+            conflicts: Vec::new(),
+        }
+    }
+
+    fn left(delivered: &DeliveredBranch, why: &str) -> Self {
+        Self { outcome: RestackResult::Left, detail: why.into(), ..Self::unchanged(delivered) }
+    }
+
+    /// `why` agents did not resolve it, if they were asked to.
+    fn conflicting(delivered: &DeliveredBranch, files: Vec<String>, why: Option<&str>) -> Self {
+        let why = why.map(|why| format!(", and {why}")).unwrap_or_default();
+        let left = Self::left(delivered, &format!("it conflicts in {}{why}", some_files(&files)));
+        Self { conflicts: files, ..left }
+    }
+
+    fn checked(delivered: &DeliveredBranch, head: &str, results: &CheckResults) -> Self {
+        let (outcome, detail) = match results.red.trim_end() {
+            "" => (RestackResult::Green, String::new()),
+            log => (RestackResult::Red, format!("{} failed. {}", results.red_names(), tail(log, LOG_BYTES))),
+        };
+        Self { outcome, detail, head: head.into(), ..Self::unchanged(delivered) }
+    }
+}

@@ -1,0 +1,164 @@
+//! Delivered work that conflicts: an agent resolves it, and the checks and a review follow.
+
+use serde_json::{Value, json};
+use thirdshift::testing::scene::projects::modules::*;
+use thirdshift::testing::scene::*;
+
+const LOG: &str = "CHANGELOG.md";
+const APART: Graph = &[("One", &[]), ("Two", &[])];
+
+/// Each builder also adds a line to the changelog.
+fn logging(graph: Graph) -> Cast {
+    Cast::building(move |call| {
+        build(graph, call);
+        call.write(LOG, format!("{}- {}\n", call.read(LOG), call.item()));
+    })
+}
+
+fn project_with_a_log(graph: Graph) -> Scene {
+    let scene = project(graph, &[(LOG, "# Changes\n")]);
+    scene.cast(logging(graph));
+    scene
+}
+
+/// Does what the report says. git fails on a conflict.
+#[track_caller]
+fn merge_in_order(scene: &Scene, merge: &Value) {
+    for branch in column(merge, "branch") {
+        scene.git(&["merge", "--no-edit", text(&branch)]);
+    }
+}
+
+#[test]
+fn two_items_that_each_add_a_changelog_line_end_the_night_as_branches_that_merge_in_order() {
+    let scene = project_with_a_log(APART);
+    let night = scene.night(&["--all"]);
+    assert_eq!(night.assert_code(0)["trial"]["conflicts"], json!([]));
+    assert_eq!([scene.calls_to("resolver").len(), scene.calls_to("resolution-reviewer").len()], [1, 1]);
+    assert_eq!(night["spent"]["calls"], scene.calls().len());
+    let reviewer = &scene.calls_to("resolution-reviewer")[0];
+    assert_eq!(reviewer["tools"]["access"], "read");
+    assert_matches(reviewer.prompt(), r" - one\n\+- two");
+    let report = scene.cli(&["report"]).stdout;
+    assert_matches(&report, "(?s)Two, on top of One.*Resolved by an agent.*Two conflicted with One in CHANGELOG.md");
+    assert_matches(&report, "holds them all, and passes the checks");
+
+    merge_in_order(&scene, &night["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- one\n- two\n");
+    assert_eq!(scene.json(&["ship", "--merged"])["shipped"].as_array().map(Vec::len), Some(2));
+}
+
+#[test]
+fn a_conflict_with_a_base_that_moved_during_the_night_is_resolved() {
+    let scene = project_with_a_log(&[("One", &[])]);
+    let started = scene.start_night(&["--all", "--json"]);
+    scene.wait_for_call("builder");
+    scene.write(LOG, "# Changes\n- mine\n");
+    scene.commit("Mine");
+    merge_in_order(&scene, &scene.finish(&started).assert_code(0)["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- mine\n- one\n");
+}
+
+#[test]
+fn an_item_is_built_although_its_blockers_conflict() {
+    let scene = project_with_a_log(&[("Left", &[]), ("Right", &[]), ("Join", &["Left", "Right"])]);
+    merge_in_order(&scene, &scene.night(&["--all"]).assert_code(0)["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- left\n- right\n- join\n");
+    assert_eq!(scene.calls_to("resolver").len(), 1);
+}
+
+#[test]
+fn a_resolution_with_markers_a_red_check_or_a_refusal_never_reaches_the_branch() {
+    let breaking = |call: &AgentCall, _: &mut Value| call.write("two.js", "throw 1;\n");
+    let casts = [
+        (logging(APART).role("resolver", |_, _| Answer::reply(json!({ "summary": "Done." }))), "left conflict markers"),
+        (logging(APART).changing("resolver", breaking), "test failed on an agent's resolution"),
+        (
+            logging(APART).changing("resolution-reviewer", |_, reply| reply["approved"] = false.into()),
+            "reviewer refused",
+        ),
+    ];
+    for (cast, why) in casts {
+        let scene = project_with_a_log(APART);
+        scene.cast(cast);
+        let night = scene.night(&["--all"]);
+        assert_matches(text(&night.assert_code(1)["trial"]["conflicts"][0]["why"]), why);
+        assert_matches(scene.calls_to("resolver")[1].prompt(), "What was wrong with the last resolution");
+        assert_eq!(scene.shown("thirdshift/two", LOG).trim(), "# Changes\n- two");
+        assert_matches(&scene.cli(&["report"]).stdout, "night --restack --resolve");
+    }
+}
+
+#[test]
+fn a_resolver_changes_only_what_the_item_changes() {
+    let scene = project_with_a_log(APART);
+    let meddling = |call: &AgentCall, _: &mut Value| call.write_all(&[("check.sh", "true\n"), ("stray.txt", "\n")]);
+    scene.cast(logging(APART).changing("resolver", meddling));
+    scene.night(&["--all"]).assert_code(0);
+    assert_lacks(&scene.changed("thirdshift/two").join(" "), "check.sh|stray.txt");
+}
+
+#[test]
+fn a_restack_names_a_conflict_and_resolves_it_only_when_asked_to_and_within_its_limits() {
+    let scene = project_with_a_log(APART);
+    scene.night(&["One"]);
+    scene.run(&["Two"]).assert_code(0);
+    scene.forget_calls();
+    let restack = scene.cli(&["night", "--restack"]);
+    assert_matches(&restack.assert_code(1).stdout, "Two conflicts with One(?s:.*)night --restack --resolve");
+    assert!(scene.calls().is_empty());
+
+    let limited = scene.json(&["night", "--restack", "--resolve", "--max-calls", "1"]);
+    assert_matches(text(&limited.assert_code(1)["trial"]["conflicts"][0]["why"]), "limit of 1 call");
+    assert_eq!(scene.calls().len(), 1);
+
+    let resolved = scene.json(&["night", "--restack", "--resolve"]);
+    assert_eq!(column(&resolved.assert_code(0)["branches"], "outcome"), ["unchanged", "resolved"]);
+    assert_matches(&resolved.stderr, r"(?s)Limits: \$.*Spent: ");
+    merge_in_order(&scene, &scene.json(&["report"])["nights"][0]["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- one\n- two\n");
+}
+
+#[test]
+fn an_item_that_only_follows_a_rejected_one_is_restacked_without_it() {
+    let scene = project_with_a_log(APART);
+    scene.night(&["--all"]);
+    scene.git(&["branch", "-D", "thirdshift/one"]);
+    assert_matches(&scene.cli(&["ready"]).stdout, r"Two \(held: it was put on top of One.*--restack");
+    scene.cast(logging(APART).role("resolver", |call, _| {
+        call.write(LOG, "# Changes\n- two\n");
+        Answer::reply(json!({ "summary": "Left out the rejected line." }))
+    }));
+    scene.json(&["night", "--restack", "--resolve"]).assert_code(0);
+    merge_in_order(&scene, &scene.json(&["report"])["nights"][0]["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- two\n");
+    assert!(scene.exists("two.js") && !scene.exists("one.js"));
+}
+
+#[test]
+fn a_night_that_is_killed_during_the_review_of_a_resolution_does_not_pay_for_that_resolution_again() {
+    let scene = project_with_a_log(APART);
+    let started = scene.start_night(&["--all"]);
+    scene.wait_for_call("resolution-reviewer");
+    scene.kill(&started);
+    merge_in_order(&scene, &scene.json(&["night", "--resume"]).assert_code(0)["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- one\n- two\n");
+    assert_eq!(scene.calls_to("resolver").len(), 1);
+}
+
+#[test]
+fn a_merge_that_fails_for_another_reason_is_no_conflict() {
+    let scene = project(APART, &[]);
+    scene.fake(|command| {
+        let is_a_merge = command.argv.iter().any(|word| word == "--no-ff");
+        is_a_merge.then(|| thirdshift::testing::ScriptedRun {
+            code: 128,
+            stderr: "fatal: no space".into(),
+            ..Default::default()
+        })
+    });
+    let night = scene.night(&["--all"]);
+    assert_eq!(night.assert_code(1)["trial"], Value::Null);
+    assert_matches(text(&night["notes"][0]), "The trial merge failed.*no space");
+    assert!(scene.calls_to("resolver").is_empty());
+}
