@@ -29,6 +29,10 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
       else if (mode === "append") await append(path, bytes);
       else if (!(await writeAt(path, bytes, 0))) throw new Error(`${path}: EEXIST`);
     },
+    // `$.fs` has no such call.
+    async sync(path) {
+      if (facts.platform !== "windows") await $.process.run(["sync", path]);
+    },
     rename: (from, to) => $.fs.rename(from, to),
     remove: (path) => $.fs.remove(path),
     list: (dir) => $.fs.list(dir),

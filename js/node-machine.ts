@@ -33,6 +33,14 @@ export function nodeMachine(packageRoot: string, node: string): MachineShim {
       fs.mkdirSync(path.dirname(file), { recursive: true });
       fs.writeFileSync(file, bytes, { flag: writeFlags[mode], mode: permissions ?? 0o666 });
     },
+    sync(file) {
+      const handle = fs.openSync(file, isWindows ? "r+" : "r");
+      try {
+        fs.fsyncSync(handle);
+      } finally {
+        fs.closeSync(handle);
+      }
+    },
     rename: (from, to) => fs.renameSync(from, to),
     remove: (file) => (fs.lstatSync(file).isDirectory() ? fs.rmdirSync(file) : fs.unlinkSync(file)),
     list: (dir) => fs.readdirSync(dir, { withFileTypes: true }).map((e) => ({ name: e.name, kind: kindOf(e) })),

@@ -1,8 +1,8 @@
-//! Reading text and replacing files so that a crash leaves the old content or the new.
+//! Reading text and replacing files so that a crash or a power cut leaves the old content or the new.
 
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
-use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
+use crate::system::machine::{FileKind, Machine, MachineResult, WriteMode, WriteOptions, found};
 
 /// The permissions of our own state: it quotes prompts and commands.
 pub const PRIVATE: Option<u32> = Some(0o600);
@@ -79,8 +79,8 @@ pub async fn file_names(machine: &dyn Machine, dir: &str) -> Result<Vec<String>>
 /// Replaces one of the user's files. It keeps its permissions, and a link keeps pointing at it.
 pub async fn replace(machine: &dyn Machine, path: &str, bytes: &[u8]) -> Result<()> {
     match found(machine.real_path(path).await)? {
-        Some(real) => swap_in(machine, &real, bytes, machine.stat(&real).await?.permissions).await,
-        None => swap_in(machine, path, bytes, None).await,
+        Some(real) => swap_in(machine, &real, bytes, machine.stat(&real).await?.permissions, Wait::ForDisk).await,
+        None => swap_in(machine, path, bytes, None, Wait::ForDisk).await,
     }
 }
 
@@ -100,10 +100,15 @@ pub async fn replace_unless_changed(
     remove_if_present(machine, &draft).await?;
     let swap = async {
         machine.write(&draft, text.as_bytes(), WriteOptions { mode: WriteMode::CreateNew, permissions }).await?;
-        let is_unchanged = found(machine.read(path).await)?.as_deref() == expected.map(str::as_bytes);
-        if is_unchanged { machine.rename(&draft, path).await.map(|()| true) } else { Ok(false) }
+        machine.sync(&draft).await;
+        if found(machine.read(path).await)?.as_deref() != expected.map(str::as_bytes) {
+            return Ok(false);
+        }
+        machine.rename(&draft, path).await?;
+        sync_name(machine, path).await;
+        Ok(true)
     };
-    let outcome = swap.await;
+    let outcome: MachineResult<bool> = swap.await;
     if outcome != Ok(true) {
         let _ = machine.remove(&draft).await;
     }
@@ -112,7 +117,29 @@ pub async fn replace_unless_changed(
 
 /// Replaces one of our own files, readable only by the user.
 pub async fn replace_private(machine: &dyn Machine, path: &str, bytes: &[u8]) -> Result<()> {
-    swap_in(machine, path, bytes, PRIVATE).await
+    swap_in(machine, path, bytes, PRIVATE, Wait::ForDisk).await
+}
+
+/// The same without waiting for the disk, for a file that a power cut may take.
+pub async fn replace_unsynced(machine: &dyn Machine, path: &str, bytes: &[u8]) -> Result<()> {
+    swap_in(machine, path, bytes, PRIVATE, Wait::No).await
+}
+
+/// Waits until the disk knows that `path` was made, renamed or removed.
+pub async fn sync_name(machine: &dyn Machine, path: &str) {
+    machine.sync(&paths::join(path, "..")).await;
+}
+
+/// Removes a folder with all that it holds. Links are not followed.
+pub async fn remove_tree(machine: &dyn Machine, dir: &str) -> Result<()> {
+    for entry in found(machine.list(dir).await)?.unwrap_or_default() {
+        let path = format!("{dir}/{}", entry.name);
+        match entry.kind {
+            FileKind::Dir => Box::pin(remove_tree(machine, &path)).await?,
+            FileKind::File | FileKind::Other => remove_if_present(machine, &path).await?,
+        }
+    }
+    remove_if_present(machine, dir).await
 }
 
 pub async fn append_private(machine: &dyn Machine, path: &str, text: &str) -> Result<()> {
@@ -123,16 +150,28 @@ pub async fn remove_if_present(machine: &dyn Machine, path: &str) -> Result<()> 
     Ok(found(machine.remove(path).await).map(drop)?)
 }
 
-async fn swap_in(machine: &dyn Machine, path: &str, bytes: &[u8], permissions: Option<u32>) -> Result<()> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wait {
+    ForDisk,
+    No,
+}
+
+async fn swap_in(machine: &dyn Machine, path: &str, bytes: &[u8], permissions: Option<u32>, wait: Wait) -> Result<()> {
     let draft = paths::join(path, &format!("../.{}.{:08x}.tmp", paths::file_name(path), machine.random() as u32));
     let written = async {
         machine.write(&draft, bytes, WriteOptions { mode: WriteMode::Overwrite, permissions }).await?;
+        if wait == Wait::ForDisk {
+            machine.sync(&draft).await;
+        }
         machine.rename(&draft, path).await
     };
     if let Err(error) = written.await {
         // The first error is the one to report.
         let _ = machine.remove(&draft).await;
         return Err(error.into());
+    }
+    if wait == Wait::ForDisk {
+        sync_name(machine, path).await;
     }
     Ok(())
 }

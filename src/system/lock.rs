@@ -41,12 +41,18 @@ pub async fn briefly<T>(machine: &dyn Machine, path: &str, work: impl Future<Out
 
 /// Takes the lock for as long as this process lives, or says who has it.
 pub async fn try_hold(machine: &dyn Machine, path: &str) -> Result<Attempt> {
-    attempt(machine, path, None).await
+    loop {
+        match attempt(machine, path, None).await? {
+            // It names nobody yet. Soon it does, or is stale.
+            Attempt::HeldBy(None) => machine.sleep(SignedDuration::from_millis(100)).await,
+            attempt => return Ok(attempt),
+        }
+    }
 }
 
 /// The live process that holds the lock, if any.
 pub async fn holder(machine: &dyn Machine, path: &str) -> Result<Option<u32>> {
-    Ok(match files::read_text(machine, path).await?.as_deref().and_then(pid_in) {
+    Ok(match read_claim(machine, path).await?.as_deref().and_then(pid_in) {
         Some(pid) if machine.is_alive(pid).await => Some(pid),
         _ => None,
     })
@@ -64,7 +70,7 @@ async fn attempt(machine: &dyn Machine, path: &str, longest: Option<SignedDurati
         if create(machine, path, &claim).await? {
             return Ok(Attempt::Taken(Lock { path: path.to_owned(), claim }));
         }
-        let Some(other) = files::read_text(machine, path).await? else { continue };
+        let Some(other) = read_claim(machine, path).await? else { continue };
         if !is_stale(machine, path, &other, longest).await? || !evict(machine, path, &other).await? {
             return Ok(Attempt::HeldBy(pid_in(&other)));
         }
@@ -78,8 +84,7 @@ async fn is_stale(machine: &dyn Machine, path: &str, claim: &str, longest: Optio
         None => Some(UNWRITTEN),
     };
     let (Some(longest), Some(stat)) = (longest, found(machine.stat(path).await)?) else { return Ok(false) };
-    // The absolute age also covers a clock that was set back.
-    Ok((machine.now().as_millisecond() as f64 - stat.mtime_ms).abs() > longest.as_millis_f64())
+    Ok(stat.age(machine.now()) > longest)
 }
 
 /// Removing is done under a second lock: otherwise two waiters could both find the claim stale,
@@ -96,7 +101,7 @@ async fn evict(machine: &dyn Machine, path: &str, stale: &str) -> Result<bool> {
 }
 
 async fn remove_claim(machine: &dyn Machine, path: &str, claim: &str) -> Result<()> {
-    if files::read_text(machine, path).await?.as_deref() == Some(claim) {
+    if read_claim(machine, path).await?.as_deref() == Some(claim) {
         files::remove_if_present(machine, path).await?;
     }
     Ok(())
@@ -109,6 +114,11 @@ async fn create(machine: &dyn Machine, path: &str, claim: &str) -> Result<bool> 
         Err(error) if error.kind == MachineErrorKind::AlreadyExists => Ok(false),
         Err(error) => Err(error.into()),
     }
+}
+
+/// After a power cut the file may hold any bytes.
+async fn read_claim(machine: &dyn Machine, path: &str) -> Result<Option<String>> {
+    Ok(found(machine.read(path).await)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 fn pid_in(claim: &str) -> Option<u32> {

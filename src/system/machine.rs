@@ -5,6 +5,7 @@
 
 use crate::base::failure::Failure;
 use crate::base::platform::Platform;
+use crate::system::repairs::Repairs;
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
@@ -15,6 +16,7 @@ use tsify::Tsify;
 #[async_trait(?Send)]
 pub trait Machine {
     fn facts(&self) -> &Facts;
+    fn repairs(&self) -> &Repairs;
     fn now(&self) -> Timestamp;
     /// A clock that nobody can set and that stands still while the machine sleeps. Only differences mean anything.
     fn awake_time(&self) -> SignedDuration {
@@ -28,6 +30,8 @@ pub trait Machine {
     async fn read(&self, path: &str) -> MachineResult<Vec<u8>>;
     /// Creates missing parent folders.
     async fn write(&self, path: &str, bytes: &[u8], options: WriteOptions) -> MachineResult<()>;
+    /// Waits until the disk has a file's content, or a folder's names, as far as the system can promise that.
+    async fn sync(&self, _path: &str) {}
     /// Replaces `to` in one step.
     async fn rename(&self, from: &str, to: &str) -> MachineResult<()>;
     /// Removes a file, a link or an empty folder.
@@ -158,6 +162,13 @@ pub struct Stat {
     pub mtime_ms: f64,
     #[serde(default)]
     pub permissions: Option<u32>,
+}
+
+impl Stat {
+    /// The time since its last change. A clock that was set back makes it old too.
+    pub fn age(&self, now: Timestamp) -> SignedDuration {
+        SignedDuration::from_millis(now.as_millisecond() - self.mtime_ms as i64).abs()
+    }
 }
 
 /// A program and its arguments. No shell reads them.

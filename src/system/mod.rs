@@ -11,6 +11,8 @@ pub mod machine;
 pub mod places;
 pub mod process;
 pub mod remote;
+pub mod repairs;
+pub mod stale_locks;
 pub mod store;
 pub mod tasks;
 

@@ -12,6 +12,7 @@ use crate::base::failure::Exit;
 use crate::base::paths;
 use crate::system::context::{Caller, Context};
 use crate::system::machine::*;
+use crate::system::repairs::Repairs;
 use crate::ui::cli;
 
 /// One process on a machine in memory. Clones and [`Self::another_process`] share the machine.
@@ -38,6 +39,7 @@ struct World {
     files: RefCell<BTreeMap<String, (Vec<u8>, Timestamp)>>,
     live: RefCell<BTreeSet<u32>>,
     last_pid: Cell<u32>,
+    repairs: Repairs,
     random: Cell<u64>,
     script: RefCell<Option<Rc<Script>>>,
     spawned: RefCell<Vec<Command>>,
@@ -151,6 +153,10 @@ impl World {
 impl Machine for MemoryMachine {
     fn facts(&self) -> &Facts {
         &self.facts
+    }
+
+    fn repairs(&self) -> &Repairs {
+        &self.world.repairs
     }
 
     fn now(&self) -> Timestamp {

@@ -72,7 +72,7 @@ fn a_step_that_was_begun_is_told_so_and_a_finished_one_is_not_repeated() {
 }
 
 #[test]
-fn half_a_last_line_is_dropped_and_other_damage_is_refused() {
+fn half_a_last_line_is_dropped_other_damage_is_repaired_and_a_later_format_is_refused() {
     let (machine, folder, agent) = set_up(AMPLE, |_| hello());
     let say = || work(&machine, &folder, async |run| ask(run, "a").await);
     say().unwrap();
@@ -80,7 +80,7 @@ fn half_a_last_line_is_dropped_and_other_damage_is_refused() {
     machine.put(&folder.journal(), format!("{whole}{{\"type\":\"cal"));
     assert_eq!((say(), say(), agent.calls("tester")), (Ok("hello".into()), Ok("hello".into()), 1));
     machine.put(&folder.journal(), format!("oops\n{whole}"));
-    assert!(say().unwrap_err().to_string().contains("journal.jsonl:1: "));
+    assert_eq!((say(), agent.calls("tester")), (Ok("hello".into()), 1));
     machine.put(&folder.journal(), whole.replace("\"format\":1", "\"format\":2"));
     assert!(say().unwrap_err().to_string().contains("Update Thirdshift"));
 }

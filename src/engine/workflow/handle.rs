@@ -82,8 +82,11 @@ impl Run {
         agents: Rc<Agents>,
         parent: Option<Run>,
     ) -> Result<Self> {
+        // A run that cannot be read is left unlocked.
+        folder.state(&*machine).await?;
         let (lock, journal) = folder.seize(&*machine).await?;
         let mut state = folder.state(&*machine).await?;
+        folder.clear_prompts(&*machine).await?;
         // A request that came before the first process did still counts.
         if !state.activity.is_empty() {
             files::remove_if_present(&*machine, &folder.path("stop")).await?;
@@ -214,10 +217,7 @@ impl Run {
         let ending = outcome.clone().unwrap_or_else(|failure| Ending::of_failure(&self.state(), &failure));
         files::replace_private(machine, &folder.path("result.txt"), ending.text.as_bytes()).await?;
         files::replace_private(machine, &folder.path("result.json"), json::to_json(&ending.json).as_bytes()).await?;
-        // These copies of prompts are large, and are made again when needed.
-        for name in files::file_names(machine, &folder.path("shared")).await? {
-            files::remove_if_present(machine, &folder.path(&format!("shared/{name}"))).await?;
-        }
+        folder.clear_prompts(machine).await?;
         let Ending { exit, summary, resumable, .. } = ending;
         self.shared.state.borrow_mut().ended = Some(Ended { exit, summary, resumable });
         self.note_time().await?;
@@ -273,8 +273,18 @@ impl Folder {
         let (lock, journal) = self.seize(machine).await?;
         let ended = Some(Ended { exit: Exit::Interrupted, summary: "Stopped.".into(), resumable: true });
         let spent = journal.known.borrow().spent;
-        self.save(machine, &State { ended, spent, updated: machine.now(), ..self.state(machine).await? }).await?;
+        if let Ok(state) = self.state(machine).await {
+            self.save(machine, &State { ended, spent, updated: machine.now(), ..state }).await?;
+        }
         lock.release(machine).await
+    }
+
+    /// These copies of prompts are large, and are made again when needed.
+    async fn clear_prompts(&self, machine: &dyn Machine) -> Result<()> {
+        for name in files::file_names(machine, &self.path("shared")).await? {
+            files::remove_if_present(machine, &self.path(&format!("shared/{name}"))).await?;
+        }
+        Ok(())
     }
 
     async fn seize(&self, machine: &dyn Machine) -> Result<(Lock, Journal)> {
@@ -284,7 +294,8 @@ impl Folder {
                 Failure::usage(format!("{id} is already running.")).hint(format!("`thirdshift stop {id}` ends it."))
             );
         };
-        let journal = Journal::open(machine, self.journal()).await?;
+        let published = self.state(machine).await.map(|state| state.spent).unwrap_or_default();
+        let journal = Journal::open(machine, self.journal(), published).await?;
         children::end_survivors(machine, &self.id, &journal).await?;
         Ok((lock, journal))
     }

@@ -1,4 +1,6 @@
 //! A run's journal: one JSON line for each intent and each result, only ever appended.
+//!
+//! Each line also goes to a spare. Of the two files, the one that is whole for longer counts.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,14 +9,16 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::Result;
 use crate::base::json;
 use crate::engine::agents::ToolUse;
 use crate::rules::spent::Spent;
-use crate::system::files;
 use crate::system::machine::{Machine, found};
+use crate::system::{files, store};
 
 const FORMAT: u32 = 1;
+/// The same costs, added up in another order, may differ by this much.
+const ROUNDING: f64 = 1e-6;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -55,6 +59,17 @@ pub enum Entry {
     Worked {
         seconds: u64,
     },
+    /// Earlier lines were lost. This much is known to have been spent, over all processes.
+    Assumed {
+        spent: Spent,
+    },
+}
+
+impl Entry {
+    /// Whether money or a step's effect hangs on it, so that work goes on only once the disk has it.
+    fn must_last(&self) -> bool {
+        !matches!(self, Self::Opened { .. } | Self::Spawned { .. } | Self::Exited { .. } | Self::Worked { .. })
+    }
 }
 
 /// One try by one agent.
@@ -96,30 +111,71 @@ pub(super) struct Known {
 
 /// Every whole entry. It takes no lock, so a report can read a run that is going on.
 pub async fn read(machine: &dyn Machine, path: &str) -> Result<Vec<Entry>> {
-    parse(path, whole_lines(&found(machine.read(path).await)?.unwrap_or_default()))
+    let own = Reading::of(machine, path).await?;
+    if !own.is_damaged() {
+        return Ok(own.entries);
+    }
+    let spare = Reading::of(machine, &store::spare_of(path)).await?;
+    Ok(if spare.whole > own.whole { spare.entries } else { own.entries })
 }
 
 impl Journal {
-    /// Only for the holder of the run's lock.
-    pub async fn open(machine: &dyn Machine, path: String) -> Result<Self> {
-        let bytes = found(machine.read(&path).await)?.unwrap_or_default();
-        let whole = whole_lines(&bytes);
+    /// Only for the holder of the run's lock. `published` is what the run's state file says was spent.
+    pub async fn open(machine: &dyn Machine, path: String, published: Spent) -> Result<Self> {
+        let reading = repair(machine, &path).await?;
+        let has_lost_lines = reading.entries.is_empty() || reading.has_damaged_line();
         let mut known = Known::default();
-        parse(&path, whole)?.into_iter().for_each(|entry| known.add(entry));
-        if whole.len() < bytes.len() {
-            files::replace_private(machine, &path, whole).await?;
-        }
+        reading.entries.into_iter().for_each(|entry| known.add(entry));
         let journal = Self { path, known: known.into() };
         journal.append(machine, Entry::Opened { format: FORMAT, at: machine.now() }).await?;
+
+        let recorded = journal.known.borrow().spent;
+        let has_lost_calls = has_lost_lines && published.calls > recorded.calls;
+        if has_lost_calls || published.usd > recorded.usd + ROUNDING {
+            journal.append(machine, Entry::Assumed { spent: published }).await?;
+            let spent = published.describe();
+            machine.repairs().note(format!("{} has lost lines. It is taken to have spent {spent}.", journal.path));
+        }
         Ok(journal)
     }
 
     pub async fn append(&self, machine: &dyn Machine, entry: Entry) -> Result<()> {
         let line = serde_json::to_string(&entry).expect("our types have text keys") + "\n";
+        let must_last = entry.must_last();
         // Counted before the write, so that a call which starts meanwhile sees this one.
         self.known.borrow_mut().add(entry);
-        files::append_private(machine, &self.path, &line).await
+        files::append_private(machine, &self.path, &line).await?;
+        files::append_private(machine, &store::spare_of(&self.path), &line).await?;
+        if must_last {
+            machine.sync(&self.path).await;
+        }
+        Ok(())
     }
+}
+
+/// Leaves the journal and its spare with the same whole lines, and returns the reading that those came from.
+async fn repair(machine: &dyn Machine, path: &str) -> Result<Reading> {
+    let spare_path = store::spare_of(path);
+    let own = Reading::of(machine, path).await?;
+    let spare = Reading::of(machine, &spare_path).await?;
+    if spare.whole > own.whole {
+        files::replace_private(machine, path, spare.whole_lines()).await?;
+        files::replace_unsynced(machine, &spare_path, spare.whole_lines()).await?;
+        machine.repairs().note(format!("{path} was damaged. It was restored from its spare."));
+        return Ok(spare);
+    }
+    if own.has_damaged_line() {
+        files::replace_private(machine, &store::damaged_copy_of(path), &own.bytes).await?;
+        let line = own.entries.len() + 1;
+        machine.repairs().note(format!("{path}:{line} was damaged. The work from there on is done again."));
+    }
+    if own.whole < own.bytes.len() {
+        files::replace_private(machine, path, own.whole_lines()).await?;
+    }
+    if spare.bytes != own.whole_lines() {
+        files::replace_unsynced(machine, &spare_path, own.whole_lines()).await?;
+    }
+    Ok(own)
 }
 
 impl Known {
@@ -161,21 +217,52 @@ impl Known {
             Entry::Spawned { pid } => drop(self.children.insert(pid)),
             Entry::Exited { pid } => drop(self.children.remove(&pid)),
             Entry::Worked { seconds } => self.spent.seconds = seconds,
+            Entry::Assumed { spent } => {
+                self.spent.usd = self.spent.usd.max(spent.usd);
+                self.spent.calls = self.spent.calls.max(spent.calls);
+                self.spent.unpriced = self.spent.unpriced.max(spent.unpriced);
+                self.spent.seconds = self.spent.seconds.max(spent.seconds);
+            }
         }
     }
 }
 
-/// A crash can leave half a line at the end.
-fn whole_lines(bytes: &[u8]) -> &[u8] {
-    &bytes[..memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1)]
+/// A file, read up to its first line that is no entry. What follows a gap may rest on what the gap held.
+struct Reading {
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
+    /// How many bytes the entries take.
+    whole: usize,
 }
 
-fn parse(path: &str, bytes: &[u8]) -> Result<Vec<Entry>> {
-    let lines = bytes.split(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
-    let entry = |(line, number): (&[u8], usize)| match serde_json::from_slice(line) {
-        Ok(entry @ Entry::Opened { format, .. }) => json::check_format(path, format, FORMAT).map(|()| entry),
-        Ok(entry) => Ok(entry),
-        Err(_) => Err(Failure::usage(format!("{path}:{number}: this line is damaged.")).hint("Start the work anew.")),
-    };
-    lines.map(entry).collect()
+impl Reading {
+    async fn of(machine: &dyn Machine, path: &str) -> Result<Self> {
+        let bytes = found(machine.read(path).await)?.unwrap_or_default();
+        let mut entries = Vec::new();
+        let mut whole = 0;
+        for line in bytes.split_inclusive(|byte| *byte == b'\n').take_while(|line| line.ends_with(b"\n")) {
+            if !line.trim_ascii().is_empty() {
+                let Ok(entry) = serde_json::from_slice(line) else { break };
+                if let Entry::Opened { format, .. } = entry {
+                    json::check_format(path, format, FORMAT)?;
+                }
+                entries.push(entry);
+            }
+            whole += line.len();
+        }
+        Ok(Self { bytes, entries, whole })
+    }
+
+    fn whole_lines(&self) -> &[u8] {
+        &self.bytes[..self.whole]
+    }
+
+    fn is_damaged(&self) -> bool {
+        self.entries.is_empty() || self.whole < self.bytes.len()
+    }
+
+    /// More is wrong than the half of a last line that any kill can leave.
+    fn has_damaged_line(&self) -> bool {
+        self.bytes[self.whole..].iter().any(|byte| matches!(byte, b'\n' | 0))
+    }
 }

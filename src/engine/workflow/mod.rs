@@ -11,6 +11,7 @@ mod enclosed;
 mod handle;
 pub mod journal;
 mod listing;
+mod moved;
 pub mod state;
 
 pub use self::calls::Guard;

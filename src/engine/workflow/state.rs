@@ -3,8 +3,9 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::children;
+use super::{children, moved};
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::hosts::{HostName, Session};
 use crate::base::{paths, text};
@@ -22,6 +23,7 @@ pub struct Folder {
     /// Such as `review-0302-2200-9f3a`.
     pub id: String,
     pub dir: String,
+    pub(super) repository: Repository,
 }
 
 pub struct NewRun<'a> {
@@ -51,7 +53,10 @@ pub struct State {
     pub id: String,
     pub kind: Kind,
     pub title: String,
+    /// The user's project. If the repository has been moved or copied, reading the state finds it anew.
     pub root: String,
+    /// Its path from the top of the checkout.
+    pub within: Option<String>,
     /// The host that runs its agents.
     pub host: Option<HostName>,
     /// The session that started it.
@@ -122,6 +127,7 @@ impl Folder {
             kind: new.kind,
             title: text::one_line(new.title),
             root: new.root.into(),
+            within: paths::below(&repo.root, new.root).map(Into::into),
             host: new.host,
             session: new.session,
             parent: None,
@@ -140,7 +146,7 @@ impl Folder {
     }
 
     pub fn of(repo: &Repository, id: &str) -> Self {
-        Self { id: id.into(), dir: repo.state(&format!("runs/{id}")) }
+        Self { id: id.into(), dir: repo.state(&format!("runs/{id}")), repository: repo.clone() }
     }
 
     /// The run with this id, or the only one whose id ends so.
@@ -163,7 +169,19 @@ impl Folder {
     }
 
     pub async fn input<T: DeserializeOwned>(&self, machine: &dyn Machine) -> Result<T> {
-        let file: InputFile<T> = store::read_existing(machine, &self.path("input.json")).await?;
+        let misfit =
+            |error| Failure::usage(format!("{}: {error}.", self.path("input.json"))).hint("Start the work anew.");
+        T::deserialize(&self.current_input(machine).await?).map_err(misfit)
+    }
+
+    async fn current_input(&self, machine: &dyn Machine) -> Result<Value> {
+        let mut input = self.stored_input(machine).await?;
+        moved::follow(&mut input, &self.state(machine).await?);
+        Ok(input)
+    }
+
+    pub(super) async fn stored_input(&self, machine: &dyn Machine) -> Result<Value> {
+        let file: InputFile<Value> = store::read_existing(machine, &self.path("input.json")).await?;
         Ok(file.input)
     }
 
@@ -173,7 +191,9 @@ impl Folder {
     }
 
     pub async fn state(&self, machine: &dyn Machine) -> Result<State> {
-        store::read_existing(machine, &self.path("state.json")).await
+        let mut state = store::read_existing(machine, &self.path("state.json")).await?;
+        self.find_project(machine, &mut state).await?;
+        Ok(state)
     }
 
     /// Only for the holder of the lock, or before any process has been started.

@@ -160,6 +160,7 @@ impl Git<'_> {
 
     /// Checks out the branch `name`, made or moved to `commit`. What is uncommitted is lost.
     pub async fn check_out_branch(&self, name: &str, commit: &str) -> Result<()> {
+        self.unlock(&super::RefName::branch(name)).await?;
         self.run_sparing_local(&["checkout", "--quiet", "--force", "--no-track", "-B", name, commit]).await.map(drop)
     }
 

@@ -36,10 +36,12 @@ const LIMIT: SignedDuration = SignedDuration::from_mins(10);
 /// In the git folder of one of our worktrees: patterns that it ignores in place of the user's global ones.
 pub const LOCAL_EXCLUDES: &str = "thirdshift-excludes";
 /// They override the user's config.
-const SETTINGS: [&str; 4] = [
+const SETTINGS: [&str; 5] = [
     "core.quotePath=false",
     // A hook is a command from the repository that nobody was shown.
     "core.hooksPath=/dev/null",
+    // By default a power cut can take a commit that our journal already counts on.
+    "core.fsync=added,reference",
     "core.safecrlf=false",
     "submodule.recurse=false",
 ];

@@ -2,6 +2,7 @@
 
 use super::{CommitId, Git, RefName, TreeId};
 use crate::base::failure::{Failure, Reason, Result};
+use crate::system::stale_locks;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Branch {
@@ -111,27 +112,39 @@ impl Git<'_> {
     }
 
     pub async fn set_ref(&self, name: &RefName, commit: &str) -> Result<()> {
+        self.unlock(name).await?;
         self.run(&["update-ref", name, commit]).await.map(drop)
     }
 
     /// Moves all of them, or none.
     pub async fn set_refs(&self, names: &[RefName], commit: &str) -> Result<()> {
+        for name in names {
+            self.unlock(name).await?;
+        }
         let updates: String = names.iter().map(|name| format!("update {name} {commit}\n")).collect();
         self.run_command(self.command(&["update-ref", "-m", "thirdshift", "--stdin"]).stdin(updates)).await.map(drop)
     }
 
     /// Moves it only if it is still at `from`, or with `None` still absent. Its reflog gets `why`.
     pub async fn move_ref(&self, name: &RefName, from: Option<&str>, to: &str, why: &str) -> Result<()> {
+        self.unlock(name).await?;
         self.run(&["update-ref", "--create-reflog", "-m", why, name, to, from.unwrap_or_default()]).await.map(drop)
     }
 
     /// One that is absent is no failure.
     pub async fn delete_ref(&self, name: &RefName) -> Result<()> {
+        self.unlock(name).await?;
         self.run(&["update-ref", "-d", name]).await.map(drop)
     }
 
     /// Makes or moves a branch. It fails for one that someone has checked out.
     pub async fn force_branch(&self, name: &str, commit: &str) -> Result<()> {
+        self.unlock(&RefName::branch(name)).await?;
         self.run(&["branch", "--force", "--no-track", name, commit]).await.map(drop)
+    }
+
+    /// Comes before each change to a ref.
+    pub(super) async fn unlock(&self, name: &RefName) -> Result<()> {
+        Box::pin(stale_locks::clear_ref_lock(self.machine, self.dir, name)).await
     }
 }

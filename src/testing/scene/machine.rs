@@ -16,6 +16,7 @@ use crate::base::paths;
 use crate::base::platform::Platform;
 use crate::system::context::{Caller, Context};
 use crate::system::machine::*;
+use crate::system::repairs::Repairs;
 use crate::testing::RecordedConsole;
 
 /// They would reach outside the scene. [`super::Scene::fake`] can play them.
@@ -25,6 +26,7 @@ const NOT_INSTALLED: [&str; 5] = ["claude", "opencode", "gh", "systemd-inhibit",
 #[derive(Clone)]
 pub struct DiskMachine {
     facts: Facts,
+    repairs: Rc<Repairs>,
     world: Rc<World>,
 }
 
@@ -38,7 +40,7 @@ impl DiskMachine {
             node: "node".into(),
             env: env.into_iter().map(|(name, value)| (name, Some(value))).collect(),
         };
-        Self { facts, world }
+        Self { facts, repairs: Rc::default(), world }
     }
 
     pub fn context(&self, dir: &str, console: Rc<RecordedConsole>) -> Context {
@@ -117,6 +119,10 @@ impl Machine for DiskMachine {
         &self.facts
     }
 
+    fn repairs(&self) -> &Repairs {
+        &self.repairs
+    }
+
     fn now(&self) -> Timestamp {
         self.world.clock.time_of_day()
     }
@@ -154,6 +160,11 @@ impl Machine for DiskMachine {
             self.note_change(path)
         };
         self.act(Action::Write { path, bytes }, path, write).await
+    }
+
+    /// No test cuts the power, so it only shows the action to [`super::Scene::kill_when`].
+    async fn sync(&self, path: &str) {
+        self.survive(Moment::After, &Action::Sync { path }).await;
     }
 
     async fn rename(&self, from: &str, to: &str) -> MachineResult<()> {
@@ -199,7 +210,7 @@ impl Machine for DiskMachine {
             if !command.argv.get(1).is_some_and(|script| script.ends_with("bin/thirdshift")) {
                 return Err(io::ErrorKind::NotFound.into());
             }
-            let mut machine = self.clone();
+            let mut machine = Self { repairs: Rc::default(), ..self.clone() };
             machine.facts.pid = self.world.new_pid(None);
             machine.facts.env.extend(command.env.clone());
             Ok(self.world.start_cli(machine, &command.cwd, command.argv[2..].to_vec()).pid)

@@ -279,6 +279,7 @@ fn environment(root: &str) -> BTreeMap<String, String> {
         ("LANG", "C.UTF-8".into()),
         ("TZ", "UTC".into()),
         ("GIT_CONFIG_NOSYSTEM", "1".into()),
+        ("GIT_TEST_FSYNC", "0".into()),
         ("GIT_TERMINAL_PROMPT", "0".into()),
         ("npm_config_offline", "true".into()),
     ];

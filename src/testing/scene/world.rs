@@ -34,6 +34,7 @@ pub enum Moment {
 #[derive(Debug)]
 pub enum Action<'a> {
     Write { path: &'a str, bytes: &'a [u8] },
+    Sync { path: &'a str },
     Rename { from: &'a str, to: &'a str },
     Remove { path: &'a str },
     Spawn(&'a Command),

@@ -114,7 +114,14 @@ pub async fn run_in(context: Context, host: Option<&HostState>, args: &[String])
     }
     let words = std::iter::once("thirdshift").chain(args.iter().map(String::as_str));
     match Arguments::try_parse_from(words) {
-        Ok(arguments) => conclude(&*console, dispatch(context, host, arguments, args).await),
+        Ok(arguments) => {
+            let machine = context.machine.clone();
+            let outcome = dispatch(context, host, arguments, args).await;
+            for repair in machine.repairs().take() {
+                console.err(&format!("Repaired: {repair}\n"));
+            }
+            conclude(&*console, outcome)
+        }
         Err(error) if error.use_stderr() => {
             console.err(&error.to_string());
             if args.get(at).is_some_and(|word| word == "run") && !args.iter().any(|word| word == "--json") {

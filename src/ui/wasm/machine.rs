@@ -16,6 +16,7 @@ use super::listener::ListenerShim;
 use super::values::{describe, from_js, settle, text_field, to_js};
 use crate::base::paths;
 use crate::system::machine::*;
+use crate::system::repairs::Repairs;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -29,6 +30,7 @@ export interface MachineShim {
   after(ms: number, wake: () => void): () => void;
   read(path: string): Eventually<Uint8Array>;
   write(path: string, bytes: Uint8Array, options: WriteOptions): Eventually<void>;
+  sync(path: string): Eventually<void>;
   rename(from: string, to: string): Eventually<void>;
   remove(path: string): Eventually<void>;
   list(dir: string): Eventually<DirEntry[]>;
@@ -65,6 +67,8 @@ extern "C" {
     #[wasm_bindgen(method, catch)]
     fn write(this: &MachineShim, path: &str, bytes: Uint8Array, options: JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
+    fn sync(this: &MachineShim, path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
     fn rename(this: &MachineShim, from: &str, to: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn remove(this: &MachineShim, path: &str) -> Result<JsValue, JsValue>;
@@ -100,6 +104,7 @@ extern "C" {
 pub struct JsMachine {
     shim: MachineShim,
     facts: Facts,
+    repairs: Repairs,
 }
 
 impl JsMachine {
@@ -107,7 +112,7 @@ impl JsMachine {
         let mut facts: Facts = from_js(shim.facts())?;
         facts.home = paths::from_native(&facts.home, facts.platform);
         facts.package_root = paths::from_native(&facts.package_root, facts.platform);
-        Ok(Rc::new(Self { shim, facts }))
+        Ok(Rc::new(Self { shim, facts, repairs: Repairs::default() }))
     }
 }
 
@@ -115,6 +120,10 @@ impl JsMachine {
 impl Machine for JsMachine {
     fn facts(&self) -> &Facts {
         &self.facts
+    }
+
+    fn repairs(&self) -> &Repairs {
+        &self.repairs
     }
 
     fn now(&self) -> Timestamp {
@@ -160,6 +169,11 @@ impl Machine for JsMachine {
 
     async fn write(&self, path: &str, bytes: &[u8], options: WriteOptions) -> MachineResult<()> {
         outcome(self.shim.write(path, bytes.into(), to_js(&options)), path).await.map(drop)
+    }
+
+    async fn sync(&self, path: &str) {
+        // Windows cannot sync a folder, and some file systems cannot sync at all.
+        let _ = settle(self.shim.sync(path)).await;
     }
 
     async fn rename(&self, from: &str, to: &str) -> MachineResult<()> {

@@ -11,6 +11,7 @@ use super::cli::{TerminalShim, context};
 use super::machine::{JsMachine, MachineShim};
 use crate::system::context::Console;
 use crate::system::machine::*;
+use crate::system::repairs::Repairs;
 use crate::ui::cli;
 
 /// The exit code, or undefined if the command line is one for `runCli`. The host must answer at once.
@@ -43,6 +44,10 @@ impl Machine for Only<Rc<JsMachine>> {
 
     async fn real_path(&self, path: &str) -> MachineResult<String> {
         self.0.real_path(path).await
+    }
+
+    fn repairs(&self) -> &Repairs {
+        unreachable!()
     }
 
     fn now(&self) -> Timestamp {

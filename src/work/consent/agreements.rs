@@ -19,8 +19,12 @@ impl<'a> Agreements<'a> {
     /// The terms that this run or night holds for the item. Exit 3 once they are revoked, released or 7 days old.
     /// Any process may ask: the work's id is what carries the agreement.
     pub async fn held(&self, work: &str, key: &str) -> Result<Terms> {
+        Ok(self.held_agreement(work, key).await?.terms)
+    }
+
+    async fn held_agreement(&self, work: &str, key: &str) -> Result<Agreement> {
         let cause = match store::read_content::<Agreement>(self.machine, &self.held_path(work, key)).await? {
-            Some(agreement) if agreement.holds_for_work(self.machine.now()) => return Ok(agreement.terms),
+            Some(agreement) if agreement.holds_for_work(self.machine.now()) => return Ok(agreement),
             Some(_) => "ran out after 7 days",
             None => "was withdrawn, or never given",
         };
@@ -40,16 +44,16 @@ impl<'a> Agreements<'a> {
     /// Lets a night's run, or the next night, hold the item too. The 7 days do not start again.
     pub async fn share(&self, work: &str, key: &str, with: &str) -> Result<Terms> {
         self.exclusively(async {
-            let terms = self.held(work, key).await?;
-            let bytes = self.machine.read(&self.held_path(work, key)).await?;
-            files::replace_private(self.machine, &self.held_path(with, key), &bytes).await.map(|()| terms)
+            let agreement = self.held_agreement(work, key).await?;
+            store::write_content_with_spare(self.machine, &self.held_path(with, key), &agreement).await?;
+            Ok(agreement.terms)
         })
         .await
     }
 
     /// Ends the work's hold on the item, at delivery.
     pub async fn release(&self, work: &str, key: &str) -> Result<()> {
-        files::remove_if_present(self.machine, &self.held_path(work, key)).await?;
+        store::remove(self.machine, &self.held_path(work, key)).await?;
         // It goes only once it is empty.
         let _ = self.machine.remove(&format!("{}/held/{work}", self.dir)).await;
         Ok(())
@@ -58,7 +62,8 @@ impl<'a> Agreements<'a> {
     /// Withdraws every agreement to the item. Returns whether one stood, and the work that held one.
     pub async fn revoke(&self, key: &str) -> Result<(bool, Vec<String>)> {
         self.exclusively(async {
-            let stood = found(self.machine.remove(&self.standing_path(key)).await)?.is_some();
+            let stood = files::exists(self.machine, &self.standing_path(key)).await?;
+            store::remove(self.machine, &self.standing_path(key)).await?;
             let mut stopped = Vec::new();
             for work in self.holders().await? {
                 if files::exists(self.machine, &self.held_path(&work, key)).await? {
@@ -107,7 +112,7 @@ impl<'a> Agreements<'a> {
     pub async fn bind(&self, work: &str, agreement: Agreement) -> Result<Terms> {
         let agreement = Agreement { started_at: Some(self.machine.now()), ..agreement };
         let key = &agreement.terms.item.key;
-        store::write_content(self.machine, &self.held_path(work, key), &agreement).await?;
+        store::write_content_with_spare(self.machine, &self.held_path(work, key), &agreement).await?;
         files::remove_if_present(self.machine, &self.standing_path(key)).await?;
         Ok(agreement.terms)
     }

@@ -7,7 +7,7 @@ use crate::base::failure::Result;
 use crate::engine::workflow::{Folder, Liveness};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::system::{files, store};
+use crate::system::store;
 
 const FILE: &str = "unread-night.json";
 /// Long enough for a night before a weekend.
@@ -40,5 +40,5 @@ pub async fn line(machine: &dyn Machine, repository: &Repository) -> Result<Opti
 
 /// The report of a night that has ended was shown.
 pub async fn done(machine: &dyn Machine, repository: &Repository) -> Result<()> {
-    files::remove_if_present(machine, &repository.state(FILE)).await
+    store::remove(machine, &repository.state(FILE)).await
 }

@@ -63,7 +63,7 @@ impl Presence {
         }
         if current != *self {
             let path = format!("{}/sessions/{}-{}.json", store.dir, me.pid, me.instance);
-            let _ = store::write(&*store.machine, &path, &current).await;
+            let _ = store::write_unsynced(&*store.machine, &path, &current).await;
             *self = current;
         }
     }

@@ -90,7 +90,7 @@ impl Store {
 
     pub async fn save(&self, record: &Record) -> Result<()> {
         let path = self.record_path(&record.session, record.armed_at);
-        store::write(&*self.machine, &path, record).await
+        store::write_unsynced(&*self.machine, &path, record).await
     }
 
     /// Every record's arming time and path, oldest first.
