@@ -5,12 +5,17 @@ import { ask, cache, run } from "./tools.mjs";
 
 const hosts = { "@anthropic-ai/claude-code": "2.1.358", "opencode-ai": "1.19.5" };
 const fromConda = { gh: "2.102.0", actionlint: "1.7.12" };
+/** The oldest that `doctor` accepts. */
+const oldestGit = "2.30.2";
 /** Each program, its flag for a version, and its package in apt and Homebrew. */
-const fromSystem = [
-  { program: "tmux", flag: "-V", name: "tmux" },
-  { program: "rg", flag: "--version", name: "ripgrep" },
-  { program: process.env.THIRDSHIFT_CHROMIUM ?? "chromium", flag: "--version", name: "chromium" },
-];
+const fromSystem = {
+  node: [
+    { program: "tmux", flag: "-V", name: "tmux" },
+    { program: "rg", flag: "--version", name: "ripgrep" },
+    { program: process.env.THIRDSHIFT_CHROMIUM ?? "chromium", flag: "--version", name: "chromium" },
+  ],
+  native: [{ program: "git-crypt", flag: "--version", name: "git-crypt" }],
+};
 
 const hostsPrefix = path.join(cache, "hosts");
 /** @param {keyof typeof fromConda} program */
@@ -49,8 +54,28 @@ export function useCondaProgram(program) {
   }
 }
 
-export function useSystemPrograms() {
-  const missing = fromSystem.filter(({ program, flag }) => !ask(program, [flag])).map(({ name }) => name);
+/** A folder for each older git that this machine has or can get, to go first on PATH. It holds nothing else. */
+export function useOlderGits() {
+  const prefix = path.join(cache, `git-${oldestGit}`);
+  const oldest = path.join(prefix, "bin", "git");
+  if (!fs.existsSync(oldest) && process.platform === "linux" && ask("micromamba", ["--version"])) {
+    run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", `git=${oldestGit}`]);
+  }
+  const usual = ask("git", ["--version"]);
+  return [oldest, "/usr/bin/git"].flatMap((program) => {
+    const version = ask(program, ["--version"]);
+    if (!version || version === usual) return [];
+    const folder = path.join(cache, "older-gits", version.trim().replaceAll(/\W+/g, "-"));
+    fs.mkdirSync(folder, { recursive: true });
+    fs.rmSync(path.join(folder, "git"), { force: true });
+    fs.symlinkSync(program, path.join(folder, "git"));
+    return [folder];
+  });
+}
+
+/** @param {keyof typeof fromSystem} step */
+export function useSystemPrograms(step) {
+  const missing = fromSystem[step].filter(({ program, flag }) => !ask(program, [flag])).map(({ name }) => name);
   if (missing.length === 0) return;
   console.log(`Installing ${missing.join(", ")}`);
   if (ask("apt-get", ["--version"])) {

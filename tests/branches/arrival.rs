@@ -100,3 +100,17 @@ fn a_merge_on_a_detached_head_counts_and_a_look_at_the_branch_does_not() {
     scene.git(&["merge", "--quiet", BRANCH]);
     assert_eq!(would_ship(&scene), json!(["One"]));
 }
+
+#[test]
+fn work_that_has_shipped_here_and_is_not_pushed_is_named_before_a_pull_request_is_begun() {
+    let (scene, _) = delivered_in_three_commits();
+    scene.root.git(&["clone", "--quiet", "--bare", "project", "origin.git"]);
+    scene.git(&["remote", "add", "origin", &scene.root.path("origin.git")]);
+    scene.git(&["merge", "--squash", BRANCH]);
+    scene.commit("In my own words");
+    assert_eq!(scene.json(&["ship", "--merged"])["shipped"], json!(["One"]));
+    let digest = || scene.cli(&["run", "Two", "--deliver", "pr"]).stderr;
+    assert_matches(&digest(), r"origin/main lacks work that you have merged here \(One\)");
+    scene.git(&["push", "--quiet", "origin", "main"]);
+    assert_lacks(&digest(), "lacks work");
+}

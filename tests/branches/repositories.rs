@@ -104,6 +104,19 @@ fn git_crypt_shows_the_checks_its_files_and_encrypts_new_ones() {
 }
 
 #[test]
+fn a_review_in_a_sparse_checkout_takes_no_absent_file_for_deleted() {
+    let scene = project(&[("far/old.js", GOOD), ("near/old.js", GOOD)]);
+    scene.git(&["sparse-checkout", "init", "--cone"]);
+    scene.git(&["sparse-checkout", "set", ".claude", "near"]);
+    scene.write_all(&[("near/old.js", FLAWED), ("outside/new.js", GOOD)]);
+    scene.cli(&["review", "code", "--no-fix"]).assert_code(0);
+    let reviewer = &scene.calls()[0];
+    let headers: Vec<&str> = reviewer.shared().lines().filter(|line| line.starts_with("diff --git ")).collect();
+    assert_eq!(headers, ["diff --git a/near/old.js b/near/old.js", "diff --git a/outside/new.js b/outside/new.js"]);
+    assert!(!scene.exists("far/old.js"));
+}
+
+#[test]
 fn a_run_from_a_sparse_checkout_has_every_file() {
     let scene = project(&[("far/old.js", GOOD), ("check.sh", "test -e far/old.js\n")]);
     scene.git(&["sparse-checkout", "init", "--cone"]);

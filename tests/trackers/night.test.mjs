@@ -60,7 +60,7 @@ test("a blocker that has shipped here and is not pushed is named before anything
   box.git("merge", "--squash", "thirdshift/one");
   box.commit("In my own words");
   await box.cli(["ship", "--merged"]);
-  const warning = /origin\/main lacks work that you have merged here \(r-one-decisions.md\)/;
+  const warning = /origin\/main lacks work that you have merged here \(One\)/;
   assert.match((await box.cli(["run", "Two"])).stderr, warning);
   assert.match((await box.cli(["night", "Two", "--for", "8h"])).stderr, warning);
   box.git("push", "--quiet", "origin", "main");

@@ -98,7 +98,9 @@ impl Git<'_> {
         let on_copy = |args: &[&str]| self.command(args).env("GIT_INDEX_FILE", copy);
         // git notices an edit made in the second that the index was written by the index's own date, which the
         // copy has lost. Entering what the original sees as modified anew makes git read those files.
-        let modified = self.run(&["ls-files", "--modified", "--stage", "--full-name", "-z", ":/"]).await?;
+        let entries = self.run(&["ls-files", "-t", "--modified", "--stage", "--full-name", "-z", ":/"]).await?;
+        // `--stage` lists every file. One outside a sparse checkout's cone would, entered anew, count as deleted.
+        let modified: String = entries.split_inclusive('\0').filter_map(|entry| entry.strip_prefix("C ")).collect();
         if !modified.is_empty() {
             self.run_command(on_copy(&["update-index", "-z", "--index-info"]).stdin(modified)).await?;
         }

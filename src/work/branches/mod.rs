@@ -7,6 +7,7 @@ pub mod lineage;
 pub mod merges;
 mod naming;
 pub mod rejections;
+pub mod shipped;
 
 use serde::{Deserialize, Serialize};
 
@@ -185,6 +186,9 @@ impl DeliveredBranch {
 
     /// Its item has shipped.
     pub async fn retire(&self, machine: &dyn Machine, repo: &Repository, fate: &BranchFate) -> Result<()> {
+        if let BranchFate::Merged(commit) = fate {
+            shipped::remember(machine, repo, &self.title, commit).await?;
+        }
         lineage::end(machine, repo, &self.key, *fate == BranchFate::Dropped).await?;
         self.remove(machine, repo).await
     }
