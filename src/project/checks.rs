@@ -5,7 +5,6 @@ use super::{Project, detect};
 use crate::base::failure::Result;
 use crate::rules::checks::{Check, Routine};
 use crate::rules::config::Commands;
-use crate::system::git::Git;
 use crate::system::machine::Machine;
 
 impl Project {
@@ -17,13 +16,9 @@ impl Project {
             _ => detect::commands(machine, &self.root).await?,
         };
         let commands = self.commands.clone().unwrap_or_else(|| detected.as_commands());
-        let copy = match &worktree.copy {
-            None if self.repository.is_some() => detect::ignored_files(Git::inside(machine, &self.root)).await?,
-            configured => configured.clone().unwrap_or_default(),
-        };
         let filled = |line: Option<String>| line.filter(|line| !line.trim().is_empty());
         Ok(Routine {
-            copy,
+            copy: worktree.copy.clone().unwrap_or_default(),
             install: filled(worktree.install.clone().or(detected.install.map(|found| found.value))),
             set_up: filled(worktree.set_up.clone()),
             checks: commands.checks(),

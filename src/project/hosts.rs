@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::json_file::JsonFile;
 use crate::VERSION;
@@ -90,7 +90,8 @@ pub struct OpencodeConfig {
 #[serde(untagged)]
 enum PluginEntry {
     Spec(String),
-    WithOptions(String, #[serde(default)] Option<IgnoredAny>),
+    /// The spec, and then the plugin's options.
+    WithOptions(Vec<Value>),
     Unknown(IgnoredAny),
 }
 
@@ -102,7 +103,8 @@ impl OpencodeConfig {
     /// What it names, such as `name@1.2.3` or a path.
     pub fn plugins(&self) -> impl Iterator<Item = &str> {
         self.plugin.iter().map(|entry| match entry {
-            PluginEntry::Spec(spec) | PluginEntry::WithOptions(spec, _) => spec,
+            PluginEntry::Spec(spec) => spec,
+            PluginEntry::WithOptions(parts) => parts.first().and_then(Value::as_str).unwrap_or_default(),
             PluginEntry::Unknown(_) => "",
         })
     }
@@ -150,21 +152,25 @@ struct Marketplace {
 
 /// Where Claude Code gets a marketplace.
 #[derive(Default, Deserialize)]
-#[serde(tag = "source", rename_all = "lowercase")]
-pub enum Source {
-    Github {
-        repo: String,
-        r#ref: Option<String>,
-    },
-    Git {
-        url: String,
-        r#ref: Option<String>,
-    },
+#[serde(default)]
+pub struct Source {
+    #[serde(rename = "source")]
+    pub kind: SourceKind,
+    repo: Option<String>,
+    url: Option<String>,
+    #[serde(rename = "ref")]
+    pub revision: Option<String>,
+    #[serde(deserialize_with = "lenient::field")]
+    plugins: Vec<InlinePlugin>,
+}
+
+#[derive(Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SourceKind {
+    Github,
+    Git,
     /// Written out in the settings, which is how a package on npm is named.
-    Settings {
-        #[serde(default, deserialize_with = "lenient::field")]
-        plugins: Vec<InlinePlugin>,
-    },
+    Settings,
     #[serde(rename = "directory", alias = "file")]
     Local,
     #[default]
@@ -173,7 +179,7 @@ pub enum Source {
 }
 
 #[derive(Deserialize)]
-pub struct InlinePlugin {
+struct InlinePlugin {
     source: Package,
 }
 
@@ -194,20 +200,17 @@ impl ClaudeSettings {
 
     /// The tag or version that it pins. Empty if it names our marketplace with neither.
     pub fn pin(&self) -> Option<&str> {
-        let pin = match self.source()? {
-            Source::Github { r#ref, .. } | Source::Git { r#ref, .. } => r#ref.as_deref(),
-            Source::Settings { plugins } => plugins.first().and_then(|plugin| plugin.source.version.as_deref()),
-            Source::Local | Source::Unknown => None,
-        };
-        Some(pin.unwrap_or_default())
+        let source = self.source()?;
+        let version = source.plugins.first().and_then(|plugin| plugin.source.version.as_deref());
+        Some(source.revision.as_deref().or(version).unwrap_or_default())
     }
 }
 
 impl Source {
     pub fn git_url(&self) -> Option<String> {
-        match self {
-            Self::Github { repo, .. } => Some(format!("https://github.com/{repo}.git")),
-            Self::Git { url, .. } => Some(super::detect::without_login(url)),
+        match self.kind {
+            SourceKind::Github => Some(format!("https://github.com/{}.git", self.repo.as_ref()?)),
+            SourceKind::Git => self.url.as_deref().map(super::detect::without_login),
             _ => None,
         }
     }
@@ -256,12 +259,19 @@ pub fn pin_claude(settings: &JsonFile, git_url: Option<&str>) -> Result<()> {
 
 pub fn pin_opencode(config: &JsonFile, git_url: Option<&str>) -> Result<()> {
     let spec = match git_url {
-        // `git@host:path` is no URL.
-        Some(url) if !url.contains("://") => format!("{NAME}@git+ssh://{}#v{VERSION}", url.replacen(':', "/", 1)),
-        Some(url) => format!("{NAME}@git+{url}#v{VERSION}"),
+        Some(url) => format!("{NAME}@{}", git_package(url, &format!("v{VERSION}"))),
         None => format!("{NAME}@{VERSION}"),
     };
     config.put_in_list("plugin", OpencodeConfig::of(config).pin_position(), &spec)
+}
+
+/// What npm and opencode call one revision of a git repository.
+pub fn git_package(url: &str, revision: &str) -> String {
+    if url.contains("://") {
+        return format!("git+{url}#{revision}");
+    }
+    // `git@host:path` is no URL.
+    format!("git+ssh://{}#{revision}", url.replacen(':', "/", 1))
 }
 
 fn user_dir(machine: &dyn Machine, variable: &str, under_home: &str) -> String {

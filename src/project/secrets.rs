@@ -1,5 +1,6 @@
 //! Where a project's secrets come from: its ignored settings, the files that are copied in, and passed variables.
 
+use super::Project;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::base::secrets::Secrets;
@@ -29,6 +30,9 @@ pub async fn gather(machine: &dyn Machine, root: &str, routine: &Routine, commit
         }
     }
     let facts = machine.facts();
+    for name in &routine.openings.variables {
+        secrets.learn(name, facts.var(name).unwrap_or_default());
+    }
     learn_environment(facts, &mut secrets);
     // The project's name and place are in the path of every worktree.
     secrets.forget_those_in(root);
@@ -37,6 +41,12 @@ pub async fn gather(machine: &dyn Machine, root: &str, routine: &Routine, commit
         secrets.forget_those_in(&public);
     }
     Ok(secrets)
+}
+
+/// The same by the config as it is now, for work that has no agreed terms.
+pub async fn gather_as_configured(machine: &dyn Machine, root: &str, commit: &str) -> Result<Secrets> {
+    let project = Project::load(machine, root).await?;
+    gather(machine, &project.root, &project.routine(machine).await?, commit).await
 }
 
 /// The secrets among our own variables.

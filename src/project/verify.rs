@@ -1,5 +1,6 @@
 //! Running checks. Their exit codes are the evidence; nobody's word is.
 
+use super::secrets;
 use crate::base::{paths, text};
 pub use crate::rules::checks::LIMIT;
 use crate::rules::checks::{Check, RedCheck};
@@ -14,7 +15,12 @@ impl Check {
     pub async fn run(&self, machine: &dyn Machine, root: &str) -> Option<RedCheck> {
         let command = process::shell(machine, &paths::join(root, &self.dir), &self.line).dying_with_us();
         let log = match process::run(machine, &command, LIMIT).await {
-            Ok(output) => log_if_red(&output)?,
+            Ok(output) if output.succeeded() => return None,
+            Ok(output) => {
+                // Outside a repository, or with a config that cannot be read, the check's verdict still stands.
+                let known = secrets::gather_as_configured(machine, root, "HEAD").await;
+                log_if_red(&output.without(&known.unwrap_or_else(|_| secrets::in_environment(machine.facts()))))?
+            }
             Err(error) => format!("It could not start: {error}"),
         };
         Some(RedCheck { name: self.name.clone(), line: self.line.clone(), log })

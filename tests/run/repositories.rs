@@ -161,7 +161,9 @@ fn a_link_within_the_repository_is_followed_and_nothing_behind_one_that_leaves_i
 
 #[test]
 fn a_builder_that_cannot_mend_the_checks_ends_the_run_with_its_question_and_saw_no_secret() {
-    let scene = project(&[(".gitignore", ".env\n"), ("check.sh", &needing("{ cat .env; false; }"))]);
+    let copying = config(json!({ "worktree": { "copy": [".env"] } }));
+    let scene =
+        project(&[(".gitignore", ".env\n"), (CONFIG, &copying), ("check.sh", &needing("{ cat .env; false; }"))]);
     scene.cast(also_writing(&[]).changing("builder", |call, reply| {
         if call.mends_checks() {
             *reply = json!({ "summary": "Nothing", "blocked": "The live key is needed" });

@@ -42,6 +42,7 @@ impl Worktree {
 
     /// Commits the index, and moves `refs` there in one step. With nothing new it commits nothing, so it may repeat.
     pub async fn commit_index(&self, message: &str, refs: &[impl AsRef<str>]) -> Result<()> {
+        self.withhold_secrets().await?;
         let (git, parent) = (self.git(), self.head());
         let tree = git.staged_tree().await?;
         if tree == git.tree_of(&parent).await? {

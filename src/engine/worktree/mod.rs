@@ -18,6 +18,7 @@ mod set_up;
 mod shelf;
 mod shell;
 mod slots;
+mod withheld;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -76,6 +77,7 @@ impl Worktree {
     /// A failed set-up is exit 2, and leaves nothing behind.
     pub async fn open(run: &Run, site: &Site<'_>, name: &str, commit: &str) -> Result<Self> {
         let machine = run.machine();
+        run.learn_secrets(site.root, site.routine, commit).await?;
         let made = folders::ensure(machine, site.repository, name, commit, None).await;
         let dir = made.map_err(|failure| failure.because(Reason::WorktreeUnusable))?;
         let git = Git::new(machine, &dir);

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{SCRATCH, Worktree};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::{paths, text};
+use crate::project::left_out;
 use crate::system::git::LOCAL_EXCLUDES;
 use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
 use crate::system::{files, places, stored};
@@ -47,7 +48,9 @@ impl SetUp<'_> {
             return Ok(());
         }
         if let Some(FailedCommand { name, line, log }) = self.furnish(source).await? {
-            let message = format!("The {name} command, `{line}`, failed in a fresh worktree. Mend it first.\n{log}");
+            let offer = left_out::offer(machine, source, &self.worktree.routine).await?;
+            let message =
+                format!("The {name} command, `{line}`, failed in a fresh worktree. Mend it first.{offer}\n{log}");
             return Err(Failure::new(Reason::SetUpFailed, message));
         }
         // The copies and what the set-up made stay local, even if the base, or later an agent, does not ignore them.

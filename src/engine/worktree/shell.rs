@@ -48,7 +48,7 @@ impl Shell<'_> {
         let command = WITHHELD_FROM_INSTALLS.into_iter().fold(command, Command::without_env);
         // Not through the run, which starts nothing once it is told to stop.
         match process::run(self.worktree.machine(), &command, verify::LIMIT / 10).await {
-            Ok(output) => verify::log_if_red(&output),
+            Ok(output) => verify::log_if_red(&output.without(&self.worktree.run.secrets())),
             Err(error) => Some(error.message),
         }
     }

@@ -10,7 +10,6 @@ use serde::Serialize;
 
 pub use self::repository::{default_branch, origin_url, server_of, tracker, without_login};
 use self::toolchains::{Folder, Toolchain};
-pub use super::left_out::local_settings as ignored_files;
 use crate::base::failure::Result;
 use crate::rules::config::{Commands, ExtraLane};
 use crate::system::machine::Machine;

@@ -67,10 +67,6 @@ impl<'a> Request<'a> {
     pub fn write(method: Method, path: &'a str, body: Option<&'a Value>) -> Self {
         Self { method, path, body, as_writer: true }
     }
-
-    fn read_as_writer(path: &'a str) -> Self {
-        Self { as_writer: true, ..Self::read(path) }
-    }
 }
 
 impl GitHub {
@@ -175,20 +171,25 @@ impl GitHub {
         if let Some(known) = self.login.get().or(configured) {
             return Ok(known);
         }
-        let response = self.request(Request::read_as_writer("user")).await?;
-        let login = if response.status == 403 {
-            self.app_login().await?
-        } else {
-            let account: Account = self.reply(Method::Get, "user", response)?;
-            account.login.0
-        };
+        let login = self.ask_login(true).await?;
         Ok(self.login.get_or_init(|| login))
     }
 
-    /// An app's token, such as that of GitHub Actions, may ask who it is only through GraphQL.
-    async fn app_login(&self) -> Result<String> {
+    /// Whether gh, and so git, has only the token that GitHub Actions gives each job.
+    pub async fn has_job_token(&self) -> Result<bool> {
+        Ok(self.ask_login(false).await? == "github-actions[bot]")
+    }
+
+    async fn ask_login(&self, as_writer: bool) -> Result<String> {
+        let response = self.request(Request { as_writer, ..Request::read("user") }).await?;
+        if response.status != 403 {
+            let account: Account = self.reply(Method::Get, "user", response)?;
+            return Ok(account.login.0);
+        }
+        // An app's token, such as that of GitHub Actions, may ask who it is only through GraphQL.
         let query = json!({ "query": "{viewer{login}}" });
-        let response = self.request(Request::write(Method::Post, "graphql", Some(&query))).await?;
+        let response =
+            self.request(Request { as_writer, ..Request::write(Method::Post, "graphql", Some(&query)) }).await?;
         let answer: ViewerAnswer = self.reply(Method::Post, "graphql", response)?;
         Ok(format!("{}[bot]", answer.data.viewer.login.0.trim_end_matches("[bot]")))
     }
@@ -198,7 +199,7 @@ impl GitHub {
         if self.bot.is_none() {
             return Ok(());
         }
-        let response = self.request(Request::read_as_writer(&self.below(""))).await?;
+        let response = self.request(Request { as_writer: true, ..Request::read(&self.below("")) }).await?;
         self.require_success(Method::Get, "the repository as the bot", &response)
     }
 

@@ -79,6 +79,10 @@ impl GitHub {
         self.create("pulls", &fields, async || self.pull_from(branch).await).await
     }
 
+    pub async fn retarget_pull(&self, number: u64, base: &str) -> Result<()> {
+        self.write(Method::Patch, &format!("pulls/{number}"), Some(json!({ "base": base }))).await
+    }
+
     pub async fn describe_pull(&self, number: u64, body: &str) -> Result<()> {
         self.write(Method::Patch, &format!("pulls/{number}"), Some(json!({ "body": body }))).await
     }

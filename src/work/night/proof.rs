@@ -11,7 +11,7 @@ use crate::engine::agents::Agents;
 use crate::engine::checks;
 use crate::engine::workflow::{Folder, Kind, NewRun, Run};
 use crate::engine::worktree::{Site, Worktree, folders};
-use crate::project::Project;
+use crate::project::{Project, left_out};
 use crate::rules::config::Budget;
 use crate::system::context::Context;
 use crate::system::files;
@@ -27,7 +27,8 @@ pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_b
     let advice = "Mend the base, or change the commands with `thirdshift onboard`, and start a new night. \
                   If the night's work is the mend, pass --allow-red-base";
     let (names, log) = (verdict.red_names(), verdict.red.trim_end());
-    Err(Failure::usage(format!("Before any work, {names} failed in a fresh worktree. {advice}.\n{log}")))
+    let offer = left_out::offer(run.machine(), site.root, site.routine).await?;
+    Err(Failure::usage(format!("Before any work, {names} failed in a fresh worktree. {advice}.{offer}\n{log}")))
 }
 
 /// Does `work` in a new worktree, which is gone afterwards.

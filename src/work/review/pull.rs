@@ -72,7 +72,7 @@ impl Reviewed {
         }
         let machine = run.machine();
         let project = Project::load(machine, &run.state().root).await?;
-        let redactor = Redactor::for_posting(machine, &project, &project.routine(machine).await?.copy).await?;
+        let redactor = Redactor::knowing(machine, &project, &run.secrets())?;
         let (github, verdict) =
             (GitHub::for_run(run, &project).await?, PullVerdict::of(&self.head, &self.record, outcome));
         let receipt = verdict.publish(run, &github, self.number, &redactor, async || Ok(())).await?;

@@ -94,7 +94,8 @@ impl<'a> Committer<'a> {
         }
         files::remove_if_present(machine, &file).await?;
         if let Some(text) = text {
-            files::replace(machine, &file, text.as_bytes()).await?;
+            // No builder may edit it, so a secret in it is not left for one to mend.
+            files::replace(machine, &file, self.setting.run.secrets().redact(text).as_bytes()).await?;
         }
         self.worktree.git().stage(&[path.to_owned()]).await?;
         self.worktree.commit_index(&format!("{subject}\n"), &self.refs).await?;

@@ -20,11 +20,19 @@ pub struct Extensions {
 
 impl Extensions {
     /// What the job's terms call for. Every process that takes the run up asks again.
-    pub async fn of(_run: &Run, job: &RunJob) -> Result<Self> {
-        let deliverer: Rc<dyn Deliverer> =
-            if ThroughGitHub::is_needed(job) { Rc::new(ThroughGitHub::default()) } else { Rc::new(LocalBranch) };
-        let design = job.terms.routine.render.clone().map(|render| Rc::new(DesignCheck(render)) as Rc<dyn Inspector>);
-        Ok(Self { deliverer, inspectors: Vec::from_iter(design) })
+    pub async fn of(run: &Run, job: &RunJob) -> Result<Self> {
+        let mut extensions = Self { deliverer: Rc::new(LocalBranch), inspectors: Vec::new() };
+        if ThroughGitHub::is_needed(job) {
+            let github = Rc::new(ThroughGitHub::default());
+            extensions.deliverer = github.clone();
+            if ThroughGitHub::pushes_from_actions(run, job) {
+                extensions.inspectors.push(github);
+            }
+        }
+        if let Some(render) = job.terms.routine.render.clone() {
+            extensions.inspectors.push(Rc::new(DesignCheck(render)));
+        }
+        Ok(extensions)
     }
 }
 

@@ -43,6 +43,7 @@ impl Revision {
             git.commit_privately(&tree, head.as_deref(), "Snapshot for a revision").await
         };
         let snapshot = run.step("snapshot", snapshot).await?;
+        run.learn_configured_secrets("HEAD").await?;
         let mut summary = RunSummary::load(machine, run.folder()).await?.unwrap_or_default();
         let dir = folders::ensure(machine, &repository, run.id(), &snapshot, None).await?;
         let done = self.revise(run, &repository, &dir, &snapshot, &mut summary).await;

@@ -19,6 +19,13 @@ impl Run {
         Ok(self.secrets())
     }
 
+    /// The same for a review or a revision, which has no agreed terms.
+    pub async fn learn_configured_secrets(&self, base: &str) -> Result<()> {
+        let gathered = Box::pin(secrets::gather_as_configured(self.machine(), &self.state().root, base)).await?;
+        self.shared.secrets.get_or_init(|| gathered.into());
+        Ok(())
+    }
+
     /// Until they are learned, those among our own variables.
     pub fn secrets(&self) -> Rc<Secrets> {
         let learned = self.shared.secrets.get().cloned();

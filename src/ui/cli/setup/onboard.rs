@@ -31,7 +31,7 @@ pub struct OnboardArgs {
     /// Move the team's pins to this version
     #[arg(long)]
     repin: bool,
-    /// Pin a tag of this git repository, or `npm` [default: where your hosts got Thirdshift, unless that is a folder]
+    /// Pin a tag of this git repository [default: where your hosts got Thirdshift, unless that is a folder]
     #[arg(long, value_name = "URL")]
     source: Option<String>,
     /// Leave the hosts' settings alone
@@ -52,14 +52,15 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let project = Project::load(machine, &context.dir).await?;
-    let pins = Pins { skip: args.no_pins, renew: args.repin, git_url: args.source };
+    let pins = Pins { skip: args.no_pins, renew: args.repin, git_url: args.source.clone() };
     let mut plan = Plan::detect(machine, &project, &pins).await?;
     args.set.iter().try_for_each(|change| plan.edit(change))?;
     if args.actions {
         actions::require_fit(&plan.config()?)?;
+        actions::require_source(plan.git_package(machine, &project.require_repository()?.root).await?.as_deref())?;
     }
     if args.json {
-        let written = if args.yes { write(context, &project, &plan, args.actions).await? } else { Vec::new() };
+        let written = if args.yes { write(context, &project, &plan, &args).await? } else { Vec::new() };
         let wants_labels = args.yes && args.labels;
         let created = if wants_labels {
             labels::create_missing(context, &project, &plan.config()?.tracker.labels).await?
@@ -77,7 +78,7 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
         console.out("Nothing was written.\n");
         return Ok(Exit::Failed);
     }
-    let written = write(context, &project, &plan, args.actions).await?;
+    let written = write(context, &project, &plan, &args).await?;
     let names: Vec<&str> = written.iter().map(|path| relative(&plan, path)).collect();
     console.out(&if names.is_empty() {
         "Nothing needed to change.\n".into()
@@ -105,11 +106,16 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
 }
 
 /// Returns the paths of the files that changed.
-async fn write(context: &Context, project: &Project, plan: &Plan, with_workflow: bool) -> Result<Vec<String>> {
+async fn write(context: &Context, project: &Project, plan: &Plan, args: &OnboardArgs) -> Result<Vec<String>> {
     let (machine, repository) = (&*context.machine, project.require_repository()?);
     let mut written = plan.write(machine).await?;
-    if with_workflow && actions::write(machine, &repository.root, &plan.root).await? {
-        written.push(paths::join(&repository.root, actions::FILE));
+    let top = &repository.root;
+    if let Some(package) = plan.git_package(machine, top).await? {
+        let is_new = args.actions && actions::create(machine, top, &plan.root, &package).await?;
+        let is_moving = args.repin || args.source.is_some();
+        if is_new || actions::repin(machine, top, &package, is_moving).await? {
+            written.push(paths::join(top, actions::FILE));
+        }
     }
     if !context.is_agent() {
         shown::remember(machine, repository, &Project::load(machine, &plan.root).await?.configured_checks()).await?;

@@ -132,6 +132,7 @@ impl Resolution<'_> {
         let mut own = git.changed_files(self.step.old_base, self.step.delivered.tip()).await?;
         own.retain(|path| *path != self.step.delivered.record);
         git.stage(&[&own, files].concat()).await?;
+        self.worktree.withhold_secrets().await?;
         Ok(Draft::Tree(git.staged_tree().await?.into()))
     }
 
@@ -162,6 +163,9 @@ impl Resolution<'_> {
                 detail: format!("There are conflict markers in {}.", marked.join(", ")),
                 brief,
             }));
+        }
+        if let Some(detail) = self.worktree.withheld_secrets(self.step.new_base).await? {
+            return Ok(Err(Objection { brief: "an agent's resolution held a secret".into(), detail }));
         }
         let results = checks::prove(self.worktree, Some(self.step.new_base), self.step.job.overlap_checks).await?;
         if !results.red.is_empty() {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::RunEnd;
+use super::{RunEnd, ThroughGitHub};
 use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::engine::workflow::Run;
 use crate::project::Project;
@@ -29,6 +29,8 @@ pub(super) struct Link {
     pub redactor: Redactor,
     /// Only a ticket has one.
     pub claim: Option<TicketClaim>,
+    /// GitHub refuses its token any push that changes a workflow.
+    pub has_job_token: bool,
     pub looked: Cell<Option<Timestamp>>,
 }
 
@@ -51,8 +53,10 @@ impl Link {
             let token = run.step("claim/token", async |_| Ok(format!("{:016x}", machine.random()))).await?;
             claim = Some(TicketClaim { claim: Claim::new(&item.key, run.id(), &token), token });
         }
+        let github = GitHub::for_run(run, &project).await?;
         Ok(Self {
-            github: GitHub::for_run(run, &project).await?,
+            has_job_token: ThroughGitHub::pushes_from_actions(run, job) && github.has_job_token().await?,
+            github,
             redactor: Redactor::knowing(machine, &project, &run.secrets())?,
             run: run.clone(),
             job: job.clone(),

@@ -8,6 +8,7 @@ mod hold;
 mod link;
 mod pull_request;
 pub mod unpushed;
+mod workflows;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -89,6 +90,7 @@ impl Deliverer for ThroughGitHub {
     async fn begin(&self, run: &Run, job: &RunJob) -> Result<()> {
         let link = self.open(run, job).await?;
         link.github.check_bot().await.map_err(|failure| failure.because(Reason::BotUnusable))?;
+        link.refuse_named_workflows()?;
         link.claim().await?;
         link.take_remote_branch().await
     }

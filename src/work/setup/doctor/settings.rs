@@ -7,7 +7,9 @@ use crate::base::paths;
 use crate::project::hosts::{ClaudeSettings, OpencodeConfig};
 use crate::project::json_file::JsonFile;
 use crate::project::{Project, hosts};
+use crate::system::files;
 use crate::system::machine::Machine;
+use crate::work::setup::onboard::actions;
 
 /// Parts of the names of plugins that also send a stopped session back to work.
 const CONTINUERS: &[&str] = &["night-shift", "ralph", "oh-my-opencode", "auto-continue", "auto-resume"];
@@ -39,6 +41,11 @@ pub async fn examine(machine: &dyn Machine, project: &Project, has_claude: bool,
         (Err(failure), _) | (_, Err(failure)) => {
             findings.extend(["pins", "plugins"].map(|topic| Finding::unknown(topic, failure.clone())));
         }
+    }
+    let workflow = files::read_text(machine, &paths::join(top, actions::FILE)).await;
+    if workflow.is_ok_and(|text| text.is_some_and(|text| actions::installs_from_npm(&text))) {
+        let detail = format!("{} installs `thirdshift` from npm, where that name is not ours", actions::FILE);
+        findings.push(Finding::with_fix(Status::Fail, "actions", detail, "`thirdshift onboard --source URL`"));
     }
     findings
 }

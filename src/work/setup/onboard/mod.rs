@@ -14,7 +14,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::{json, paths};
 use crate::project::detect::{self, CHECK_NAMES, Found};
 use crate::project::json_file::JsonFile;
-use crate::project::{CONFIG_FILE, Project, left_out};
+use crate::project::{CONFIG_FILE, Project, hosts, left_out};
 use crate::rules::config::{CONFIG_VERSION, Config};
 use crate::system::files;
 use crate::system::git::Git;
@@ -136,6 +136,15 @@ impl Plan {
     /// Each host's file, and what becomes of its pin.
     pub fn pins(&self) -> impl Iterator<Item = (&str, &str)> {
         self.pins.iter().map(|pinned| (pinned.file.path.as_str(), pinned.outcome.as_str()))
+    }
+
+    /// What a machine with no host installs to get the team's version, once this is written.
+    pub async fn git_package(&self, machine: &dyn Machine, top: &str) -> Result<Option<String>> {
+        if let [claude, opencode] = &self.pins[..] {
+            return Ok(pins::git_package(&claude.file, &opencode.file));
+        }
+        let claude = JsonFile::read(machine, &paths::join(top, hosts::CLAUDE_SETTINGS)).await?;
+        Ok(pins::git_package(&claude, &hosts::opencode_config(machine, top).await?))
     }
 
     /// Returns the paths of the files that changed.

@@ -4,7 +4,7 @@ use crate::VERSION;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::detect;
-use crate::project::hosts::{self, ClaudeSettings, OpencodeConfig, Source};
+use crate::project::hosts::{self, ClaudeSettings, OpencodeConfig, Source, SourceKind};
 use crate::project::json_file::JsonFile;
 use crate::system::machine::Machine;
 
@@ -50,7 +50,7 @@ impl Pins {
         // A host installs and runs what is pinned, so npm is named only where someone has already chosen it.
         let has_source = git_url.is_some()
             || self.git_url.is_some()
-            || sources().any(|source| matches!(source, Source::Settings { .. }))
+            || sources().any(|source| source.kind == SourceKind::Settings)
             || own_specs.iter().map(String::as_str).chain(opencode.pin()).any(hosts::is_from_npm);
         let is_forced = has_source && (self.renew || self.git_url.is_some());
         let settle = |file: JsonFile, host: Standing| {
@@ -68,7 +68,7 @@ impl Pins {
             Ok(Pinned { file, outcome })
         };
         let in_claude =
-            Standing { pin: claude.pin(), is_local: matches!(installed, Source::Local), write: hosts::pin_claude };
+            Standing { pin: claude.pin(), is_local: installed.kind == SourceKind::Local, write: hosts::pin_claude };
         let in_opencode = Standing {
             pin: opencode.pin(),
             is_local: own_specs.iter().any(|spec| hosts::loads_twice(spec, "thirdshift")),
@@ -76,4 +76,16 @@ impl Pins {
         };
         [settle(claude_file, in_claude), settle(opencode_file, in_opencode)].into_iter().collect()
     }
+}
+
+/// The revision of a git repository that the team has pinned, as npm names it. These files may be unwritten yet.
+pub(super) fn git_package(claude: &JsonFile, opencode: &JsonFile) -> Option<String> {
+    if let Some(source) = ClaudeSettings::of(claude).source()
+        && let (Some(url), Some(revision)) = (source.git_url(), &source.revision)
+    {
+        return Some(hosts::git_package(&url, revision));
+    }
+    let opencode = OpencodeConfig::of(opencode);
+    let spec = opencode.pin()?.trim_start_matches("thirdshift@");
+    (spec.starts_with("git+") && spec.contains('#')).then(|| spec.to_owned())
 }

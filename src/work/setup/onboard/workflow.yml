@@ -18,7 +18,8 @@ concurrency:
   group: thirdshift
 
 env:
-  THIRDSHIFT: thirdshift@{version}
+  # The team's pin. `thirdshift onboard --repin` moves it. The runner must be able to read this repository.
+  THIRDSHIFT: {package}
 
 defaults:
   run:

@@ -1,0 +1,59 @@
+//! No commit holds a secret. A mark is committed in its place, so the work is kept, and is red until the mark is gone.
+
+use super::Worktree;
+use crate::base::failure::Result;
+use crate::base::secrets::WITHHELD_MARK;
+use crate::system::git::{Change, Mode};
+use crate::system::machine::{WriteMode, WriteOptions};
+
+impl Worktree {
+    /// Puts a mark in the place of each secret that is staged, in the file and in the index.
+    pub async fn withhold_secrets(&self) -> Result<()> {
+        let known = self.run.secrets();
+        if known.is_empty() {
+            return Ok(());
+        }
+        let git = self.git();
+        let head = self.head();
+        let is_file = |change: &Change| matches!(change.new_mode, Mode::File | Mode::Executable);
+        let staged = git.staged_changes(&head).await?.into_iter().filter(is_file);
+        let staged: Vec<String> = staged.map(|change| change.path).collect();
+        let holding = git.files_holding(&known.values(), &staged).await?;
+        if holding.is_empty() {
+            return Ok(());
+        }
+        for path in &holding {
+            let mut secrets = (*known).clone();
+            // A file that git stores encrypted keeps the secrets that a person put there.
+            secrets.forget_those_in(&git.read_as_checked_out(&head, path).await?.unwrap_or_default());
+            let file = self.path(path);
+            let content = secrets.withhold(&self.machine().read(&file).await?);
+            let permissions = self.machine().stat(&file).await?.permissions;
+            // It may be read-only, as the copy of a key is.
+            self.machine().remove(&file).await?;
+            self.machine().write(&file, &content, WriteOptions { mode: WriteMode::Overwrite, permissions }).await?;
+        }
+        git.stage(&holding).await
+    }
+
+    /// A log for the builder, if a file has a mark that it did not have in `base`.
+    pub async fn withheld_secrets(&self, base: &str) -> Result<Option<String>> {
+        let git = self.git();
+        let changed = self.changed_since(base).await?;
+        let mut places = String::new();
+        for path in git.files_holding(&[WITHHELD_MARK], &changed).await? {
+            let before = git.read_as_checked_out(base, &path).await?.unwrap_or_default();
+            let content = self.machine().read(&self.path(&path)).await?;
+            for (line, number) in String::from_utf8_lossy(&content).lines().zip(1..) {
+                for mark in marks(line).filter(|mark| !before.contains(mark)) {
+                    places += &format!("{path}:{number}: {mark}\n");
+                }
+            }
+        }
+        Ok((!places.is_empty()).then(|| format!("{}{places}", include_str!("withheld.md"))))
+    }
+}
+
+fn marks(line: &str) -> impl Iterator<Item = &str> {
+    line.match_indices(WITHHELD_MARK).filter_map(|(start, _)| line[start..].split_inclusive(']').next())
+}
