@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::hosts::HostName;
+use crate::base::hosts::BackEndName;
 use crate::base::settings;
 use crate::rules::checks::spacing_fault;
 use crate::system::files;
@@ -38,8 +38,8 @@ pub struct Night {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
 pub struct Agents {
-    /// The host that runs agents for work started at a terminal.
-    pub host: Option<HostName>,
+    /// The back end that runs agents for work started at a terminal.
+    pub host: Option<BackEndName>,
     /// A shell command line that plays every role, in place of a host.
     pub command: Option<String>,
     /// The same for single roles, by name.

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde::Serialize;
 
 use crate::base::failure::{Exit, Failure, Result};
-use crate::base::hosts::{AGENT_VARIABLE, HostName};
+use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::text;
 use crate::engine::agents::Agents;
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness, NewRun, State};
@@ -18,7 +18,7 @@ use crate::system::{files, process};
 /// The host and the limits that were asked for, in place of the usual ones.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Launch {
-    pub host: Option<HostName>,
+    pub host: Option<BackEndName>,
     pub max_usd: Option<f64>,
     pub max_calls: Option<u32>,
     pub max_minutes: Option<u32>,
@@ -34,8 +34,8 @@ impl Launch {
         }
     }
 
-    /// The host that was asked for, else that of the session.
-    pub fn wanted_host(&self, context: &Context) -> Option<HostName> {
+    /// The back end that was asked for, else the host of the session.
+    pub fn wanted_host(&self, context: &Context) -> Option<BackEndName> {
         self.host.or(context.session().map(|session| session.host))
     }
 

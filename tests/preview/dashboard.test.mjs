@@ -40,7 +40,7 @@ test("a shift armed from the page, by keyboard, is obeyed by real opencode on th
   await page.getByLabel("Most turns").fill("9");
   await plan.waitFor({ state: "detached" });
   await page.keyboard.press("Enter");
-  assert.match(await plan.textContent(), /^Until .*, 2 h.*At most 9 turns a session.*test: test -e fixed/);
+  assert.match(await plan.textContent(), /^Until .*, 2 h.*At most 9 turns and \$50\.00 a session.*test: test -e fixed/);
   await isAccessible("a plan");
   assert.deepEqual([await box.shift(), box.continuations()], [undefined, []]);
 

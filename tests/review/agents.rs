@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use thirdshift::base::hosts::HostName;
+use thirdshift::base::hosts::BackEndName;
 use thirdshift::engine::agents::{Agents, Call, CallResult, Fault, Request};
 use thirdshift::project::Project;
 use thirdshift::project::user_config::UserConfig;
@@ -11,7 +11,7 @@ use thirdshift::system::machine::Command;
 use thirdshift::system::process::{self, Output};
 use thirdshift::testing::{MemoryMachine, ScriptedRun};
 
-fn outcome(name: HostName, code: i32, lines: &[Value]) -> CallResult {
+fn outcome(name: BackEndName, code: i32, lines: &[Value]) -> CallResult {
     let machine = MemoryMachine::default();
     let agents = machine.run(Agents::choose(&machine, &Project::default(), Some(name))).unwrap();
     let stdout = lines.iter().fold("A warning\n".to_owned(), |all, line| format!("{all}{line}\n"));
@@ -28,14 +28,14 @@ fn claude_codes_success_can_be_an_error_or_hold_no_reply() {
         json!({ "type": "rate_limit_event", "rate_limit_info": { "status": "rejected", "resetsAt": 1_800_000_000 } });
     let error =
         json!({ "type": "result", "subtype": "success", "is_error": true, "api_error_status": 429, "result": "No" });
-    let Err(Fault::Provider(error)) = outcome(HostName::Claude, 1, &[limit, error]).reply else { panic!() };
+    let Err(Fault::Provider(error)) = outcome(BackEndName::Claude, 1, &[limit, error]).reply else { panic!() };
     assert_eq!((error.status, error.resets_at.map(|at| at.as_second())), (Some(429), Some(1_800_000_000)));
 
     let prose =
         json!({ "type": "result", "subtype": "success", "is_error": false, "result": "{}", "total_cost_usd": 0.5 });
-    let prose = outcome(HostName::Claude, 0, &[prose]);
+    let prose = outcome(BackEndName::Claude, 0, &[prose]);
     assert!(matches!(prose.reply, Err(Fault::Unusable(_))) && prose.usd == Some(0.5));
-    assert!(matches!(outcome(HostName::Claude, 1, &[]).reply, Err(Fault::Unusable(_))));
+    assert!(matches!(outcome(BackEndName::Claude, 1, &[]).reply, Err(Fault::Unusable(_))));
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn a_turn_that_a_background_command_starts_does_not_lose_the_reply() {
     let first = turn(json!({ "a": 1 }), 0.5);
     let refused = json!({ "type": "result", "is_error": true, "api_error_status": 529, "total_cost_usd": 0.75 });
     for (later, reply) in [(turn(Value::Null, 0.75), 1), (refused, 1), (turn(json!({ "a": 2 }), 0.75), 2)] {
-        let both = outcome(HostName::Claude, 0, &[first.clone(), later]);
+        let both = outcome(BackEndName::Claude, 0, &[first.clone(), later]);
         assert_eq!((both.reply, both.usd), (Ok(json!({ "a": reply })), Some(0.75)));
     }
 }
@@ -53,7 +53,7 @@ fn a_turn_that_a_background_command_starts_does_not_lose_the_reply() {
 fn opencodes_reply_is_the_object_that_ends_its_last_message() {
     let said = |text: &str| {
         let step = |text: &str| [json!({ "type": "step_start" }), json!({ "type": "text", "part": { "text": text } })];
-        outcome(HostName::Opencode, 0, &[step("{\"early\":1}"), step(text)].concat())
+        outcome(BackEndName::Opencode, 0, &[step("{\"early\":1}"), step(text)].concat())
     };
     for text in ["{\"a\":{\"b\":1}}", "Here {it} is:\n```json\n{\"a\": {\"b\": 1}}\n```\n"] {
         assert_eq!((said(text).reply, said(text).usd), (Ok(json!({ "a": { "b": 1 } })), None));
@@ -71,7 +71,7 @@ fn models_come_from_the_request_then_the_role_then_the_tier_and_a_role_can_have_
     machine
         .put(&UserConfig::path(&machine), json!({ "agents": { "roles": { "holistic": "other-model" } } }).to_string());
     let project = machine.run(Project::load(&machine, "/repo")).unwrap();
-    let agents = machine.run(Agents::choose(&machine, &project, Some(HostName::Claude))).unwrap();
+    let agents = machine.run(Agents::choose(&machine, &project, Some(BackEndName::Claude))).unwrap();
     let argv = |role, tier, model: Option<&str>| {
         let request = &Request { tier, model: model.map(Into::into), ..Request::reader(role, "/work", "") };
         let call = Call {
@@ -103,7 +103,7 @@ fn a_process_that_prints_past_the_limit_fails_and_gives_no_reply() {
     let output =
         machine.run(process::run(&machine, &Command::new("/", ["yes"]), SignedDuration::from_secs(9))).unwrap();
     assert!(!output.succeeded() && output.stderr.contains(process::FLOODED) && !output.stderr.contains("lost"));
-    let agents = machine.run(Agents::choose(&machine, &Project::default(), Some(HostName::Claude))).unwrap();
+    let agents = machine.run(Agents::choose(&machine, &Project::default(), Some(BackEndName::Claude))).unwrap();
     let output = Output { stdout: String::new(), stderr: output.stdout, ..output };
     let outcome = agents.outcome(&Request::reader("reviewer", "/work", ""), &output, machine.clock.now());
     assert_eq!(outcome.reply, Err(Fault::Unusable(process::FLOODED.into())));

@@ -36,17 +36,16 @@ for (const [signal, code] of [
   });
 }
 
-test("after a kill, a resume ends the surviving agent and pays for no finished call", async (t) => {
+test("after a kill, the agent ends too, and a resume pays for no finished call", async (t) => {
   const { running, skeptic, resume, state } = await underWay(t);
   running.kill("SIGKILL");
   await running.done;
-  assert.ok(isAlive(skeptic.pid));
+  await waitFor(() => !isAlive(skeptic.pid));
   await resume(2);
-  assert.ok(!isAlive(skeptic.pid));
   assert.deepEqual([state().spent.calls, state().spent.unpriced], [5, 1]);
 });
 
-test("after a kill, stop ends the surviving agent", async (t) => {
+test("after a kill, stop puts the work to rest", async (t) => {
   const { box, running, skeptic } = await underWay(t);
   running.kill("SIGKILL");
   await running.done;

@@ -240,3 +240,20 @@ fn a_session_armed_from_another_folder_gets_its_own_projects_checks() {
         assert!(said.contains("test: make own") && !said.contains("make other"), "{said}");
     });
 }
+
+#[test]
+fn a_session_that_is_billed_by_the_request_has_a_limit_on_money_by_default() {
+    night(async |machine| {
+        let opencode = machine.opencode();
+        opencode.open("a");
+        let shown = opencode.slash("a", "8").await;
+        assert!(shown.contains("At most 200 turns and $50.00 a session"), "{shown}");
+        for turn in 1..6 {
+            machine.pass(40).await;
+            opencode.update("a", serde_json::json!({ "cost": 20 * turn }));
+            opencode.work("a", "More.");
+        }
+        assert_eq!(opencode.sends("a").len(), 3);
+        assert_eq!(machine.shift("a").await["ending"], "costCap");
+    });
+}

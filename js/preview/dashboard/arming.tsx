@@ -92,7 +92,7 @@ export function Arming({ model, onStart }: { model: ShiftsModel; onStart: () => 
         <div class="fields">
           {field("when", "End time", "8, 07:30 or 6h")}
           {field("maxTurns", "Most turns a session", String(model.usualTurns))}
-          {field("maxCost", "Most dollars a session", "Optional")}
+          {field("maxCost", "Most dollars a session", "50 on an API key")}
           {field("message", "Message to send", "Optional: replaces the usual request to go on")}
         </div>
         <label class="choice">

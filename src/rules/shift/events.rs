@@ -111,6 +111,8 @@ pub struct Turn {
     pub jobs: Vec<String>,
     /// The whole session's cost so far. `None` if its model has no price.
     pub cost_usd: Option<f64>,
+    /// A subscription pays, so that cost is only what the same work would cost on an API key.
+    pub is_on_subscription: bool,
     /// A fingerprint of the working tree, if it was asked for.
     pub tree: Option<String>,
 }

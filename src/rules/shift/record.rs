@@ -38,6 +38,8 @@ pub struct Record {
     pub cost_usd: Option<f64>,
     /// The session's total when last read. Hosts count from their own start.
     pub cost_reading: Option<f64>,
+    /// As of its last turn.
+    pub is_on_subscription: bool,
     pub time: TimeSheet,
     pub saved: Vec<Ask>,
     pub commits: Vec<String>,

@@ -14,6 +14,8 @@ use crate::base::{end_time, json, settings};
 
 pub const FORMAT: u32 = 1;
 pub const DEFAULT_MAX_TURNS: u32 = 200;
+/// For a session that no subscription pays for.
+pub const DEFAULT_MAX_USD: f64 = 50.0;
 const MOST_SESSIONS: usize = 1000;
 /// How long a probe has a provider to itself.
 const PROBE: SignedDuration = SignedDuration::from_mins(2);

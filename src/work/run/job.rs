@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RunSummary;
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::hosts::{HostName, Session};
+use crate::base::hosts::{BackEndName, Session};
 use crate::base::paths;
 use crate::base::text::one_line;
 use crate::engine::workflow::{Folder, Kind, NewRun};
@@ -129,7 +129,7 @@ impl RunJob {
         machine: &dyn Machine,
         project: &Project,
         holder: &str,
-        agents: Option<HostName>,
+        agents: Option<BackEndName>,
         session: Option<Session>,
     ) -> Result<Folder> {
         let Terms { item, budget, .. } = &self.terms;

@@ -115,6 +115,7 @@ impl<'a> Build<'a> {
         let setting = self.builder.setting;
         let build = async |_| {
             setting.require_time_left()?;
+            let _worker = self.run.add_worker();
             let lane = self.open_lane(task, start).await?;
             let work = self.ask_in_lane(&lane, task).await;
             let committer = Committer::moving(setting, &lane, vec![RefName::head(), self.lane_ref(task)]);

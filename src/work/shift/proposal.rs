@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::project::Project;
 use crate::rules::checks::CheckKind;
 use crate::rules::decisions::digest;
-use crate::rules::shift::shift_file::DEFAULT_MAX_TURNS;
+use crate::rules::shift::shift_file::{DEFAULT_MAX_TURNS, DEFAULT_MAX_USD};
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 
@@ -62,7 +62,10 @@ impl Proposal {
     }
 }
 
-fn refusal(context: &Context, Arming { sessions, max_turns, terms, .. }: &Arming) -> Option<&'static str> {
+fn refusal(
+    context: &Context,
+    Arming { sessions, max_turns, max_cost_usd, terms, .. }: &Arming,
+) -> Option<&'static str> {
     let facts = context.machine.facts();
     let is_own = |name| facts.var(name).is_some_and(|own| sessions.iter().any(|id| id == own));
     if is_switched_off(facts) {
@@ -77,8 +80,9 @@ fn refusal(context: &Context, Arming { sessions, max_turns, terms, .. }: &Arming
     if context.agent_shell() && ["CLAUDE_CODE_SESSION_ID", SESSION_VARIABLE].into_iter().any(is_own) {
         return Some("An agent cannot put its own session on shift. The person can type /thirdshift:shift.");
     }
-    if context.agent_shell() && (terms.allow_checks || *max_turns > Some(DEFAULT_MAX_TURNS)) {
-        return Some("Only a person can allow checks or raise the cap on turns, and an agent is asking.");
+    let raises_a_cap = *max_turns > Some(DEFAULT_MAX_TURNS) || *max_cost_usd > Some(DEFAULT_MAX_USD);
+    if context.agent_shell() && (terms.allow_checks || raises_a_cap) {
+        return Some("Only a person can allow checks or raise the cap on turns or money, and an agent is asking.");
     }
     None
 }
@@ -94,11 +98,19 @@ async fn conditions(
         (Some(supervisor), Some(session)) => supervisor.sessions.describe(&session.id).await,
         _ => None,
     };
+    let is_on_subscription = described.as_ref().is_some_and(|session| session.is_on_subscription);
     let billed_to = described.map_or_else(|| "each session's own login".to_owned(), |session| session.billed_to);
     let turns = text::count(arming.max_turns.or(shift_file.max_turns).unwrap_or(DEFAULT_MAX_TURNS) as usize, "turn");
-    let cost = arming.max_cost_usd.or(shift_file.max_cost_usd).map(|usd| format!(" and ${usd:.2}")).unwrap_or_default();
+    let caps = match arming.max_cost_usd.or(shift_file.max_cost_usd) {
+        Some(usd) => format!("At most {turns} and ${usd:.2} a session, billed to {billed_to}."),
+        None if is_on_subscription => format!("At most {turns} a session, billed to {billed_to}."),
+        None => format!(
+            "At most {turns} and ${DEFAULT_MAX_USD:.2} a session, billed to {billed_to}. \
+             That sum does not apply where a subscription pays."
+        ),
+    };
     let mut lines = vec![
-        format!("At most {turns}{cost} a session, billed to {billed_to}."),
+        caps,
         "Prompts that nobody answers are declined, and saved for the morning report.".into(),
         "It ends early when the task is done, or when you say \"stop the shift\". An interrupt pauses it.".into(),
     ];

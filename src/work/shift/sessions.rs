@@ -26,6 +26,8 @@ pub struct Description {
     pub cost_usd: f64,
     /// Who pays, in words.
     pub billed_to: String,
+    /// False also if that is not known yet.
+    pub is_on_subscription: bool,
 }
 
 /// Others in the host that also send to sessions, by name.

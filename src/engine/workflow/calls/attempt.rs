@@ -111,7 +111,8 @@ impl Run {
         Ok(miss)
     }
 
-    /// Journals its cost as that grows: neither a time-out, a stop nor a kill makes it free.
+    /// Journals its cost as that grows: neither a time-out, a stop nor a kill makes it free. A call that
+    /// ends in one of those ways may have had a request on its way, which is taken to be as dear as its dearest.
     async fn run_agent(
         &self,
         key: &str,
@@ -121,14 +122,16 @@ impl Run {
     ) -> Result<CallResult> {
         let machine = self.machine();
         let mut meter = self.agents().meter(call);
+        let mut dearest_request: f64 = 0.0;
         let (report, mut readings) = futures_channel::mpsc::unbounded();
         let exec = async {
             let mut is_enough = |line: &str| {
                 let before = meter.usd();
                 let is_enough = meter.read(line, machine.now());
                 if let Some(usd) = meter.usd().filter(|usd| Some(*usd) != before) {
-                    self.agents().purse.note_request(usd - before.unwrap_or_default());
-                    let _ = report.unbounded_send(usd);
+                    dearest_request = dearest_request.max(usd - before.unwrap_or_default());
+                    self.agents().purse.note_request(dearest_request);
+                    let _ = report.unbounded_send(usd + dearest_request);
                 }
                 is_enough
             };
@@ -147,10 +150,14 @@ impl Run {
             self.append_to_all(key, &|key| Entry::Abandoned { key }).await?;
         }
         journalled?;
-        let mut outcome = self.agents().outcome(call.request, &output?, machine.now());
+        let output = output?;
+        let mut outcome = self.agents().outcome(call.request, &output, machine.now());
         let has_total = outcome.usd.is_some_and(|usd| usd > 0.0);
         if !has_total {
             outcome.usd = meter.usd().or(outcome.usd);
+        }
+        if output.timed_out {
+            outcome.usd = outcome.usd.map(|usd| usd + dearest_request);
         }
         Ok(outcome)
     }

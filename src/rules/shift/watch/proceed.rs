@@ -7,6 +7,7 @@ use crate::rules::checks;
 use crate::rules::shift::events::{Clearance, Effect, Inspection, Turn};
 use crate::rules::shift::messages;
 use crate::rules::shift::record::{Ending, Wait};
+use crate::rules::shift::shift_file::DEFAULT_MAX_USD;
 
 /// How soon to ask again when the host or the shift file could not be read, or another session was probing.
 const RETRY: SignedDuration = SignedDuration::from_secs(10);
@@ -90,6 +91,7 @@ impl Watch {
         self.is_dirty |= self.record.busy;
         (self.record.busy, self.record.retrying_until) = (false, None);
         self.book_cost(turn.cost_usd);
+        self.record.is_on_subscription = turn.is_on_subscription;
         if self.record.judged.as_ref() != Some(&turn.id) {
             return self.judge(turn);
         }
@@ -163,7 +165,8 @@ impl Watch {
     }
 
     fn is_over_budget(&self) -> bool {
-        self.record.cost_usd.zip(self.orders.max_cost_usd).is_some_and(|(spent, cap)| spent >= cap)
+        let default_cap = (!self.record.is_on_subscription).then_some(DEFAULT_MAX_USD);
+        self.record.cost_usd.zip(self.orders.max_cost_usd.or(default_cap)).is_some_and(|(spent, cap)| spent >= cap)
     }
 
     fn time_left(&self) -> SignedDuration {

@@ -41,7 +41,7 @@ pub struct Start {
     /// The most messages to send to each session [default: 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_turns: Option<u32>,
-    /// Send no more once a session has cost this many dollars
+    /// Send no more once a session has cost this many dollars [default: 50, or no limit on a subscription]
     #[arg(long = "max-usd", value_name = "USD", value_parser = crate::base::text::dollars)]
     max_cost: Option<f64>,
     /// Let the session run the project's check commands without asking

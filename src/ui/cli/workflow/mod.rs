@@ -14,7 +14,7 @@ use clap::{Args, ValueEnum};
 use futures_util::future::{Either, select};
 
 use crate::base::failure::{Exit, Result};
-use crate::base::hosts::HostName;
+use crate::base::hosts::BackEndName;
 use crate::base::text::dollars;
 use crate::engine::agents::Agents;
 use crate::engine::workflow::{Ending, Folder, Run};
@@ -59,8 +59,8 @@ enum HostFlag {
 impl RunArgs {
     pub fn launch(&self) -> Launch {
         let host = self.host.map(|flag| match flag {
-            HostFlag::Claude => HostName::Claude,
-            HostFlag::Opencode => HostName::Opencode,
+            HostFlag::Claude => BackEndName::Claude,
+            HostFlag::Opencode => BackEndName::Opencode,
         });
         Launch { host, max_usd: self.max_usd, max_calls: self.max_calls, max_minutes: self.max_minutes }
     }

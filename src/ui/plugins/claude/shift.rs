@@ -233,13 +233,16 @@ impl Sessions for ClaudeSession {
         }
         let usage: Usage = lenient::read(&self.call("session.usage").await);
         let cost_usd = usage.cost.usd.unwrap_or(0.0);
-        let billed_to = match usage.rate_limits.first() {
-            Some(_) => "your Claude subscription",
-            None if cost_usd > 0.0 => "your API key",
-            None => "the subscription or API key that Claude Code is logged in with",
+        let is_on_subscription = !usage.rate_limits.is_empty();
+        let billed_to = if is_on_subscription {
+            "your Claude subscription"
+        } else if cost_usd > 0.0 {
+            "your API key"
+        } else {
+            "the subscription or API key that Claude Code is logged in with"
         };
         let dir = self.call("session.cwd").await.as_str()?.to_owned();
-        Some(Description { dir, title: None, cost_usd, billed_to: billed_to.into() })
+        Some(Description { dir, title: None, cost_usd, billed_to: billed_to.into(), is_on_subscription })
     }
 
     async fn inspect(&self, session: &str) -> Option<Inspection> {
@@ -272,7 +275,8 @@ impl Sessions for ClaudeSession {
         }
         let jobs = self.jobs.borrow().clone();
         let cost_usd = usage.cost.usd;
-        Some(Inspection::Idle(Box::new(Turn { provider: "claude".into(), jobs, cost_usd, ..turn })))
+        let is_on_subscription = !usage.rate_limits.is_empty();
+        Some(Inspection::Idle(Box::new(Turn { provider: "claude".into(), jobs, cost_usd, is_on_subscription, ..turn })))
     }
 
     async fn decline(&self, _session: &str, ask: &Ask, message: &str) {

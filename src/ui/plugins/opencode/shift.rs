@@ -228,6 +228,8 @@ impl OpencodeSessions {
             // opencode can report idle before it has stored how the message ended.
             id: format!("{} {}", info.id, json!(info.time.completed)),
             provider: info.provider_id.clone(),
+            // opencode does not say, and counts what it puts no price on as free.
+            is_on_subscription: false,
             outcome: outcome(message, declined_in.as_deref()),
             jobs: running.into_iter().filter(|id| self.top_of(id) == session).collect(),
             cost_usd: Some(cost).filter(|cost| *cost > 0.0),
@@ -257,6 +259,7 @@ impl Sessions for OpencodeSessions {
             cost_usd: self.cost_of(&info),
             title: info.title.filter(|title| !title.starts_with("New session - ")),
             billed_to: provider.unwrap_or_else(|| "your login at the session's provider".into()),
+            is_on_subscription: false,
         })
     }
 
