@@ -52,6 +52,8 @@ pub enum Reason {
     NoChecks,
     NoRepository,
     NoRecord,
+    /// A file that the work cannot do without is missing, or damaged beyond repair.
+    StateLost,
 
     // Git, the worktree and the branch.
     /// git gave an error, which is never the answer "no".
@@ -131,6 +133,7 @@ impl Reason {
             Self::NoChecks => ("env-config-lanes", Exit::Usage),
             Self::NoRepository => ("env-no-git-repo", Exit::Usage),
             Self::NoRecord => ("env-no-record", Exit::NotAgreed),
+            Self::StateLost => ("env-fault", Exit::Usage),
             Self::GitFailed => ("env-fault", Exit::Usage),
             Self::WorktreeUnusable => ("env-worktree", Exit::Usage),
             Self::BranchUnusable => ("env-worktree-mismatch", Exit::Usage),

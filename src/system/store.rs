@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::{Failure, Reason, Result};
 use crate::base::{json, paths};
 use crate::system::files;
 use crate::system::machine::{Machine, found};
@@ -34,7 +34,8 @@ pub async fn read<T: DeserializeOwned>(machine: &dyn Machine, path: &str) -> Res
 
 /// For a file that must be there.
 pub async fn read_existing<T: DeserializeOwned>(machine: &dyn Machine, path: &str) -> Result<T> {
-    let lost = || Failure::usage(format!("{path} is missing, or was damaged.")).hint("Start the work anew.");
+    let lost =
+        || Failure::new(Reason::StateLost, format!("{path} is missing, or was damaged.")).hint("Start the work anew.");
     read(machine, path).await?.ok_or_else(lost)
 }
 

@@ -6,9 +6,9 @@ use jiff::SignedDuration;
 
 use crate::base::failure::Result;
 use crate::engine::workflow::{Folder, Kind, Listing, State};
-use crate::system::files;
 use crate::system::machine::{FileKind, Machine, found};
 use crate::system::places::Repository;
+use crate::system::{files, store};
 use crate::work::branches::{self, BranchFate, DeliveredBranch, lineage};
 use crate::work::run::RunSummary;
 
@@ -48,7 +48,7 @@ pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()>
             }
             folder.forget_end(machine).await?;
             // Without this file it is no run, so a removal that is cut short leaves nothing half readable.
-            files::remove_if_present(machine, &folder.path("state.json")).await?;
+            store::remove(machine, &folder.path("state.json")).await?;
             clear(machine, &folder.dir).await?;
         }
     }

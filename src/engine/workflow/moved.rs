@@ -39,13 +39,11 @@ impl Folder {
 
 /// Points an input at the project of `state`.
 ///
-/// An input is one job, a list of jobs, or a review's job under `job`. A job names the project as `root`, or the top
+/// An input is one job or a list of jobs. A job names the project as `root`, or the top
 /// of the checkout as `top` and a document in that as `source.file`. Its other paths must be relative.
 pub(super) fn follow(input: &mut Value, state: &State) {
     if let Some(jobs) = input.as_array_mut() {
         jobs.iter_mut().for_each(|job| follow(job, state));
-    } else if let Some(job) = input.get_mut("job") {
-        follow(job, state);
     } else if let Some(root) = input.get_mut("root") {
         *root = state.root.as_str().into();
     } else if let Some(old_top) = input["top"].as_str().map(str::to_owned) {
@@ -61,7 +59,7 @@ pub(super) fn follow(input: &mut Value, state: &State) {
 
 /// The first release's state does not say where in its checkout the project is, but its jobs do.
 fn within_of_input(input: &Value, root: &str) -> String {
-    let job = input.get(0).or(input.get("job")).unwrap_or(input);
+    let job = input.get(0).unwrap_or(input);
     let below_top = job["top"].as_str().and_then(|top| paths::below(top, root));
     job["within"].as_str().or(below_top).unwrap_or_default().into()
 }

@@ -10,7 +10,7 @@ use crate::base::failure::Result;
 use crate::system::git::{Git, RefName};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::system::{files, store};
+use crate::system::store;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -126,7 +126,7 @@ pub async fn prune(
     for lineage in &old {
         let hold_reasons = hold_reasons_of(Git::new(machine, &repo.root), std::slice::from_ref(lineage), &[]).await?;
         if !branches.iter().any(|branch| hold_reasons.contains_key(branch)) {
-            files::remove_if_present(machine, &path(repo, &lineage.key)).await?;
+            store::remove(machine, &path(repo, &lineage.key)).await?;
         }
     }
     Ok(())
@@ -235,7 +235,7 @@ pub(super) async fn end(machine: &dyn Machine, repo: &Repository, key: &str, was
     let mut lineage = load(machine, repo, key).await;
     lineage.replaced.extend(std::mem::take(&mut lineage.heads).into_iter().filter(|_| was_dropped));
     match lineage.replaced.is_empty() {
-        true => files::remove_if_present(machine, &path(repo, key)).await,
+        true => store::remove(machine, &path(repo, key)).await,
         false => store::write(machine, &path(repo, key), &lineage).await,
     }
 }

@@ -157,6 +157,7 @@ impl Planned {
             items: choice.entries.clone(),
             trial: None,
             notes: Vec::new(),
+            repairs: Vec::new(),
         };
         summary.save(machine, &folder).await?;
         past.take_over(machine, project, &summary.items).await?;

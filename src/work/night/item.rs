@@ -72,7 +72,10 @@ impl Night<'_> {
                 (open, Cause::Login.as_reason().into())
             }
             // These are no fault of the item.
-            (Some(Reason::ProviderDown | Reason::GitFailed | Reason::Usage), _) => (open, own),
+            (Some(Reason::ProviderDown | Reason::GitFailed | Reason::Usage), _) => {
+                entry.has_failed = true;
+                (open, own)
+            }
             (Some(Reason::ClaimedElsewhere), _) => (ItemFate::Held, own),
             (Some(reason), _) if reason.exit() == Exit::NotAgreed => (ItemFate::Held, own),
             _ => (ItemFate::Parked, own),
@@ -90,8 +93,9 @@ impl Night<'_> {
         agreements.held(night, &key).await?;
         job.options.on = self.base(id, &job).await?;
         let branch = Branch { name: job.branch().into(), base: job.base().commit.clone(), ..Branch::default() };
-        if let Some((earlier, _)) = run::RunSummary::latest_for(machine, repository, &key).await? {
-            let state = earlier.state(machine).await?;
+        if let Some((earlier, _)) = run::RunSummary::latest_for(machine, repository, &key).await?
+            && let Ok(state) = earlier.state(machine).await
+        {
             // A kill came between making this folder and journalling it.
             if state.activity.is_empty() && agreements.held(&earlier.id, &key).await.is_ok_and(|held| held == job.terms)
             {

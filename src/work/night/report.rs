@@ -93,6 +93,8 @@ impl NightSummary {
         let delivered = self.with(ItemFate::Delivered).count();
         let mut parts =
             Vec::from_iter((delivered > 0 || own(ItemFate::Merged) == 0).then(|| format!("{delivered} delivered")));
+        let failed = self.failed().count();
+        parts.extend((failed > 0).then(|| format!("{failed} failed")));
         parts.extend(others.map(|(many, name)| format!("{many} {name}")));
         if let Some(trial) = &self.trial {
             parts.extend((!trial.conflicts.is_empty()).then(|| count(trial.conflicts.len(), "conflict")));
@@ -107,7 +109,7 @@ impl NightSummary {
         let has_left = |cause: Cause| self.items.iter().any(|entry| entry.is_open() && entry.why == cause.as_reason());
         if has_left(Cause::Login) {
             Exit::Usage
-        } else if is_unsound || self.with(ItemFate::Parked).next().is_some() {
+        } else if is_unsound || self.with(ItemFate::Parked).chain(self.failed()).next().is_some() {
             Exit::Failed
         } else if has_left(Cause::Budget) {
             Exit::BudgetSpent
@@ -143,6 +145,7 @@ impl NightSummary {
             Some(command) => format!("{} To go on: {command}", explained(entry)),
             None => explained(entry),
         };
+        out.list("Failed, and left for the next night", self.failed().map(explained));
         out.list("Parked", self.with(ItemFate::Parked).map(parked));
         let decisions = self.items.iter().flat_map(|entry| entry.decisions.iter().map(move |text| (entry, text)));
         out.list("For you to decide", decisions.map(|(entry, text)| format!("{}: {text}", entry.title)));
@@ -151,6 +154,7 @@ impl NightSummary {
         out.list("Not started", first_few(self.with(ItemFate::Waiting).map(explained)));
         out.list("Left out", first_few(self.with(ItemFate::Held).map(explained)));
         out.list("Notes", self.notes.iter().cloned());
+        out.list("Repaired", self.repairs.iter().cloned());
         self.accounts(out, state, zone);
     }
 

@@ -35,6 +35,9 @@ pub struct NightSummary {
     pub items: Vec<Entry>,
     pub trial: Option<Trial>,
     pub notes: Vec<String>,
+    /// What was mended of the debris of crashes.
+    #[serde(default)]
+    pub repairs: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +53,9 @@ pub struct Entry {
     pub fate: ItemFate,
     /// Why it is parked, held or unfinished.
     pub why: String,
+    /// Git, the machine or the provider failed it. It stays open, since that is no fault of the item.
+    #[serde(default)]
+    pub has_failed: bool,
     /// The id of its run, once it has begun.
     pub run: Option<String>,
     pub branch: Option<Branch>,
@@ -147,8 +153,14 @@ impl NightSummary {
         self.through = now.max(from);
     }
 
+    /// The items that a failure has left open.
+    pub fn failed(&self) -> impl Iterator<Item = &Entry> {
+        self.items.iter().filter(|entry| entry.is_failed())
+    }
+
+    /// Leaves out those that are [`Self::failed`].
     pub fn with(&self, fate: ItemFate) -> impl Iterator<Item = &Entry> {
-        self.items.iter().filter(move |entry| entry.fate == fate)
+        self.items.iter().filter(move |entry| entry.fate == fate && !entry.is_failed())
     }
 }
 
@@ -162,6 +174,7 @@ impl Entry {
             blockers: Vec::new(),
             fate: ItemFate::Waiting,
             why: String::new(),
+            has_failed: false,
             run: None,
             branch: None,
             outdated: None,
@@ -176,6 +189,10 @@ impl Entry {
     /// Whether the night still has work to do on it.
     pub fn is_open(&self) -> bool {
         matches!(self.fate, ItemFate::Waiting | ItemFate::Unfinished)
+    }
+
+    fn is_failed(&self) -> bool {
+        self.has_failed && self.is_open()
     }
 
     /// Whether its branch waits to be merged.

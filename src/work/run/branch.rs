@@ -187,7 +187,7 @@ impl<'a> ItemBranch<'a> {
         let folder = Folder::of(repository, id);
         let Some(ours) = folders::find(machine, repository, id).await? else { return Ok(false) };
         let is_ours = machine.real_path(&ours).await.as_deref() == Ok(place);
-        if !is_ours || folder.state(machine).await.is_err() || folder.holder(machine).await?.is_some() {
+        if !is_ours || !files::exists(machine, &folder.dir).await? || folder.holder(machine).await?.is_some() {
             return Ok(false);
         }
         folder.put_to_rest(machine).await?;

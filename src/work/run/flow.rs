@@ -108,6 +108,9 @@ async fn work(setting: &Setting<'_>, licence: &Licence) -> Result<()> {
     } else if folders::find(run.machine(), &setting.repository, run.id()).await?.is_some() {
         let left_by_a_kill = setting.open_worktree(run.id()).await?;
         branch.leave(&left_by_a_kill).await?;
+    } else {
+        // A kill may have come in the middle of its removal.
+        folders::remove(run.machine(), &setting.repository, run.id()).await?;
     }
     branch.forget_tip().await?;
     agreements.release(run.id(), &licence.key).await
