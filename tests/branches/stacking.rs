@@ -170,7 +170,12 @@ fn old_deliveries_are_forgotten_but_not_a_rejection_that_still_holds_a_branch() 
     let graph: Graph = &[("One", &[]), ("Two", &["One"]), ("Three", &[]), ("Four", &[])];
     let scene = project(graph, &[("five.md", "# Five\n\nWrite it.\n")]);
     scene.cast(Cast::building(|call| call.write(&format!("{}.txt", call.item()), "\n")));
-    let kept = |folder: &str| scene.list(&format!(".git/thirdshift/{folder}")).join(" ");
+    let kept = |folder: &str| {
+        let mut names = scene.list(&format!(".git/thirdshift/{folder}"));
+        let spares = names.extract_if(.., |name| name.ends_with(".spare")).count();
+        assert_eq!(spares, names.len());
+        names.join(" ")
+    };
     scene.run(&["One"]);
     scene.night(&["Two"]);
     scene.git(&["branch", "-D", "thirdshift/one"]);

@@ -73,7 +73,20 @@ impl World {
         let through = items.iter().filter_map(|entry| Some(entry.spans.last()?.to)).max().unwrap_or(begun);
         let (base, branch, notes) = (Base { name: "main".into(), commit: "0".into() }, String::new(), Vec::new());
         let (end, jobs, reserve, is_proved, trial) = (through, 1, 0.2, true, None);
-        let summary = NightSummary { begun, end, through, jobs, reserve, base, is_proved, branch, items, trial, notes };
+        let summary = NightSummary {
+            begun,
+            end,
+            through,
+            jobs,
+            reserve,
+            base,
+            is_proved,
+            branch,
+            items,
+            trial,
+            notes,
+            repairs: Vec::new(),
+        };
         machine.run(async {
             let new = NewRun { kind: Kind::Night, title: "", root: "/app", budget: BUDGET, host: None, session: None };
             let folder =

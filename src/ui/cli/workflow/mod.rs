@@ -17,7 +17,7 @@ use crate::base::failure::{Exit, Result};
 use crate::base::hosts::BackEndName;
 use crate::base::text::dollars;
 use crate::engine::agents::Agents;
-use crate::engine::workflow::{Ending, Folder, Run};
+use crate::engine::workflow::{Ending, Folder, Run, State};
 use crate::project::{Project, notify};
 use crate::rules::notice::Occasion;
 use crate::system::awake;
@@ -77,6 +77,26 @@ impl RunArgs {
             return self.hand_over(context, &folder).await;
         }
         let state = folder.state(machine).await?;
+        let ending = self.carry_here(context, folder, &state, work).await;
+        announce(context, &ending.clone().unwrap_or_else(|failure| Ending::of_failure(&state, &failure)), &state).await;
+        let exit = ending?.exit;
+        if let Some(repository) = Repository::find(machine, &state.root).await?.filter(|_| exit == Exit::Done)
+            && let Err(failure) = crate::work::upkeep::prune(machine, &repository).await
+        {
+            context.console.err(&format!("Old runs could not be pruned: {failure}\n"));
+        }
+        Ok(exit)
+    }
+
+    /// It fails only if the run cannot be taken up, or its end cannot be recorded.
+    async fn carry_here(
+        &self,
+        context: &Context,
+        folder: Folder,
+        state: &State,
+        work: impl AsyncFnOnce(&Run) -> Result<Ending>,
+    ) -> Result<Ending> {
+        let machine = &*context.machine;
         let agents = Agents::choose(machine, &Project::load(machine, &state.root).await?, state.host).await?;
         let run = Run::open(context.machine.clone(), folder, Rc::new(agents)).await?;
         let _awake = awake::hold(machine).await;
@@ -104,19 +124,7 @@ impl RunArgs {
         if self.json {
             context.print_json(&ending.json);
         }
-        if !matches!(ending.exit, Exit::Interrupted | Exit::Terminated) {
-            let occasion = if ending.exit == Exit::Done { Occasion::Ended } else { Occasion::NeedsPerson };
-            if let Err(failure) = notify::send(machine, occasion, &format!("{}: {}", state.title, ending.summary)).await
-            {
-                context.console.err(&format!("{failure}\n"));
-            }
-        }
-        if let Some(repository) = Repository::find(machine, &state.root).await?.filter(|_| ending.exit == Exit::Done)
-            && let Err(failure) = crate::work::upkeep::prune(machine, &repository).await
-        {
-            context.console.err(&format!("Old runs could not be pruned: {failure}\n"));
-        }
-        Ok(ending.exit)
+        Ok(ending)
     }
 
     async fn hand_over(&self, context: &Context, folder: &Folder) -> Result<Exit> {
@@ -133,5 +141,19 @@ impl RunArgs {
             context.console.out(&format!("{id}\n"));
         }
         Ok(Exit::Done)
+    }
+}
+
+/// Runs the user's `notify` command, unless they stopped the work themselves.
+async fn announce(context: &Context, ending: &Ending, state: &State) {
+    let occasion = match ending.exit {
+        Exit::Interrupted | Exit::Terminated => return,
+        Exit::Done => Occasion::Ended,
+        _ => Occasion::NeedsPerson,
+    };
+    if let Err(failure) =
+        notify::send(&*context.machine, occasion, &format!("{}: {}", state.title, ending.summary)).await
+    {
+        context.console.err(&format!("{failure}\n"));
     }
 }
