@@ -249,7 +249,7 @@ pub struct Budget {
 pub struct Worktree {
     /// Installs the dependencies. Default: detected from the lockfile. An empty string means none.
     pub install: Option<String>,
-    /// Ignored files to copy in, such as `.env`. They are never committed. Default: detected.
+    /// Ignored files to copy in, such as `.env`. Agents can read them. They are never committed. Default: none.
     pub copy: Option<Vec<String>>,
     /// Runs after the install command.
     pub set_up: Option<String>,

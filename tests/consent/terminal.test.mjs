@@ -7,7 +7,8 @@ const item = "Sign in by email link";
 const look = async (box, options) => JSON.parse((await box.cli(["agree", "--json", item], options)).stdout);
 
 test("a typed yes agrees until the text changes or it is revoked", async (t) => {
-  const box = await sandbox(t, { from: example, files: { ".gitignore": ".env\n", Makefile: "test:\n\ttrue\n" } });
+  const copying = { ".gitignore": ".env\n", ".claude/thirdshift.json": { worktree: { copy: [".env"] } } };
+  const box = await sandbox(t, { from: example, files: { ...copying, Makefile: "test:\n\ttrue\n" } });
   box.write({ ".env": "A=1", "draft notes.txt": "" });
   const ui = box.cliInTerminal(["agree", item]);
   const digest = await ui.waitFor("[No/Yes]");

@@ -65,6 +65,7 @@ for (const [name, source, item] of cases) {
     };
     const ignored = `node_modules\n.env\n${source.includes("ignored") ? ".claude\n" : ""}`;
     const box = await sandbox(t, { files: { ...app, ".gitignore": ignored }, script });
+    box.write({ ".claude/thirdshift.json": { worktree: { copy: [".env"] } } });
     box.write({ ".env": "KEY=secret\n", "sum.js": "// Mine, uncommitted.\n", ...(item && backlog) });
     const before = checkoutOf(box);
 

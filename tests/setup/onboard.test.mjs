@@ -120,11 +120,14 @@ test("the screen names each source, takes an edit, and a re-run keeps what was s
   assert.ok(!box.exists(configFile));
 
   const ui = box.cliInTerminal(["onboard"]);
-  assert.match(await ui.waitFor("[Yes/No]"), /install +npm ci +\(package-lock\.json\)/);
+  const screen = await ui.waitFor("[Yes/No]");
+  assert.match(screen, /install +npm ci +\(package-lock\.json\)/);
+  assert.match(screen, /copy +none +\(left out: \.env, web\/\.env\.local\. Agents can read/);
   for (const [typed, shown] of [
     ["tset = x", "the names are"],
     ["copy = ../x", "inside the project"],
     ["test = CI=1 make check", /CI=1 make check +\(set by you\)/],
+    ["copy = .env, web/.env.local", /copy +\.env +\(set by you\)/],
     ["lint = none", /lint +none/],
   ]) {
     await ui.enter(typed);

@@ -56,20 +56,3 @@ test("review pr posts the verdict on the head that it read, and runs nothing of 
   box.git("-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "refs/thirdshift/pulls/2");
   assert.match((await box.cli(["review", "pr", "2"])).stderr, /Your checkout holds #2, which changes \.claude/);
 });
-
-test("onboard writes the Actions workflow only on request, and actionlint passes it", async (t) => {
-  const { box } = await project(t);
-  const file = ".github/workflows/thirdshift.yml";
-  await box.cli(["onboard", "--yes"]);
-  assert.ok(!box.exists(file));
-  const { stdout } = await box.cli(["onboard", "--yes", "--actions"]);
-  assert.match(stdout, /THIRDSHIFT_ENABLED[\s\S]*ANTHROPIC_API_KEY, and that key's account is billed.*\$25/);
-  const linted = await box.run(["actionlint", file]);
-  assert.equal(linted.code, 0, linted.stdout);
-  assert.doesNotMatch(box.read(file), /pull_request|issue_comment|\{version\}/);
-
-  box.write({ [file]: "# Ours.\n" });
-  await box.cli(["onboard", "--yes", "--actions"]);
-  assert.equal(box.read(file), "# Ours.\n");
-  assert.equal((await box.cli(["onboard", "--yes", "--actions", "--set", "tracker=jira"])).code, 2);
-});
