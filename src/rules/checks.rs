@@ -9,6 +9,8 @@ use super::sandbox::Openings;
 /// How long one check may run.
 pub const LIMIT: SignedDuration = SignedDuration::from_mins(30);
 
+const RECORD: &str = "record";
+
 /// Every command that work on a project runs, and what a fresh worktree needs first.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,6 +41,9 @@ pub struct Check {
     pub dir: String,
     /// Globs, one of which a changed file must match. With none, it always runs.
     pub when: Vec<String>,
+    /// See [`Check::is_from_the_record`].
+    #[serde(default)]
+    from_record: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +70,24 @@ impl Check {
     }
 
     pub fn new(name: &str, line: &str, kind: CheckKind) -> Self {
-        Self { name: name.into(), line: line.trim().into(), kind, dir: String::new(), when: Vec::new() }
+        Self {
+            name: name.into(),
+            line: line.trim().into(),
+            kind,
+            dir: String::new(),
+            when: Vec::new(),
+            from_record: Some(false),
+        }
+    }
+
+    /// One that an item's record adds to the project's.
+    pub fn of_record(line: &str) -> Self {
+        Self { from_record: Some(true), ..Self::new(RECORD, line, CheckKind::Verify) }
+    }
+
+    /// A project may have a lane of that name too. Only terms that version 0.1.0 stored tell by the name.
+    pub fn is_from_the_record(&self) -> bool {
+        self.from_record.unwrap_or(self.name == RECORD)
     }
 }
 

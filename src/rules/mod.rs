@@ -8,6 +8,7 @@ pub mod instructions;
 pub mod knowledge;
 pub mod night;
 pub mod notice;
+pub mod proof;
 pub mod review;
 pub mod sandbox;
 pub mod shift;

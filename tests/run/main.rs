@@ -1,9 +1,12 @@
 //! Whole runs on real git, with scripted agents and a virtual clock.
 #![cfg(unix)]
 
+mod checks;
 mod ignored;
 mod orders;
+mod proof;
 mod refusals;
 mod repositories;
 mod resuming;
+mod sizing;
 mod stages;

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use super::record::{Decision, Provenance};
-use super::{Rigor, Stage, Terms, fingerprint_of};
+use super::{Course, Terms, fingerprint_of};
 use crate::base::text::{clip, count, one_line, span};
 use crate::rules::checks::{CheckKind, Routine};
 use crate::rules::config::Budget;
@@ -114,7 +114,7 @@ fn conditions(Proposal { terms, left_behind, .. }: &Proposal) -> Vec<Field> {
         vec![format!("{} at {}", exact(&terms.base.name), &terms.base.commit[..terms.base.commit.len().min(10)])];
     base.extend((!left_behind.is_empty()).then(|| format!("uncommitted and left behind: {}", names(left_behind))));
     vec![
-        ("Rigor", vec![rigor(terms.rigor)]),
+        ("Rigor", Course::of(terms.rigor, &terms.item, &terms.record).describe()),
         ("Commands", commands),
         ("Copies in", Vec::from_iter((!routine.copy.is_empty()).then(|| exact(&routine.copy.join(", "))))),
         ("Sandbox", sandbox(routine)),
@@ -143,11 +143,6 @@ fn agents_may(terms: &Terms) -> String {
         rules => format!(", plus your {}", count(rules, "allow rule")),
     };
     format!("edit their worktree and run the checks{rules}; no git writes, no gh")
-}
-
-fn rigor(rigor: Rigor) -> String {
-    let skipped: Vec<&str> = Stage::ALL.into_iter().filter(|stage| !rigor.includes(*stage)).map(Stage::name).collect();
-    format!("{}: skips {}", rigor.name(), if skipped.is_empty() { "no stage".into() } else { skipped.join(", ") })
 }
 
 fn names(all: &[String]) -> String {

@@ -4,6 +4,7 @@
 //! [`Agreement`]. [`crate::work::consent`] reads and stores them.
 
 mod agreement;
+mod course;
 pub mod digest;
 pub mod evidence;
 mod item;
@@ -15,6 +16,7 @@ mod terms;
 mod ticket;
 
 pub use self::agreement::{Agreement, Origin, WORK_LIFE};
+pub use self::course::Course;
 pub use self::item::{BacklogItems, Item, Source, Spec};
 pub use self::record::Record;
 pub use self::rigor::Stage;

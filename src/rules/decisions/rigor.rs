@@ -1,4 +1,4 @@
-//! How much of the pipeline a piece of work pays for.
+//! The stages that a run may have, and choosing its rigor.
 
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
@@ -37,14 +37,5 @@ impl Rigor {
     /// A flag, else the record, else the config, else the kind of work.
     pub fn choose(flag: Option<Self>, record: &Record, config: Option<Self>, item: &Item) -> Self {
         flag.or(record.rigor).or(config).unwrap_or(if item.is_quick_win() { Self::Light } else { Self::Standard })
-    }
-
-    pub fn includes(self, stage: Stage) -> bool {
-        match stage {
-            Stage::Build | Stage::Checks | Stage::CodeReview | Stage::Deliver => true,
-            Stage::SpecReview | Stage::Plan | Stage::PlanReview | Stage::Verify | Stage::Docs | Stage::Lore => {
-                self != Self::Light
-            }
-        }
     }
 }

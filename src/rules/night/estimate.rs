@@ -63,8 +63,8 @@ impl Effort {
     /// Assumptions for a first night. `docs/night.md` states them.
     pub fn by_default(rigor: Rigor) -> Self {
         let (minutes, usd, calls) = match rigor {
-            Rigor::Light => (15, 1.5, 4),
-            Rigor::Standard => (45, 6.0, 20),
+            Rigor::Light => (15, 1.5, 3),
+            Rigor::Standard => (20, 3.0, 4),
             Rigor::Thorough => (75, 12.0, 45),
         };
         Self { seconds: minutes * 60, usd, calls }

@@ -139,6 +139,11 @@ impl Scene {
         self.world.spawned.borrow().clone()
     }
 
+    /// How often a command has had a shell run this line, or one that begins with it.
+    pub fn times_run(&self, line: &str) -> usize {
+        self.spawned().iter().filter(|command| command.argv.last().is_some_and(|last| last.starts_with(line))).count()
+    }
+
     /// Runs a command line in the project, with nobody to ask.
     pub fn cli(&self, args: &[&str]) -> Finished {
         self.finish(&self.start(args))

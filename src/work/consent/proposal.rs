@@ -8,7 +8,7 @@ use crate::base::failure::{Failure, Reason, Result};
 use crate::base::{json, paths};
 use crate::project::redact::Redactor;
 use crate::project::{Project, detect};
-use crate::rules::checks::{Check, CheckKind, Routine};
+use crate::rules::checks::{Check, Routine};
 use crate::rules::config::Budget;
 use crate::rules::decisions::{Base, Choices, Delivery, Destination, Item, Permissions, Record, Rigor, Source, Terms};
 use crate::system::context::Context;
@@ -88,7 +88,7 @@ impl<'a> Setting<'a> {
             Delivery::Pr => self.pull_request(branch, choices.base.as_deref()).await?,
         };
         let mut routine = self.routine.clone();
-        routine.checks.extend(record.checks.iter().map(|line| Check::new("record", line, CheckKind::Verify)));
+        routine.checks.extend(record.checks.iter().map(|line| Check::of_record(line)));
         routine.render =
             config.design.as_ref().and_then(|design| design.live_render.clone()).filter(|_| !record.frames.is_empty());
         // The app that is rendered runs outside the walls.

@@ -6,7 +6,7 @@ use super::{Entry, ItemFate, NightSummary};
 use crate::base::failure::{Exit, Result};
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness};
 use crate::project::Project;
-use crate::rules::decisions::{Terms, WORK_LIFE};
+use crate::rules::decisions::{Rigor, Stage, Terms, WORK_LIFE};
 use crate::rules::night::Experience;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
@@ -126,7 +126,10 @@ async fn learn(machine: &dyn Machine, runs: Listing) -> Experience {
     let summaries = join_all(runs.iter().map(|(folder, _)| run::RunSummary::load(machine, folder))).await;
     let mut experience = Experience::default();
     for ((_, state), summary) in runs.iter().zip(summaries).rev() {
-        if let Ok(Some(run::RunSummary { rigor: Some(rigor), .. })) = summary {
+        let Ok(Some(run::RunSummary { rigor: Some(rigor), stages, .. })) = summary else { continue };
+        // Version 0.1.0 went through every stage at standard rigor, which is what thorough does now.
+        let has_every_stage = stages.iter().any(|time| time.stage == Some(Stage::Verify));
+        if rigor != Rigor::Standard || !has_every_stage {
             experience.add(rigor, state.spent);
         }
     }

@@ -7,18 +7,22 @@ use super::setting::Setting;
 use crate::base::text::section;
 use crate::engine::agents::Request;
 use crate::engine::worktree::Worktree;
+use crate::rules::decisions::Rigor;
 use crate::rules::review::Subject;
+use crate::rules::tier::Tier;
 use crate::work::review::Brief;
 
 pub(super) struct Briefing<'a> {
     setting: &'a Setting<'a>,
     /// The text to build from: the agreed one, until its review has edited it.
     pub spec: String,
+    /// What the reviews of the spec and the plan found, and their texts do not settle.
+    pub concerns: Vec<String>,
 }
 
 impl<'a> Briefing<'a> {
     pub fn new(setting: &'a Setting<'a>) -> Self {
-        Self { setting, spec: setting.job.terms.item.text() }
+        Self { setting, spec: setting.job.terms.item.text(), concerns: Vec::new() }
     }
 
     /// What every agent is told, with `spec` as the agreed work.
@@ -26,6 +30,11 @@ impl<'a> Briefing<'a> {
         let job = self.setting.job;
         let record = job.terms.record.without_item_text();
         job.rules.clone() + &section("The agreed work", spec) + &section("The decision record", &record)
+    }
+
+    pub fn describe_concerns(&self) -> String {
+        let heading = "What a review found in the spec or the plan. Settle it within the agreement, or ask the person";
+        section(heading, &self.concerns.join("\n"))
     }
 
     /// The checks' command lines.
@@ -39,9 +48,11 @@ impl<'a> Briefing<'a> {
         let commands = self.commands();
         Request {
             shared: self.background(&self.spec)
+                + &self.describe_concerns()
                 + &section("What the person has said since", &orders.fixes.join("\n\n"))
-                + &section("The checks, which you may run", &commands.join("\n")),
+                + &section("The checks", &commands.join("\n")),
             allow: Some(job.terms.permissions.allow.clone()),
+            tier: if job.terms.rigor == Rigor::Light { Tier::Code } else { Tier::Reasoning },
             model: job.options.build_model.clone(),
             limit: SignedDuration::from_secs(job.build_seconds.into()),
             task: json!({ "item": job.terms.item.key, "title": job.terms.item.title, "part": part }),

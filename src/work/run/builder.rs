@@ -4,17 +4,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::FollowUp;
 use super::briefing::Briefing;
 use super::commits::Committer;
 use super::pass::Pass;
 use super::setting::Setting;
-use super::summary::Route;
 use crate::base::failure::Result;
 use crate::base::text::section;
 use crate::engine::agents::Request;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::Worktree;
+use crate::rules::proof::NamedTest;
 use crate::rules::review::replies::filled;
 
 pub const RULES: &str = include_str!("prompts/builder.md");
@@ -24,6 +23,12 @@ pub const RULES: &str = include_str!("prompts/builder.md");
 pub struct Work {
     /// What you changed, as a commit's subject.
     pub summary: String,
+    /// The test that fails without your change and passes with it.
+    #[serde(default)]
+    pub test: Option<NamedTest>,
+    /// Only if no test can show the work: why not.
+    #[serde(default, rename = "noTest")]
+    pub no_test: Option<String>,
     /// For the person: each choice that was theirs to make, with what you did meanwhile.
     #[serde(default)]
     pub questions: Vec<String>,
@@ -43,6 +48,15 @@ pub(super) struct Builder<'a> {
 }
 
 impl Work {
+    pub fn test(&self) -> Option<&NamedTest> {
+        self.test.as_ref().filter(|test| !test.command.trim().is_empty())
+    }
+
+    /// Its reason for naming no test.
+    pub fn excuse(&self) -> Option<&str> {
+        self.no_test.as_deref().filter(|why| !why.trim().is_empty())
+    }
+
     pub async fn ask_for(run: &Run, key: &str, request: &Request) -> Result<Self> {
         run.ask(key, request, |work: &Self| filled(&work.summary, "summary")).await
     }
@@ -80,7 +94,7 @@ impl<'a> Builder<'a> {
     /// Leaves the builder's questions for the person.
     pub fn take_in(self, work: Work) -> Blocked {
         for question in work.questions.iter().filter(|question| !question.trim().is_empty()) {
-            self.setting.progress.defer(FollowUp::new("question", question, "", Route::Track));
+            self.setting.progress.ask_later(question);
         }
         work.blocked.filter(|cause| !cause.trim().is_empty())
     }

@@ -32,8 +32,11 @@ impl<'a> Checker<'a> {
         let setting = self.builder.setting;
         let run = self.pass.scope(key);
         let mut blocked: Blocked = None;
+        let mut previous = CheckResults::default();
         for turn in 1.. {
-            let results = run.step(&format!("checked-{turn}"), async |_| Box::pin(self.check()).await).await?;
+            let mut results = run.step(&format!("checked-{turn}"), async |_| Box::pin(self.check()).await).await?;
+            results.mark_flakes(&previous);
+            setting.progress.note_flakes(&results);
             setting.progress.update(|summary| {
                 summary.checks = results.runs.clone();
                 summary.checked = Some(results.head.clone());
@@ -50,6 +53,7 @@ impl<'a> Checker<'a> {
                 return Err(self.give_up(&results, reds));
             }
             blocked = self.send_back(&run, &mend, &results).await?;
+            previous = results;
         }
         unreachable!("the limit on reds ends the loop")
     }

@@ -41,7 +41,7 @@ impl<'a> CodeReview<'a> {
     }
 
     /// Succeeds only if the head has green checks and is the very tree that passed.
-    pub async fn carry_out(self, checked: &CheckResults, notes: &[String]) -> Result<()> {
+    pub async fn carry_out(self, checked: &CheckResults) -> Result<()> {
         let Builder { setting, worktree, .. } = self.builder;
         for inspector in &setting.extensions.inspectors {
             inspector.restore(setting.run, setting.job, worktree).await?;
@@ -52,7 +52,6 @@ impl<'a> CodeReview<'a> {
         for number in 1.. {
             setting.progress.update(|summary| summary.flags.clone_from(&flags));
             let mut brief = self.brief(checked, &flags);
-            brief.notes.extend_from_slice(notes);
             brief.rules.max_fixes = fixes_left;
             let key = format!("review-{number}");
             let run = self.pass.scope(&key);

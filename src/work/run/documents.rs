@@ -18,8 +18,8 @@ use crate::base::text::{clip, one_line, section, short_id};
 use crate::engine::agents::Request;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::{SCRATCH, Worktree};
-use crate::rules::decisions::Source;
-use crate::rules::review::{Conclusion, ReviewOutcome, Subject, stamp};
+use crate::rules::decisions::{Source, Stage};
+use crate::rules::review::{Conclusion, Finding, ReviewOutcome, Status, Subject, stamp};
 use crate::rules::tier::Tier;
 use crate::system::files;
 use crate::work::review::{self, Brief, Hooks, Target};
@@ -56,6 +56,13 @@ pub(super) struct Documents<'a> {
     pub briefing: &'a Briefing<'a>,
 }
 
+/// A document after its review.
+pub(super) struct Reviewed {
+    pub text: String,
+    /// What the review found that the text does not settle.
+    pub concerns: Vec<String>,
+}
+
 /// A run of lines before and after an edit. An unchanged run is the same on both sides.
 struct Hunk {
     old: String,
@@ -63,24 +70,36 @@ struct Hunk {
 }
 
 impl Documents<'_> {
-    /// The text to build from: the agreed one, with those edits of its review that stay within the agreement.
-    pub async fn review_spec(&self) -> Result<String> {
+    /// With every stage, the spec is edited until its review passes. Otherwise one reviewer only reads it.
+    pub async fn review_spec(&self) -> Result<Reviewed> {
+        let job = self.setting.job;
         let run = self.setting.run.scope("spec");
-        let agreed = stamp::without_stamps(&self.setting.job.terms.item.text());
-        let outcome = self.review(&run, self.briefing.for_review(Subject::Spec), &agreed).await?;
+        let agreed = stamp::without_stamps(&job.terms.item.text());
+        let mut brief = self.briefing.for_review(Subject::Spec);
+        let may_edit = job.course().includes(Stage::PlanReview);
+        brief.rules.max_fixes = if may_edit { self.setting.max_rounds() - 1 } else { 0 };
+        let outcome = self.review(&run, brief, &agreed).await?;
+        if !may_edit {
+            return Ok(Reviewed { text: agreed, concerns: concerns_of(&outcome, false) });
+        }
+        self.leave_unresolved(Subject::Spec, &outcome);
+
         let edited = outcome.document.as_ref().unwrap_or(&agreed);
         let hunks = Hunk::all_between(&agreed, edited);
         let citations = self.cite(&run, &agreed, &hunks).await?;
-        let text = self.keep_cited(&agreed, &hunks, &citations);
-        let has_passed = outcome.passed() && text == *edited;
-        run.step("kept", async |_| self.keep_spec(&text, has_passed).await).await?;
-        Ok(text)
+        let mut spec = self.keep_cited(&agreed, &hunks, &citations);
+        let has_every_edit = spec.text == *edited;
+        run.step("kept", async |_| self.keep_spec(&spec.text, outcome.passed() && has_every_edit).await).await?;
+        spec.concerns.extend(concerns_of(&outcome, has_every_edit));
+        Ok(spec)
     }
 
     pub async fn write_plan(&self) -> Result<String> {
         let Self { setting, worktree, briefing } = self;
         let request = Request {
-            shared: briefing.background(&briefing.spec) + &section("The checks", &briefing.commands().join("\n")),
+            shared: briefing.background(&briefing.spec)
+                + &briefing.describe_concerns()
+                + &section("The checks", &briefing.commands().join("\n")),
             tier: Tier::Reasoning,
             task: json!({ "item": setting.job.terms.item.key }),
             ..Request::reader("planner", &worktree.root, include_str!("prompts/planner.md"))
@@ -89,14 +108,17 @@ impl Documents<'_> {
         Ok(plan.to_markdown())
     }
 
-    pub async fn review_plan(&self, plan: &str) -> Result<String> {
+    pub async fn review_plan(&self, plan: &str) -> Result<Reviewed> {
         let run = self.setting.run;
         let mut brief = self.briefing.for_review(Subject::Plan);
         brief.background += &section("The spec that the plan is for", &self.briefing.spec);
+        brief.rules.max_fixes = self.setting.max_rounds() - 1;
         let outcome = self.review(&run.scope("plan"), brief, plan).await?;
+        self.leave_unresolved(Subject::Plan, &outcome);
+        let concerns = concerns_of(&outcome, true);
         let plan = outcome.document.unwrap_or_else(|| plan.into());
         files::replace_private(run.machine(), &run.folder().path("plan.md"), plan.as_bytes()).await?;
-        Ok(plan)
+        Ok(Reviewed { text: plan, concerns })
     }
 
     /// Asks a fresh agent which agreed words cover each changed hunk.
@@ -118,10 +140,11 @@ impl Documents<'_> {
     }
 
     /// The edited text, with each change that no citation covers reverted and put to the person.
-    fn keep_cited(&self, agreed: &str, hunks: &[Hunk], citations: &[Citation]) -> String {
+    fn keep_cited(&self, agreed: &str, hunks: &[Hunk], citations: &[Citation]) -> Reviewed {
         let record = self.setting.job.terms.record.without_item_text();
         let agreement = one_line(&format!("{agreed} {record}")).to_lowercase();
         let mut text = String::new();
+        let mut concerns = Vec::new();
         let mut number = 0;
         for hunk in hunks {
             number += usize::from(hunk.is_change());
@@ -135,8 +158,9 @@ impl Documents<'_> {
             let why = rulings.first().map_or("Nobody showed that the agreement covers it.", |ruling| &ruling.reason);
             let detail = format!("{}\n{why}", hunk.describe());
             self.setting.progress.defer(FollowUp::new("proposal", &hunk.proposal(), &detail, Route::Track));
+            concerns.push(format!("Proposed and not agreed, so not to be built. {}", one_line(&hunk.proposal())));
         }
-        text
+        Reviewed { text, concerns }
     }
 
     /// A spec that the base holds as it was agreed is updated on the branch. Any other would collide at the merge.
@@ -164,14 +188,12 @@ impl Documents<'_> {
         Committer::on_branch(self.setting, self.worktree).commit_file(path, Some(&revised), &subject).await
     }
 
-    /// What a review of a document leaves unresolved waits for the person: the agreed work can be built all the same.
+    /// Of its findings, only the choices that are the person's wait for the morning.
     async fn review(&self, run: &Run, mut brief: Brief, text: &str) -> Result<ReviewOutcome> {
-        let progress = &self.setting.progress;
         let name = brief.subject.name();
         let path = format!("{SCRATCH}/{name}.md");
         let file = paths::join(&self.worktree.dir, &path);
         brief.target = Target::Document { path };
-        brief.rules.max_fixes = self.setting.max_rounds() - 1;
         let review = async |_| {
             files::replace(run.machine(), &file, text.as_bytes()).await?;
             let stage = if brief.subject == Subject::Spec { "spec review" } else { "plan review" };
@@ -183,14 +205,42 @@ impl Documents<'_> {
             }
         };
         let outcome = run.step("reviewed", review).await?;
-        for finding in outcome.follow_ups().chain(outcome.remaining()) {
-            progress.defer(FollowUp { recommended: Route::Track, ..FollowUp::of_finding(name, finding) });
-        }
-        if !outcome.passed() {
-            progress.note(format!("The {name}'s review did not pass. {}", outcome.conclusion.cause()));
-        }
+        let is_a_choice =
+            |finding: &&Finding| matches!(finding.status, Status::JudgementCall | Status::OutsideAgreement);
+        outcome.findings.iter().filter(is_a_choice).for_each(|finding| self.put_to_the_person(brief.subject, finding));
         Ok(outcome)
     }
+
+    /// The agreed work can be built all the same. A plan is gone by the morning, so its faults go to the builder alone.
+    fn leave_unresolved(&self, subject: Subject, outcome: &ReviewOutcome) {
+        if subject == Subject::Spec {
+            outcome.remaining().for_each(|finding| self.put_to_the_person(subject, finding));
+        }
+        if !outcome.passed() {
+            let cause = outcome.conclusion.cause();
+            self.setting.progress.note(format!("The {}'s review did not pass. {cause}", subject.name()));
+        }
+    }
+
+    /// The reviewer read a copy that goes with the worktree, so the finding names the item instead.
+    fn put_to_the_person(&self, subject: Subject, finding: &Finding) {
+        let Setting { job, progress, .. } = self.setting;
+        let file = format!("The {} of \"{}\"", subject.name(), job.title());
+        let follow_up = FollowUp::of_finding(subject.name(), &Finding { file, line: 0, ..finding.clone() });
+        let is_more_work = finding.status == Status::OutsideAgreement;
+        progress.defer(FollowUp { recommended: if is_more_work { Route::Track } else { Route::Skip }, ..follow_up });
+    }
+}
+
+/// The findings that whoever builds from the document must hear of. One that was fixed counts if its edit may be gone.
+fn concerns_of(outcome: &ReviewOutcome, has_every_edit: bool) -> Vec<String> {
+    let still_stands = |finding: &&Finding| match finding.status {
+        Status::Refuted => false,
+        Status::Fixed => !has_every_edit,
+        _ => true,
+    };
+    let describe = |finding: &Finding| one_line(&format!("{} {}", finding.summary, finding.evidence));
+    outcome.findings.iter().filter(still_stands).map(describe).collect()
 }
 
 impl Citation {

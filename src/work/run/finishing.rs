@@ -12,9 +12,12 @@ use super::tasks::PATCH_BYTES;
 use crate::base::failure::{Exit, Result};
 use crate::base::text::{clip, one_line, section};
 use crate::engine::agents::Request;
+use crate::engine::checks::Inspection;
 use crate::engine::worktree::Worktree;
+use crate::rules::review::Row;
 use crate::rules::review::replies::filled;
 use crate::rules::review::shards::without_secrets;
+use crate::rules::tier::Tier;
 use crate::system::git::{Git, Patch};
 
 // Doc comments on the fields of replies are read by the model.
@@ -27,16 +30,17 @@ pub struct Trial {
     pub problems: Vec<String>,
 }
 
-/// A fresh agent tries the feature, and a builder mends what it finds. Returns notes for the code review.
-pub(super) async fn verify(builder: Builder<'_>) -> Result<Vec<String>> {
+/// A fresh agent tries the feature, and a builder mends what it finds. Whether that worked is for the code
+/// review to say, so each problem is a row for it.
+pub(super) async fn verify(builder: Builder<'_>) -> Result<Inspection> {
     or_without(builder.setting, builder.worktree, "verify", try_and_mend(builder)).await
 }
 
-async fn try_and_mend(builder: Builder<'_>) -> Result<Vec<String>> {
+async fn try_and_mend(builder: Builder<'_>) -> Result<Inspection> {
     let progress = &builder.setting.progress;
     let run = builder.setting.run.scope("verify");
     let request = builder.request(include_str!("prompts/verifier.md").into(), Value::Null);
-    let request = Request { role: "verifier".into(), model: None, ..request };
+    let request = Request { role: "verifier".into(), model: None, tier: Tier::Code, ..request };
     let try_out = async |_| {
         let trial = run.ask("trial", &request, |trial: &Trial| filled(&trial.evidence, "evidence")).await;
         builder.worktree.restore().await?;
@@ -48,10 +52,17 @@ async fn try_and_mend(builder: Builder<'_>) -> Result<Vec<String>> {
         let found = section("An agent tried the work and found this. Mend it", &problems.join("\n"));
         let request = builder.request(format!("{RULES}\n{found}"), json!({ "problems": problems }));
         if let Some(cause) = builder.edit(&run, "mend", &request).await? {
-            progress.defer(FollowUp::new("question", &cause, "", Route::Track));
+            progress.ask_later(&cause);
         }
     }
-    Ok(problems.iter().map(|problem| format!("Before a fix, a trial found: {}", one_line(problem))).collect())
+    let row = |(problem, number): (&String, usize)| Row {
+        id: format!("V-{number}"),
+        text: format!(
+            "This no longer happens, or is no fault. A trial found it, and nobody has tried since: {}",
+            one_line(problem)
+        ),
+    };
+    Ok(Inspection { rows: problems.iter().zip(1..).map(row).collect(), ..Inspection::default() })
 }
 
 pub(super) async fn revise_docs(builder: Builder<'_>) -> Result<()> {
@@ -59,7 +70,7 @@ pub(super) async fn revise_docs(builder: Builder<'_>) -> Result<()> {
     let revise = async {
         let job = setting.job;
         let prompt = docs_prompt(worktree.git(), &job.base().commit, &worktree.head(), &job.doc_routing).await?;
-        let request = Request { role: "documenter".into(), ..builder.request(prompt, Value::Null) };
+        let request = Request { role: "documenter".into(), tier: Tier::Code, ..builder.request(prompt, Value::Null) };
         builder.edit(setting.run, "docs", &request).await?;
         Ok(())
     };

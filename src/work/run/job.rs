@@ -12,7 +12,7 @@ use crate::project::backlog::BacklogDir;
 use crate::project::{Project, instructions};
 use crate::rules::checks::CheckKind;
 use crate::rules::config::Tracker;
-use crate::rules::decisions::{Base, Stage, Terms, layout};
+use crate::rules::decisions::{Base, Course, Rigor, Stage, Terms, layout};
 use crate::rules::knowledge::{Audience, Knowledge};
 use crate::rules::review::{Subject, stamp};
 use crate::system::machine::Machine;
@@ -47,6 +47,10 @@ pub struct RunJob {
     record: String,
     #[serde(default)]
     pub tracker: Tracker,
+    /// False in a job that version 0.1.0 froze. Such a run ends as it began: above light rigor with every stage, and
+    /// with no proof.
+    #[serde(default)]
+    pub is_sized: bool,
 }
 
 /// What no agreement covers.
@@ -87,14 +91,7 @@ impl RunJob {
             return Err(Failure::new(Reason::NoChecks, message));
         }
         super::design::require_renderer(project, &terms)?;
-        let mut briefs = Vec::new();
-        let reviews = [(Stage::SpecReview, Subject::Spec), (Stage::PlanReview, Subject::Plan)];
-        for (stage, subject) in reviews.into_iter().chain([(Stage::CodeReview, Subject::Code)]) {
-            if terms.rigor.includes(stage) {
-                let target = Target::Document { path: String::new() };
-                briefs.push(Brief::load(machine, project, subject, target, terms.rigor).await?);
-            }
-        }
+        let briefs = load_briefs(machine, project, terms.rigor).await?;
         let backlog = BacklogDir::find(machine, &project.root).await?.map(|folder| folder.dir);
         let places = backlog.iter().map(|dir| format!("{dir}/plans"));
         let places: Vec<String> = places.chain([paths::join(&project.root, config.plans_dir())]).collect();
@@ -117,6 +114,7 @@ impl RunJob {
             plan: written_plan(machine, top, &places, &terms).await?,
             is_half_built: earlier.is_some_and(|(_, summary)| !summary.is_built),
             tracker: config.tracker.clone(),
+            is_sized: true,
             briefs,
             terms,
             options,
@@ -160,9 +158,19 @@ impl RunJob {
         layout::canonical(text) == layout::canonical(&self.terms.record.to_markdown())
     }
 
+    pub fn course(&self) -> Course {
+        let Terms { rigor, item, record, .. } = &self.terms;
+        if self.is_sized || *rigor == Rigor::Light {
+            Course::of(*rigor, item, record)
+        } else {
+            Course::with_every_stage()
+        }
+    }
+
     /// In their order.
     pub fn stages(&self) -> Vec<Stage> {
-        Stage::ALL.into_iter().filter(|stage| self.terms.rigor.includes(*stage)).collect()
+        let course = self.course();
+        Stage::ALL.into_iter().filter(|stage| course.includes(*stage)).collect()
     }
 
     pub fn branch(&self) -> &str {
@@ -185,12 +193,19 @@ impl RunJob {
     /// The stage that the rigor and the stamps start it at, and why. Work on its branch may take it further.
     pub fn first_stage(&self) -> (Stage, String) {
         let is_hardened = self.terms.item.spec.as_ref().is_some_and(|spec| stamp::is_hardened(&spec.text, "spec"));
+        let course = self.course();
+        let has_every_stage = course.includes(Stage::PlanReview);
         match &self.plan {
-            _ if !self.terms.rigor.includes(Stage::Plan) => (Stage::Build, "the rigor is light".into()),
+            _ if self.terms.rigor == Rigor::Light => (Stage::Build, "the rigor is light".into()),
             Some((path, text)) if stamp::is_hardened(text, "plan") => (Stage::Build, format!("{path} is stamped")),
-            Some((path, _)) => (Stage::PlanReview, format!("{path} has no stamp for its text")),
-            None if is_hardened => (Stage::Plan, "the spec is stamped".into()),
-            None => (Stage::SpecReview, "nothing is stamped or built yet".into()),
+            Some((path, _)) if has_every_stage => (Stage::PlanReview, format!("{path} has no stamp for its text")),
+            Some((path, _)) => (Stage::Build, format!("{path} is your plan")),
+            None if has_every_stage && is_hardened => (Stage::Plan, "the spec is stamped".into()),
+            None if has_every_stage => (Stage::SpecReview, "nothing is stamped or built yet".into()),
+            None => match course.growth.into_iter().next() {
+                Some(growth) => (growth.stage, growth.sign),
+                None => (Stage::Build, "nothing calls for a spec review or a plan".into()),
+            },
         }
     }
 }
@@ -203,6 +218,21 @@ impl Orders {
     pub async fn save(&self, machine: &dyn Machine, folder: &Folder) -> Result<()> {
         store::write(machine, &folder.path("orders.json"), self).await
     }
+}
+
+/// At standard rigor, a spec gets one reviewer and a plan none.
+async fn load_briefs(machine: &dyn Machine, project: &Project, rigor: Rigor) -> Result<Vec<Brief>> {
+    let reviews = match rigor {
+        Rigor::Light => vec![(Subject::Code, rigor)],
+        Rigor::Standard => vec![(Subject::Spec, Rigor::Light), (Subject::Code, rigor)],
+        Rigor::Thorough => vec![(Subject::Spec, rigor), (Subject::Plan, rigor), (Subject::Code, rigor)],
+    };
+    let mut briefs = Vec::new();
+    for (subject, rigor) in reviews {
+        let target = Target::Document { path: String::new() };
+        briefs.push(Brief::load(machine, project, subject, target, rigor).await?);
+    }
+    Ok(briefs)
 }
 
 /// The newest file that is named after the item or its spec, with or without a date before and `-plan` after.

@@ -1,4 +1,4 @@
-//! Turning what went wrong into edits to the project's instruction files. They are only ever proposed.
+//! Turning what went wrong into edits to the project's instructions and review knowledge. They are only ever proposed.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ use crate::engine::checks::CheckResults;
 use crate::engine::workflow::journal::{self, CallRecord, Entry};
 use crate::engine::workflow::{Folder, Run};
 use crate::project::instructions::FILES;
+use crate::rules::knowledge::{Audience, Knowledge, KnowledgeFile};
 use crate::rules::review::{Finding, ReviewOutcome, Status};
 use crate::rules::tier::Tier;
 use crate::system::files;
@@ -27,7 +28,7 @@ pub const MOST_EVENTS: usize = 40;
 // Doc comments on the fields of replies are read by the model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lesson {
-    /// CLAUDE.md, AGENTS.md or .claude/CLAUDE.md: the one that the project has.
+    /// One of the files that you were given to choose from.
     pub file: String,
     /// The text that the rule replaces, exactly. Empty to add the rule at the end.
     #[serde(default)]
@@ -113,13 +114,14 @@ pub async fn propose(run: &Run, dir: &str, rules: &str, events: &[String]) -> Re
     if events.is_empty() {
         return Ok(Vec::new());
     }
+    let editable = Editable::load(run, rules).await?;
     let request = |role, prompt: String, task| Request {
-        shared: rules.to_owned() + &section("What happened", &events.join("\n\n")),
+        shared: editable.describe() + &section("What happened", &events.join("\n\n")),
         tier: Tier::Reasoning,
         task,
         ..Request::reader(role, dir, prompt)
     };
-    let validate = |Lessons { lessons }: &Lessons| match lessons.iter().find_map(|lesson| lesson.fault(rules)) {
+    let validate = |Lessons { lessons }: &Lessons| match lessons.iter().find_map(|lesson| lesson.fault(&editable)) {
         _ if lessons.len() > MOST_LESSONS => Err(format!("give at most {MOST_LESSONS} lessons")),
         fault => fault.map_or(Ok(()), Err),
     };
@@ -138,6 +140,43 @@ pub async fn propose(run: &Run, dir: &str, rules: &str, events: &[String]) -> Re
     let vetting = run.ask("vetting", &request("vetter", prompt, json!({ "lessons": lessons })), validate).await?;
     let is_kept = |number| vetting.verdicts.iter().any(|verdict| verdict.lesson == number && verdict.keep);
     Ok(lessons.into_iter().zip(1..).filter(|(_, number)| is_kept(*number)).map(|(lesson, _)| lesson).collect())
+}
+
+/// The files that a lesson may edit: the project's instructions, and what it tells its reviewers.
+struct Editable<'a> {
+    instructions: &'a str,
+    for_reviewers: Vec<KnowledgeFile>,
+}
+
+impl<'a> Editable<'a> {
+    async fn load(run: &Run, instructions: &'a str) -> Result<Self> {
+        let mut files = Knowledge::load(run.machine(), &run.state().root).await?.files;
+        files.retain(|file| match file.audience {
+            Audience::AllReviewers | Audience::Reviewer(_) | Audience::Security | Audience::TestReviewers => true,
+            Audience::Docs | Audience::Design | Audience::Intake => false,
+        });
+        // A new file of ours would hide one of the same name in second-shift's folder.
+        if !files.iter().any(|file| file.audience == Audience::AllReviewers) {
+            let path = ".claude/thirdshift/review-context.md".into();
+            files.push(KnowledgeFile { path, audience: Audience::AllReviewers, text: String::new() });
+        }
+        Ok(Self { instructions, for_reviewers: files })
+    }
+
+    fn paths(&self) -> Vec<&str> {
+        FILES.into_iter().chain(self.for_reviewers.iter().map(|file| file.path.as_str())).collect()
+    }
+
+    fn text_of(&self, path: &str) -> Option<&str> {
+        let for_reviewers = self.for_reviewers.iter().find(|file| file.path == path);
+        for_reviewers.map(|file| file.text.as_str()).or(FILES.contains(&path).then_some(self.instructions))
+    }
+
+    fn describe(&self) -> String {
+        let texts = self.for_reviewers.iter().map(|file| section(&format!("For reviewers: {}", file.path), &file.text));
+        let choice = section("The files that a lesson may edit", &self.paths().join("\n"));
+        format!("{}{}{choice}", self.instructions, texts.collect::<String>())
+    }
 }
 
 impl Lesson {
@@ -175,14 +214,15 @@ impl Lesson {
         format!("In {}: {}\n{old}Why: {}", self.file, self.rule.trim(), self.why.trim())
     }
 
-    fn fault(&self, rules: &str) -> Option<String> {
-        if !FILES.contains(&self.file.as_str()) {
-            Some(format!("`file` must be one of {}", FILES.join(", ")))
-        } else if self.rule.trim().is_empty() || self.why.trim().is_empty() {
+    fn fault(&self, editable: &Editable) -> Option<String> {
+        let Some(text) = editable.text_of(&self.file) else {
+            return Some(format!("`file` must be one of {}", editable.paths().join(", ")));
+        };
+        if self.rule.trim().is_empty() || self.why.trim().is_empty() {
             Some("a lesson needs a rule and a why".into())
         } else if self.rule.chars().count() + self.old.chars().count() > 800 {
             Some("a lesson is too long".into())
-        } else if !rules.contains(self.old.trim()) {
+        } else if !text.contains(self.old.trim()) {
             Some("an `old` is not in the project's rules".into())
         } else {
             None

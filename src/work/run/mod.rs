@@ -27,6 +27,7 @@ pub mod lore;
 mod pass;
 pub mod plan;
 mod progress;
+mod proving;
 pub mod revision;
 mod setting;
 mod stages;

@@ -9,6 +9,7 @@ use super::summary::{Route, StageTime};
 use super::{FollowUp, RunSummary};
 use crate::base::failure::{Failure, Result};
 use crate::base::text::one_line;
+use crate::engine::checks::CheckResults;
 use crate::engine::workflow::Run;
 use crate::rules::decisions::Stage;
 use crate::rules::spent::Spent;
@@ -40,6 +41,15 @@ impl<'a> Progress<'a> {
 
     pub fn defer(&self, follow_up: FollowUp) {
         self.summary.borrow_mut().defer(follow_up);
+    }
+
+    /// For a question that the run can go on without.
+    pub fn ask_later(&self, question: &str) {
+        self.defer(FollowUp::new("question", question, "", Route::Track));
+    }
+
+    pub fn note_flakes(&self, results: &CheckResults) {
+        self.summary.borrow_mut().flaky.extend(results.flaky_names());
     }
 
     /// Leaves the person the question, and gives the failure that ends the run.

@@ -10,12 +10,13 @@ use super::code_review::CodeReview;
 use super::commits::Committer;
 use super::documents::Documents;
 use super::pass::{DELIVERED, Pass};
+use super::proving::Prover;
 use super::setting::Setting;
 use super::tasks::Build;
 use super::{finishing, lore};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::short_id;
-use crate::engine::checks::{self, CheckResults};
+use crate::engine::checks::{self, CheckResults, Inspection};
 use crate::engine::workflow::Guard;
 use crate::engine::worktree::Worktree;
 use crate::rules::decisions::Stage;
@@ -29,7 +30,7 @@ pub(super) struct Stages<'a> {
     // What earlier stages hand to later ones.
     briefing: Briefing<'a>,
     plan: String,
-    notes_for_review: Vec<String>,
+    trial: Inspection,
     checked: CheckResults,
 }
 
@@ -42,7 +43,7 @@ impl<'a> Stages<'a> {
             pass,
             briefing: Briefing::new(setting),
             plan: setting.job.plan.as_ref().map(|(_, text)| text.clone()).unwrap_or_default(),
-            notes_for_review: Vec::new(),
+            trial: Inspection::default(),
             checked: CheckResults::default(),
         }
     }
@@ -51,9 +52,11 @@ impl<'a> Stages<'a> {
         let Setting { run, job, progress, repository, .. } = self.setting;
         let first = progress.during(None, self.set_up().boxed_local()).await?;
         if !self.pass.is_delivered(run)? {
-            progress.update(|summary| summary.review = None);
+            progress.update(|summary| (summary.review, summary.proof) = (None, None));
             branches::forget(run.machine(), repository, &job.terms.item.key).await?;
         }
+        let growth = job.course().growth.into_iter().filter(|growth| growth.stage >= first);
+        progress.update(|summary| summary.growth = growth.map(|growth| growth.describe()).collect());
         for stage in job.stages().into_iter().filter(|stage| *stage >= first) {
             if stage == Stage::Checks {
                 self.close_build().await?;
@@ -65,19 +68,23 @@ impl<'a> Stages<'a> {
 
     async fn go_through(&mut self, stage: Stage) -> Result<()> {
         let documents = Documents { setting: self.setting, worktree: self.worktree, briefing: &self.briefing };
-        let this_pass = self.pass.scope(self.setting.run);
         match stage {
-            Stage::SpecReview => self.briefing.spec = documents.review_spec().await?,
-            Stage::Plan => self.plan = documents.write_plan().await?,
-            Stage::PlanReview => self.plan = documents.review_plan(&self.plan).await?,
-            Stage::Build => Build::new(self.builder(), &self.plan, self.pass).carry_out().await?,
-            Stage::Verify => self.notes_for_review = finishing::verify(self.builder()).await?,
-            Stage::Docs => finishing::revise_docs(self.builder()).await?,
-            Stage::Checks => self.checked = Checker::new(self.builder(), &this_pass).until_green("checks").await?,
-            Stage::CodeReview => {
-                let review = CodeReview::new(self.builder(), &this_pass);
-                review.carry_out(&self.checked, &self.notes_for_review).await?;
+            Stage::SpecReview => {
+                let spec = documents.review_spec().await?;
+                self.briefing.spec = spec.text;
+                self.briefing.concerns.extend(spec.concerns);
             }
+            Stage::Plan => self.plan = documents.write_plan().await?,
+            Stage::PlanReview => {
+                let plan = documents.review_plan(&self.plan).await?;
+                self.plan = plan.text;
+                self.briefing.concerns.extend(plan.concerns);
+            }
+            Stage::Build => Build::new(self.builder(), &self.plan, self.pass).carry_out().await?,
+            Stage::Verify => self.trial = finishing::verify(self.builder()).await?,
+            Stage::Docs => finishing::revise_docs(self.builder()).await?,
+            Stage::Checks => self.checked = self.check_and_prove().await?,
+            Stage::CodeReview => self.review_code().await?,
             Stage::Deliver => self.deliver().await?,
             Stage::Lore => self.learn().await?,
         }
@@ -108,6 +115,7 @@ impl<'a> Stages<'a> {
     async fn prove_base(&self) -> Result<()> {
         let Setting { job, orders, redactor, .. } = self.setting;
         let results = checks::prove(self.worktree, None, job.overlap_checks).await?;
+        self.setting.progress.note_flakes(&results);
         if results.red.is_empty() || job.options.allow_red_base || orders.allow_red_base {
             return Ok(());
         }
@@ -133,6 +141,25 @@ impl<'a> Stages<'a> {
         let committer = Committer::on_branch(self.setting, self.worktree);
         run.step("plan-deleted", async |_| committer.delete_plan().await).await?;
         run.step("trailer", async |_| committer.ensure_trailer().await).await
+    }
+
+    async fn check_and_prove(&self) -> Result<CheckResults> {
+        let this_pass = self.pass.scope(self.setting.run);
+        let mut checked = Checker::new(self.builder(), &this_pass).until_green("checks").await?;
+        if self.setting.job.is_sized {
+            checked = Prover::new(self.builder(), &this_pass).before_review(checked).await?;
+        }
+        checked.inspections.push(self.trial.clone());
+        Ok(checked)
+    }
+
+    async fn review_code(&self) -> Result<()> {
+        let this_pass = self.pass.scope(self.setting.run);
+        CodeReview::new(self.builder(), &this_pass).carry_out(&self.checked).await?;
+        if self.setting.job.is_sized {
+            Prover::new(self.builder(), &this_pass).after_review().await?;
+        }
+        Ok(())
     }
 
     async fn deliver(&self) -> Result<()> {
@@ -162,7 +189,8 @@ impl<'a> Stages<'a> {
     /// The work is delivered, so nothing that goes wrong here changes the outcome.
     async fn learn(&self) -> Result<()> {
         let Setting { run, job, progress, .. } = self.setting;
-        if self.pass.number > 1 {
+        // A night learns once, from all of its runs.
+        if self.pass.number > 1 || run.state().parent.is_some() {
             return Ok(());
         }
         let learn = async |_| {

@@ -1,5 +1,7 @@
 //! What came of a run, kept up to date as it goes. `report`, `night` and `--json` all read this.
 
+use std::collections::BTreeSet;
+
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +12,12 @@ use crate::base::outline::Outline;
 use crate::base::reason::APPROVED;
 use crate::base::style::Style;
 use crate::base::text::short_id;
-use crate::base::text::{clip, count, one_line, span};
+use crate::base::text::{clip, count, one_line, span, tail};
 use crate::engine::checks::CheckRun;
 use crate::engine::workflow::journal::CallRecord;
 use crate::engine::workflow::{Ending, Folder};
 use crate::rules::decisions::{Base, Rigor, Stage};
+use crate::rules::proof::Proof;
 use crate::rules::review::replies::Score;
 use crate::rules::review::{Conclusion, Finding, ReviewOutcome, Status};
 use crate::rules::spent::{Limit, Spent};
@@ -42,6 +45,12 @@ pub struct RunSummary {
     /// The latest checks, and the commit that they ran on.
     pub checks: Vec<CheckRun>,
     pub checked: Option<String>,
+    /// The checks that failed, and then passed on the same files.
+    pub flaky: BTreeSet<String>,
+    /// `None` until the checks are green.
+    pub proof: Option<Proof>,
+    /// The stages that signs in the work added, and why. The review says the same of its reviewers.
+    pub growth: Vec<String>,
     pub review: Option<ReviewOutcome>,
     /// Changes that could make a check prove less.
     pub flags: Vec<String>,
@@ -274,6 +283,15 @@ impl RunSummary {
             let each = Some(each.collect::<Vec<_>>().join(", ")).filter(|each| !each.is_empty());
             outline.fact("Checks", &format!("{} at {}", each.as_deref().unwrap_or("none ran"), short_id(commit)));
         }
+        if !self.flaky.is_empty() {
+            outline.fact("Flaky", &describe_flakes(&self.flaky));
+        }
+        if let Some(proof) = &self.proof {
+            outline.fact("Proof", &proof.describe());
+            let last_words = |(heading, output): (String, &str)| format!("{heading}: {}", tail(&one_line(output), 300));
+            outline.list("Its output", proof.outputs().into_iter().map(last_words));
+        }
+        outline.list("It grew", self.growth.iter().cloned());
         if let Some(review) = &self.review {
             outline.fact("Review", &describe_review(review));
             outline.list("Review grew", review.growth.iter().cloned());
@@ -342,4 +360,9 @@ fn describe_review(review: &ReviewOutcome) -> String {
         format!(", {honored} of {} honored", count(review.rows.len(), "row"))
     };
     review.describe() + &rows
+}
+
+pub fn describe_flakes(names: &BTreeSet<String>) -> String {
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    format!("{} failed, and then passed on the same files.", names.join(" and "))
 }

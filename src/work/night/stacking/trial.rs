@@ -7,7 +7,7 @@ use crate::base::failure::Result;
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::Folder;
 use crate::engine::worktree::{Site, Worktree};
-use crate::rules::checks::{Check, Routine};
+use crate::rules::checks::Routine;
 use crate::rules::decisions::Base;
 use crate::system::git::{Git, Merge, RefName};
 use crate::system::store;
@@ -77,7 +77,7 @@ impl Stacker<'_> {
         // The checks are those that were agreed last.
         let Some((_, last)) = jobs.iter().max_by_key(|(id, _)| night.items[*id].has_worked()) else { return Ok(None) };
         let mut routine = last.terms.routine.clone();
-        routine.checks.retain(|check| !is_from_a_record(check));
+        routine.checks.retain(|check| !check.is_from_the_record());
         let site = Site { repository, root: &last.root, routine: &routine };
         let onto = self.onto.clone();
         let work = async |worktree: &Worktree| {
@@ -87,7 +87,9 @@ impl Stacker<'_> {
             }
             let mut worktree = worktree.clone();
             let merged = jobs.iter().filter(|(id, _)| trial.merged.contains(id));
-            for check in merged.flat_map(|(_, job)| &job.terms.routine.checks).filter(|check| is_from_a_record(check)) {
+            for check in
+                merged.flat_map(|(_, job)| &job.terms.routine.checks).filter(|check| check.is_from_the_record())
+            {
                 if !worktree.routine.checks.contains(check) {
                     worktree.routine.checks.push(check.clone());
                 }
@@ -180,10 +182,6 @@ impl Stacker<'_> {
         }
         Ok(restacked.outcome)
     }
-}
-
-fn is_from_a_record(check: &Check) -> bool {
-    check.name == "record"
 }
 
 /// Puts the worktree's head on the branch `wanted`. One that a person has moved or checked out is theirs, so it then

@@ -4,11 +4,14 @@ use super::RunEnd;
 use crate::base::text::{clip, count, one_line, span};
 use crate::project::redact::Redactor;
 use crate::rules::decisions::Ticket;
-use crate::trackers::github::markdown::{cell, inert};
+use crate::trackers::github::markdown::{cell, fenced, inert};
+use crate::work::run::summary::describe_flakes;
 use crate::work::run::{RunJob, RunSummary};
 
 /// Leaves room in GitHub's 65,536 characters. The whole record is in the branch.
 const LONGEST_RECORD: usize = 40_000;
+/// Each has at most about 3,000 characters.
+const MOST_OUTPUTS: usize = 4;
 const ADDRESSED: &str = "<!-- thirdshift:addressed ";
 
 pub fn title(job: &RunJob) -> String {
@@ -53,6 +56,10 @@ impl Description<'_> {
 
     fn with_our_parts(&self, body: &str) -> String {
         let body = with_part(body, "record", &record(self.job, self.redactor));
+        let body = match proof(self.summary, self.redactor) {
+            Some(proof) => with_part(&body, "proof", &proof),
+            None => body,
+        };
         with_part(&body, &format!("cost {}", self.run), &cost(self.run, self.summary, self.end.slug()))
     }
 }
@@ -70,6 +77,21 @@ fn record(job: &RunJob, redactor: &Redactor) -> String {
         job.record_path(),
         inert(&redactor.clean(&clip(&record.without_item_text(), LONGEST_RECORD))),
     )
+}
+
+/// The proof with its outputs, and the checks that were flaky.
+fn proof(summary: &RunSummary, redactor: &Redactor) -> Option<String> {
+    let proof = summary.proof.as_ref()?;
+    let mut text = format!("**Proof: {}.** {}", proof.verdict(), cell(&redactor.clean(&proof.why)));
+    for (heading, output) in proof.outputs().into_iter().take(MOST_OUTPUTS) {
+        // Even in a fence, one of our markers would be taken for ours.
+        let output = fenced("text", &inert(&redactor.clean(output)));
+        text += &format!("\n\n<details><summary>{}</summary>\n\n{output}\n</details>", cell(&redactor.clean(&heading)));
+    }
+    if !summary.flaky.is_empty() {
+        text += &format!("\n\nFlaky: {}", cell(&describe_flakes(&summary.flaky)));
+    }
+    Some(text)
 }
 
 fn cost(run: &str, summary: &RunSummary, slug: &str) -> String {

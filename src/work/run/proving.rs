@@ -1,0 +1,258 @@
+//! Running the builder's test with the change and without it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::builder::{Builder, Work};
+use super::checking::Checker;
+use super::flags;
+use super::setting::Setting;
+use crate::base::failure::{Reason, Result};
+use crate::base::paths;
+use crate::base::text::{section, sha256, tail};
+use crate::engine::checks::{self, CheckResults, Inspection};
+use crate::engine::workflow::Run;
+use crate::engine::worktree::Worktree;
+use crate::project::verify;
+use crate::rules::checks::CheckKind;
+use crate::rules::proof::{NamedTest, Proof, TestResult, TestRun, TriedTest};
+use crate::rules::review::Row;
+use crate::system::git::Change;
+use crate::system::process::Output;
+
+/// How much of each of a test's streams is kept: its end.
+const OUTPUT_BYTES: usize = 1500;
+/// A shell's exit codes for a command that it cannot start.
+const CANNOT_START: [i32; 2] = [126, 127];
+
+#[derive(Clone, Copy)]
+pub(super) struct Prover<'a> {
+    builder: Builder<'a>,
+    /// The pass's scope.
+    pass: &'a Run,
+}
+
+/// The tests that a builder was sent back with, and then put something else in the place of.
+#[derive(Serialize, Deserialize)]
+struct Replaced {
+    replaced: Vec<NamedTest>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(builder: Builder<'a>, pass: &'a Run) -> Self {
+        Self { builder, pass }
+    }
+
+    /// For a head whose checks are green. A test that shows nothing goes back once.
+    /// Returns the checks of the head that this leaves, with what the reviewer must know of the proof.
+    pub async fn before_review(self, mut checked: CheckResults) -> Result<CheckResults> {
+        let mut proof = self.prove("proof/first", &checked).await?;
+        if proof.faulty_tests().next().is_some() {
+            self.send_back(&proof).await?;
+            checked = Checker::new(self.builder, self.pass).until_green("proof/checks").await?;
+            proof = self.prove("proof/again", &checked).await?;
+        }
+        checked.inspections.push(for_the_reviewer(&proof));
+        Ok(checked)
+    }
+
+    /// The review's fixes may have changed the work, or its test.
+    pub async fn after_review(self) -> Result<()> {
+        let runs = self.builder.setting.progress.summary().checks;
+        self.prove("proof/last", &CheckResults { runs, ..CheckResults::default() }).await?;
+        Ok(())
+    }
+
+    async fn prove(self, key: &str, checked: &CheckResults) -> Result<Proof> {
+        let proof = self.pass.step(key, async |_| Box::pin(self.try_all(checked)).await).await?;
+        self.builder.setting.progress.update(|summary| summary.proof = Some(proof.clone()));
+        Ok(proof)
+    }
+
+    async fn send_back(self, proof: &Proof) -> Result<()> {
+        self.pass.update(|state| state.activity = "mending the test".into());
+        let faults: Vec<String> = proof.faulty_tests().map(TriedTest::explain).collect();
+        let prompt = format!("{}\n{}", include_str!("prompts/unproven.md"), section("What happened", &faults.concat()));
+        let request = self.builder.request(prompt, json!({ "unproven": faults }));
+        if let Some(cause) = self.builder.edit(self.pass, "proof/mend", &request).await? {
+            self.builder.setting.progress.ask_later(&cause);
+        }
+        let reply = Work::ask_for(self.pass, "proof/mend", &request).await?;
+        let has_answered = reply.test().is_some() || reply.excuse().is_some();
+        let faulty = proof.faulty_tests().map(|tried| &tried.test);
+        let replaced = faulty.filter(|test| has_answered && reply.test() != Some(test)).cloned().collect();
+        self.pass.step("proof/replaced", async |_| Ok(Replaced { replaced })).await?;
+        Ok(())
+    }
+
+    /// Every test that a builder of this run has named and not replaced.
+    async fn try_all(self, checked: &CheckResults) -> Result<Proof> {
+        let Builder { setting, worktree, .. } = self.builder;
+        let replies: Vec<Work> = setting.run.results();
+        let mut seen: Vec<NamedTest> =
+            setting.run.results().into_iter().flat_map(|one: Replaced| one.replaced).collect();
+        let tree: String = worktree.git().tree_of(&worktree.head()).await?.into();
+        let mut tried = Vec::new();
+        for test in replies.iter().filter_map(Work::test) {
+            if !seen.contains(test) {
+                seen.push(test.clone());
+                let one = self.try_one(test, &tree, &tried, checked).await?;
+                tried.push(one);
+            }
+        }
+        Ok(Proof::of(tree, tried, replies.iter().rev().find_map(Work::excuse)))
+    }
+
+    /// Neither side runs if the same command has run on the same files: earlier in the run, or `just_now`.
+    async fn try_one(
+        self,
+        test: &NamedTest,
+        tree: &str,
+        just_now: &[TriedTest],
+        checked: &CheckResults,
+    ) -> Result<TriedTest> {
+        let Setting { run, job, .. } = self.builder.setting;
+        let laid_over = self.files_to_lay_over(test).await?;
+        let blobs: Vec<_> = laid_over.iter().map(|change| (&change.path, &change.new_blob)).collect();
+        let overlay = sha256(json!([job.base().commit, blobs]).to_string().as_bytes());
+        let missing = self.missing_files(test).await?;
+        let mut tried = TriedTest { test: test.clone(), missing, overlay, on_head: None, on_base: None };
+        if test.files.is_empty() || !tried.missing.is_empty() {
+            return Ok(tried);
+        }
+
+        let proofs: Vec<Proof> = run.results();
+        let mut earlier: Vec<(&str, &TriedTest)> = just_now.iter().map(|one| (tree, one)).collect();
+        earlier.extend(proofs.iter().flat_map(|proof| proof.tests.iter().map(|one| (proof.tree.as_str(), one))));
+        earlier.retain(|(_, one)| one.test.command == test.command);
+
+        let on_head = match earlier.iter().filter(|(own, _)| *own == tree).find_map(|(_, one)| one.on_head.clone()) {
+            Some(known) => known,
+            None => self.run_on_head(&test.command, checked).await?,
+        };
+        if on_head.result == TestResult::Passed {
+            let alike = earlier.iter().filter(|(_, one)| one.overlay == tried.overlay);
+            tried.on_base = match alike.filter_map(|(_, one)| one.on_base.clone()).next() {
+                Some(known) => Some(known),
+                None => Some(self.run_on_base(&test.command, &laid_over).await?),
+            };
+        }
+        Ok(TriedTest { on_head: Some(on_head), ..tried })
+    }
+
+    /// The test's files, and every other changed file that is a test or that its command names. Without those it
+    /// could fail on the base for the mere lack of one.
+    async fn files_to_lay_over(self, test: &NamedTest) -> Result<Vec<Change>> {
+        let Builder { setting, worktree, .. } = self.builder;
+        let named: Vec<String> = test.files.iter().filter_map(|file| self.path_from_top(file)).collect();
+        let command = std::slice::from_ref(&test.command);
+        let mut changes = worktree.git().changes(&setting.job.base().commit, &worktree.head()).await?;
+        changes.retain(|Change { path, .. }| {
+            named.iter().any(|file| file.is_empty() || paths::below(file, path).is_some())
+                || flags::is_test(path)
+                || flags::names(command, paths::file_name(path))
+        });
+        Ok(changes)
+    }
+
+    async fn missing_files(self, test: &NamedTest) -> Result<Vec<String>> {
+        let worktree = self.builder.worktree;
+        let mut missing = Vec::new();
+        for file in &test.files {
+            match self.path_from_top(file) {
+                Some(path) if worktree.git().has_file(&worktree.head(), &path).await? => {}
+                _ => missing.push(file.clone()),
+            }
+        }
+        Ok(missing)
+    }
+
+    /// `None` if the file, as a builder named it, lies outside the worktree.
+    fn path_from_top(self, file: &str) -> Option<String> {
+        let worktree = self.builder.worktree;
+        let file = paths::from_native(file.trim(), worktree.run.machine().facts().platform);
+        paths::below(&worktree.dir, &paths::join(&worktree.root, &file)).map(Into::into)
+    }
+
+    /// Like a check, it does not see the ignored files that agents wrote.
+    async fn run_on_head(self, command: &str, checked: &CheckResults) -> Result<TestRun> {
+        let Builder { setting, worktree, .. } = self.builder;
+        let as_a_check = worktree.routine.checks.iter().find(|check| {
+            let is_green = checked.runs.iter().any(|run| run.green && run.line == check.line);
+            check.line == command.trim() && check.dir.is_empty() && is_green
+        });
+        if let Some(check) = as_a_check {
+            return Ok(TestRun {
+                result: TestResult::Passed,
+                output: format!("It passed as the check {}.", check.name),
+            });
+        }
+        setting.require_time_left()?;
+        worktree.shelf().put_away().await?;
+        let ran = checks::in_turn(worktree, setting.job.overlap_checks, run_test(worktree, command)).await;
+        worktree.shelf().drop_output().await?;
+        worktree.shelf().give_back().await?;
+        ran
+    }
+
+    /// In a worktree of its own, where nothing that was built from the change is left.
+    async fn run_on_base(self, command: &str, laid_over: &[Change]) -> Result<TestRun> {
+        let Builder { setting, worktree, .. } = self.builder;
+        let Setting { run, job, .. } = setting;
+        setting.require_time_left()?;
+        let paths: Vec<String> = laid_over.iter().map(|change| change.path.clone()).collect();
+        let lay_over_and_run = async |base: &Worktree| {
+            base.git().restore_files(&worktree.head(), &paths).await?;
+            for lane in base.routine.checks.iter().filter(|check| check.kind == CheckKind::SetUp) {
+                if let Some(log) = base.set_up().run(&lane.dir, &lane.line).await? {
+                    return Ok(did_not_run(format!("{}: {}\n{log}", lane.name, lane.line)));
+                }
+            }
+            run_test(base, command).await
+        };
+        let in_its_turn =
+            async |base: &Worktree| checks::in_turn(base, job.overlap_checks, lay_over_and_run(base)).await;
+        let name = format!("{}-proof", run.id());
+        match checks::in_worktree(run, &setting.site(), &name, &job.base().commit, in_its_turn).await {
+            Err(failure) if failure.reason == Reason::SetUpFailed => Ok(did_not_run(failure.to_string())),
+            ran => ran,
+        }
+    }
+}
+
+async fn run_test(worktree: &Worktree, command: &str) -> Result<TestRun> {
+    match worktree.shell().run("", command, verify::LIMIT).await {
+        Ok(output) => Ok(judge(&output)),
+        Err(failure) if failure.reason == Reason::Usage => Ok(did_not_run(failure.to_string())),
+        Err(failure) => Err(failure),
+    }
+}
+
+fn judge(output: &Output) -> TestRun {
+    let (result, ending) = match output.code {
+        _ if output.succeeded() => (TestResult::Passed, "It exited with 0.".into()),
+        _ if output.timed_out => (TestResult::DidNotRun, "It ran out of time.".into()),
+        Some(code) if CANNOT_START.contains(&code) => (TestResult::DidNotRun, format!("It exited with {code}.")),
+        Some(code) => (TestResult::Failed, format!("It exited with {code}.")),
+        None => (TestResult::DidNotRun, "A signal ended it.".into()),
+    };
+    let parts = [tail(&output.stdout, OUTPUT_BYTES).trim(), tail(&output.stderr, OUTPUT_BYTES).trim(), &ending];
+    let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    TestRun { result, output: parts.join("\n") }
+}
+
+fn did_not_run(output: String) -> TestRun {
+    TestRun { result: TestResult::DidNotRun, output }
+}
+
+/// Code sees that a test fails, and not why. That, and whether the work could have had a test, is for the reviewer.
+fn for_the_reviewer(proof: &Proof) -> Inspection {
+    let mut notes = vec![format!("Thirdshift's proof: {}", proof.describe())];
+    notes.extend(proof.outputs().iter().map(|(heading, output)| format!("{heading}:\n{output}")));
+    if proof.proven {
+        notes.push("Check that it failed for lack of the change, and for no other reason.".into());
+        return Inspection { notes, ..Inspection::default() };
+    }
+    let text = "A test shows this change, or it is work that no test can show, such as docs or a refactor.".into();
+    Inspection { notes, rows: vec![Row { id: "P-1".into(), text }], ..Inspection::default() }
+}

@@ -1,0 +1,150 @@
+//! The builder's test, run with the change and without it.
+
+use serde_json::{Value, json};
+use thirdshift::testing::scene::projects::sums::*;
+use thirdshift::testing::scene::*;
+
+const COMMAND: &str = "sh sum.check";
+/// It passes only on [`GOOD`].
+const REAL_TEST: &str = "grep 'a + b' sum.js && echo adds || { echo does not add; exit 1; }\n";
+const EMPTY_TEST: &str = "echo fine\n";
+
+fn names(command: &str, files: &[&str]) -> Value {
+    json!({ "command": command, "files": files })
+}
+
+/// Every builder writes the sum and this test, and names `test`.
+fn cast(script: &str, test: Value) -> Cast {
+    Cast::writing(&[("sum.js", GOOD), ("sum.check", script)])
+        .changing("builder", move |_, reply| reply["test"] = test.clone())
+}
+
+fn is_sent_back(call: &AgentCall) -> bool {
+    !call.part()["unproven"].is_null()
+}
+
+#[test]
+fn a_test_that_fails_before_and_passes_after_proves_a_small_item_with_two_agents() {
+    let scene = project(&[("sum.js", FLAWED)]);
+    scene.cast(cast(REAL_TEST, names(COMMAND, &["./sum.check"])));
+    let before = scene.checkout();
+    let summary = run(&scene, &["--rigor", "standard"]);
+    summary.assert_ended(0, "approved");
+    assert_eq!(scene.counts(), json!({ "builder": 1, "reviewer": 1 }));
+    assert!(scene.calls().iter().all(|call| call["tier"] == "reasoning"));
+
+    let proof = &summary["proof"];
+    assert_eq!(proof["proven"], true);
+    assert_eq!(proof["tree"], scene.tip(&format!("{BRANCH}^{{tree}}")));
+    assert_eq!(proof["tests"][0]["onBase"], json!({ "result": "failed", "output": "does not add\nIt exited with 1." }));
+    assert_matches(text(&proof["tests"][0]["onHead"]["output"]), "adds\nIt exited with 0.$");
+    assert_eq!(scene.times_run(COMMAND), 2);
+    assert_matches(scene.last_call().shared(), "(?s)proof: proven.*does not add");
+    assert_matches(
+        &scene.cli(&["report"]).stdout,
+        "(?s)Proof: proven. `sh sum.check` failed before.*before the change: does not add.*after the change: .* adds",
+    );
+    assert_eq!(scene.checkout(), before);
+    assert!(!scene.exists("../project-worktrees"));
+}
+
+#[test]
+fn a_test_that_shows_nothing_goes_back_once_and_is_never_proof() {
+    let cases = [
+        (EMPTY_TEST, names(COMMAND, &["sum.check"]), "passes without the change too"),
+        (REAL_TEST, names("sh other.check", &["other.check"]), "needs other.check, which the branch lacks"),
+        (REAL_TEST, names("sh other.check", &["sum.check"]), "does not pass with the change"),
+        (REAL_TEST, names(COMMAND, &[]), "comes with no test file"),
+        (REAL_TEST, names(COMMAND, &["../../project/README.md"]), "which the branch lacks"),
+        // Each of these would fail on the base, but only for the lack of a file.
+        (EMPTY_TEST, names(COMMAND, &["README.md"]), "passes without the change too"),
+        (EMPTY_TEST, names("test -f sum.js", &["sum.check"]), "passes without the change too"),
+        ("test -f sum.js || no-such-program\n", names(COMMAND, &["sum.check"]), "could not be run without the change"),
+    ];
+    for (script, test, why) in cases {
+        let scene = project(&[]);
+        scene.cast(cast(script, test));
+        let summary = run(&scene, &[]);
+        summary.assert_ended(0, "approved");
+        assert_eq!(summary["proof"]["proven"], false, "{why}");
+        assert_matches(text(&summary["proof"]["why"]), why);
+        assert_eq!(scene.counts(), json!({ "builder": 2, "reviewer": 1 }));
+        assert_matches(scene.calls()[1].prompt(), why);
+        assert_eq!(scene.last_call()["task"]["rows"], json!(["P-1"]));
+        assert!(scene.times_run(COMMAND) <= 2, "nothing had changed for its second turn");
+    }
+}
+
+#[test]
+fn a_better_test_takes_the_place_of_the_one_that_went_back() {
+    let scene = project(&[]);
+    let file = |call: &AgentCall| if is_sent_back(call) { "real.check" } else { "empty.check" };
+    let build = move |call: &AgentCall| {
+        call.write("sum.js", GOOD);
+        call.write(file(call), if is_sent_back(call) { REAL_TEST } else { EMPTY_TEST });
+    };
+    let name = move |call: &AgentCall, reply: &mut Value| {
+        reply["test"] = names(&format!("sh {}", file(call)), &[&call.path(file(call))]);
+    };
+    scene.cast(Cast::building(build).changing("builder", name));
+    let summary = run(&scene, &[]);
+    assert_eq!(summary["proof"]["proven"], true);
+    assert_eq!(column(&summary["proof"]["tests"], "command"), ["sh real.check"]);
+    assert_eq!(summary["checked"], scene.tip(BRANCH));
+    assert_eq!(scene.last_call()["task"]["rows"], json!([]));
+}
+
+#[test]
+fn work_without_a_test_says_why_and_the_reviewer_judges_that() {
+    let scene = project(&[]);
+    let docs = Cast::writing(&[("README.md", "Sums, explained.\n")]);
+    let cast = docs.changing("builder", |_, reply| reply["noTest"] = json!("Only the README changes."));
+    scene.cast(cast.changing("reviewer", |_, reply| reply["rows"][0]["score"] = json!("violated")));
+    let summary = run(&scene, &["--max-rounds", "1"]);
+    summary.assert_ended(4, "rounds-spent");
+    assert_eq!(scene.counts(), json!({ "builder": 1, "reviewer": 1 }));
+    assert_matches(scene.last_call().shared(), "not proven.*Only the README changes");
+    assert_matches(&scene.cli(&["report"]).stdout, "Proof: not proven. The builder names no test, and says: Only");
+}
+
+#[test]
+fn the_proof_is_of_the_head_that_is_delivered() {
+    let scene = project(&[]);
+    let weakening = Defect::new("sum.check", "exit 1", "exit 0");
+    scene.cast(cast(REAL_TEST, names(COMMAND, &["sum.check"])).finding(Defect { once: true, ..weakening }));
+    let summary = run(&scene, &[]);
+    summary.assert_ended(0, "approved");
+    assert_matches(text(&summary["proof"]["why"]), "passes without the change too");
+}
+
+#[test]
+fn what_was_built_from_the_change_does_not_reach_the_base() {
+    let lane = json!({ "name": "build", "commands": ["mkdir -p dist && cp sum.js dist/"] });
+    let keys = json!({ "commands": { "app": { "lanes": [lane], "test": COMMAND } } });
+    let files = [(".gitignore", "dist\n"), ("sum.js", FLAWED), ("sum.check", EMPTY_TEST), (CONFIG, &config(keys))];
+    let scene = project(&files);
+    scene.cast(cast("grep 'a + b' dist/sum.js\n", names(COMMAND, &["sum.check"])));
+    let summary = run(&scene, &[]);
+    assert_eq!(summary["proof"]["proven"], true, "{summary}");
+    assert_eq!(scene.times_run(COMMAND), 3, "the base, the head, and the base with the new test");
+}
+
+#[test]
+fn a_kill_while_the_base_is_tested_loses_nothing() {
+    let scene = project(&[]);
+    scene.cast(cast(REAL_TEST, names(COMMAND, &["sum.check"])));
+    let is_first = std::cell::Cell::new(true);
+    scene.fake(move |command| {
+        let is_the_test = command.argv.iter().any(|word| word.contains(COMMAND));
+        let hangs = is_the_test && command.cwd.ends_with("-proof") && is_first.replace(false);
+        let takes = jiff::SignedDuration::from_mins(20);
+        hangs.then(|| thirdshift::testing::ScriptedRun { takes, ..Default::default() })
+    });
+    let running = scene.start_run(&["Add sums", "--rigor", "light"]);
+    scene.wait_until(|| scene.times_run(COMMAND) == 2);
+    scene.kill(&running);
+    assert_eq!(resume(&scene, &[]).assert_ended(0, "approved")["proof"]["proven"], true);
+    assert_eq!(scene.shown(BRANCH, "sum.js"), GOOD);
+    assert_eq!(scene.counts(), json!({ "builder": 1, "reviewer": 1 }));
+    assert!(!scene.exists("../project-worktrees"));
+}
