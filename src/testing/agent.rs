@@ -33,7 +33,9 @@ impl ScriptedAgent {
         machine.put(&UserConfig::path(machine), json!({ "agents": { "command": LINE } }).to_string());
         let agent = Self { requests: Rc::default(), script: Rc::new(script) };
         let player = agent.clone();
-        machine.script(move |command| player.play(command));
+        // Agents are told of the project's nested instructions, and git finds none.
+        let lists_files = |command: &Command| command.argv.iter().any(|word| word == "ls-files");
+        machine.script(move |command| player.play(command).or(lists_files(command).then(ScriptedRun::default)));
         agent
     }
 

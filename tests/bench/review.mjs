@@ -7,14 +7,15 @@ import { ms, table, times } from "./lib/timing.mjs";
 const file = "unit.js";
 const real = (dimension, good = "// mended") => ({ file, dimension, bad: `// ${dimension} fault`, good });
 const imagined = (dimension) => ({ file, dimension, bad: `// ${dimension} alarm`, ruling: "refuted", once: true });
-// One from each panel, which is the worst case for standard rigor.
 const three = ["correctness", "reuse", "architecture"];
+const reproduction = { command: `! grep fault ${file}`, shows: "fault" };
 const regression = real("efficiency");
 
 /** Each with Nightshift's calls to reviewers, skeptics, judges and its verifier. */
 const cases = [
   { name: "Clean", peer: 9, planted: [] },
   { name: "One true finding", peer: 18, planted: [real("correctness")] },
+  { name: "One that its command reproduces", peer: 18, planted: [{ ...real("correctness"), reproduction }] },
   {
     name: "Three true, three false, one regression",
     peer: 37,
@@ -28,7 +29,8 @@ export default async function measure() {
   for (const { name, peer, planted, hidden = [] } of cases) {
     for (const rigor of ["light", "standard", "thorough"]) {
       const cleanUps = [];
-      const box = await sandbox({ after: (cleanUp) => cleanUps.push(cleanUp) }, { files: { [file]: "" } });
+      const options = { files: { [file]: "" }, walls: true };
+      const box = await sandbox({ after: (cleanUp) => cleanUps.push(cleanUp) }, options);
       try {
         const agent = await scriptedAgent(box, reviewing(...planted, ...hidden));
         box.write({ [file]: `export {};\n${planted.map(({ bad }) => `${bad}\n\n\n\n\n`).join("")}` });

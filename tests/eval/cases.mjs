@@ -1,7 +1,7 @@
 // Small changes for `npm run eval`. They and their labels are model-labelled.
 //
 // Each is reviewed twice: as written, which is its clean control, and with `bad` in place of `good`.
-// `holds` runs the module, and tells the two apart.
+// `holds` runs the module, and tells the two apart. A case with a `base` changes that code; the others are new.
 export const cases = [
   {
     name: "last-page",
@@ -98,12 +98,40 @@ export function settings(given = {}) {
     test: 'assert.deepEqual(unit.settings({ retries: 5 }), { retries: 5, label: "job" });',
     holds: ({ settings }) => settings({ retries: 0 }).retries === 0,
   },
+  {
+    name: "lost-remainder",
+    good: '[key, rest.join("=")]',
+    bad: '[key, rest[0] ?? ""]',
+    base: `/** Reads KEY=VALUE lines into an object. */
+export function variables(text) {
+  const result = {};
+  for (const line of text.split("\\n")) {
+    const at = line.indexOf("=");
+    if (at >= 0) result[line.slice(0, at)] = line.slice(at + 1);
+  }
+  return result;
+}
+`,
+    code: `/** Reads KEY=VALUE lines into an object. */
+export function variables(text) {
+  const pairs = text
+    .split("\\n")
+    .filter((line) => line.includes("="))
+    .map((line) => line.split("="))
+    .map(([key, ...rest]) => [key, rest.join("=")]);
+  return Object.fromEntries(pairs);
+}
+`,
+    test: 'assert.deepEqual(unit.variables("A=1\\n\\nB="), { A: "1", B: "" });',
+    holds: ({ variables }) => variables("URL=/a?b=c").URL === "/a?b=c",
+  },
 ];
 
-/** The files of a case's change, and the line of its defect if it is planted. */
-export function change({ code, test, good, bad }, isPlanted) {
+/** The files of a case's change, its base, and the line of its defect if it is planted. */
+export function change({ base, code, test, good, bad }, isPlanted) {
   const header = 'import assert from "node:assert/strict";\nimport * as unit from "./unit.mjs";\n';
   return {
+    base,
     files: { "unit.mjs": isPlanted ? code.replace(good, bad) : code, "unit.test.mjs": `${header}\n${test}\n` },
     line: isPlanted ? code.slice(0, code.indexOf(good)).split("\n").length : undefined,
   };

@@ -30,7 +30,7 @@ if (!values.yes) fail("Add --yes to start.");
 let left = limit;
 const rows = rigors.map((rigor) => {
   const changes = chosen.flatMap((entry) => [true, false].map((isPlanted) => change(entry, isPlanted)));
-  const reviews = changes.flatMap(({ files, line }) => (left > 0 ? { line, ...review(files, rigor) } : []));
+  const reviews = changes.flatMap((one) => (left > 0 ? { line: one.line, ...review(one, rigor) } : []));
   // A review that was cut short says nothing about what would have been found.
   const scored = reviews.filter(({ conclusion }) => conclusion.kind !== "halted");
   const sum = (list, count) => list.reduce((total, each) => total + count(each), 0);
@@ -41,6 +41,7 @@ const rows = rigors.map((rigor) => {
   return [
     rigor,
     `${planted.filter((result) => confirmed(result).some(isHit(result))).length} of ${planted.length}`,
+    planted.filter((result) => confirmed(result).some((found) => isHit(result)(found) && found.reproduced)).length,
     sum(scored, (result) => confirmed(result).filter((found) => !isHit(result)(found)).length),
     `${controls.filter(({ passed }) => passed).length} of ${controls.length}`,
     changes.length - scored.length,
@@ -48,12 +49,19 @@ const rows = rigors.map((rigor) => {
     unpriced ? `$${usd.toFixed(2)} and ${unpriced} unpriced` : `$${usd.toFixed(2)}`,
   ];
 });
-console.log(table(["Rigor", "Recall", "False findings", "Controls passed", "Not scored", "Calls", "Cost"], rows));
+const scores = ["Recall", "Reproduced", "False findings", "Controls passed", "Not scored"];
+console.log(table(["Rigor", ...scores, "Calls", "Cost"], rows));
 
-function review(files, rigor) {
+function review({ base, files }, rigor) {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "thirdshift-eval-"));
   const dir = path.join(scratch, "project");
   succeed(["git", "init", "--quiet", dir]);
+  if (base) {
+    fs.writeFileSync(path.join(dir, "unit.mjs"), base);
+    const git = ["git", "-C", dir, "-c", "user.name=Eval", "-c", "user.email=eval@example.invalid"];
+    succeed([...git, "add", "."]);
+    succeed([...git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message", "Start"]);
+  }
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(dir, name), text);
   const host = values.host ? ["--host", values.host] : [];
   const limits = ["--max-usd", `${left}`, "--max-calls", "30"];

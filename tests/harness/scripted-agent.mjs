@@ -54,8 +54,8 @@ const whole = Symbol("a whole answer");
 export const answer = (fields) => ({ [whole]: fields });
 
 /**
- * Honest agents for a review. A defect is `{ file, bad, good, dimension, severity, ruling, withinAgreement, once }`:
- * its dimension's reviewer reports it while `file` holds the text `bad`, the skeptic confirms it unless `ruling`
+ * Honest agents for a review. A defect is `{ file, bad, good, dimension, severity, ruling, withinAgreement, once,
+ * reproduction }`: its dimension's reviewer reports it while `file` holds the text `bad`, the skeptic confirms it unless `ruling`
  * differs, and the fixer puts `good` there. Every row is honored. Other roles get `undefined`.
  */
 export function reviewing(...defects) {
@@ -120,12 +120,13 @@ function player(defects) {
   const named = (summary) => defects.find((defect) => summaryOf(defect) === summary);
   const report = ({ dimensions, rows }, dir) => {
     const findings = defects.flatMap((defect) => {
-      const { file, bad, dimension = dimensions[0], severity = "blocking" } = defect;
+      const { file, bad, dimension = dimensions[0], severity = "blocking", reproduction } = defect;
       const text = fs.existsSync(path.join(dir, file)) ? fs.readFileSync(path.join(dir, file), "latin1") : "";
       if (!dimensions.includes(dimension) || !text.includes(bad) || (defect.once && raised.has(defect))) return [];
       raised.add(defect);
       const line = text.slice(0, text.indexOf(bad)).split("\n").length;
-      return { dimension, file, line, severity, summary: summaryOf(defect), evidence: "The file says so." };
+      const evidence = "The file says so.";
+      return { dimension, file, line, severity, summary: summaryOf(defect), evidence, reproduction };
     });
     const verdict = (dimension) => ({
       dimension,

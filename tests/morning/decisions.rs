@@ -69,13 +69,13 @@ fn the_report_gives_the_evidence_and_each_decision_is_tracked_fixed_or_applied_o
         serde_json::Value::Null => call.write("sum.js", if call.mends_checks() { FLAWED } else { RED }),
         fixes => call.write("round.js", format!("// {fixes}\n")),
     };
-    let cast = Cast::building(build).finding(Defect { severity: "minor", once: true, ..DEFECT });
+    let cast = Cast::building(build).finding(Defect { ruling: "judgement-call", once: true, ..DEFECT });
     scene.cast(with_lore(cast).changing("builder", |_, reply| reply["questions"] = json!(["Round the sum?"])));
     let summary = run(&scene, &["--rigor", "standard"]);
     assert_matches(scene.calls_to("chronicler")[0].shared(), "A check was red: test");
     let report = scene.cli(&["report"]).stdout;
     let head = &summary.text("head")[..10];
-    assert_matches(&report, &format!("Checks: test green at {head}\n  Review: passed in 2 rounds"));
+    assert_matches(&report, &format!("Checks: test green at {head}\n  Review: passed with nothing to fix"));
     assert_matches(
         &report,
         r"(?s)Cost: \d+ calls, \$0\.\d\d.*question: Round.*Learned.*Run check.sh before you finish.\n$",

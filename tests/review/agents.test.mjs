@@ -10,7 +10,7 @@ import { broken, defect } from "./support.mjs";
 const light = (host, ...more) => ["review", "code", "--rigor", "light", "--host", host, "--json", ...more];
 
 for (const host of ["claude", "opencode"]) {
-  test(`${host}: a fixer has the user's allow rules, but no git, no other command and no way out`, async (t) => {
+  test(`${host}: without a sandbox a review's fixer has no shell, whatever the user allows, and no way out`, async (t) => {
     const honest = reviewingModel(defect);
     const results = [];
     const box = await sandbox(t, {
@@ -49,9 +49,8 @@ for (const host of ["claude", "opencode"]) {
     assert.equal(JSON.parse(stdout).findings?.[0].status, "fixed", stdout + stderr);
     assert.deepEqual(
       results.slice(0, 5).map(({ isError }) => isError),
-      [false, true, true, true, true],
+      [true, true, true, true, true],
     );
-    assert.match(results[0].text, /42/);
     assert.doesNotMatch(JSON.stringify(box.model.requests), /KEY=hush/);
     assert.deepEqual([box.git("branch"), box.exists("outside.txt"), fs.existsSync(marker)], ["* main", false, false]);
   });

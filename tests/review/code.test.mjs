@@ -176,8 +176,14 @@ test("an edit of the same size, made in the second that the index was written, i
 
 test("an environment file that nobody ignored is named, and its contents are not sent", async (t) => {
   const change = { "api/.env.local": "KEY=hush\n", ".env.example": "KEY=yours\n", "z.js": "// after\n" };
-  const { agent, review } = await project(t, { change });
-  await review();
+  const honest = reviewing();
+  const script = (request) => {
+    assert.doesNotMatch(fs.readFileSync(path.join(request.dir, "api/.env.local"), "utf8"), /hush/);
+    return honest(request);
+  };
+  const { box, agent, review } = await project(t, { change, script });
+  assert.equal((await review()).code, 0);
+  assert.equal(box.read("api/.env.local"), change["api/.env.local"]);
   assert.match(agent.requests[0].shared, /KEY=yours[\s\S]*api\/\.env\.local[\s\S]*withheld[\s\S]*\/\/ after/);
   assert.doesNotMatch(JSON.stringify(agent.requests), /hush/);
 });

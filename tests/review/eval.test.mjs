@@ -27,10 +27,11 @@ test("it counts hits, misses, false findings and cost, and spends nothing withou
     path.join(repository, "tests/eval/main.mjs"),
     "last-page",
     "text-sort",
+    "lost-remainder",
     "--rigor=light",
   ];
   const env = { THIRDSHIFT_PKG: box.pkg };
   assert.deepEqual([(await box.run(argv, { env })).code, agent.requests.length], [2, 0]);
   const { stdout, stderr } = await box.run([...argv, "--yes"], { env });
-  assert.equal(stdout.trim().split("\n").at(-1), "| light | 1 of 2 | 2 | 1 of 2 | 0 | 7 | $0.07 |", stderr);
+  assert.equal(stdout.trim().split("\n").at(-1), "| light | 1 of 3 | 0 | 2 | 2 of 3 | 0 | 9 | $0.09 |", stderr);
 });

@@ -70,10 +70,10 @@ fn a_fix_can_call_for_a_specialist() {
 
 #[test]
 fn a_review_panel_row_brings_its_specialists_to_a_run() {
-    let record = "## Decision Ledger\n\n| ID | Decision | Resolution | Provenance |\n|---|---|---|---|\n\
-        | D-1 | review panel | unit-test-mutation | user-answered |\n";
-    let scene = project(&[]);
-    scene.write(".git/thirdshift/records/add-sums.md", record);
+    let record = "## Decision Ledger\n\n| ID | Decision | Resolution | Provenance | Kind |\n|---|---|---|---|---|\n\
+        | D-1 | review panel | unit-test-mutation | user-answered | intent |\n\n\
+        ## Open Regions\n\nNone.\n\n## Surface Inventory\n\nNone.\n\n## Checks\n\nNone.\n";
+    let scene = project(&[(".claude/pipeline-state/add-sums-ledger.md", record)]);
     let summary = run(&scene, &["--rigor", "standard"]);
     summary.assert_ended(0, "approved");
     assert_matches(text(&summary["review"]["growth"][0]), "`review panel` row asks for it: the test-mutation");
@@ -139,6 +139,25 @@ fn a_small_fault_never_keeps_a_review_from_passing() {
     scene.commit("The slip is an old one now");
     scene.write("README.md", scene.read("README.md") + "More.\n");
     passes_with_it(&scene, &[], 0);
+}
+
+#[test]
+fn without_a_sandbox_no_agent_has_a_shell_and_no_command_of_a_models_is_run() {
+    let scene = project(&[]);
+    scene.write("sum.js", FLAWED);
+    scene.cast(finding(&[DEFECT]).changing("reviewer", |_, reply| {
+        for claim in reply["findings"].as_array_mut().unwrap() {
+            claim["reproduction"] = json!({ "command": "echo from-a-model; false", "shows": "from-a-model" });
+        }
+    }));
+    assert_matches(&scene.cli(&["review", "code"]).stdout, "(?s)^Passed: 1 fixed.*without a sandbox");
+    assert_lacks(
+        &format!("{:?}", scene.spawned().iter().map(|command| &command.argv).collect::<Vec<_>>()),
+        "from-a-model",
+    );
+    let tools: Vec<Value> = scene.calls().iter().map(|call| call["tools"].clone()).collect();
+    let read = json!({ "access": "read" });
+    assert_eq!(tools, [read.clone(), read.clone(), json!({ "access": "edit", "commands": [] }), read]);
 }
 
 #[test]

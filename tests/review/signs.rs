@@ -39,7 +39,7 @@ fn ordinary_files_call_for_nobody() {
 }
 
 #[test]
-fn only_a_persons_panel_row_asks_for_specialists() {
+fn a_decided_panel_row_asks_for_the_specialists_that_it_lists() {
     let panel = |resolution: &str, provenance: &str| {
         let row =
             json!({ "id": "D-1", "decision": "Review panel", "resolution": resolution, "provenance": provenance });
@@ -48,5 +48,5 @@ fn only_a_persons_panel_row_asks_for_specialists() {
     let listed = "security, `a11y` and unit-test-mutation-reviewer (it is subtle)";
     assert_eq!(panel(listed, "user-answered"), ["accessibility", "test-mutation"]);
     assert_eq!(panel("db, no a11y", "user-delegated"), ["database"]);
-    assert!(panel(listed, "agent-proposed").is_empty());
+    assert!(panel(listed, "deferred").is_empty());
 }

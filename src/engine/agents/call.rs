@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::{Request, Tools};
+use super::Request;
 use crate::base::failure::Result;
 use crate::base::{paths, text};
 use crate::engine::sandbox::AgentShell;
@@ -33,7 +33,7 @@ impl Call<'_> {
         if let Some(fault) = self.correction {
             paragraphs.push(format!("An earlier reply to this task was refused: {fault}."));
         }
-        if self.was_cut_short && matches!(self.request.tools, Tools::Edit { .. }) {
+        if self.was_cut_short && self.request.tools.edits() {
             paragraphs.push(include_str!("cut-short.md").trim().into());
         }
         paragraphs.push(include_str!("time.md").trim().replace("{time}", &text::span(self.time)));

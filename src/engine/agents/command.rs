@@ -81,6 +81,9 @@ impl BackEnd for UserCommand {
 
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
+        // The protocol says that as a list with no commands.
+        let no_commands = Tools::Edit { commands: Vec::new() };
+        let tools = if request.tools == Tools::EditOnly { &no_commands } else { &request.tools };
         let input = Input {
             protocol: PROTOCOL,
             role: &request.role,
@@ -89,7 +92,7 @@ impl BackEnd for UserCommand {
             prompt: call.prompt(),
             task: &request.task,
             schema: call.schema,
-            tools: &request.tools,
+            tools,
             shell: call.shell.map(|shell| shell.wrapper.as_str()),
             tier: request.tier,
             model,

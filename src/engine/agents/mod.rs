@@ -123,7 +123,7 @@ impl Agents {
     /// Walls for one try at this request, if it is to have a shell and works in an enclosure that has any.
     pub async fn shell_for(&self, machine: &dyn Machine, request: &Request) -> Result<Option<AgentShell>> {
         match self.enclosures.around(&request.dir) {
-            Some(enclosure) if enclosure.has_walls() && request.tools != Tools::Read => {
+            Some(enclosure) if enclosure.has_walls() && request.tools.may_have_shell() => {
                 Ok(Some(enclosure.agent_shell(machine, &request.dir).await?))
             }
             _ => Ok(None),

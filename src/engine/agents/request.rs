@@ -42,6 +42,8 @@ pub enum Tools {
     /// Also edit it, and run any command inside the walls. Without walls: these command lines, their usual
     /// neighbours, and what the user's own rules allow. Never git's writes, or gh.
     Edit { commands: Vec<String> },
+    /// Read, search and edit it. No shell, whatever the user's own rules allow.
+    EditOnly,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -104,11 +106,19 @@ impl Request {
 }
 
 impl Tools {
+    pub fn edits(&self) -> bool {
+        matches!(self, Self::Edit { .. } | Self::EditOnly)
+    }
+
+    pub(super) fn may_have_shell(&self) -> bool {
+        matches!(self, Self::Shell | Self::Edit { .. })
+    }
+
     /// The starts of the command lines that it may run where there are no walls.
     pub(super) fn allowed_without_walls(&self) -> Vec<String> {
         match self {
             Self::Edit { commands } => sandbox::allowed_without_walls(commands),
-            Self::Read | Self::Shell => Vec::new(),
+            Self::Read | Self::Shell | Self::EditOnly => Vec::new(),
         }
     }
 }

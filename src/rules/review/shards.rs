@@ -47,7 +47,7 @@ fn holds_secrets(file: &FileChange) -> bool {
     }
 }
 
-fn is_environment_file(path: &str) -> bool {
+pub fn is_environment_file(path: &str) -> bool {
     let name = paths::file_name(path);
     let is_example = [".example", ".sample", ".template"].iter().any(|end| name.ends_with(end));
     (name == ".env" || name.starts_with(".env.")) && !is_example

@@ -88,13 +88,13 @@ impl Sign {
     }
 }
 
-/// The optional dimensions that a person listed in a `review panel` row, by our names or second-shift's.
+/// The optional dimensions listed in a `review panel` row, by our names or second-shift's. Whoever wrote the row,
+/// a person agrees to the record, and it can only add criteria.
 pub fn panel_of(record: &Record) -> Vec<String> {
     let mut names = Vec::new();
     for row in &record.decisions {
-        let is_a_persons = matches!(row.provenance, Provenance::UserAnswered | Provenance::UserDelegated);
         let heading = one_line(&row.decision.replace(['-', '`', '*'], " ")).to_lowercase();
-        if !is_a_persons || !heading.starts_with(PANEL_ROW) {
+        if row.provenance == Provenance::Deferred || !heading.starts_with(PANEL_ROW) {
             continue;
         }
         // Only the first word of each entry counts, so "no a11y" asks for nothing.

@@ -26,7 +26,7 @@ const LOOK: SignedDuration = SignedDuration::from_secs(1);
 const SAVE: SignedDuration = SignedDuration::from_secs(30);
 /// After so long between two looks, the machine has slept.
 const ABSENCE: SignedDuration = SignedDuration::from_mins(2);
-/// So that every item's review can run its three panels together.
+/// So that an item's parallel builders, or the reviewers of a large change, can work together.
 const AGENTS_PER_JOB: usize = 3;
 /// The trial merge may go on this long past the end time. With a teardown after it, the night ends by [`LATEST_END`].
 const TRIAL_OVERRUN: SignedDuration = SignedDuration::from_secs(90);

@@ -1,5 +1,7 @@
 //! The copies in which reviewers have a shell and their commands are run. Nothing in one is kept.
 
+use std::rc::Rc;
+
 use futures_util::lock::{Mutex, MutexGuard};
 use jiff::SignedDuration;
 
@@ -30,6 +32,8 @@ pub struct Copies<'a> {
     /// A copy gets the install and no set-up, which may start or reset what other worktrees are using.
     routine: Routine,
     set_up_left_out: Option<String>,
+    /// While it lives, a fixer has its shell inside the walls too. A run's worktree has walls of its own.
+    _around_the_fixer: Option<Rc<Enclosure>>,
     /// Each is made when it is first needed.
     worktrees: [Mutex<Option<Worktree>>; COPIES],
 }
@@ -45,10 +49,12 @@ impl<'a> Copies<'a> {
     /// `None` where no sandbox stands. Without a `site`, nothing of the project's is run to make a copy.
     pub async fn if_walled(run: &'a Run, dir: &'a str, base: &'a str, site: Option<Site<'_>>) -> Result<Option<Self>> {
         let root = site.as_ref().map_or_else(|| run.state().root, |site| site.root.into());
+        let is_standalone = site.is_none();
         let routine = site.map(|site| site.routine.clone()).unwrap_or_default();
         let repository = Repository::require(run.machine(), &root).await?;
-        let grounds = Grounds { repository: &repository, project: &root, dirs: Vec::new(), routine: &routine };
-        let enclosure = Enclosure::new(run.machine(), grounds).await?;
+        let dirs = if is_standalone { vec![dir.into()] } else { Vec::new() };
+        let grounds = Grounds { repository: &repository, project: &root, dirs, routine: &routine };
+        let enclosure = run.enclose(grounds).await?;
         if !enclosure.walls_stand(run.machine()).await {
             return Ok(None);
         }
@@ -58,6 +64,7 @@ impl<'a> Copies<'a> {
             base,
             repository,
             root,
+            _around_the_fixer: is_standalone.then_some(enclosure),
             set_up_left_out: routine.set_up.clone(),
             // Whatever the user's config comes to say meanwhile, a model's command never runs outside the walls.
             routine: Routine { set_up: None, tear_down: None, sandboxed: Some(true), ..routine },

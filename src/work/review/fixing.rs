@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::driver::Driver;
 use crate::base::failure::{Failure, Result};
 use crate::base::text::count;
-use crate::engine::agents::Request;
+use crate::engine::agents::{Request, Tools};
 use crate::rules::review::replies::Repair;
 use crate::rules::review::{Finding, Reproduction, Status, prompts};
 
@@ -82,11 +82,16 @@ impl Driver<'_> {
     async fn fixer(&self) -> Result<Request> {
         let returns_edits = self.artifact.document(&self.review.version).is_some();
         let prompt = prompts::fixer(&self.review, returns_edits);
-        let request = if returns_edits {
+        let mut request = if returns_edits {
             Request::reader("fixer", self.dir, prompt)
         } else {
             Request::editor("fixer", self.dir, prompt, &self.brief.commands)
         };
+        // Outside the walls a fixer runs commands only in a run, where a person has agreed to that.
+        let may_run_commands = self.copies.is_some() || self.hooks.site().is_some();
+        if !returns_edits && !may_run_commands {
+            request.tools = Tools::EditOnly;
+        }
         let findings: Vec<&Finding> = self.review.ledger.to_mend().collect();
         Ok(Request {
             shared: self.brief.preamble() + &self.whole_if_it_fits().await?,

@@ -7,8 +7,8 @@ use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::folders;
-use crate::rules::review::{Conclusion, ReviewOutcome, stamp};
-use crate::system::git::Git;
+use crate::rules::review::{Conclusion, ReviewOutcome, shards, stamp};
+use crate::system::git::{Git, Mode, TreeId};
 use crate::system::machine::found;
 use crate::system::places::Repository;
 use crate::system::{files, lock};
@@ -126,7 +126,7 @@ impl ReviewJob {
             Source::WorkingTree => None,
             Source::File { file } => Some(files::decode(file, run.machine().read(file).await?)?),
         };
-        let tree = git.snapshot().await?;
+        let tree = without_keys(run, git, &git.snapshot().await?, head.as_deref()).await?;
         let commit = git.commit_privately(&tree, head.as_deref(), "Snapshot for a review").await?;
         Ok(Snapshot { commit: commit.into(), head, document })
     }
@@ -200,6 +200,24 @@ impl ReviewJob {
         files::replace_private(run.machine(), &file, patch.as_bytes()).await?;
         Ok(file)
     }
+}
+
+/// The tree with a note in place of each uncommitted environment file, which an agent's shell could read.
+async fn without_keys(run: &Run, git: Git<'_>, tree: &TreeId, head: Option<&str>) -> Result<TreeId> {
+    let committed = match head {
+        Some(head) => head.to_owned(),
+        None => git.empty_tree().await?.into(),
+    };
+    let mut changes = git.changes(&committed, tree).await?;
+    changes.retain(|change| shards::is_environment_file(&change.path) && change.new_mode != Mode::Absent);
+    if changes.is_empty() {
+        return Ok(tree.clone());
+    }
+    let file = run.folder().path("withheld.txt");
+    files::replace_private(run.machine(), &file, b"# Thirdshift withholds this file's contents.\n").await?;
+    let note = git.store_file(&file).await?;
+    let notes: Vec<(String, &str)> = changes.into_iter().map(|change| (change.path, note.as_str())).collect();
+    git.tree_with(tree, &notes).await
 }
 
 /// Applies the difference between two trees to the checkout at `top`, unless it has moved on or `hold` says why not.

@@ -72,6 +72,7 @@ impl BackEnd for ClaudeCode {
             Tools::Read => ("Read,Grep,Glob", "dontAsk"),
             Tools::Shell => ("Read,Grep,Glob,Bash", "acceptEdits"),
             Tools::Edit { .. } => ("Read,Grep,Glob,Edit,Write,Bash", "acceptEdits"),
+            Tools::EditOnly => ("Read,Grep,Glob,Edit,Write", "acceptEdits"),
         };
         let options = [
             ("output-format", "stream-json"),

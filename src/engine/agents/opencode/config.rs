@@ -131,7 +131,7 @@ pub struct Permission {
 
 impl Permission {
     pub fn new(tools: &Tools, users: &UserRules) -> Self {
-        let may_edit = matches!(tools, Tools::Edit { .. });
+        let has_listed_commands = matches!(tools, Tools::Edit { .. });
         let with_arguments = |starts: Vec<String>| starts.into_iter().map(|start| format!("{start} *"));
         let read = Patterns::all(ALLOW).then(DENY, ["*.env", "*.env.*"]).then(ALLOW, ["*.env.example"]);
         let edit = Patterns::all(ALLOW).then_users(&users.edit).then(DENY, [".git", "*/.git", ".git/*"]);
@@ -143,8 +143,8 @@ impl Permission {
             grep: ALLOW,
             glob: ALLOW,
             list: ALLOW,
-            edit: may_edit.then_some(edit),
-            bash: may_edit.then_some(bash),
+            edit: tools.edits().then_some(edit),
+            bash: has_listed_commands.then_some(bash),
             external_directory: None,
         }
     }

@@ -16,7 +16,7 @@ use super::Run;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::quota;
 use crate::engine::agents::purse::LEAST_SHARE_USD;
-use crate::engine::agents::{Request, Tools, schema_of};
+use crate::engine::agents::{Request, schema_of};
 
 const TRIES: u32 = 3;
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_secs(15);
@@ -95,7 +95,7 @@ impl Run {
                 MissKind::Outage | MissKind::Quota { .. } => continue,
                 // An editor goes on from its edits. A reader starts over, and gets no further with the same sum.
                 MissKind::ShareSpent => {
-                    if !matches!(question.request.tools, Tools::Edit { .. }) {
+                    if !question.request.tools.edits() {
                         lessons.least_usd = 2.0 * usd;
                     }
                     continue;
