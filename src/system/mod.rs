@@ -10,7 +10,6 @@ pub mod lock;
 pub mod machine;
 pub mod places;
 pub mod process;
-pub mod remote;
 pub mod repairs;
 pub mod stale_locks;
 pub mod store;

@@ -98,16 +98,12 @@ impl Git<'_> {
     pub async fn diff(&self, patch: Patch<'_>) -> Result<String> {
         let context = format!("-U{}", patch.context_lines);
         let pathspecs: Vec<String> = patch.paths.iter().map(|path| format!(":(literal){path}")).collect();
-        let mut args = vec![context.as_str()];
+        let mut args = vec!["diff-tree", "-r", "-p", &context];
         args.extend(patch.finds_renames.then_some("-M"));
         args.extend(patch.has_summary.then_some("--stat=200"));
         args.extend([patch.from, patch.to, "--"]);
         args.extend(pathspecs.iter().map(String::as_str));
-        self.readable_diff(&args).await
-    }
-
-    pub(super) async fn readable_diff(&self, args: &[&str]) -> Result<String> {
-        self.run_without_attributes(&[&["diff-tree", "-r", "-p"], args].concat()).await
+        self.run_without_attributes(&args).await
     }
 
     /// A `-diff` attribute makes git call a text binary, and only newer versions can be told to ignore attributes.

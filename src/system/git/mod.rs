@@ -14,7 +14,6 @@ mod objects;
 mod refs;
 mod remote;
 mod search;
-mod untyped;
 mod worktrees;
 
 use jiff::SignedDuration;
@@ -83,7 +82,7 @@ impl<'a> Git<'a> {
     }
 
     /// What git printed, without the final newline. Any exit code but 0 is a failure.
-    pub async fn run(&self, args: &[&str]) -> Result<String> {
+    async fn run(&self, args: &[&str]) -> Result<String> {
         self.run_command(self.command(args)).await
     }
 
@@ -101,7 +100,7 @@ impl<'a> Git<'a> {
     }
 
     /// It never prompts, and never takes a lock that the user's own git could trip over.
-    pub fn command(&self, args: &[&str]) -> Command {
+    fn command(&self, args: &[&str]) -> Command {
         let settings = SETTINGS.into_iter().flat_map(|setting| ["-c", setting]);
         let argv = ["git"].into_iter().chain(settings).chain(args.iter().copied());
         let command = Command::new(self.dir, argv)
@@ -119,7 +118,7 @@ impl<'a> Git<'a> {
     }
 
     /// For a command that adds or cleans untracked files: it passes over what the worktree's set-up made.
-    pub async fn sparing_local(&self, args: &[&str]) -> Command {
+    async fn sparing_local(&self, args: &[&str]) -> Command {
         let git_dir = match self.pin {
             Pin::GitDir(git_dir) => Some(git_dir.to_owned()),
             Pin::None | Pin::Top => places::linked_git_dir(self.machine, self.dir).await.ok(),
@@ -136,12 +135,12 @@ impl<'a> Git<'a> {
         self.run_command(self.sparing_local(args).await).await
     }
 
-    pub async fn run_command(&self, command: Command) -> Result<String> {
+    async fn run_command(&self, command: Command) -> Result<String> {
         let output = self.output(&command).await?;
         self.printed(&command, &output)
     }
 
-    pub async fn output(&self, command: &Command) -> Result<process::Output> {
+    async fn output(&self, command: &Command) -> Result<process::Output> {
         let error = match process::run(self.machine, command, LIMIT).await {
             Ok(output) => return Ok(output),
             Err(error) => error,
