@@ -87,7 +87,7 @@ pub struct Deliveries {
 impl Deliveries {
     /// `None` if nothing is delivered.
     pub async fn read(machine: &dyn Machine, folder: &BacklogDir) -> Result<Option<Self>> {
-        if !branches::has_marks(machine, &folder.root).await? {
+        if !branches::has_deliveries(machine, &folder.root).await? {
             return Ok(None);
         }
         let repository = Repository::require(machine, &folder.root).await?;

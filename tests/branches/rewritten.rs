@@ -54,6 +54,22 @@ fn branches_are_held_when_the_base_is_amended_after_the_night_until_a_restack() 
 }
 
 #[test]
+fn work_that_is_begun_before_an_amend_and_agreed_anew_after_it_is_held_too() {
+    let scene = project_with_a_mistake();
+    scene.cast(costly(CHAIN));
+    scene.run(&["One", "--max-usd", "1.5"]).assert_code(4);
+    amend_it_away(&scene);
+    scene.cast(builders(CHAIN));
+    scene.run(&["One"]).assert_code(0);
+    assert_matches(&scene.cli(&["report"]).stdout, "Held: main was rewritten");
+
+    scene.json(&["night", "--restack"]).assert_code(0);
+    scene.git(&["merge", "--no-edit", "thirdshift/one"]);
+    assert!(scene.exists("one.js"));
+    assert_eq!(scene.git(&["log", "--oneline", "--full-history", "--", "keys.txt"]), "");
+}
+
+#[test]
 fn a_git_that_fails_drops_no_hold() {
     let scene = project(CHAIN, &[]);
     scene.night(&["--all"]);

@@ -104,6 +104,14 @@ impl Git<'_> {
         Ok(self.run(&log).await?.lines().filter_map(rename).collect())
     }
 
+    /// Where the ref has pointed, as far back as git remembers, newest first. Nothing for a ref that is absent.
+    pub async fn former_tips(&self, name: &str) -> Result<Vec<CommitId>> {
+        match self.run(&["log", "--no-show-signature", "-g", "--format=%H", "--end-of-options", name, "--"]).await {
+            Err(_) if self.resolve(name).await?.is_none() => Ok(Vec::new()),
+            listed => Ok(super::ids::commit_ids(&listed?)),
+        }
+    }
+
     /// Where the last checkout put HEAD, if its reflog tells.
     pub async fn last_checkout(&self) -> Result<Option<CommitId>> {
         let log = ["log", "--no-show-signature", "-g", "-1", "--grep-reflog=^checkout: ", "--format=%H", "HEAD", "--"];

@@ -75,14 +75,16 @@ impl Snapshot {
 /// Git knows these, and the backlog's files do not.
 pub async fn deliveries(machine: &dyn Machine, root: &str) -> Result<Deliveries> {
     let Some(repository) = Repository::find(machine, root).await? else { return Ok(Deliveries::new()) };
-    let standing = |(mark, fate): (DeliveredBranch, BranchFate)| match fate {
-        _ if let Some(why) = &mark.seen.held => Some((mark.key, format!("Held: {why}"))),
-        BranchFate::Waiting => Some((mark.key, format!("Waits for a merge: {}", mark.url.unwrap_or(mark.branch)))),
-        BranchFate::Merged(_) => Some((mark.key, "Merged: run `thirdshift ship --merged`".into())),
+    let standing = |(delivery, fate): (DeliveredBranch, BranchFate)| match fate {
+        _ if let Some(why) = &delivery.seen.held => Some((delivery.key, format!("Held: {why}"))),
+        BranchFate::Waiting => {
+            Some((delivery.key, format!("Waits for a merge: {}", delivery.url.unwrap_or(delivery.branch))))
+        }
+        BranchFate::Merged(_) => Some((delivery.key, "Merged: run `thirdshift ship --merged`".into())),
         BranchFate::Dropped => None,
     };
     let fates = branches::fates_and_holds(machine, &repository).await?;
-    Ok(fates.into_iter().filter(|(mark, _)| mark.is_entry).filter_map(standing).collect())
+    Ok(fates.into_iter().filter(|(delivery, _)| delivery.is_entry).filter_map(standing).collect())
 }
 
 /// The indexes, then their histories.

@@ -49,7 +49,7 @@ pub async fn refuse_obstacle(
     fates: &[(DeliveredBranch, BranchFate)],
     job: &RunJob,
 ) -> Result<()> {
-    let obstacle = branches::obstacle(machine, repository, fates, [&job.terms.item.key, job.branch()]).await?;
+    let obstacle = branches::obstacle(machine, repository, fates, &job.terms.item.key, job.branch()).await?;
     obstacle.map(held).map_or(Ok(()), Err)
 }
 

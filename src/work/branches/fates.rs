@@ -55,7 +55,8 @@ pub async fn obstacle(
     machine: &dyn Machine,
     repo: &Repository,
     fates: &[(DeliveredBranch, BranchFate)],
-    [key, branch]: [&str; 2],
+    key: &str,
+    branch: &str,
 ) -> Result<Option<String>> {
     let waiting = match fates.iter().find(|(delivered, _)| delivered.key == key) {
         Some((_, BranchFate::Merged(_))) => return Ok(None),

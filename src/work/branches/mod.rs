@@ -17,7 +17,8 @@ pub use self::fates::{fates, fates_and_holds, obstacle, trunk};
 pub use self::merges::{TRAILER, trailers};
 pub use self::naming::branch_prefix;
 use crate::base::failure::Result;
-use crate::rules::decisions::{Source, Terms};
+use crate::rules::decisions::{Base, Source, Terms};
+use crate::system::git::{Git, RefName};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::system::{files, store};
@@ -99,11 +100,11 @@ pub async fn marks(machine: &dyn Machine, repo: &Repository) -> Result<Vec<Deliv
     read_all(machine, &repo.state("delivered")).await
 }
 
-/// Whether the repository that holds `dir` has anything in its folder of deliveries.
-pub async fn has_marks(machine: &dyn Machine, dir: &str) -> Result<bool> {
+/// Whether the repository that holds `dir` has any. It reads none.
+pub async fn has_deliveries(machine: &dyn Machine, dir: &str) -> Result<bool> {
     let Some(repo) = Repository::find(machine, dir).await? else { return Ok(false) };
-    Ok(crate::system::machine::found(machine.list(&repo.state("delivered")).await)?
-        .is_some_and(|names| !names.is_empty()))
+    let names = files::file_names(machine, &repo.state("delivered")).await?;
+    Ok(names.iter().any(|name| name.ends_with(".json")))
 }
 
 /// What a run has just delivered.
@@ -130,7 +131,7 @@ pub(super) async fn record(machine: &dyn Machine, repo: &Repository, delivery: D
         run: run.into(),
         branch: branch.into(),
         base: base.into(),
-        ground: Some(terms.base.commit.clone()),
+        ground: Some(ground(Git::new(machine, &repo.root), branch, &head, &terms.base).await?),
         into: terms.base.name.clone(),
         content: terms.content_fingerprint(),
         is_entry: matches!(item.source, Source::Backlog { .. }),
@@ -148,6 +149,19 @@ pub(super) async fn record(machine: &dyn Machine, repo: &Repository, delivery: D
         }
     }
     delivered.save(machine, repo).await
+}
+
+/// The agreed commit, unless the branch began earlier, on one that its base has since lost.
+async fn ground(git: Git<'_>, branch: &str, head: &str, agreed: &Base) -> Result<String> {
+    if let Some(start) = git.former_tips(&RefName::branch(branch)).await?.pop()
+        && start != agreed.commit
+        && !git.is_ancestor(&start, &agreed.commit).await?
+        && git.is_ancestor(&start, head).await?
+        && git.former_tips(&agreed.name).await?.contains(&start)
+    {
+        return Ok(start.into());
+    }
+    Ok(agreed.commit.clone())
 }
 
 impl DeliveredBranch {
@@ -201,7 +215,7 @@ impl DeliveredBranch {
 
 /// The item is no longer delivered: its branch is being worked on again.
 pub async fn forget(machine: &dyn Machine, repo: &Repository, key: &str) -> Result<()> {
-    files::remove_if_present(machine, &path(repo, key)).await
+    store::remove(machine, &path(repo, key)).await
 }
 
 async fn read_all<T: serde::de::DeserializeOwned>(machine: &dyn Machine, dir: &str) -> Result<Vec<T>> {

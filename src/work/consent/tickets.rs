@@ -185,10 +185,12 @@ pub async fn enqueue(context: &Context, project: &Project, Proposal { terms, cho
     if issue.has(&labels.claimed) && Claims::new(git, "origin").live(&item.key).await?.is_none() {
         github.remove_label(issue.number, &labels.claimed).await?;
     }
-    for mark in
-        branches::marks(machine, project.require_repository()?).await?.iter().filter(|mark| mark.key == item.key)
+    for delivery in branches::marks(machine, project.require_repository()?)
+        .await?
+        .iter()
+        .filter(|delivery| delivery.key == item.key)
     {
-        mark.remove(machine, project.require_repository()?).await?;
+        delivery.remove(machine, project.require_repository()?).await?;
     }
     files::remove_if_present(machine, &records::path(project, item)?).await
 }

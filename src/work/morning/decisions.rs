@@ -136,7 +136,7 @@ async fn can_resume(machine: &dyn Machine, run: &Reported) -> Result<bool> {
     let is_waiting =
         fates.iter().any(|(delivered, fate)| delivered.run == run.folder.id && *fate == BranchFate::Waiting);
     Ok((is_waiting || !summary.is_delivered())
-        && branches::obstacle(machine, &repository, &fates, [&summary.key, &summary.branch]).await?.is_none())
+        && branches::obstacle(machine, &repository, &fates, &summary.key, &summary.branch).await?.is_none())
 }
 
 /// Delivery ended the agreement, so more work on the same terms takes another yes.

@@ -13,12 +13,12 @@ pub async fn greeting(machine: &dyn Machine, dir: &str) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     let Some(repository) = Repository::find(machine, dir).await? else { return Ok(lines) };
     lines.extend(night::announce::line(machine, &repository).await?);
-    if branches::has_marks(machine, dir).await?
+    if branches::has_deliveries(machine, dir).await?
         && let Some(folder) = BacklogDir::find(machine, dir).await?
     {
         let units = branches::in_backlog(machine, dir, &folder.load(machine).await?).await?;
-        let merged = units.iter().filter(|(_, mark, _)| mark.seen.is_in_head);
-        let titles: Vec<&str> = merged.map(|(_, mark, _)| mark.title.as_str()).collect();
+        let merged = units.iter().filter(|(_, delivery, _)| delivery.seen.is_in_head);
+        let titles: Vec<&str> = merged.map(|(_, delivery, _)| delivery.title.as_str()).collect();
         if !titles.is_empty() {
             let titles = clip(&titles.join("; "), 200);
             lines.push(format!("Merged, and still in the backlog: {titles}. Ship that with /thirdshift:ship --merged"));

@@ -165,8 +165,8 @@ impl Chooser<'_> {
         let (items, marks) = (BacklogItems::new(backlog, folder), branches::locate(backlog, &self.past.delivered));
         for (id, unit) in backlog.units.iter().enumerate() {
             let item = items.item(id);
-            let mark = marks.iter().find(|(own, ..)| *own == id).map(|(_, mark, fate)| (*mark, *fate));
-            let mut entry = self.entry(&item, &unit.title, mark).await;
+            let delivery = marks.iter().find(|(own, ..)| *own == id).map(|(_, delivery, fate)| (*delivery, *fate));
+            let mut entry = self.entry(&item, &unit.title, delivery).await;
             entry.blockers = unit.blockers.iter().map(|blocker| blocker.unit).collect();
             entry.blockers.sort_unstable();
             entry.blockers.dedup();
@@ -235,8 +235,13 @@ impl Chooser<'_> {
         if let Some(id) = all.items.iter().position(|known| known.key == item.key) {
             return Ok(id);
         }
-        let mark = self.past.delivered.iter().find(|(mark, _)| mark.key == item.key).map(|(mark, fate)| (mark, fate));
-        let mut entry = self.entry(&item, &item.title, mark).await;
+        let delivery = self
+            .past
+            .delivered
+            .iter()
+            .find(|(delivery, _)| delivery.key == item.key)
+            .map(|(delivery, fate)| (delivery, fate));
+        let mut entry = self.entry(&item, &item.title, delivery).await;
         if entry.is_open() && !item.externals.is_empty() {
             entry.hold(format!("it needs {}", item.externals.join(", ")));
         }

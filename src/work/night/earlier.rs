@@ -10,12 +10,12 @@ use crate::work::consent::{self, Agreements, records};
 use crate::work::run::RunJob;
 
 impl Chooser<'_> {
-    /// `mark` is the item's own, if it has one.
+    /// `delivery` is the item's own, if it has one.
     pub(super) async fn entry(
         &self,
         item: &Item,
         title: &str,
-        mark: Option<(&DeliveredBranch, &branches::BranchFate)>,
+        delivery: Option<(&DeliveredBranch, &branches::BranchFate)>,
     ) -> Entry {
         let Self { project, choices, past, .. } = self;
         let record = match self.records.contains(&format!("{}.md", item.key)) {
@@ -27,23 +27,23 @@ impl Chooser<'_> {
         let usual = project.config.run_budget();
         let mut entry =
             Entry::new(&item.key, title, rigor, Budget { usd: choices.max_cost.unwrap_or(usual.usd), ..usual });
-        let mark = mark.filter(|(_, fate)| **fate != branches::BranchFate::Dropped);
+        let delivery = delivery.filter(|(_, fate)| **fate != branches::BranchFate::Dropped);
         if let Some((_, run)) = past.taken.iter().find(|(key, _)| *key == item.key) {
             entry.hold(format!("{run} is working on it"));
             return entry;
-        } else if let Some((mark, fate)) = mark {
-            if self.is_to_rework(item, mark, fate).await {
-                entry.outdated = Some(mark.run.clone());
+        } else if let Some((delivery, fate)) = delivery {
+            if self.is_to_rework(item, delivery, fate).await {
+                entry.outdated = Some(delivery.run.clone());
             } else {
-                entry.key.clone_from(&mark.key);
-                entry.deliver(mark);
+                entry.key.clone_from(&delivery.key);
+                entry.deliver(delivery);
                 if *fate != branches::BranchFate::Waiting {
                     entry.fate = ItemFate::Merged;
                     return entry;
                 }
             }
         }
-        let name = mark.map_or_else(|| format!("{}{}", self.branch_prefix, item.key), |it| it.0.branch.clone());
+        let name = delivery.map_or_else(|| format!("{}{}", self.branch_prefix, item.key), |it| it.0.branch.clone());
         if let Some(why) = self.hold_reasons.get(&name).and_then(|reason| reason.hold(entry.awaits_merge())) {
             entry.branch.get_or_insert(Branch { name, ..Branch::default() });
             entry.hold(why);
@@ -57,11 +57,11 @@ impl Chooser<'_> {
     }
 
     /// Whether it has changed since its delivery, and the person asks for it. As a mere blocker it stays delivered.
-    async fn is_to_rework(&self, item: &Item, mark: &DeliveredBranch, fate: &branches::BranchFate) -> bool {
+    async fn is_to_rework(&self, item: &Item, delivery: &DeliveredBranch, fate: &branches::BranchFate) -> bool {
         let is_among_all = self.takes_all && *fate == branches::BranchFate::Waiting && item.ticket().is_none();
-        let is_asked = mark.key == item.key && (is_among_all || self.asked.contains(&item.key));
+        let is_asked = delivery.key == item.key && (is_among_all || self.asked.contains(&item.key));
         let Some(repository) = self.project.repository.as_ref().filter(|_| is_asked) else { return false };
-        match Folder::of(repository, &mark.run).input::<RunJob>(&*self.context.machine).await {
+        match Folder::of(repository, &delivery.run).input::<RunJob>(&*self.context.machine).await {
             Ok(job) => self.has_changed(item, &job.terms).await,
             Err(_) => false,
         }

@@ -22,7 +22,7 @@ pub async fn plain_ready(context: &Context, words: &[String]) -> Option<Exit> {
     }
     let machine = &*context.machine;
     let folder = locate(context, dir).await.ok()?;
-    if !folder.is_settled() || branches::has_marks(machine, &folder.root).await.ok()? {
+    if !folder.is_settled() || branches::has_deliveries(machine, &folder.root).await.ok()? {
         return None;
     }
     let start = context.path(dir.filter(|_| words[0] == "-C").unwrap_or("."));

@@ -65,14 +65,14 @@ struct Delivered<'a> {
 
 impl<'a> FullReport<'a> {
     fn of(backlog: &'a Backlog, delivered: &'a [(UnitId, DeliveredBranch, BranchFate)]) -> Self {
-        let delivered = delivered.iter().map(|(id, mark, fate)| Delivered {
+        let delivered = delivered.iter().map(|(id, delivery, fate)| Delivered {
             index: backlog.units[*id].entry.index,
             title: &backlog.units[*id].title,
             line: backlog.line(*id),
-            branch: &mark.branch,
-            url: mark.url.as_deref(),
+            branch: &delivery.branch,
+            url: delivery.url.as_deref(),
             merged: *fate != BranchFate::Waiting,
-            held: mark.seen.held.as_deref(),
+            held: delivery.seen.held.as_deref(),
         });
         Self { report: backlog.report(), delivered: delivered.collect() }
     }
@@ -140,10 +140,12 @@ impl Page<'_> {
     }
 
     fn delivered(&mut self, delivered: &[(UnitId, DeliveredBranch, BranchFate)]) {
-        let line = |(id, mark, fate): &(UnitId, DeliveredBranch, BranchFate)| {
+        let line = |(id, delivery, fate): &(UnitId, DeliveredBranch, BranchFate)| {
             let standing = match fate {
-                _ if let Some(why) = &mark.seen.held => format!("(held: {why})"),
-                BranchFate::Waiting => format!("(waiting for merge: {})", mark.url.as_ref().unwrap_or(&mark.branch)),
+                _ if let Some(why) = &delivery.seen.held => format!("(held: {why})"),
+                BranchFate::Waiting => {
+                    format!("(waiting for merge: {})", delivery.url.as_ref().unwrap_or(&delivery.branch))
+                }
                 _ => "(merged: run `thirdshift ship --merged`)".into(),
             };
             format!("{} {}", self.backlog.units[*id].title, self.context.style().dim(&standing))

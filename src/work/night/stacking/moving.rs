@@ -149,8 +149,10 @@ impl<'a> Stacker<'a> {
                 Err(_) => {}
             }
         }
-        if self.git().is_ancestor(&delivered.base, delivered.tip()).await? {
-            footing.old.push(delivered.base.clone());
+        for commit in delivered.ground.iter().chain([&delivered.base]) {
+            if self.git().is_ancestor(commit, delivered.tip()).await? {
+                footing.old.push(commit.clone());
+            }
         }
         footing.new.extend(after.iter().filter_map(|key| self.waiting(key)).map(|other| other.tip().into()));
         Ok(Ok(footing))
