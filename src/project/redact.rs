@@ -28,11 +28,6 @@ impl Redactor {
     }
 
     /// For text that leaves the machine.
-    pub async fn for_posting(machine: &dyn Machine, project: &Project, copy: &[String]) -> Result<Self> {
-        let routine = crate::rules::checks::Routine { copy: copy.to_vec(), ..Default::default() };
-        Self::knowing(machine, project, &super::secrets::gather(machine, &project.root, &routine, "HEAD").await?)
-    }
-
     pub fn without_known(&self, text: &str) -> String {
         self.known.redact(text)
     }

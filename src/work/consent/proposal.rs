@@ -194,7 +194,9 @@ impl<'a> Setting<'a> {
         if item.ticket().and_then(|ticket| ticket.posted()).is_some_and(|posted| posted.record == record) {
             return Ok(record);
         }
-        let redactor = Redactor::for_posting(self.git.machine, self.project, &self.routine.copy).await?;
+        let known =
+            crate::project::secrets::gather(self.git.machine, &self.project.root, &self.routine, "HEAD").await?;
+        let redactor = Redactor::knowing(self.git.machine, self.project, &known)?;
         if let Some(check) = record.checks.iter().find(|check| redactor.clean(check) != **check) {
             let check = redactor.clean(check);
             return Err(Failure::usage(format!(

@@ -73,6 +73,7 @@ impl ReviewJob {
         let machine = run.machine();
         let repository = Repository::require(machine, &self.top).await?;
         let snapshot = run.step("snapshot", async |_| self.snapshot(run).await).await?;
+        run.learn_configured_secrets(self.public_commit()).await?;
         let reviewed = self.review(run, &repository, &snapshot).await;
         // After a stop it may hold a fixer's finished work.
         let was_stopped = reviewed.as_ref().is_err_and(|failure| failure.reason.is_stop());
@@ -115,6 +116,14 @@ impl ReviewJob {
         match (&self.source, &self.brief.target) {
             (Source::File { file }, Target::Document { path }) if !file.ends_with(path) => paths::join(file, ".."),
             _ => self.top.clone(),
+        }
+    }
+
+    /// What this holds is no secret, while a value that the change itself brings may be one.
+    fn public_commit(&self) -> &str {
+        match &self.brief.target {
+            Target::Change { base, .. } => base,
+            Target::Document { .. } => "HEAD",
         }
     }
 

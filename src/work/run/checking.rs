@@ -82,6 +82,9 @@ impl<'a> Checker<'a> {
             let red = "The work changes no file. Make the change that was agreed.".into();
             return Ok(CheckResults { head: worktree.head(), red, ..CheckResults::default() });
         }
+        if let Some(red) = worktree.withheld_secrets(&setting.job.base().commit).await? {
+            return Ok(CheckResults { head: worktree.head(), red, ..CheckResults::default() });
+        }
         let undone = branch.put_away(worktree).await?;
         let needs_set_up = !undone.is_empty();
         let results = checks::in_turn(worktree, setting.job.overlap_checks, self.run_all(needs_set_up)).await;
