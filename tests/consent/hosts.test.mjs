@@ -159,7 +159,7 @@ test("no skill or brief is larger than 3 KB", async (t) => {
   const skills = fs.readdirSync(`${box.pkg}/skills`).map((name) => `${box.pkg}/skills/${name}/SKILL.md`);
   assert.ok(skills.some((skill) => skill.includes("/intake/")));
   const briefs = ["brief", "draft", "design"].map(
-    (name) => new URL(`../../src/consent/intake/${name}.md`, import.meta.url),
+    (name) => new URL(`../../src/work/consent/intake/${name}.md`, import.meta.url),
   );
   for (const skill of skills) assert.ok(fs.statSync(skill).size <= 3000, skill);
   assert.ok(briefs.reduce((sum, brief) => sum + fs.statSync(brief).size, 0) <= 3000);

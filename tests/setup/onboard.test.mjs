@@ -217,7 +217,7 @@ test("an install from a clone never pins a package on npm, which nobody has chos
 });
 
 test("a second-shift config is carried over whole, and its missing GitHub labels are created on request", async (t) => {
-  const theirs = fs.readFileSync(new URL("fixtures/second-shift.config.json", import.meta.url), "utf8");
+  const theirs = fs.readFileSync(new URL("../project/fixtures/second-shift.config.json", import.meta.url), "utf8");
   const box = await sandbox(t, { files: { ".claude/second-shift.config.json": theirs } });
   const created = [];
   const github = http.createServer(async (request, response) => {
