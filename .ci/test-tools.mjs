@@ -4,28 +4,36 @@ import path from "node:path";
 import { ask, cache, run } from "./tools.mjs";
 
 const hosts = { "@anthropic-ai/claude-code": "2.1.358", "opencode-ai": "1.19.5" };
-const fromConda = { gh: "2.102.0", actionlint: "1.7.12" };
+const fromConda = { gh: "2.102.0", actionlint: "1.7.12", uv: "0.12.21", postgres: "18.6" };
 /** The oldest that `doctor` accepts. */
 const oldestGit = "2.30.2";
+const forTheSandbox = [
+  { program: "bwrap", flag: "--version", name: "bubblewrap" },
+  { program: "socat", flag: "-V", name: "socat" },
+];
 /** Each program, its flag for a version, and its package in apt and Homebrew. */
 const fromSystem = {
   node: [
     { program: "tmux", flag: "-V", name: "tmux" },
     { program: "rg", flag: "--version", name: "ripgrep" },
     { program: process.env.THIRDSHIFT_CHROMIUM ?? "chromium", flag: "--version", name: "chromium" },
+    { program: "python3", flag: "--version", name: "python3" },
+    { program: "openssl", flag: "version", name: "openssl" },
+    ...(process.platform === "linux" ? forTheSandbox : []),
   ],
   native: [{ program: "git-crypt", flag: "--version", name: "git-crypt" }],
 };
 
 const hostsPrefix = path.join(cache, "hosts");
 /** @param {keyof typeof fromConda} program */
-const condaPrefix = (program) => path.join(cache, `${program}-${fromConda[program]}`);
+export const condaPrefix = (program) => path.join(cache, `${program}-${fromConda[program]}`);
 
 /** The folders that hold the pinned programs, to go first on PATH. */
 export const pinnedFolders = [
   path.join(hostsPrefix, "node_modules/.bin"),
   path.join(condaPrefix("gh"), "bin"),
   path.join(condaPrefix("actionlint"), "bin"),
+  path.join(condaPrefix("uv"), "bin"),
 ];
 
 export function useHosts() {
@@ -48,7 +56,8 @@ export function useCondaProgram(program) {
   const prefix = condaPrefix(program);
   if (fs.existsSync(path.join(prefix, "bin", program))) return;
   if (process.platform !== "win32" && ask("micromamba", ["--version"])) {
-    run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", `${program}=${fromConda[program]}`]);
+    const name = program === "postgres" ? "postgresql" : program;
+    run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", `${name}=${fromConda[program]}`]);
   } else if (!ask(program, ["--version"])) {
     throw new Error(`${program} is missing. Install it, or micromamba, and run this again.`);
   }

@@ -51,6 +51,10 @@ const steps = {
   async node() {
     useHosts();
     useCondaProgram("gh");
+    useCondaProgram("uv");
+    useCondaProgram("postgres");
+    // A test builds a real cargo project.
+    useRust();
     useSystemPrograms("node");
     // A stale pkg/ would test yesterday's code.
     const tested = path.resolve(process.env.THIRDSHIFT_PKG ?? (isFresh() ? path.join(root, "pkg") : devPackage));

@@ -36,6 +36,12 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      - name: Install what the sandbox needs
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq --yes bubblewrap socat
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the committed package, with no build
         run: npm start
       - name: Install Rust

@@ -12,7 +12,7 @@ const socketPath = process.argv[2] ?? "";
 // So that `pkill node`, meant for a dev server, passes it by.
 process.title = "thirdshift-shell";
 fs.rmSync(socketPath, { force: true });
-net.createServer(serve).listen(socketPath);
+net.createServer(serve).listen(socketPath, () => console.log("ready"));
 
 function serve(socket: net.Socket): void {
   let command: ChildProcess | undefined;

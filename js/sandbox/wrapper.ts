@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { WrapperOrders } from "../generated/core.js";
 import { receive, send } from "./messages.js";
 
-const SERVER_PATIENCE_MS = 30_000;
+const SERVER_PATIENCE_MS = 10_000;
 const KEPT_CHARACTERS = 32_000;
 
 const [ordersFile = "", ...args] = process.argv.slice(2);
@@ -20,7 +20,7 @@ connect().then(relay, () => {
   process.exitCode = 126;
 });
 
-/** The server may still be starting. */
+/** The server may be starting again. */
 async function connect(): Promise<net.Socket> {
   for (const end = Date.now() + SERVER_PATIENCE_MS; ; await sleep(10)) {
     const socket = net.connect(orders.socket);

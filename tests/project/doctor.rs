@@ -5,10 +5,14 @@ use thirdshift::work::setup::doctor::{self, Status};
 
 use crate::assert_has;
 
+const USER_CONFIG: &str = "/home/user/.config/thirdshift/config.json";
+
 /// A sound machine and GitHub project, but for the command that starts with `broken`.
 fn machine(broken: &'static str, outcome: Option<ScriptedRun>) -> MemoryMachine {
     let machine = MemoryMachine::default();
     machine.put("/repo/.git/HEAD", "");
+    // A real sandbox is tried in tests/sandbox.
+    machine.put(USER_CONFIG, r#"{ "sandbox": false }"#);
     machine.put("/repo/Makefile", "test:\n\ttrue\n");
     machine.script(move |command| match command.argv.join(" ") {
         line if line.starts_with(broken) => outcome.clone(),
@@ -108,4 +112,12 @@ fn settings_configs_and_the_backlog_are_examined() {
         machine.put(path, text);
         check(&machine, topic, status, words);
     }
+}
+
+#[test]
+fn a_sandbox_without_its_programs_names_the_packages() {
+    let machine = sound();
+    check(&machine, "sandbox", Status::Note, "off in your own config");
+    machine.put(USER_CONFIG, "{}");
+    check(&machine, "sandbox", Status::Fail, "sudo apt install bubblewrap socat");
 }

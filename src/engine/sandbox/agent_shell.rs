@@ -4,6 +4,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::walls::first_line;
 use super::{Walls, refusals};
 use crate::base::failure::Result;
 use crate::base::{json, paths};
@@ -62,7 +63,8 @@ impl AgentShell {
         let orders_file = paths::join(&private.keepers(), "wrapper.json");
         let wrapper = paths::join(&private.keepers(), "shell");
         // It starts again if the agent ends it along with a server of its own.
-        let serve = format!("while :; do {} {}; sleep 0.1; done\n", node("server.cjs"), quoted(&orders.socket));
+        let serve =
+            format!("while {} {}; [ $? -gt 128 ]; do sleep 0.1; done\n", node("server.cjs"), quoted(&orders.socket));
         let files = [
             (private.readable("serve"), serve),
             (wrapper.clone(), format!("#!/bin/sh\nexec {} {} \"$@\"\n", node("wrapper.cjs"), quoted(&orders_file))),
@@ -72,7 +74,9 @@ impl AgentShell {
             let options = WriteOptions { mode: WriteMode::CreateNew, permissions: Some(0o700) };
             machine.write(&path, text.as_bytes(), options).await?;
         }
-        Ok(Self { wrapper, worktrees, server: machine.spawn(server).await?, walls })
+        let shell = Self { wrapper, worktrees, server: machine.spawn(server).await?, walls };
+        first_line(machine, &*shell.server).await?;
+        Ok(shell)
     }
 
     pub fn bounds(&self) -> &Bounds {

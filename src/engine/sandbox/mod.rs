@@ -20,6 +20,7 @@ use self::survey::Survey;
 pub use self::walls::Walls;
 use crate::base::failure::Result;
 use crate::base::paths;
+use crate::project::Project;
 use crate::project::user_config::UserConfig;
 use crate::rules::checks::Routine;
 use crate::rules::sandbox::{self, Openings};
@@ -156,7 +157,8 @@ impl Enclosures {
 }
 
 /// Fails, with the remedy, if the walls that this project's work needs cannot stand on this machine.
-pub async fn probe(machine: &dyn Machine, repository: &Repository, project: &str, routine: &Routine) -> Result<()> {
-    let grounds = Grounds { repository, project, dirs: Vec::new(), routine };
+pub async fn probe(machine: &dyn Machine, project: &Project, routine: &Routine) -> Result<()> {
+    let Some(repository) = &project.repository else { return Ok(()) };
+    let grounds = Grounds { repository, project: &project.root, dirs: Vec::new(), routine };
     Enclosure::new(machine, grounds).await?.prove(machine).await
 }

@@ -12,7 +12,7 @@ use crate::base::failure::Result;
 use crate::base::hosts::AGENT_VARIABLE;
 use crate::base::platform::Platform;
 use crate::base::{json, paths};
-use crate::rules::sandbox::{LINE_VARIABLE, Openings, Policy, PrivateFolder, Surroundings, quoted};
+use crate::rules::sandbox::{LINE_VARIABLE, Openings, Policy, PrivateFolder, Surroundings, quoted, secret_pattern};
 use crate::system::machine::{Child, Command, Machine, Signal};
 use crate::system::process::{self, Output};
 
@@ -65,12 +65,11 @@ impl Walls {
         let policy = policy_for(machine, around, openings, &private).await;
         let facts = machine.facts();
         let start = Command::new("/", [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/keeper.mjs")]);
-        let start = start.stdin(json::to_json(&KeeperOrders::new(&policy, &private)));
+        let start = start.stdin(json::to_json(&KeeperOrders::new(&policy, &private, facts.platform)));
         let keeper = Keeper(machine.spawn(&start).await?);
 
-        let mut said = Output::default();
-        let entrance = process::within(machine, START_LIMIT, keeper.first_line(&mut said)).await.flatten();
-        let Some(entrance) = entrance else { return Err(trouble::diagnose(machine, &said.stderr).await) };
+        let said = first_line(machine, &*keeper.0).await?;
+        let entrance = json::parse_json("the sandbox's answer", &said)?;
         let walls = Self { policy, private, entrance, keeper };
         let trial = process::run(machine, &walls.command(machine, "/", "true"), START_LIMIT).await?;
         if !trial.succeeded() {
@@ -95,16 +94,6 @@ impl Walls {
 }
 
 impl Keeper {
-    /// The JSON string that it prints once the walls are up. `None` if it ends first.
-    async fn first_line(&self, said: &mut Output) -> Option<String> {
-        while !said.stdout.ends_with('\n') {
-            if said.add(&*self.0, self.0.next().await) {
-                return None;
-            }
-        }
-        serde_json::from_str(&said.stdout).ok()
-    }
-
     async fn is_alive(&self, machine: &dyn Machine) -> bool {
         match self.0.pid() {
             Some(pid) => machine.is_alive(pid).await,
@@ -120,7 +109,7 @@ impl Drop for Keeper {
 }
 
 impl KeeperOrders {
-    fn new(policy: &Policy, private: &PrivateFolder) -> Self {
+    fn new(policy: &Policy, private: &PrivateFolder, platform: Platform) -> Self {
         let Policy { bounds, masked, sockets, logins, mut files, .. } = policy.clone();
         files.insert(refusals::bounds_file(private), json::to_json(&bounds));
         let has_login = |domain: &str| {
@@ -129,6 +118,11 @@ impl KeeperOrders {
         };
         let mut unread_domains = [&bounds.domains[..], &["localhost".into()]].concat();
         unread_domains.retain(|domain| !has_login(domain));
+        let mut hidden = bounds.hidden.clone();
+        if platform == Platform::Linux {
+            // The library mounts what is visible over what is writable. Under a hidden name, that is mounted anew.
+            hidden.extend(bounds.writable_in_visible());
+        }
         let mut domains = bounds.domains;
         for port in bounds.ports {
             domains.extend([format!("localhost:{port}"), format!("127.0.0.1:{port}")]);
@@ -142,16 +136,27 @@ impl KeeperOrders {
             command: format!("/bin/sh {}", quoted(&private.entrance())),
             writable: bounds.writable,
             read_only: bounds.read_only,
-            hidden: bounds.hidden,
+            hidden,
             visible: bounds.visible,
             masked,
-            secret_pattern: Policy::SECRET_PATTERN.into(),
+            secret_pattern: secret_pattern(),
             sockets,
             domains,
             unread_domains,
             logins,
         }
     }
+}
+
+/// What a process prints once it is ready. If it ends first, the sandbox cannot start.
+pub(super) async fn first_line(machine: &dyn Machine, child: &dyn Child) -> Result<String> {
+    let mut said = Output::default();
+    let listen = async { while !said.stdout.ends_with('\n') && !said.add(child, child.next().await) {} };
+    process::within(machine, START_LIMIT, listen).await;
+    if !said.stdout.ends_with('\n') {
+        return Err(trouble::diagnose(machine, &said.stderr).await);
+    }
+    Ok(said.stdout)
 }
 
 /// Linux hides a path by mounting over it, so it can hide only what is there.

@@ -55,7 +55,16 @@ impl Run {
         refusals::read(self.machine(), &self.folder().path(REFUSALS_FILE)).await
     }
 
+    /// In a night, only the first item to meet a refusal reports it.
     pub(super) async fn note_refusals(&self, refused: &[Refusal]) -> Result<()> {
-        refusals::append(self.machine(), &self.folder().path(REFUSALS_FILE), refused).await
+        if refused.is_empty() {
+            return Ok(());
+        }
+        let known = self.lineage().last().unwrap_or(self).refusals().await?;
+        let new: Vec<Refusal> = refused.iter().filter(|refusal| !known.contains(refusal)).cloned().collect();
+        for run in self.lineage() {
+            refusals::append(self.machine(), &run.folder().path(REFUSALS_FILE), &new).await?;
+        }
+        Ok(())
     }
 }

@@ -12,7 +12,6 @@ pub mod filters;
 pub mod folders;
 mod head;
 pub mod nested;
-mod old_names;
 pub mod place;
 mod set_up;
 mod shelf;

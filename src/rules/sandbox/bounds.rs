@@ -34,6 +34,12 @@ impl Bounds {
         !self.hides(path) && longest_over(&self.writable, path) > longest_over(&self.read_only, path)
     }
 
+    /// The writable places that lie in a visible one.
+    pub fn writable_in_visible(&self) -> Vec<String> {
+        let is_in_visible = |path: &&String| longest_over(&self.visible, path) > longest_over(&self.hidden, path);
+        self.writable.iter().filter(is_in_visible).cloned().collect()
+    }
+
     /// The hidden places that have nothing visible inside, for a host whose rules know no exceptions.
     pub fn wholly_hidden(&self) -> Vec<&str> {
         let is_whole = |hidden: &&String| {

@@ -34,7 +34,8 @@ const ACTIVATION: [&str; 6] =
 const UNATTENDED: [(&str, &str); 2] = [("CI", "true"), ("HUSKY", "0")];
 
 /// They keep tools to what is writable inside the walls, and send them through the proxy.
-const INSIDE_THE_WALLS: [(&str, &str); 7] = [
+const INSIDE_THE_WALLS: [(&str, &str); 8] = [
+    ("NETRC", "/dev/null"),
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("POETRY_VIRTUALENVS_IN_PROJECT", "true"),

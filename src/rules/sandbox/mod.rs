@@ -21,5 +21,5 @@ pub use self::policy::{Policy, PrivateFolder, Surroundings};
 pub use self::refusals::{Refusal, SIGNS_OF_REFUSAL, Suspect, suspects};
 pub use self::registries::{Address, Login};
 pub use self::scripts::{LINE_VARIABLE, quoted};
-pub use self::settings::{Format, SettingsFile, settings_files};
+pub use self::settings::{Format, SettingsFile, secret_pattern, settings_files};
 pub use self::without_walls::{allowed_without_walls, denied_without_walls};

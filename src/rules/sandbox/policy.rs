@@ -7,7 +7,6 @@ use super::environment::{self, Redirection};
 use super::openings::{add_once, locate};
 use super::places::{self, CREDENTIAL_VARIABLES, CREDENTIALS, PACKAGE_TOOLS, SHARED_FOLDERS};
 use super::registries::{self, Registries, STAND_IN};
-use super::settings::SECRET_PATTERN;
 use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, scripts};
 use crate::base::paths;
 use crate::base::platform::Platform;
@@ -46,7 +45,7 @@ pub struct PrivateFolder(pub String);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Policy {
     pub bounds: Bounds,
-    /// Readable with a stand-in for each match of [`Self::SECRET_PATTERN`].
+    /// Readable with a stand-in for each match of [`super::secret_pattern`].
     pub masked: Vec<String>,
     /// Where a Unix socket may be used, on a platform that asks for a list.
     pub sockets: Vec<String>,
@@ -84,8 +83,6 @@ impl PrivateFolder {
 }
 
 impl Policy {
-    pub const SECRET_PATTERN: &str = SECRET_PATTERN;
-
     pub fn new(around: &Surroundings, openings: &Openings, private: &PrivateFolder) -> Self {
         let worktree = around.worktrees.first().map_or("", String::as_str);
         let redirection = Redirection::new(&around.variables, &openings.variables, &around.checkouts, worktree);
@@ -183,16 +180,15 @@ impl Policy {
     fn clean_settings(&mut self, around: &Surroundings, private: &PrivateFolder) {
         let is_the_users = |file: &&SettingsFile| !around.checkouts.iter().any(|top| is_within(top, &file.path));
         for file in around.settings.iter().filter(is_the_users) {
+            if file.format != Format::Netrc && file.holds_a_secret() {
+                self.masked.push(file.path.clone());
+            }
+            // macOS can only hide a file that is to be masked, so the commonest two are also given as copies.
             let (name, variable) = match file.format {
                 Format::Npmrc => ("npmrc", "NPM_CONFIG_USERCONFIG"),
                 Format::PipConfig => ("pip.conf", "PIP_CONFIG_FILE"),
-                Format::Netrc => continue,
-                _ => {
-                    self.masked.extend(file.holds_a_secret().then(|| file.path.clone()));
-                    continue;
-                }
+                _ => continue,
             };
-            self.bounds.hidden.push(file.path.clone());
             self.files.insert(private.readable(name), registries::without_secrets(&file.text));
             self.variables.remove(&variable.to_ascii_lowercase());
             self.variables.insert(variable.into(), private.readable(name));

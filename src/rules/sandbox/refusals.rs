@@ -97,7 +97,7 @@ impl Refusal {
 pub fn suspects(output: &str, bounds: &Bounds) -> Vec<Suspect> {
     let pattern = |pattern: &str| Regex::new(pattern).expect("the pattern is valid");
     let has_words = |words: &str, line: &str| words.split('|').any(|word| line.contains(word));
-    let path_pattern = pattern(r#"(?:^|[\s'"`(=]|unix://)(/[^\s'"`:,;()]+)"#);
+    let path_pattern = pattern(r#"(?:^|[\s'"`‘“(=]|unix://)(/[^\s'"`’”:,;()]+)"#);
     let port_pattern = pattern(r"(?:[\w\]]:|port[ =]|', )(\d{4,5})\b");
     let searched = text::head_and_tail(output, 2 * SEARCHED_BYTES);
 

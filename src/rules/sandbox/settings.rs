@@ -5,8 +5,9 @@ use regex_lite::Regex;
 use super::{Variables, places};
 use crate::base::paths;
 
-/// Its one group is a secret: what follows a name such as `token`, or the password in an address.
-pub(super) const SECRET_PATTERN: &str = r#"(?:(?:[Tt]oken|TOKEN|[Pp]assword|PASSWORD|[Ss]ecret|_auth|AuthIdent)["']?[ \t]*[=:>][ \t]*["']?(?:Bearer |Basic )?|AUTHORIZATION: \w+ |Authorization: \w+ |://[^/\s:@]+:)([^\s"'<@/0-9][^\s"'<@]*|[0-9]+[A-Za-z_+=.-][^\s"'<@]*|[0-9]{6,})"#;
+/// What comes before a secret in a settings file.
+const BEFORE_A_SECRET: &str = r#"(?:[Tt]oken|TOKEN|[Pp]assword|PASSWORD|[Ss]ecret|_auth|AuthIdent)["']?[ \t]*[=:>][ \t]*["']?(?:Bearer |Basic )?|(?:Authorization|AUTHORIZATION): \w+ "#;
+const SECRET: &str = r#"[^\s"'<@]+"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -86,6 +87,11 @@ pub fn settings_files(home: &str, users: &Variables, projects: &[&str]) -> Vec<(
     files
 }
 
+/// For JavaScript. Its one group is a secret: what follows a name such as `token`, or the login in an address.
+pub fn secret_pattern() -> String {
+    format!(r"(?:{BEFORE_A_SECRET}|https?://(?=[^/\s@]+@))({SECRET})")
+}
+
 impl SettingsFile {
     pub(super) fn sections(&self) -> Vec<Section<'_>> {
         let mut sections = vec![Section { title: "", lines: Vec::new() }];
@@ -101,7 +107,8 @@ impl SettingsFile {
     }
 
     pub(super) fn holds_a_secret(&self) -> bool {
-        Regex::new(SECRET_PATTERN).is_ok_and(|secret| secret.is_match(&self.text))
+        let pattern = format!(r"(?:{BEFORE_A_SECRET}){SECRET}|https?://[^/\s@]+@");
+        Regex::new(&pattern).is_ok_and(|secret| secret.is_match(&self.text))
     }
 }
 

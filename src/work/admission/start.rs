@@ -3,6 +3,7 @@
 use super::{Admission, Request, earlier};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::{clip, one_line};
+use crate::engine::sandbox;
 use crate::engine::workflow::{Folder, Kind, Liveness};
 use crate::project::Project;
 use crate::rules::decisions::{Choices, Delivery, Item};
@@ -75,6 +76,7 @@ pub async fn start(context: &Context, project: &Project, request: &Request, item
         }
     }
 
+    sandbox::probe(machine, project, &job.terms.routine).await?;
     let holder = launch::provisional_holder(machine);
     let accept = request.accept.as_deref();
     let question = consent::Request { proposals: vec![proposal], work: &holder, accept, about: &about };

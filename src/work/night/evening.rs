@@ -10,6 +10,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::outline::Outline;
 use crate::base::text::count;
 use crate::engine::agents::Agents;
+use crate::engine::sandbox;
 use crate::engine::workflow::{Folder, Kind, NewRun};
 use crate::project::Project;
 use crate::rules::config::Budget;
@@ -73,6 +74,9 @@ pub async fn evening(
     let (proposals, jobs) = propose(context, project, request, &mut choice).await?;
     refuse_if_idle(context, &choice, &past, limits)?;
     past.footings(machine, repository, &mut choice.entries, &jobs).await?;
+    if let Some(job) = jobs.first() {
+        sandbox::probe(machine, project, &job.terms.routine).await?;
+    }
     let mut night = Planned { end, budget, limits, agents, past, choice, jobs };
 
     let about = night.describe(context, project).await?;

@@ -6,6 +6,7 @@ use super::request::Request;
 use super::{Choice, Forecast, Past, proof, stalls};
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::text::one_line;
+use crate::engine::sandbox;
 use crate::engine::worktree::{self, Site};
 use crate::project::Project;
 use crate::rules::checks::Routine;
@@ -40,11 +41,17 @@ impl Rehearsal {
         let mut past = Past::read(machine, project).await?;
         rejections::look_for(context, project, &mut past.delivered, false).await?;
         let choice = Choice::make(context, project, (&request.pick, &request.choices), &past, limits).await?;
-        let routine = project.routine(machine).await?;
+        let mut routine = project.routine(machine).await?;
+        if request.choices.no_sandbox {
+            routine.sandboxed = Some(false);
+        }
         let mut stalls = Vec::from_iter(stalls::of_agents(machine, request.launch.wanted_host(context)).await?);
         stalls.extend(stalls::of_project(project, &routine));
         if let Some(repository) = &project.repository {
             stalls.extend(worktree::obstacles(machine, repository).await?);
+        }
+        if let Err(failure) = sandbox::probe(machine, project, &routine).await {
+            stalls.push(failure.to_string());
         }
         Ok(Self { now, end, budget, limits, choice, stalls, past, routine })
     }

@@ -62,6 +62,7 @@ pub async fn carry_with(run: &Run, job: &RunJob, extensions: Extensions) -> Resu
     let mut summary = setting.progress.summary();
     summary.outcome = Some(Terminal { limit: limit_reached(run, &outcome), ..Terminal::of(&outcome) });
     summary.defer_denials(&run.calls());
+    summary.defer_refusals(&run.refusals().await?);
     if let Err(failure) = deliverer.conclude(run, job, &mut summary).await {
         summary.note(failure.to_string());
     }

@@ -20,6 +20,7 @@ use crate::rules::decisions::{Base, Rigor, Stage};
 use crate::rules::proof::Proof;
 use crate::rules::review::replies::Score;
 use crate::rules::review::{Conclusion, Finding, ReviewOutcome, Status};
+use crate::rules::sandbox::Refusal;
 use crate::rules::spent::{Limit, Spent};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -213,6 +214,16 @@ impl RunSummary {
                 let text = format!("An agent was denied {} {}", tool.tool, tool.target);
                 self.defer(FollowUp::new("denied", &text, detail, Route::Skip));
             }
+        }
+    }
+
+    /// Only those that an opening would allow.
+    pub(super) fn defer_refusals(&mut self, refusals: &[Refusal]) {
+        for refusal in refusals {
+            let Some(opening) = refusal.opening() else { continue };
+            let text = format!("{}. To allow it: {opening}", refusal.describe());
+            let detail = "If the work needs it, add that to the project's config. Your next yes then covers it.";
+            self.defer(FollowUp::new("sandbox", &text, detail, Route::Skip));
         }
     }
 

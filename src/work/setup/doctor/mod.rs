@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::base::failure::{Failure, Result};
 use crate::base::json;
 use crate::base::text::{count, one_line};
+use crate::engine::sandbox;
 use crate::project::backlog::BacklogDir;
 use crate::project::user_config::UserConfig;
 use crate::project::{Project, detect};
@@ -76,6 +77,7 @@ pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool) -> Vec<Find
             );
             findings
                 .push(checks(machine, &project).await.unwrap_or_else(|failure| Finding::unknown("checks", failure)));
+            findings.extend(sandbox(machine, &project).await);
         }
         Err(failure) => findings.push(Finding::broken_file("config", failure)),
     }
@@ -138,6 +140,23 @@ async fn config(machine: &dyn Machine, project: &Project) -> Result<Vec<Finding>
         ));
     }
     Ok(findings)
+}
+
+/// It tries a command inside. A project whose commands cannot be read has that reported already.
+async fn sandbox(machine: &dyn Machine, project: &Project) -> Option<Finding> {
+    let routine = project.routine(machine).await.ok()?;
+    if routine.is_unsandboxed() {
+        return Some(Finding::note("sandbox", "off in your own config: commands run as you"));
+    }
+    project.repository.as_ref()?;
+    Some(match sandbox::probe(machine, project, &routine).await {
+        Ok(()) => {
+            Finding::ok("sandbox", [vec!["works".to_owned()], routine.openings.lines()].concat().join("; opens "))
+        }
+        Err(failure) => {
+            Finding::with_fix(Status::Fail, "sandbox", failure.to_string(), "do that, and run doctor again")
+        }
+    })
 }
 
 async fn checks(machine: &dyn Machine, project: &Project) -> Result<Finding> {

@@ -77,6 +77,12 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - name: Install what the sandbox needs
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq --yes bubblewrap socat
+          # Ubuntu keeps user namespaces from ordinary programs. This machine is thrown away after the job.
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       # Add here what your checks need besides Node.
       - run: npm install --global "$THIRDSHIFT" @anthropic-ai/claude-code
       - name: Run it under the claim lock
