@@ -96,7 +96,7 @@ async function spawn(command: Command): Promise<ChildShim> {
   if (isWatched) startWatchdog();
   // On Unix, `detached` makes the child a group leader, so that one signal reaches its tree.
   const child = start(command, "pipe", !isWindows);
-  if (isWatched && child.pid) child.on("exit", watch(child.pid));
+  const signalFamily = isWatched && child.pid ? watch(child, child.pid) : undefined;
   const events: ChildEvent[] = [];
   let wake = () => {};
   const push = (event: ChildEvent) => {
@@ -119,7 +119,7 @@ async function spawn(command: Command): Promise<ChildShim> {
       while (events.length === 0) await new Promise<void>((resolve) => (wake = resolve));
       return events.shift() as ChildEvent;
     },
-    signal: (signal) => signalTree(pid, signal),
+    signal: signalFamily ?? ((signal) => signalTree(pid, signal)),
   };
 }
 

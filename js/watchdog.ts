@@ -1,47 +1,67 @@
-// Ends our agents and checks when this process dies, even by `kill -9`, which leaves it no time to do so itself.
+// Ends all that an agent or a check has started, also when `kill -9` leaves this process no time to do so.
 import type { Socket } from "node:net";
+import type { Signal } from "./generated/core.js";
 
 declare const require: (name: "node:child_process") => typeof import("node:child_process");
 
-// It reads lists of process ids, and its input closes only when we are gone. Hosts start their tools in process groups
-// of their own, so it finds every descendant before it signals any.
-const script = `
-while read -r line; do children=$line; done
-[ -n "$children" ] || exit 0
-family() {
-  for pid; do echo "$pid -$pid"; family $(cat /proc/$pid/task/*/children || pgrep -P "$pid"); done
+// Hosts start their tools in process groups of their own, which a signal to the host's group misses.
+// `family` prints each process and its descendants, each also as a group. Small Linux images have no pgrep.
+const family = `
+children() {
+  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
 }
-all=$(family $children)
+family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
+`;
+// It reads lists of process ids, and its input closes only when we are gone.
+const watchdog = `${family}
+while read -r line; do watched=$line; done
+[ -n "$watched" ] || exit 0
+all=$(family $watched)
 kill -s TERM -- $all
 sleep 0.5
-kill -s KILL -- $all $(family $children)
+kill -s KILL -- $all $(family $watched)
 `;
+const options = { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } };
 
-const children = new Set<number>();
+const watched = new Set<number>();
 let input: Socket | undefined;
 
 /** Starts the one watchdog of this process. Call it before the child starts, so that the child is never unwatched. */
 export function startWatchdog(): void {
   if (input) return;
-  const dog = require("node:child_process").spawn("/bin/sh", ["-c", script], {
-    cwd: "/",
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-  });
+  const { spawn } = require("node:child_process");
+  const shell = spawn("/bin/sh", ["-c", watchdog], { ...options, stdio: ["pipe", "ignore", "ignore"], detached: true });
   const forget = () => (input = undefined);
-  dog.on("error", forget).on("exit", forget).unref();
-  input = (dog.stdin as Socket).on("error", () => {});
+  shell.on("error", forget).on("exit", forget).unref();
+  input = (shell.stdin as Socket).on("error", () => {});
   input.unref?.();
 }
 
-/** Returns the function to call once the child has ended. */
-export function watch(pid: number): () => void {
-  const tell = () => void input?.write(`${[...children].join(" ")}\n`);
-  children.add(pid);
+/** Watches the child until it exits. Returns the function that signals it and all its descendants. */
+export function watch(child: import("node:child_process").ChildProcess, pid: number): (signal: Signal) => void {
+  const tell = () => input?.write(`${[...watched].join(" ")}\n`);
+  watched.add(pid);
   tell();
-  return () => {
-    children.delete(pid);
+  child.on("exit", () => {
+    watched.delete(pid);
     tell();
+  });
+  // Kept from one signal to the next, since descendants cannot be found once their parent has ended.
+  const targets = new Set([-pid]);
+  return (signal) => {
+    if (watched.has(pid)) for (const target of groupsBelow(pid)) targets.add(target);
+    for (const target of targets) {
+      try {
+        process.kill(target, signal);
+      } catch {
+        // It is gone, or leads no group.
+      }
+    }
   };
+}
+
+function groupsBelow(pid: number): number[] {
+  const { spawnSync } = require("node:child_process");
+  const { stdout } = spawnSync("/bin/sh", ["-c", `${family}family ${pid}`], { ...options, encoding: "utf8" });
+  return (stdout?.match(/-\d+/g) ?? []).map(Number);
 }

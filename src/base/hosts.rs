@@ -1,4 +1,4 @@
-//! The hosts that the plugin runs in, and the variables by which a process knows that an agent started it.
+//! The hosts that the plugin runs in, the back ends that play our agents, and the variables that mark an agent's process.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,28 +13,48 @@ pub struct Session {
     pub id: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema, strum::EnumIter)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum HostName {
     Claude,
     Opencode,
 }
 
-/// A program that can play our agents.
-pub type BackEndName = HostName;
+/// A program that can play our agents. It need not be a host.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter)]
+#[serde(rename_all = "lowercase")]
+pub enum BackEndName {
+    Claude,
+    Opencode,
+}
 
 impl HostName {
+    pub fn title(self) -> &'static str {
+        BackEndName::from(self).title()
+    }
+}
+
+impl BackEndName {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Opencode => "opencode",
+        }
+    }
+
     pub fn program(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::Opencode => "opencode",
         }
     }
+}
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Opencode => "opencode",
+impl From<HostName> for BackEndName {
+    fn from(host: HostName) -> Self {
+        match host {
+            HostName::Claude => Self::Claude,
+            HostName::Opencode => Self::Opencode,
         }
     }
 }

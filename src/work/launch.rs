@@ -36,7 +36,7 @@ impl Launch {
 
     /// The back end that was asked for, else the host of the session.
     pub fn wanted_host(&self, context: &Context) -> Option<BackEndName> {
-        self.host.or(context.session().map(|session| session.host))
+        self.host.or(context.session().map(|session| session.host.into()))
     }
 
     /// Who would play the roles of new work.

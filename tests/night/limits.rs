@@ -64,7 +64,7 @@ fn the_end_time_ends_a_builder_and_the_next_night_goes_on_from_its_work() {
         assert!(call.exists("half.txt") && call.prompt().contains("cut short"), "{}", call.prompt());
         build(ONE, call);
     }));
-    assert_eq!(scene.night(&["--all"]).fates(), json!({ "One": "delivered" }));
+    assert_eq!(scene.json(&["night", "--all", "--for", "8h"]).fates(), json!({ "One": "delivered" }));
 }
 
 #[test]

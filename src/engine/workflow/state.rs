@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{children, moved};
 use crate::base::failure::{Exit, Failure, Result};
-use crate::base::hosts::{HostName, Session};
+use crate::base::hosts::{BackEndName, Session};
 use crate::base::{paths, text};
 use crate::rules::config::Budget;
 use crate::rules::spent::Spent;
@@ -32,7 +32,7 @@ pub struct NewRun<'a> {
     /// The user's checkout, as [`crate::project::Project::root`].
     pub root: &'a str,
     pub budget: Budget,
-    pub host: Option<HostName>,
+    pub host: Option<BackEndName>,
     pub session: Option<Session>,
 }
 
@@ -57,8 +57,8 @@ pub struct State {
     pub root: String,
     /// Its path from the top of the checkout.
     pub within: Option<String>,
-    /// The host that runs its agents.
-    pub host: Option<HostName>,
+    /// The back end that runs its agents.
+    pub host: Option<BackEndName>,
     /// The session that started it.
     pub session: Option<Session>,
     /// The night that it is part of.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use futures_util::future::{Either, select};
 
 use crate::base::failure::{Failure, Result};
-use crate::base::hosts::HostName;
+use crate::base::hosts::BackEndName;
 use crate::engine::agents::Agents;
 use crate::engine::checks;
 use crate::engine::workflow::{Folder, Kind, NewRun, Run};
@@ -48,7 +48,7 @@ pub(super) async fn in_worktree<T>(
 
 /// Gives `work` a run that calls no agent, is listed nowhere, and leaves no files. A signal stops it.
 pub async fn errand<T>(context: &Context, project: &Project, work: impl AsyncFnOnce(&Run) -> Result<T>) -> Result<T> {
-    let agents = Agents::choose(&*context.machine, project, Some(HostName::Claude)).await?;
+    let agents = Agents::choose(&*context.machine, project, Some(BackEndName::Claude)).await?;
     errand_with(context, project, agents, project.config.night_budget(), work).await
 }
 

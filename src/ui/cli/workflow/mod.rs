@@ -10,8 +10,10 @@ pub mod stop;
 use std::pin::pin;
 use std::rc::Rc;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use futures_util::future::{Either, select};
+use strum::IntoEnumIterator;
 
 use crate::base::failure::{Exit, Result};
 use crate::base::hosts::BackEndName;
@@ -34,8 +36,8 @@ pub struct RunArgs {
     #[arg(long, global = true)]
     pub detach: bool,
     /// The host that runs the agents [default: this session's, else the one installed]
-    #[arg(long, value_enum, global = true)]
-    host: Option<HostFlag>,
+    #[arg(long, value_parser = back_end_names(), global = true)]
+    host: Option<BackEndName>,
     /// Stop once this many dollars are spent
     #[arg(long, value_name = "USD", value_parser = dollars, global = true)]
     max_usd: Option<f64>,
@@ -50,19 +52,14 @@ pub struct RunArgs {
     pub json: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum HostFlag {
-    Claude,
-    Opencode,
+fn back_end_names() -> impl TypedValueParser<Value = BackEndName> {
+    let named = |typed: String| BackEndName::iter().find(|name| name.program() == typed).expect("clap checked it");
+    PossibleValuesParser::new(BackEndName::iter().map(BackEndName::program)).map(named)
 }
 
 impl RunArgs {
     pub fn launch(&self) -> Launch {
-        let host = self.host.map(|flag| match flag {
-            HostFlag::Claude => BackEndName::Claude,
-            HostFlag::Opencode => BackEndName::Opencode,
-        });
-        Launch { host, max_usd: self.max_usd, max_calls: self.max_calls, max_minutes: self.max_minutes }
+        Launch { host: self.host, max_usd: self.max_usd, max_calls: self.max_calls, max_minutes: self.max_minutes }
     }
 
     /// Runs `work` to its end and prints how it ended. With `--detach`, or inside a host, another process does.

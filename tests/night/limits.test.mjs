@@ -1,0 +1,23 @@
+// The limit on money and `kill -9`, with agents that never stop, on each real back end.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { backEnds, endAtWork, spendAll } from "./endless.mjs";
+
+const rounding = 1e-6;
+
+for (const backEnd of backEnds) {
+  test(`${backEnd}: agents that never stop pass the limit by one request at most`, async (t) => {
+    const figures = await spendAll(t, backEnd, 5);
+    const { price, billed, recorded } = figures;
+    t.diagnostic(JSON.stringify(figures));
+    assert.ok(billed >= 5 && billed <= 5 + price + rounding, JSON.stringify(figures));
+    assert.ok(Math.abs(recorded - billed) < rounding, JSON.stringify(figures));
+  });
+
+  for (const signal of ["SIGKILL", "SIGTERM"])
+    test(`${backEnd}: ${signal} ends every agent and its commands, and a resume knows what they spent`, async (t) => {
+      const figures = await endAtWork(t, backEnd, signal);
+      t.diagnostic(JSON.stringify(figures));
+      assert.ok(figures.recorded >= 5 * figures.price - rounding, JSON.stringify(figures));
+    });
+}
