@@ -191,7 +191,10 @@ fn a_claude_code_call_that_gives_no_total_still_spends_the_nights_money() {
     let (machine, usage) = (MemoryMachine::default(), json!({ "input_tokens": 1_000_000, "output_tokens": 1000 }));
     let block = |id| json!({ "type": "assistant", "message": { "id": id, "model": "claude-sonnet", "usage": usage } });
     let stdout = format!("{}\n{}\n{}\n", block("one"), block("one"), block("two"));
-    machine.script(move |_| Some(ScriptedRun { stdout: stdout.clone(), code: 1, ..ScriptedRun::default() }));
+    machine.script(move |command| match command.argv[0].as_str() {
+        "git" => Some(ScriptedRun::default()),
+        _ => Some(ScriptedRun { stdout: stdout.clone(), code: 1, ..ScriptedRun::default() }),
+    });
     let (night, part) =
         (machine.new_run(Kind::Night, Budget { usd: 10.0, ..AMPLE }), machine.new_run(Kind::Run, AMPLE));
     let both = async |night: &Run| Ok((ask(&night.open_part(part).await?, "a").await, night.spent()));

@@ -76,6 +76,8 @@ fn a_review_panel_row_brings_its_specialists_to_a_run() {
     let scene = project(&[(".claude/pipeline-state/add-sums-ledger.md", record)]);
     let summary = run(&scene, &["--rigor", "standard"]);
     summary.assert_ended(0, "approved");
+    assert_matches(&summary.stderr, "`review panel` row asks for specialists: test-mutation");
+    assert_matches(&scene.cli(&["report"]).stdout, "the test-mutation specialist joined");
     assert_matches(text(&summary["review"]["growth"][0]), "`review panel` row asks for it: the test-mutation");
 }
 

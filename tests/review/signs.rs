@@ -43,7 +43,7 @@ fn a_decided_panel_row_asks_for_the_specialists_that_it_lists() {
     let panel = |resolution: &str, provenance: &str| {
         let row =
             json!({ "id": "D-1", "decision": "Review panel", "resolution": resolution, "provenance": provenance });
-        signs::panel_of(&serde_json::from_value::<Record>(json!({ "decisions": [row] })).unwrap())
+        serde_json::from_value::<Record>(json!({ "decisions": [row] })).unwrap().review_panel()
     };
     let listed = "security, `a11y` and unit-test-mutation-reviewer (it is subtle)";
     assert_eq!(panel(listed, "user-answered"), ["accessibility", "test-mutation"]);

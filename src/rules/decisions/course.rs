@@ -2,9 +2,10 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
+use super::record::Provenance;
 use super::{Item, Record, Rigor, Stage};
-use crate::base::text::count;
-use crate::rules::review::stamp;
+use crate::base::text::{count, one_line};
+use crate::rules::review::{signs, stamp};
 
 /// From about two pages on, a spec can contradict itself without its writer noticing.
 const LONG_SPEC_WORDS: usize = 800;
@@ -16,6 +17,8 @@ const PART_NAMES: [&str; 5] = ["part", "task", "phase", "milestone", "deliverabl
 pub struct Course {
     rigor: Rigor,
     pub growth: Vec<Growth>,
+    /// The specialists that the record asks for. Others join by the diff, which does not exist yet.
+    panel: Vec<String>,
 }
 
 /// A stage that a sign in the work adds at standard rigor.
@@ -29,11 +32,12 @@ pub struct Growth {
 impl Course {
     pub fn of(rigor: Rigor, item: &Item, record: &Record) -> Self {
         let growth = if rigor == Rigor::Standard { signs_in(item, record) } else { Vec::new() };
-        Self { rigor, growth }
+        let panel = if rigor == Rigor::Light { Vec::new() } else { record.review_panel() };
+        Self { rigor, growth, panel }
     }
 
     pub fn with_every_stage() -> Self {
-        Self { rigor: Rigor::Thorough, growth: Vec::new() }
+        Self { rigor: Rigor::Thorough, growth: Vec::new(), panel: Vec::new() }
     }
 
     pub fn includes(&self, stage: Stage) -> bool {
@@ -53,7 +57,28 @@ impl Course {
             Rigor::Standard => "standard: build, checks and proof, one review; a large or risky diff adds reviewers",
             Rigor::Thorough => "thorough: every stage, with one reviewer for each dimension",
         };
-        std::iter::once(rigor.to_owned()).chain(self.growth.iter().map(Growth::describe)).collect()
+        let mut lines = vec![rigor.to_owned()];
+        lines.extend(self.growth.iter().map(Growth::describe));
+        if !self.panel.is_empty() {
+            lines.push(format!("the `{}` row asks for specialists: {}", signs::PANEL_ROW, self.panel.join(", ")));
+        }
+        lines
+    }
+}
+
+impl Record {
+    /// The specialists that it asks for. Whoever wrote the row, a person agrees to it, and it can only add criteria.
+    pub fn review_panel(&self) -> Vec<String> {
+        let mut panel = Vec::new();
+        for row in self.decisions.iter().filter(|row| row.provenance != Provenance::Deferred) {
+            let decision = one_line(&row.decision.replace(['-', '`', '*'], " ")).to_lowercase();
+            if decision.starts_with(signs::PANEL_ROW) {
+                panel.extend(signs::listed_in(&row.resolution));
+            }
+        }
+        panel.sort();
+        panel.dedup();
+        panel
     }
 }
 

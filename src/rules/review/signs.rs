@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::patch::FileChange;
 use super::{Dimension, dimensions};
 use crate::base::text::one_line;
-use crate::rules::decisions::Record;
-use crate::rules::decisions::record::Provenance;
 
 pub const WEB_COMPONENTS: &str = "**/*.{tsx,jsx,vue,svelte}";
-const PANEL_ROW: &str = "review panel";
+/// The decision of the row in a record that asks for specialists.
+pub const PANEL_ROW: &str = "review panel";
 const PROSE: &[&str] = &[".md", ".mdx", ".txt", ".rst", ".adoc"];
 const MIGRATION_FOLDERS: &[&str] = &["migrations", "migration", "migrate", "alembic"];
 const SCHEMA_FILES: &[&str] = &[".sql", ".prisma"];
@@ -36,7 +35,7 @@ pub struct Specialists {
     pub web_components: Vec<String>,
     /// Whether the project has a design, or tokens, to hold its components to.
     pub has_design: bool,
-    /// From [`panel_of`].
+    /// By the record.
     pub asked_for: Vec<String>,
 }
 
@@ -88,25 +87,12 @@ impl Sign {
     }
 }
 
-/// The optional dimensions listed in a `review panel` row, by our names or second-shift's. Whoever wrote the row,
-/// a person agrees to the record, and it can only add criteria.
-pub fn panel_of(record: &Record) -> Vec<String> {
-    let mut names = Vec::new();
-    for row in &record.decisions {
-        let heading = one_line(&row.decision.replace(['-', '`', '*'], " ")).to_lowercase();
-        if row.provenance == Provenance::Deferred || !heading.starts_with(PANEL_ROW) {
-            continue;
-        }
-        // Only the first word of each entry counts, so "no a11y" asks for nothing.
-        let list = row.resolution.replace(" and ", ",").replace(['`', '*', '.'], "");
-        let typed = list.split([',', ';', '+', '&']).filter_map(|entry| entry.split_whitespace().next());
-        for name in typed.filter_map(dimensions::optional_named) {
-            if !names.contains(&name) {
-                names.push(name);
-            }
-        }
-    }
-    names
+/// The optional dimensions that a `review panel` row lists, by our names or second-shift's.
+pub fn listed_in(resolution: &str) -> Vec<String> {
+    // Only the first word of each entry counts, so "no a11y" asks for nothing.
+    let list = resolution.replace(" and ", ",").replace(['`', '*', '.'], "");
+    let typed = list.split([',', ';', '+', '&']).filter_map(|entry| entry.split_whitespace().next());
+    typed.filter_map(dimensions::optional_named).collect()
 }
 
 fn is_migration(path: &str) -> bool {

@@ -100,7 +100,7 @@ impl Brief {
             record.decisions.iter().map(|row| format!("\n- {}: {}: {}", row.id, row.decision, row.resolution));
         self.goal = format!("{}\n{}", record.goal, decisions.collect::<String>());
         self.exclusions = record.exclusions.join("\n");
-        self.rules.specialists.asked_for = signs::panel_of(record);
+        self.rules.specialists.asked_for = record.review_panel();
     }
 
     /// The base of a change that reviewers may run.
