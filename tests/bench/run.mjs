@@ -8,20 +8,17 @@ const FILES = 10_000;
 const ROUNDS = 3;
 /** Nightshift's calls that review or vet, in a clean handover. */
 const PEER_CALLS = 28;
-const doers = ["planner", "builder", "documenter"];
+const doers = ["builder"];
 
 /** In the shell, so that it takes a few milliseconds. Those are counted as ours. */
 const agent = String.raw`#!/bin/sh
 request=$(cat)
 echo "$THIRDSHIFT_AGENT" >> "$HOME/calls"
 case $THIRDSHIFT_AGENT in
-  planner) reply='"approach":"Small.","tasks":[{"title":"All","steps":"Build it."}]' ;;
   builder) echo built > built.js; reply='"summary":"Build it"' ;;
-  documenter) reply='"summary":"Nothing was outdated"' ;;
-  verifier) reply='"evidence":"I ran it."' ;;
   *) reply=$(printf %s "$request" | sed 's/.*"task":{"dimensions":\[\([^]]*\)\].*/\1/
-       s/"[^"]*"/{"dimension":&,"clean":true,"note":"I read every changed line."}/g
-       s/.*/"verdicts":[&]/') ;;
+       s/"[^"]*"/{"dimension":&,"clean":true,"note":&}/g
+       s/.*/"verdicts":[&],"rows":[{"id":"P-1","score":"honored","evidence":"It needs no test."}]/') ;;
 esac
 echo "{\"reply\":{$reply}}"
 `;
