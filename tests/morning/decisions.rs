@@ -71,7 +71,7 @@ fn the_report_gives_the_evidence_and_each_decision_is_tracked_fixed_or_applied_o
     };
     let cast = Cast::building(build).finding(Defect { ruling: "judgement-call", once: true, ..DEFECT });
     scene.cast(with_lore(cast).changing("builder", |_, reply| reply["questions"] = json!(["Round the sum?"])));
-    let summary = run(&scene, &["--rigor", "standard"]);
+    let summary = run(&scene, &["--rigor", "thorough"]);
     assert_matches(scene.calls_to("chronicler")[0].shared(), "A check was red: test");
     let report = scene.cli(&["report"]).stdout;
     let head = &summary.text("head")[..10];

@@ -36,7 +36,7 @@ fn ignored_files_are_kept_and_named_from_parallel_tasks_too_and_build_output_is_
     };
     let tasks = ["a", "b"].map(|title| json!({ "title": title, "steps": "Build it.", "after": [] }));
     scene.cast(Cast::building(build).planning(json!(tasks)));
-    let summary = run(&scene, &["--rigor", "standard"]);
+    let summary = run(&scene, &["--rigor", "thorough"]);
     summary.assert_ended(0, "approved");
     assert_matches(text(&summary["followUps"][0]["text"]), r"the branch lacks them: src/lib/a\.js, src/lib/b\.js$");
     let shelf = scene.root.at(&format!("project-worktrees/{}-ignored", summary.text("id")));

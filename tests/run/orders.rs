@@ -27,7 +27,7 @@ fn each_answer_to_a_blocked_build_lets_the_rest_of_the_plan_verify_and_docs_run(
         Some("b") => reply["blocked"] = "I need a rate.".into(),
         _ => {}
     }));
-    run(&scene, &["--rigor", "standard"]).assert_ended(1, "build-blocked");
+    run(&scene, &["--rigor", "thorough"]).assert_ended(1, "build-blocked");
     assert_matches(text(&fix_now(&scene, &["Use the 2027 table"])["outcome"]["message"]), "I need a rate");
     assert_eq!(fix_now(&scene, &["Use 5%"])["outcome"]["slug"], "approved");
 

@@ -84,12 +84,12 @@ fn a_better_test_takes_the_place_of_the_one_that_went_back() {
         call.write(file(call), if is_sent_back(call) { REAL_TEST } else { EMPTY_TEST });
     };
     let name = move |call: &AgentCall, reply: &mut Value| {
-        reply["test"] = names(&format!("sh {}", file(call)), &[&call.path(file(call))]);
+        reply["test"] = names(&format!("cd '{}' && sh {}", call.dir, file(call)), &[&call.path(file(call))]);
     };
     scene.cast(Cast::building(build).changing("builder", name));
     let summary = run(&scene, &[]);
     assert_eq!(summary["proof"]["proven"], true);
-    assert_eq!(column(&summary["proof"]["tests"], "command"), ["sh real.check"]);
+    assert_matches(text(&summary["proof"]["why"]), "^`[^`]*sh real.check` failed before");
     assert_eq!(summary["checked"], scene.tip(BRANCH));
     assert_eq!(scene.last_call()["task"]["rows"], json!([]));
 }

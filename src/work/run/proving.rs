@@ -1,5 +1,6 @@
 //! Running the builder's test with the change and without it.
 
+use regex_lite::{NoExpand, Regex};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -171,7 +172,15 @@ impl<'a> Prover<'a> {
     fn path_from_top(self, file: &str) -> Option<String> {
         let worktree = self.builder.worktree;
         let file = paths::from_native(file.trim(), worktree.run.machine().facts().platform);
+        let file = self.moved_to(worktree, &file);
         paths::below(&worktree.dir, &paths::join(&worktree.root, &file)).map(Into::into)
+    }
+
+    /// A builder may write out the path of its own worktree, or of its task's. A test must only ever see `place`.
+    fn moved_to(self, place: &Worktree, text: &str) -> String {
+        let of_a_builder = format!(r"{}(-task-\d+)?", regex_lite::escape(&self.builder.worktree.dir));
+        let of_a_builder = Regex::new(&of_a_builder).expect("the path is escaped");
+        of_a_builder.replace_all(text, NoExpand(&place.dir)).into_owned()
     }
 
     /// Like a check, it does not see the ignored files that agents wrote.
@@ -189,7 +198,8 @@ impl<'a> Prover<'a> {
         }
         setting.require_time_left()?;
         worktree.shelf().put_away().await?;
-        let ran = checks::in_turn(worktree, setting.job.overlap_checks, run_test(worktree, command)).await;
+        let command = self.moved_to(worktree, command);
+        let ran = checks::in_turn(worktree, setting.job.overlap_checks, run_test(worktree, &command)).await;
         worktree.shelf().drop_output().await?;
         worktree.shelf().give_back().await?;
         ran
@@ -208,7 +218,7 @@ impl<'a> Prover<'a> {
                     return Ok(did_not_run(format!("{}: {}\n{log}", lane.name, lane.line)));
                 }
             }
-            run_test(base, command).await
+            run_test(base, &self.moved_to(base, command)).await
         };
         let in_its_turn =
             async |base: &Worktree| checks::in_turn(base, job.overlap_checks, lay_over_and_run(base)).await;
