@@ -38,6 +38,8 @@ pub struct Config {
     pub default_branch: Option<String>,
     /// How backlog entries, specs and drafts are delivered. Default: `branch`. Tickets become pull requests.
     pub deliver: Option<Delivery>,
+    /// Whether commits get your `Signed-off-by`. Default: git's `format.signOff`.
+    pub sign_off: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]

@@ -2,6 +2,7 @@
 
 pub mod backlog;
 pub mod checks;
+pub mod commits;
 pub mod config;
 pub mod decisions;
 pub mod instructions;

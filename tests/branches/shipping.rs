@@ -51,9 +51,11 @@ fn an_edited_entry_ships_though_its_title_begins_a_shipped_one() {
 
 #[test]
 fn a_squash_counts_although_a_hook_has_formatted_the_record() {
-    let (scene, branches) = delivered(&[ONE]);
+    let scene = projects::modules::project(&[("One", &[])], &[]);
+    scene.write(".git/thirdshift/records/one.md", projects::sums::DECIDED);
+    scene.run(&["One"]).assert_code(0);
     let record = "docs/plans/project-one-decisions.md";
-    scene.git(&["merge", "--squash", &branches[0]]);
+    scene.git(&["merge", "--squash", "thirdshift/one"]);
     scene.write(record, scene.read(record).replace("\n## ", "\n\n## ") + "\n");
     scene.commit("In my own words");
     assert_eq!(ship(&scene)["shipped"], json!(["One"]));

@@ -56,7 +56,7 @@ fn a_restack_does_not_bring_back_what_main_removed_after_a_merge_or_a_rebase_fro
         scene.remove("debug.txt");
         scene.commit("Remove it");
         restack(&scene).assert_code(0);
-        assert_eq!(scene.changed("thirdshift/two"), ["docs/plans/project-two-decisions.md", "two.js"], "{update}");
+        assert_eq!(scene.changed("thirdshift/two"), ["two.js"], "{update}");
     }
 }
 
@@ -82,7 +82,7 @@ fn a_persons_commit_is_built_on_tried_and_restacked_and_never_passes_for_reviewe
     assert!(has_file(&scene, night.text("branch"), "fix.txt") && has_file(&scene, "thirdshift/two", "fix.txt"));
     add(&scene, "other.txt");
     restack(&scene).assert_code(0);
-    assert_eq!(scene.tip("thirdshift/two~2"), scene.tip("thirdshift/one"));
+    assert_eq!(scene.tip("thirdshift/two~1"), scene.tip("thirdshift/one"));
     let report = scene.json(&["report"]);
     let changed = report["nights"][0]["merge"].as_array().unwrap().iter().filter(|one| one["isChanged"] == true);
     assert_eq!(changed.map(|one| text(&one["title"])).collect::<Vec<_>>(), ["One"]);

@@ -65,7 +65,9 @@ fn cut_short() -> (Scene, Finished) {
 fn unfinished_work_goes_on_under_a_record_that_was_agreed_again() {
     let (scene, _) = cut_short();
     let shown = || scene.shown("thirdshift/one", "docs/plans/project-one-decisions.md");
-    let record = shown().replace("## Exclusions\n\nNone.", "## Exclusions\n\n- The billing");
+    scene.cli(&["intake", "One"]).assert_code(0);
+    let minimal = scene.read(".git/thirdshift/records/one.md");
+    let record = minimal.replace("## Exclusions\n\nNone.", "## Exclusions\n\n- The billing");
     scene.write(".git/thirdshift/records/one.md", record);
     scene.cli_answering(&["agree", "One"], &["yes"]).assert_code(0);
     assert_eq!(scene.json(&["night", "--for", "8h"]).fates(), json!({ "One": "delivered" }));

@@ -61,7 +61,7 @@ fn a_night_builds_a_diamonds_sides_at_once_joins_them_and_restacks_after_a_squas
     let restacked = scene.json(&["night", "--restack"]);
     assert_eq!(column(&restacked.assert_code(0)["branches"], "title"), ["Left", "Right", "Join"]);
     assert_eq!(column(&restacked["branches"], "outcome"), ["green"; 3]);
-    assert_eq!(scene.subjects("thirdshift/left"), ["Record the decisions for Left", "Build Left"]);
+    assert_eq!(scene.subjects("thirdshift/left"), ["Build Left"]);
     assert_eq!(scene.git(&["diff", "thirdshift/join", trial]), "");
     assert_eq!(column(&scene.json(&["night", "--restack"])["branches"], "outcome"), ["unchanged"; 3]);
     let branches = column(&scene.json(&["report"])["nights"][0]["merge"], "branch");
@@ -155,7 +155,7 @@ fn a_restack_moves_a_branch_that_holds_a_merge_and_says_when_the_result_is_red()
     scene.commit("Drop the old");
     assert_eq!(scene.json(&["night", "--restack"]).assert_code(1)["branches"][0]["outcome"], "red");
     assert_eq!(scene.git(&["log", "--format=%B", "main..thirdshift/one"]), "One\n\nShips: One");
-    assert_matches(&scene.changed("thirdshift/one").join("\n"), "decisions.md\nmine.js\none.js$");
+    assert_matches(&scene.changed("thirdshift/one").join("\n"), "^mine.js\none.js$");
 }
 
 #[test]

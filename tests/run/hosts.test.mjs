@@ -84,14 +84,9 @@ for (const [name, source, item] of cases) {
     const summary = JSON.parse(box.read(`.git/thirdshift/runs/${id}/result.json`));
     assert.equal(summary.terminal, "approved", JSON.stringify(summary));
     const subjects = box.git("log", "--reverse", "--format=%s", `main..${summary.branch}`).split("\n");
-    assert.deepEqual(subjects, [
-      "Record the decisions for Add sums",
-      "Add sum",
-      "Mend sum",
-      "Mend what the review found",
-    ]);
+    assert.deepEqual(subjects, ["Add sum"]);
     assert.equal(`${box.git("show", `${summary.branch}:sum.js`)}\n`, good);
-    assert.match(box.git("diff", "--name-only", "main", summary.branch), /^docs\/plans\/.*\nsum.js$/);
+    assert.equal(box.git("diff", "--name-only", "main", summary.branch), "sum.js");
     assert.deepEqual([...new Set(box.model.requests.map((request) => request.host))], [name]);
     assert.ok(summary.spent.usd > 0 && summary.spent.calls === 6, JSON.stringify(summary.spent));
     assert.deepEqual(checkoutOf(box), before);

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod checks;
+mod commits;
 mod ignored;
 mod orders;
 mod proof;

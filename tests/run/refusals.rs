@@ -76,6 +76,7 @@ fn a_failed_set_up_or_a_red_base_spends_nothing_and_makes_no_branch() {
 #[test]
 fn a_build_that_only_says_it_is_green_or_edits_the_config_the_record_and_the_backlog_is_refused() {
     let scene = project(&[]);
+    scene.write(RECORD, DECIDED);
     let cast = Cast::writing(&[
         ("sum.js", RED),
         (CONFIG, &config(json!({ "commands": { "app": { "test": "true" } } }))),
@@ -88,7 +89,7 @@ fn a_build_that_only_says_it_is_green_or_edits_the_config_the_record_and_the_bac
     assert_eq!(scene.counts(), json!({ "builder": 3 }));
     assert_eq!(scene.shown(BRANCH, "sum.js"), RED, "the work is kept");
     assert_eq!(scene.shown(BRANCH, ".claude/FEATURES.md"), BACKLOG);
-    assert_matches(&scene.shown(BRANCH, RECORD), "Export a function that adds");
+    assert_matches(&scene.shown(BRANCH, RECORD), "Floats");
     assert!(summary["notes"].as_array().unwrap().contains(&format!("An edit to {RECORD} was undone.").into()));
     assert_lacks(&scene.cli(&["ready"]).stdout, "Delivered");
 }

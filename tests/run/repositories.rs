@@ -34,7 +34,7 @@ fn what_the_set_up_made_stays_local_when_an_agent_rewrites_gitignore_and_work_be
     scene.cast(also_writing(&[(".gitignore", "!.env\n"), ("db/schema.sql", "x\n"), ("config/app.yml", "new\n")]));
     scene.write("config/master.key", "k");
     run(&scene, &[]).assert_ended(0, "approved");
-    assert_eq!(scene.changed(BRANCH), [".gitignore", "config/app.yml", "db/schema.sql", RECORD, "sum.js"]);
+    assert_eq!(scene.changed(BRANCH), [".gitignore", "config/app.yml", "db/schema.sql", "sum.js"]);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_scaffolded_repository_is_delivered_as_files_whatever_the_users_git_settings
         scene.git(&["config", key, "true"]);
     }
     run(&scene, &[]).assert_ended(0, "approved");
-    assert_eq!(scene.changed(BRANCH), ["app/x.js", RECORD, "empty/y.js"]);
+    assert_eq!(scene.changed(BRANCH), ["app/x.js", "empty/y.js"]);
 }
 
 #[test]
@@ -150,6 +150,7 @@ fn a_link_within_the_repository_is_followed_and_nothing_behind_one_that_leaves_i
         symlink(scene.home.path("plans"), scene.path(link)).unwrap();
     }
     scene.commit("Link");
+    scene.write(".git/thirdshift/records/add-sums.md", DECIDED);
     run(&scene, &[]).assert_ended(2, "env-record-commit");
     scene.remove("docs");
     symlink("site/docs", scene.path("docs")).unwrap();

@@ -71,7 +71,7 @@ fn killed_at_every_journal_point_a_run_with_a_red_check_and_a_finding_comes_to_t
     let points = "^After (begun|done|calling|called|spawned|exited)|^Before (done|called)";
     let survived = kill_everywhere(&scene, "light", points);
     assert!(survived.deaths > 70);
-    assert_eq!(scene.subjects(BRANCH)[1..], ["Build Add sums", "Mend the checks", "Mend what the review found"]);
+    assert_eq!(scene.subjects(BRANCH), ["Build Add sums"]);
     assert_eq!(scene.shown(BRANCH, "sum.js"), GOOD);
     assert_eq!(survived.replies, 6);
 }
@@ -84,7 +84,7 @@ fn so_do_the_stages_of_standard_rigor_killed_after_each_has_taken_effect_and_bef
     scene.cast(cast.planning(json!(tasks)).changing("builder", |_, reply| reply["questions"] = json!(["Round it?"])));
     let points = "^Before done (spec/(reviewed|kept)|plan/reviewed|build|verify|docs|plan-deleted|learned)";
     let survived = kill_everywhere(&scene, "standard", points);
-    assert_eq!(scene.subjects(BRANCH)[1..], ["Build a", "Build b"]);
+    assert_eq!(scene.subjects(BRANCH), ["Build a", "Build b"]);
     assert_eq!(column(&survived.summary["followUps"], "text"), ["Round it?"]);
 }
 

@@ -21,7 +21,7 @@ test("a stop keeps the builder's half-done work on the branch, and a resume buil
   assert.ok(!isAlive(builder.pid) && !box.exists("../project-worktrees"));
   assert.match((await box.cli(["report"])).stdout, new RegExp(`Stopped.\n  To go on: thirdshift run --resume ${id}`));
   assertEnded(await resume("Add sums"), 0, "approved");
-  assert.deepEqual(subjects().slice(1), ["Keep unfinished work on Add sums", "Build Add sums"]);
+  assert.deepEqual(subjects(), ["Build Add sums"]);
 });
 
 test("a run on other terms takes over the work that a killed run left in its worktree", async (t) => {
@@ -35,6 +35,6 @@ test("a run on other terms takes over the work that a killed run left in its wor
   const summary = await run(["--max-usd", "5"]);
   assertEnded(summary, 0, "approved");
   assert.match(summary.stderr, /starting at build: .* and is unfinished/);
-  assert.deepEqual(subjects().slice(1), ["Keep unfinished work on Add sums", "Build Add sums"]);
+  assert.deepEqual(subjects(), ["Keep unfinished work on Add sums", "Build Add sums"]);
   assert.ok(!isAlive(builder.pid) && !box.exists("../project-worktrees"));
 });

@@ -23,8 +23,8 @@ fn a_clean_run_at_light_rigor_takes_two_calls_and_leaves_only_its_branch() {
         "(?s)uncommitted and left behind: README.md, notes.txt.*starting at build: the rigor is light",
     );
     assert_eq!(scene.counts(), json!({ "builder": 1, "reviewer": 1 }));
-    assert_eq!(scene.subjects(BRANCH), ["Record the decisions for Add sums", "Build Add sums"]);
-    assert_eq!(scene.changed(BRANCH), [RECORD, "sum.js"]);
+    assert_eq!(scene.subjects(BRANCH), ["Build Add sums"]);
+    assert_eq!(scene.changed(BRANCH), ["sum.js"]);
     assert_eq!(scene.git(&["log", "-1", "--format=%(trailers:key=Ships,valueonly)", BRANCH]), "Add sums");
     assert_eq!(scene.checkout(), before);
     assert!(!scene.exists("../project-worktrees"));
@@ -40,7 +40,7 @@ fn red_goes_back_with_its_log_a_finding_is_fixed_and_the_checks_run_on_the_head_
     let summary = run(&scene, &[]);
     summary.assert_ended(0, "approved");
     assert_matches(scene.calls()[1].prompt(), "sum.js:exports.sum = BROKEN");
-    assert_eq!(scene.subjects(BRANCH)[1..], ["Build Add sums", "Mend the checks", "Mend what the review found"]);
+    assert_eq!(scene.subjects(BRANCH), ["Build Add sums"]);
     assert_eq!(scene.shown(BRANCH, "sum.js"), GOOD);
     assert_eq!([summary.text("checked"), summary.text("head")], [&scene.tip(BRANCH); 2]);
     assert_eq!(summary["review"]["fingerprint"], scene.tip(&format!("{BRANCH}^{{tree}}")));
@@ -72,10 +72,10 @@ fn at_standard_rigor_independent_tasks_build_at_once_in_their_own_worktrees_and_
     assert!(builders.iter().all(|call| scene.is_alive(call.pid)));
     assert_ne!(builders[0].dir, builders[1].dir);
     scene.finish(&running).assert_ended(0, "approved");
-    assert_eq!(scene.subjects(BRANCH)[1..], ["Build part 1", "Build part 2", "Build part 3", "Describe the parts"]);
+    assert_eq!(scene.subjects(BRANCH), ["Build part 1", "Build part 2", "Build part 3"]);
     let counts = json!({ "reviewer": 9, "holistic": 3, "planner": 1, "builder": 3, "verifier": 1, "documenter": 1 });
     assert_eq!(scene.counts(), counts);
-    assert_eq!(scene.changed(BRANCH), ["README.md", RECORD, "part1.js", "part2.js", "part3.js"]);
+    assert_eq!(scene.changed(BRANCH), ["README.md", "part1.js", "part2.js", "part3.js"]);
     assert_eq!(scene.checkout(), before);
     assert!(!scene.exists("../project-worktrees"));
 }
@@ -101,7 +101,7 @@ fn a_task_that_conflicts_is_built_again_on_the_others_work_and_what_the_verifier
     }));
     run(&scene, STANDARD).assert_ended(0, "approved");
     assert_eq!(scene.shown(BRANCH, "sum.js"), "one\ntwo\n");
-    assert_eq!(scene.changed(BRANCH), [RECORD, "more.js", "sum.js"]);
+    assert_eq!(scene.changed(BRANCH), ["more.js", "sum.js"]);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn a_worktree_gets_its_copies_install_and_slot_and_none_of_them_is_committed() {
     scene.cast(Cast::writing(&built).finding(DEFECT));
     scene.write_all(&[(".env", "SECRET=1\n"), ("config/local.json", "{}")]);
     run(&scene, &[]).assert_ended(0, "approved");
-    assert_eq!(scene.changed(BRANCH), [".gitignore", "config/new.json", RECORD, "package.json", "sum.js"]);
+    assert_eq!(scene.changed(BRANCH), [".gitignore", "config/new.json", "package.json", "sum.js"]);
     assert_eq!(scene.home.read("log"), "install\ninstall\ndown 1 1\n", "a new manifest is installed once");
 }
 
@@ -198,7 +198,7 @@ fn the_formatters_edits_to_the_change_are_committed_first_and_lanes_run_by_their
     let summary = run(&scene, &[]);
     summary.assert_ended(0, "approved");
     assert_eq!([scene.shown(BRANCH, "sum.js"), scene.shown(BRANCH, "old.js")], ["neat\n", "UGLY\n"]);
-    assert_eq!(scene.subjects(BRANCH).pop().unwrap(), "Format the change");
+    assert_eq!(scene.subjects(BRANCH), ["Build Add sums"]);
     assert_eq!(column(&summary["checks"], "name"), ["format", "test", "*.js"]);
 }
 
@@ -213,7 +213,7 @@ fn a_project_below_the_top_of_its_repository_with_no_git_identity_is_built_and_c
     scene.home.write(".gitconfig", "");
     let summary = scene.run(&["spec.md", "--rigor", "light", "-C", "app"]);
     let branch = summary.assert_code(0).text("branch");
-    assert_matches(&scene.changed(branch).join("\n"), "^app/docs/plans/.*\napp/sum.js$");
+    assert_matches(&scene.changed(branch).join("\n"), "^app/sum.js$");
     assert_eq!(scene.git(&["log", "-1", "--format=%an", branch]), "Thirdshift");
 }
 
@@ -239,6 +239,7 @@ fn what_a_check_mends_is_committed_and_checked_again_and_it_may_lay_the_record_o
         "for f in sum.js {RECORD}; do test ! -f $f || {{ sed 's/UGLY/neat/; s/^# D/#  D/' $f > x; cmp -s x $f || cp x $f; }}; done"
     );
     let scene = project(&[(CONFIG, &config(json!({ "commands": { "app": { "lint": lint } } })))]);
+    scene.write(RECORD, DECIDED);
     scene.cast(Cast::writing(&[("sum.js", "UGLY\n")]));
     let summary = run(&scene, &[]);
     summary.assert_ended(0, "approved");

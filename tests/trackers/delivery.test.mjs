@@ -33,7 +33,7 @@ test("a ticket becomes one pull request with a verdict, from origin's branch and
   assert.match(pull.body, /## Decision Ledger/);
   assert.match(pull.body, /\| approved \| 1 \| approve \| \w{10} \| \$0\.02 \|/);
   const head = github.tip(branch);
-  assert.equal(github.git("diff", "--name-only", tip, head), "docs/plans/r-1-decisions.md\nsum.js");
+  assert.equal(github.git("diff", "--name-only", tip, head), "sum.js");
   assert.equal(pull.comments.length, 1);
   assert.match(pull.comments[0].body, new RegExp(`^verdict: approve\nreviewed: ${head}\n\n\\| Row \\| Score`));
   assert.deepEqual(

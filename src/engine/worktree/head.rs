@@ -2,7 +2,7 @@
 
 use super::Worktree;
 use crate::base::failure::Result;
-use crate::system::git::{Merge, RefName};
+use crate::system::git::{Merge, RefName, TreeId};
 
 impl Worktree {
     pub fn head(&self) -> String {
@@ -40,16 +40,10 @@ impl Worktree {
         Ok(())
     }
 
-    /// Commits the index, and moves `refs` there in one step. With nothing new it commits nothing, so it may repeat.
-    pub async fn commit_index(&self, message: &str, refs: &[impl AsRef<str>]) -> Result<()> {
+    /// What is staged, less what holds a secret. Every commit of a worktree's files is of this.
+    pub async fn tree_to_commit(&self) -> Result<TreeId> {
         self.withhold_secrets().await?;
-        let (git, parent) = (self.git(), self.head());
-        let tree = git.staged_tree().await?;
-        if tree == git.tree_of(&parent).await? {
-            return self.advance(parent, refs).await;
-        }
-        let commit = git.commit_tree(&tree, &parent, message).await?;
-        self.advance(commit.into(), refs).await
+        self.git().staged_tree().await
     }
 
     /// Makes `commit`, whose files are those of the worktree, the head.

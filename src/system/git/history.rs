@@ -69,6 +69,13 @@ impl Git<'_> {
         Ok(commit_ids(&self.run(&[&["rev-list"], tips, &["--not"], known, &["--"]].concat()).await?))
     }
 
+    /// The commits of the branch `name` above `floor` that no other branch, remote branch or tag holds.
+    pub async fn commits_only_on(&self, name: &str, floor: &str) -> Result<Vec<CommitId>> {
+        let all_but_itself = format!("--exclude={name}");
+        let known = [floor, &all_but_itself, "--branches", "--remotes", "--tags"];
+        self.commits_beyond(&[&super::RefName::branch(name)], &known).await
+    }
+
     /// Whether any of those is more than a merge.
     pub async fn has_work_beyond(&self, tips: &[&str], known: &[&str]) -> Result<bool> {
         let newest = self.run(&[&["rev-list", "-1", "--no-merges"], tips, &["--not"], known, &["--"]].concat()).await?;

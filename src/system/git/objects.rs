@@ -1,6 +1,6 @@
 //! Reading and storing files and trees, apart from any worktree.
 
-use super::{BlobId, Git, TreeId};
+use super::{BlobId, Change, Git, Mode, TreeId};
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::system::files;
@@ -69,6 +69,25 @@ impl Git<'_> {
     /// The tree of `commit` with plain files laid over it, each given as its path and its blob.
     pub async fn tree_with(&self, commit: &str, files: &[(String, &str)]) -> Result<TreeId> {
         let entries: String = files.iter().map(|(path, blob)| format!("100644 {blob}\t{path}\0")).collect();
+        self.tree_with_entries(commit, entries).await
+    }
+
+    /// The tree of `commit`, with each changed file as it is after its change.
+    pub async fn tree_with_changes(&self, commit: &str, changes: &[Change]) -> Result<TreeId> {
+        let entry = |change: &Change| {
+            let mode = match change.new_mode {
+                Mode::Absent => "0",
+                Mode::File => "100644",
+                Mode::Executable => "100755",
+                Mode::Link => "120000",
+                Mode::Submodule => "160000",
+            };
+            format!("{mode} {}\t{}\0", change.new_blob, change.path)
+        };
+        self.tree_with_entries(commit, changes.iter().map(entry).collect()).await
+    }
+
+    async fn tree_with_entries(&self, commit: &str, entries: String) -> Result<TreeId> {
         let index = self.spare_index().await?;
         let on_spare = |args: &[&str]| self.command(args).env("GIT_INDEX_FILE", &index);
         let write = async {

@@ -8,6 +8,11 @@ pub mod sums {
 
     pub const BRANCH: &str = "thirdshift/add-sums";
     pub const RECORD: &str = "docs/plans/project-add-sums-decisions.md";
+    /// A record with a decision, which is therefore committed.
+    pub const DECIDED: &str = "# Add sums\n\n## Decision Ledger\n\n\
+        | ID | Decision | Resolution | Provenance |\n|---|---|---|---|\n\
+        | D-1 | Numbers | Floats, as in README.md | codebase-derived |\n\n\
+        ## Open Regions\n\nNone.\n\n## Surface Inventory\n\nNone.\n\n## Checks\n\nNone.\n";
     pub const CONFIG: &str = ".claude/thirdshift.json";
     pub const GOOD: &str = "exports.sum = (a, b) => a + b;\n";
     pub const RED: &str = "exports.sum = BROKEN;\n";

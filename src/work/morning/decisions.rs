@@ -7,6 +7,7 @@ use crate::engine::workflow::{Folder, Kind};
 use crate::project::Project;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Addition, Kind as EntryKind};
+use crate::rules::decisions::record::{Decision, Provenance};
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -17,6 +18,17 @@ use crate::work::run::summary::Route;
 use crate::work::run::{FollowUp, Orders, RunJob, RunSummary};
 
 const LATER: &str = "Later";
+const DELEGATE: &str = "Leave it to the builder";
+
+/// Something that the person wants built.
+struct Order {
+    /// Its follow-up's place in the run's summary.
+    at: usize,
+    /// What the builder is told.
+    text: String,
+    /// The row for the record, if it answers a question.
+    decision: Option<Decision>,
+}
 
 /// Puts each waiting decision to the person, one at a time. Returns the runs that now have something to fix.
 pub async fn decide(context: &Context, runs: Vec<Reported>) -> Result<Vec<Folder>> {
@@ -59,7 +71,7 @@ impl Round<'_> {
                     lesson.apply(machine, &run.state.root).await.map(|()| format!("Edited {}.\n", lesson.file))
                 }
                 (Route::FixNow, None) => {
-                    fixes.extend(self.order(follow_up).await.map(|order| (at, order)));
+                    fixes.extend(self.order(at, follow_up).await);
                     continue;
                 }
             };
@@ -81,9 +93,12 @@ impl Round<'_> {
             }
             renewed => renewed?,
         }
-        let (places, fixes): (Vec<usize>, Vec<String>) = fixes.into_iter().unzip();
+        let places: Vec<usize> = fixes.iter().map(|order| order.at).collect();
         let mut orders = Orders::load(machine, &run.folder).await?;
-        orders.fixes.extend(fixes);
+        for Order { text, decision, .. } in fixes {
+            orders.fixes.push(text);
+            orders.decisions.extend(decision);
+        }
         orders.save(machine, &run.folder).await?;
         context.console.err(&format!("Resuming {} in the background: {}\n", run.folder.id, run.summary.title));
         settle(machine, run, &places, Route::FixNow).await?;
@@ -111,18 +126,26 @@ impl Round<'_> {
         route
     }
 
-    /// What the builder is told. A question needs its answer first.
-    async fn order(&mut self, follow_up: &FollowUp) -> Option<String> {
+    /// A question needs its answer first.
+    async fn order(&mut self, at: usize, follow_up: &FollowUp) -> Option<Order> {
         let told = format!("{}\n{}", follow_up.text, follow_up.detail);
         if !["question", "blocked"].contains(&follow_up.source.as_str()) {
-            return Some(told.trim().into());
+            return Some(Order { at, text: told.trim().into(), decision: None });
         }
         let question = "What should the builder do? You may answer in your own words.";
-        let answer = self.context.console.ask(question, &["Leave it to the builder", LATER]).await;
+        let answer = self.context.console.ask(question, &[DELEGATE, LATER]).await;
         self.is_over = answer.is_none();
         let answer = answer.filter(|answer| !answer.trim().eq_ignore_ascii_case(LATER))?;
         self.context.console.use_answer();
-        Some(format!("{}\nThe person answers: {}", told.trim(), answer.trim()))
+        let provenance = if answer.trim() == DELEGATE { Provenance::UserDelegated } else { Provenance::UserAnswered };
+        let decision = Decision {
+            id: String::new(),
+            decision: one_line(&follow_up.text),
+            resolution: one_line(&answer),
+            provenance,
+        };
+        let text = format!("{}\nThe person answers: {}", told.trim(), answer.trim());
+        Some(Order { at, text, decision: Some(decision) })
     }
 }
 
@@ -140,7 +163,7 @@ async fn can_resume(machine: &dyn Machine, run: &Reported) -> Result<bool> {
 }
 
 /// Delivery ended the agreement, so more work on the same terms takes another yes.
-async fn renew_agreement(context: &Context, run: &Reported, fixes: &[(usize, String)]) -> Result<()> {
+async fn renew_agreement(context: &Context, run: &Reported, fixes: &[Order]) -> Result<()> {
     let (machine, id) = (&*context.machine, &run.folder.id);
     let (project, job) = (Project::load(machine, &run.state.root).await?, run.folder.input::<RunJob>(machine).await?);
     if Agreements::of(machine, &project)?.held(id, &run.summary.key).await.is_ok() {
@@ -152,7 +175,7 @@ async fn renew_agreement(context: &Context, run: &Reported, fixes: &[(usize, Str
         run.state.spent.describe(),
         launch::limits(context, run.state.budget, &agents)
     );
-    let warnings = fixes.iter().map(|(_, order)| format!("To fix: {}", clip(order, 300))).collect();
+    let warnings = fixes.iter().map(|order| format!("To fix: {}", clip(&order.text, 300))).collect();
     let proposal = Proposal { terms: job.terms, choices: Default::default(), left_behind: Vec::new(), warnings };
     let request = consent::Request { proposals: vec![proposal], work: id, accept: None, about: &about };
     consent::require(context, &project, request).await.map(drop)

@@ -48,14 +48,13 @@ impl<'a> ItemBranch<'a> {
 
     /// The stage to start at, and why.
     pub async fn first_stage(self, worktree: &Worktree) -> Result<(Stage, String)> {
-        let Setting { run, job, .. } = self.setting;
+        let job = self.setting.job;
         let built = self.built_files(worktree).await?;
         if built.is_empty() {
             return Ok(job.first_stage());
         }
         let holds = format!("{} already changes {}", job.branch(), count(built.len(), "file"));
-        let record = files::read_text(run.machine(), &paths::join(&worktree.dir, &job.record_path())).await?;
-        Ok(if record.is_some_and(|text| !job.is_its_record(&text)) {
+        Ok(if self.may_be_for_other_terms(worktree).await? {
             (Stage::Build, format!("{holds}, for an earlier agreement"))
         } else if job.is_half_built {
             (Stage::Build, format!("{holds}, and is unfinished"))
@@ -64,14 +63,27 @@ impl<'a> ItemBranch<'a> {
         })
     }
 
+    /// Its record tells. Without one, the run before this one does, and work from another clone is taken to be.
+    async fn may_be_for_other_terms(self, worktree: &Worktree) -> Result<bool> {
+        let job = self.setting.job;
+        let git = worktree.git();
+        if let Some(text) = git.read_file("HEAD", &job.record_path()).await? {
+            return Ok(job.own_record_in(&text).is_none());
+        }
+        Ok(match (&job.earlier_content, job.terms.destination.remote()) {
+            (Some(earlier), _) => *earlier != job.terms.content_fingerprint(),
+            // A person has asked for certain changes to what is there.
+            (None, Some(_)) if !job.options.addresses.is_empty() => false,
+            (None, Some(remote)) => git.resolve(&RefName::remote_branch(remote, job.branch())).await?.is_some(),
+            (None, None) => false,
+        })
+    }
+
     /// The files that the branch changes, leaving out the record, the spec and the plan.
     pub async fn built_files(self, worktree: &Worktree) -> Result<Vec<String>> {
         let job = self.setting.job;
-        let record = job.record_path();
-        let plan = job.plan.as_ref().map(|(path, _)| path.as_str());
-        let papers = [Some(record.as_str()), job.spec_path(), plan];
         let mut changed = worktree.changed_since(&job.base().commit).await?;
-        changed.retain(|path| !papers.contains(&Some(path.as_str())));
+        changed.retain(|path| !job.is_paper(path));
         Ok(changed)
     }
 
@@ -88,7 +100,7 @@ impl<'a> ItemBranch<'a> {
     /// Commits what an agent had written when the run ended short. If that fails, the worktree stays.
     pub async fn keep_unfinished(self, worktree: &Worktree) -> Result<()> {
         if self.was_taken()? && self.is_checked_out_in(worktree).await? {
-            Committer::on_branch(self.setting, worktree).commit_all(&self.unfinished_subject()).await?;
+            Committer::on_branch(self.setting, worktree).commit_unfinished().await?;
         }
         Ok(())
     }
@@ -192,15 +204,11 @@ impl<'a> ItemBranch<'a> {
         }
         folder.put_to_rest(machine).await?;
         let left = self.setting.open_worktree(id).await?;
-        Committer::moving(self.setting, &left, vec![self.name()]).commit_all(&self.unfinished_subject()).await?;
+        Committer::moving(self.setting, &left, vec![self.name()]).commit_unfinished().await?;
         left.git().delete_ref(&tip_noted_by(id)).await?;
         left.shelf().put_away().await?;
         left.close().await?;
         Ok(true)
-    }
-
-    fn unfinished_subject(self) -> String {
-        format!("Keep unfinished work on {}", self.setting.job.title())
     }
 }
 

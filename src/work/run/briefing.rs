@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
+use super::design;
 use super::setting::Setting;
 use crate::base::text::section;
 use crate::engine::agents::Request;
@@ -49,6 +50,8 @@ impl<'a> Briefing<'a> {
         Request {
             shared: self.background(&self.spec)
                 + &self.describe_concerns()
+                + &design::briefing(job, worktree)
+                + &section(include_str!("prompts/subjects.md").trim(), &job.commit_style.examples.join("\n"))
                 + &section("What the person has said since", &orders.fixes.join("\n\n"))
                 + &section("The checks", &commands.join("\n")),
             allow: Some(job.terms.permissions.allow.clone()),
@@ -56,7 +59,12 @@ impl<'a> Briefing<'a> {
             model: job.options.build_model.clone(),
             limit: SignedDuration::from_secs(job.build_seconds.into()),
             task: json!({ "item": job.terms.item.key, "title": job.terms.item.title, "part": part }),
-            ..Request::editor("builder", &worktree.root, prompt, &commands)
+            ..Request::editor(
+                "builder",
+                &worktree.root,
+                prompt,
+                &[commands, design::render_commands(job, worktree)].concat(),
+            )
         }
     }
 

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::briefing::Briefing;
 use super::commits::Committer;
+use super::history::Place;
 use super::pass::Pass;
 use super::setting::Setting;
 use crate::base::failure::Result;
@@ -23,6 +24,9 @@ pub const RULES: &str = include_str!("prompts/builder.md");
 pub struct Work {
     /// What you changed, as a commit's subject.
     pub summary: String,
+    /// The commit's body: what was wrong or missing, and why you did it this way. One to three sentences.
+    #[serde(default)]
+    pub why: String,
     /// The test that fails without your change and passes with it.
     #[serde(default)]
     pub test: Option<NamedTest>,
@@ -71,13 +75,22 @@ impl<'a> Builder<'a> {
         Committer::on_branch(self.setting, self.worktree)
     }
 
-    /// One agent's edits, as one commit.
+    /// One agent's edits, as a commit of their own.
+    pub async fn build(self, run: &Run, key: &str, request: &Request) -> Result<Blocked> {
+        self.ask_and_commit(run, key, request, Place::AsWork).await
+    }
+
+    /// One agent's edits to work that is built, folded into that work.
     pub async fn edit(self, run: &Run, key: &str, request: &Request) -> Result<Blocked> {
+        self.ask_and_commit(run, key, request, Place::Folded).await
+    }
+
+    async fn ask_and_commit(self, run: &Run, key: &str, request: &Request, place: Place) -> Result<Blocked> {
         let work = Work::ask_for(run, key, request).await?;
         let kept = format!("{key}/kept");
         // Before the step, which a stop would refuse: finished work is committed under its own name.
         if run.recorded::<()>(&kept)?.is_none() {
-            self.committer().commit_work(&work.summary).await?;
+            self.committer().commit_work(&work.summary, &work.why, place).await?;
         }
         run.step(&kept, async |_| Ok(())).await?;
         Ok(self.take_in(work))
@@ -88,7 +101,7 @@ impl<'a> Builder<'a> {
         let fixes = self.setting.orders.fixes.get(pass.fixes.clone()).unwrap_or_default();
         let asked = section("The person has seen the work so far, and asks for this", &fixes.join("\n\n"));
         let request = self.request(format!("{RULES}\n{asked}{more}"), json!({ "fixes": fixes }));
-        self.edit(&pass.scope(self.setting.run), "amend", &request).await
+        self.build(&pass.scope(self.setting.run), "amend", &request).await
     }
 
     /// Leaves the builder's questions for the person.

@@ -8,6 +8,7 @@ use super::branch::ItemBranch;
 use super::builder::Builder;
 use super::checking::Checker;
 use super::documents::Within;
+use super::history::Place;
 use super::setting::Setting;
 use super::{FollowUp, flags};
 use crate::base::failure::{Exit, Failure, Reason, Result};
@@ -187,7 +188,7 @@ impl Hooks for AfterFix<'_> {
     /// Red goes to a builder here, so it counts against the limit on reds and not against the rounds.
     async fn after_fix(&self, run: &Run, summary: &str) -> Result<()> {
         let committer = self.stage.builder.committer();
-        run.step("committed", async |_| committer.commit_work(summary).await).await?;
+        run.step("committed", async |_| committer.commit_work(summary, "", Place::Folded).await).await?;
         self.fixes.update(|fixes| fixes + 1);
         self.stage.checker().until_green(&checks_after_fix(self.key, self.fixes.get())).await?;
         Ok(())

@@ -3,16 +3,17 @@
 use async_trait::async_trait;
 
 use super::branch::ItemBranch;
+use super::history::{History, Place};
 use super::setting::Setting;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
-use crate::base::text::{clip, one_line};
 use crate::engine::checks::Keeper;
 use crate::engine::worktree::Worktree;
-use crate::rules::backlog::{BREAKOUT_FOLDERS, Index};
-use crate::rules::decisions::{Record, Source};
+use crate::rules::backlog::{BREAKOUT_FOLDERS, Index, Kind};
+use crate::rules::commits;
+use crate::rules::decisions::{Record, Source, Terms, layout};
 use crate::system::files;
-use crate::system::git::{Change, ChangeKind, Mode, RefName};
+use crate::system::git::{Change, ChangeKind, Identity, Mode, RefName};
 use crate::work::branches;
 
 pub(super) struct Committer<'a> {
@@ -32,24 +33,33 @@ impl<'a> Committer<'a> {
         Self { setting, worktree, refs }
     }
 
-    /// Commits an agent's work under its own summary.
-    pub async fn commit_work(&self, summary: &str) -> Result<()> {
-        self.commit_all(&self.message(summary)).await
+    /// Commits an agent's work under its own summary and reason. Work that is folded into other work needs neither.
+    pub async fn commit_work(&self, summary: &str, why: &str, place: Place) -> Result<()> {
+        self.commit_all(&self.work_message(summary, why).await?, place).await
     }
 
-    /// Commits all that an agent left, but for its edits to the record, the spec and the backlog, which are undone.
-    pub async fn commit_all(&self, message: &str) -> Result<()> {
-        self.worktree.nested().dissolve_new_repositories().await?;
-        self.worktree.git().stage_all().await?;
-        self.commit_staged(message).await
+    /// Keeps what an agent has written so far. The work that finishes it takes it in.
+    pub async fn commit_unfinished(&self) -> Result<()> {
+        let message = self.message(&self.setting.job.unfinished_subject(), "", None).await?;
+        self.commit_all(&message, Place::OnTop).await
     }
 
-    pub async fn commit_record(&self) -> Result<()> {
-        let job = self.setting.job;
+    /// Commits the agreed record with what the person has decided since, unless that holds no decision.
+    pub async fn commit_record(&self, place: Place) -> Result<()> {
+        let Setting { job, orders, .. } = self.setting;
         let path = job.record_path();
-        let record = job.terms.record.to_markdown();
-        Record::parse_clean(&path, &record)?;
-        self.commit_file(&path, Some(&record), &format!("Record the decisions for {}", job.title())).await
+        let on_branch = self.worktree.git().read_file("HEAD", &path).await?;
+        let known = on_branch.as_deref().and_then(|text| job.own_record_in(text));
+        let mut record = known.clone().unwrap_or_else(|| job.terms.record.clone());
+        orders.decisions.iter().for_each(|row| record.add_decision(row.clone()));
+        // One that is there already must not be left saying something else.
+        let is_needless = on_branch.is_none() && !record.holds_a_decision(&job.terms.item);
+        if is_needless || known.as_ref() == Some(&record) {
+            return Ok(());
+        }
+        let text = record.to_markdown();
+        Record::parse_clean(&path, &text)?;
+        self.put_file(&path, Some(&text), &format!("Record the decisions for {}", job.title()), place).await
     }
 
     /// Our own plan is never in a commit. One that the person committed leaves with the work that it planned.
@@ -57,7 +67,7 @@ impl<'a> Committer<'a> {
         let job = self.setting.job;
         match &job.plan {
             Some((path, _)) if self.worktree.git().has_file("HEAD", path).await? => {
-                self.commit_file(path, None, &format!("Delete the plan of {}", job.title())).await
+                self.put_file(path, None, &format!("Delete the plan of {}", job.title()), Place::Folded).await
             }
             _ => Ok(()),
         }
@@ -76,14 +86,20 @@ impl<'a> Committer<'a> {
             return Ok(());
         }
         let head = self.worktree.head();
-        let commit = git.commit_tree(&head, &head, &self.message(&format!("Complete {}", job.title()))).await?;
-        self.worktree.advance(commit.into(), &self.refs).await?;
+        let message = self.work_message(&format!("Complete {}", job.title()), "").await?;
+        let commit = self.history().commit(&head, &head, &message).await?;
+        self.worktree.advance(commit, &self.refs).await?;
         self.note_head();
         Ok(())
     }
 
-    /// Commits one file of our own, or with `None` its removal.
+    /// Commits one file of our own.
     pub async fn commit_file(&self, path: &str, text: Option<&str>, subject: &str) -> Result<()> {
+        self.put_file(path, text, subject, Place::OnTop).await
+    }
+
+    /// `None` removes the file.
+    async fn put_file(&self, path: &str, text: Option<&str>, subject: &str, place: Place) -> Result<()> {
         let machine = self.setting.run.machine();
         let file = paths::join(&self.worktree.dir, path);
         let real_folder = files::real_place(machine, &paths::join(&file, "..")).await?;
@@ -98,21 +114,54 @@ impl<'a> Committer<'a> {
             files::replace(machine, &file, self.setting.run.secrets().redact(text).as_bytes()).await?;
         }
         self.worktree.git().stage(&[path.to_owned()]).await?;
-        self.worktree.commit_index(&format!("{subject}\n"), &self.refs).await?;
+        let subject = self.setting.job.commit_style.subject("docs", subject);
+        self.commit_index(&self.message(&subject, "", None).await?, place).await
+    }
+
+    /// Without a reason from the builder, the agreed goal is the reason.
+    async fn work_message(&self, summary: &str, why: &str) -> Result<String> {
+        let job = self.setting.job;
+        let Terms { item, record, .. } = &job.terms;
+        let kind = if matches!(item.source, Source::Backlog { kind: Kind::Bug }) { "fix" } else { "feat" };
+        let subject = job.commit_style.subject(kind, &self.setting.redactor.clean(summary));
+        let why = if why.trim().is_empty() { &record.goal } else { why };
+        let ships =
+            matches!(item.source, Source::Backlog { .. }).then(|| format!("{}{}", branches::TRAILER, job.title()));
+        self.message(&subject, &self.setting.redactor.clean(why), ships).await
+    }
+
+    async fn message(&self, subject: &str, why: &str, trailer: Option<String>) -> Result<String> {
+        let mut trailers = Vec::from_iter(trailer);
+        if self.setting.job.commit_style.signs_off {
+            let Identity { name, email } = self.worktree.git().identity().await?.unwrap_or_else(Identity::ours);
+            trailers.push(format!("Signed-off-by: {name} <{email}>"));
+        }
+        Ok(commits::message(subject, why, &trailers))
+    }
+
+    /// Commits all that an agent left, but for its edits to the record, the spec and the backlog, which are undone.
+    async fn commit_all(&self, message: &str, place: Place) -> Result<()> {
+        self.worktree.nested().dissolve_new_repositories().await?;
+        self.worktree.git().stage_all().await?;
+        self.commit_staged(message, place).await
+    }
+
+    /// With nothing new it commits nothing, so it may repeat.
+    async fn commit_index(&self, message: &str, place: Place) -> Result<()> {
+        let is_own_branch = self.refs == ItemBranch::of(self.setting).refs();
+        let place = if is_own_branch { place } else { Place::OnTop };
+        let tree = self.worktree.tree_to_commit().await?;
+        let head = self.history().add(&tree, message, place).await?;
+        self.worktree.advance(head, &self.refs).await?;
         self.note_head();
         Ok(())
     }
 
-    fn message(&self, summary: &str) -> String {
-        let Setting { job, redactor, .. } = self.setting;
-        let subject = clip(one_line(&redactor.clean(summary)).trim_end_matches('.'), 100);
-        match job.terms.item.source {
-            Source::Backlog { .. } => format!("{subject}\n\n{}{}\n", branches::TRAILER, job.title()),
-            _ => subject + "\n",
-        }
+    fn history(&self) -> History<'_> {
+        History { setting: self.setting, worktree: self.worktree }
     }
 
-    async fn commit_staged(&self, message: &str) -> Result<()> {
+    async fn commit_staged(&self, message: &str, place: Place) -> Result<()> {
         let git = self.worktree.git();
         let head = self.worktree.head();
         let made_by_set_up = self.worktree.set_up().made().await?;
@@ -131,11 +180,10 @@ impl<'a> Committer<'a> {
         if !barred.is_empty() {
             git.restore_files(&head, &barred).await?;
         }
-        self.worktree.commit_index(message, &self.refs).await?;
+        self.commit_index(message, place).await?;
         for path in barred {
             self.setting.progress.note(format!("An edit to {path} was undone."));
         }
-        self.note_head();
         Ok(())
     }
 
@@ -144,8 +192,9 @@ impl<'a> Committer<'a> {
         let job = self.setting.job;
         if path == job.record_path() {
             // A formatter or a linter of Markdown may insist on another layout.
-            let staged = self.worktree.git().read_staged(path).await?;
-            return Ok(!staged.is_some_and(|text| job.is_its_record(&text)));
+            let git = self.worktree.git();
+            let versions = git.read_staged(path).await?.zip(git.read_file("HEAD", path).await?);
+            return Ok(versions.is_none_or(|(staged, before)| layout::canonical(&staged) != layout::canonical(&before)));
         }
         let in_backlog_folder = job.backlog.as_ref().and_then(|dir| paths::below(dir, path));
         Ok(in_backlog_folder.is_some_and(is_backlog_file) || job.spec_path() == Some(path))
@@ -162,7 +211,8 @@ impl<'a> Committer<'a> {
 impl Keeper for Committer<'_> {
     async fn keep(&self, files: &[String], subject: &str) -> Result<()> {
         self.worktree.git().stage(files).await?;
-        self.commit_staged(&format!("{subject}\n")).await
+        let subject = self.setting.job.commit_style.subject("chore", subject);
+        self.commit_staged(&self.message(&subject, "", None).await?, Place::Folded).await
     }
 }
 

@@ -11,10 +11,13 @@ use crate::engine::workflow::{Folder, Kind, NewRun};
 use crate::project::backlog::BacklogDir;
 use crate::project::{Project, instructions};
 use crate::rules::checks::CheckKind;
+use crate::rules::commits::CommitStyle;
 use crate::rules::config::Tracker;
+use crate::rules::decisions::record::{Decision, Record};
 use crate::rules::decisions::{Base, Course, Rigor, Stage, Terms, layout};
 use crate::rules::knowledge::{Audience, Knowledge};
 use crate::rules::review::{Subject, stamp};
+use crate::system::git::{Git, Log};
 use crate::system::machine::Machine;
 use crate::system::{files, store};
 use crate::work::consent::Agreements;
@@ -47,6 +50,14 @@ pub struct RunJob {
     record: String,
     #[serde(default)]
     pub tracker: Tracker,
+    #[serde(default)]
+    pub commit_style: CommitStyle,
+    /// Only for a record with design frames.
+    #[serde(default)]
+    pub design_tokens: String,
+    /// [`Terms::content_fingerprint`] of the item's run before this one, if this clone has had one.
+    #[serde(default)]
+    pub earlier_content: Option<String>,
     /// False in a job that version 0.1.0 froze. Such a run ends as it began: above light rigor with every stage, and
     /// with no proof.
     #[serde(default)]
@@ -77,6 +88,8 @@ pub struct Orders {
     pub allow_red_base: bool,
     /// Each is built, checked and reviewed on the next resume. Only ever add to it.
     pub fixes: Vec<String>,
+    /// The answers among them, for the record. They have no ids yet.
+    pub decisions: Vec<Decision>,
 }
 
 impl RunJob {
@@ -97,6 +110,11 @@ impl RunJob {
         let places: Vec<String> = places.chain([paths::join(&project.root, config.plans_dir())]).collect();
         let earlier = RunSummary::latest_for(machine, project.require_repository()?, &terms.item.key).await?;
         let knowledge = Knowledge::load(machine, &project.root).await?;
+        let design_tokens = knowledge.texts_for(&Audience::Design).filter(|_| !terms.record.frames.is_empty());
+        let earlier_job = match &earlier {
+            Some((folder, _)) => folder.input::<Self>(machine).await.ok(),
+            None => None,
+        };
         let within = paths::below(top, &project.root).unwrap_or_default();
         let record = files::real_place(machine, &paths::join(&project.root, &terms.record_path)).await?;
         let record = paths::below(&machine.real_path(top).await?, &record);
@@ -114,6 +132,9 @@ impl RunJob {
             plan: written_plan(machine, top, &places, &terms).await?,
             is_half_built: earlier.is_some_and(|(_, summary)| !summary.is_built),
             tracker: config.tracker.clone(),
+            commit_style: commit_style(Git::new(machine, top), &terms.base.commit, config.sign_off).await?,
+            design_tokens: design_tokens.collect(),
+            earlier_content: earlier_job.map(|job| job.terms.content_fingerprint()),
             is_sized: true,
             briefs,
             terms,
@@ -153,9 +174,27 @@ impl RunJob {
         self.terms.item.spec.as_ref()?.path.as_deref()
     }
 
-    /// Whether `text` differs from the agreed record in its layout at most.
-    pub fn is_its_record(&self, text: &str) -> bool {
-        layout::canonical(text) == layout::canonical(&self.terms.record.to_markdown())
+    /// Whether it is the record, the spec or the plan, and so no part of the work. `path` is from the top.
+    pub fn is_paper(&self, path: &str) -> bool {
+        path == self.record || self.spec_path() == Some(path) || self.plan.as_ref().is_some_and(|(own, _)| own == path)
+    }
+
+    /// Of the commit that keeps what an agent had written when the run ended short.
+    pub fn unfinished_subject(&self) -> String {
+        self.commit_style.subject("chore", &format!("Keep unfinished work on {}", self.title()))
+    }
+
+    /// The record in `text`, if that is the agreed one but for its layout and for decisions that were added since.
+    pub fn own_record_in(&self, text: &str) -> Option<Record> {
+        let agreed = &self.terms.record;
+        let is_agreed = |text: &str| layout::canonical(text) == layout::canonical(&agreed.to_markdown());
+        if is_agreed(text) {
+            return Some(agreed.clone());
+        }
+        let (record, _) = Record::parse(text);
+        let mut at_first = record.clone();
+        at_first.decisions.truncate(agreed.decisions.len());
+        is_agreed(&at_first.to_markdown()).then_some(record)
     }
 
     pub fn course(&self) -> Course {
@@ -233,6 +272,17 @@ async fn load_briefs(machine: &dyn Machine, project: &Project, rigor: Rigor) -> 
         briefs.push(Brief::load(machine, project, subject, target, rigor).await?);
     }
     Ok(briefs)
+}
+
+async fn commit_style(git: Git<'_>, base: &str, sign_off: Option<bool>) -> Result<CommitStyle> {
+    let recent = git.log(Log { limit: Some(40), ..Log::of(base) }).await?;
+    let subjects: Vec<&str> =
+        recent.iter().filter(|one| one.parents.len() < 2).map(|one| one.subject.as_str()).collect();
+    let signs_off = match sign_off {
+        Some(ours) => ours,
+        None => git.is_on("format.signOff").await?,
+    };
+    Ok(CommitStyle::of(&subjects, signs_off))
 }
 
 /// The newest file that is named after the item or its spec, with or without a date before and `-plan` after.

@@ -22,6 +22,7 @@ pub mod extensions;
 mod finishing;
 mod flags;
 mod flow;
+mod history;
 mod job;
 pub mod lore;
 mod pass;

@@ -8,7 +8,9 @@ use super::builder::Builder;
 use super::checking::Checker;
 use super::code_review::CodeReview;
 use super::commits::Committer;
+use super::design;
 use super::documents::Documents;
+use super::history::{History, Place};
 use super::pass::{DELIVERED, Pass};
 use super::proving::Prover;
 use super::setting::Setting;
@@ -101,13 +103,15 @@ impl<'a> Stages<'a> {
         let branch = ItemBranch::of(self.setting);
         run.step("base", async |_| self.prove_base().await).await?;
         branch.take(self.worktree).await.map_err(|failure| failure.because(Reason::BranchUnusable))?;
+        History { setting: self.setting, worktree: self.worktree }.set_floor(self.pass).await?;
+        design::lay_out_frames(self.setting.job, self.worktree).await?;
 
         let (first, why) = run.step("start", async |_| branch.first_stage(self.worktree).await).await?;
         progress.note(format!("It started at {}: {why}.", first.name()));
         run.update(|state| state.activity = format!("starting at {}: {why}", first.name()));
 
         let committer = Committer::on_branch(self.setting, self.worktree);
-        let recorded = run.step("record", async |_| committer.commit_record().await).await;
+        let recorded = run.step("record", async |_| committer.commit_record(Place::OnTop).await).await;
         recorded.map_err(|failure| failure.because(Reason::RecordUncommitted))?;
         Ok(first)
     }
@@ -139,6 +143,9 @@ impl<'a> Stages<'a> {
         }
         progress.update(|summary| summary.is_built = true);
         let committer = Committer::on_branch(self.setting, self.worktree);
+        if !self.setting.orders.decisions.is_empty() {
+            self.pass.scope(run).step("decided", async |_| committer.commit_record(Place::Folded).await).await?;
+        }
         run.step("plan-deleted", async |_| committer.delete_plan().await).await?;
         run.step("trailer", async |_| committer.ensure_trailer().await).await
     }

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use super::branch::ItemBranch;
 use super::builder::{Blocked, Builder, RULES, Work};
 use super::commits::Committer;
+use super::design;
+use super::history::Place;
 use super::pass::Pass;
 use super::plan::{Plan, Task};
 use crate::base::failure::Result;
@@ -43,7 +45,7 @@ impl<'a> Build<'a> {
     pub async fn carry_out(&self) -> Result<()> {
         let Some(plan) = Plan::parse(self.plan) else {
             let request = self.builder.request(format!("{RULES}\n{}", section("The plan", self.plan)), Value::Null);
-            let blocked = self.builder.edit(&self.run, "all", &request).await?;
+            let blocked = self.builder.build(&self.run, "all", &request).await?;
             return self.get_past(blocked, "all", "").await;
         };
         for numbers in plan.waves() {
@@ -81,7 +83,7 @@ impl<'a> Build<'a> {
 
     async fn build_on_branch(&self, task: NumberedTask<'_>, key: &str, more: &str) -> Result<Blocked> {
         let request = self.request(self.builder.worktree, task, more);
-        self.builder.edit(&self.run, key, &request).await
+        self.builder.build(&self.run, key, &request).await
     }
 
     async fn build_side_by_side(&self, key: &str, wave: &[NumberedTask<'_>]) -> Result<Blocked> {
@@ -119,7 +121,7 @@ impl<'a> Build<'a> {
             let lane = self.open_lane(task, start).await?;
             let work = self.ask_in_lane(&lane, task).await;
             let committer = Committer::moving(setting, &lane, vec![RefName::head(), self.lane_ref(task)]);
-            committer.commit_all("Keep the work on a task").await?;
+            committer.commit_unfinished().await?;
             ItemBranch::of(setting).put_away(&lane).await?;
             lane.close().await?;
             Ok((work?, lane.head()))
@@ -141,6 +143,7 @@ impl<'a> Build<'a> {
 
     async fn ask_in_lane(&self, lane: &Worktree, task: NumberedTask<'_>) -> Result<Work> {
         lane.set_up().reinstall().await?;
+        design::lay_out_frames(self.builder.setting.job, lane).await?;
         Work::ask_for(&self.run, &task.key(), &self.request(lane, task, "")).await
     }
 
@@ -151,7 +154,7 @@ impl<'a> Build<'a> {
         worktree.restore().await?;
         let whole = git.commit_tree(end, start, &format!("Task {}", task.number)).await?;
         if let Merge::Clean(_) = git.stage_change(&whole).await? {
-            self.builder.committer().commit_work(&work.summary).await?;
+            self.builder.committer().commit_work(&work.summary, &work.why, Place::AsWork).await?;
             return Ok(None);
         }
         worktree.restore().await?;

@@ -1,9 +1,24 @@
-//! A person's answer to an open region.
+//! What a record decides, and adding a person's answers to it.
 
 use super::parse::cited;
 use super::{Decision, OpenRegion, Provenance, Record};
+use crate::rules::decisions::Item;
 
 impl Record {
+    /// Whether it says anything that the item's own words do not.
+    pub fn holds_a_decision(&self, item: &Item) -> bool {
+        let has_rows = !(self.decisions.is_empty() && self.open_regions.is_empty() && self.frames.is_empty());
+        let stated = Self::minimal(item).exclusions;
+        has_rows || !self.checks.is_empty() || self.exclusions.iter().any(|exclusion| !stated.contains(exclusion))
+    }
+
+    /// Adds the row under the next free id, unless it is there already.
+    pub fn add_decision(&mut self, row: Decision) {
+        if !self.decisions.iter().any(|known| known.decision == row.decision && known.resolution == row.resolution) {
+            self.decisions.push(Decision { id: self.next_decision_id(), ..row });
+        }
+    }
+
     /// The answer takes the place of the region, and of every default that was deferred to it alone.
     pub fn answer_region(&mut self, region: &OpenRegion, answer: &str) {
         self.open_regions.retain(|open| open.id != region.id);

@@ -71,10 +71,11 @@ pub fn addressed(body: &str) -> Vec<&str> {
 
 fn record(job: &RunJob, redactor: &Redactor) -> String {
     let record = &job.terms.record;
+    let is_committed = record.holds_a_decision(&job.terms.item);
     format!(
-        "{}\n\n<details><summary>Decision record</summary>\n\nIn this branch as `{}`.\n\n{}\n</details>",
+        "{}\n\n<details><summary>Decision record</summary>\n\n{}{}\n</details>",
         cell(&redactor.clean(&format!("Goal: {}", record.goal))),
-        job.record_path(),
+        if is_committed { format!("In this branch as `{}`.\n\n", job.record_path()) } else { String::new() },
         inert(&redactor.clean(&clip(&record.without_item_text(), LONGEST_RECORD))),
     )
 }

@@ -63,13 +63,10 @@ impl Inspector for DesignCheck {
                 Ok(render) => render,
                 Err(log) => return Ok(Inspection { red: Some(format!("render of {id}: {log}\n\n")), ..inspection }),
             };
-            let against = match frames::image_of(frame) {
+            write_frame(worktree, frame).await?;
+            let against = match frame_file(frame) {
                 None => "No image of its design was saved, so judge the render alone.".into(),
-                Some((blob, kind)) => {
-                    let name = format!("{SCRATCH}/design/{id}-frame.{kind}");
-                    frames::write_out(git, blob, &paths::join(&worktree.dir, &name)).await?;
-                    format!("Open the design, {name}, too: layout, wording and states must match it.")
-                }
+                Some(name) => format!("Open the design, {name}, too: layout, wording and states must match it."),
             };
             let text = format!(
                 "The screen {route}, in the state \"{state}\", shows {must_show}. Open its render, {render}. {against}"
@@ -100,18 +97,13 @@ impl DesignCheck {
         frame: &Frame,
         seen: &mut Vec<(String, String)>,
     ) -> Result<Result<String, String>> {
-        let name = format!("{SCRATCH}/design/{}-render.png", frame.id);
+        let name = render_file(frame);
         let out = paths::join(&worktree.dir, &name);
         // It makes the folder, and leaves no earlier render to pass for this one.
         files::replace_private(machine, &out, b"").await?;
         files::remove_if_present(machine, &out).await?;
-        let values = [("route", &frame.route), ("state", &frame.state), ("mustShow", &frame.must_show), ("out", &out)];
         let run_line = async |template: &str| {
-            let line = filled(
-                template,
-                &values.map(|(name, value)| (name, value.trim_matches('`'))),
-                machine.facts().platform,
-            );
+            let line = render_line(template, worktree, frame);
             worktree.shell().check("", &line).await.map(|log| log.map(|log| format!("{line}\n{log}")))
         };
         if let Some(log) = run_line(&self.0.command).await? {
@@ -145,6 +137,29 @@ impl DesignCheck {
         let message = format!("{url} is not ready, so no screen can be rendered. Start it, then resume.");
         Err(Failure::new(Reason::RendererNotReady, message))
     }
+}
+
+/// Where the image of the frame's design goes, from the top of the worktree. `None` if none was saved.
+pub(super) fn frame_file(frame: &Frame) -> Option<String> {
+    let (_, kind) = frames::image_of(frame)?;
+    Some(format!("{SCRATCH}/design/{}-frame.{kind}", frame.id))
+}
+
+pub(super) fn render_file(frame: &Frame) -> String {
+    format!("{SCRATCH}/design/{}-render.png", frame.id)
+}
+
+pub(super) async fn write_frame(worktree: &Worktree, frame: &Frame) -> Result<()> {
+    let (Some((blob, _)), Some(name)) = (frames::image_of(frame), frame_file(frame)) else { return Ok(()) };
+    frames::write_out(worktree.git(), blob, &paths::join(&worktree.dir, &name)).await
+}
+
+/// The render or smoke command for one frame.
+pub(super) fn render_line(template: &str, worktree: &Worktree, frame: &Frame) -> String {
+    let out = paths::join(&worktree.dir, &render_file(frame));
+    let values = [("route", &frame.route), ("state", &frame.state), ("mustShow", &frame.must_show), ("out", &out)];
+    let values = values.map(|(name, value)| (name, value.trim_matches('`')));
+    filled(template, &values, worktree.run.machine().facts().platform)
 }
 
 /// Each `{name}` becomes its value, quoted for the shell, also where the template has quotes of its own around it.
