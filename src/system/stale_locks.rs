@@ -1,4 +1,4 @@
-//! The lock files that a killed git leaves behind. Until they are removed, every later git fails on them.
+//! The locks and torn files that a killed git leaves behind. Until they are cleared, every later git fails on them.
 
 use jiff::SignedDuration;
 
@@ -33,6 +33,25 @@ pub async fn clear_ref_lock(machine: &dyn Machine, dir: &str, name: &str) -> Res
     clear(machine, &format!("{common_dir}/{name}.lock"), OWN_LOCK_LIFE).await?;
     clear(machine, &format!("{common_dir}/reftable/tables.list.lock"), SHARED_LOCK_LIFE).await?;
     clear_packed_refs_lock(machine, &repository).await
+}
+
+/// A git that was killed while it added a worktree can leave that one's `commondir` empty, and then no git can list
+/// the worktrees. Says whether there was one.
+pub async fn mend_torn_worktrees(machine: &dyn Machine, dir: &str) -> Result<bool> {
+    let Some(repository) = Repository::find(machine, dir).await? else { return Ok(false) };
+    let list = format!("{}/worktrees", repository.common_dir);
+    let mut has_mended = false;
+    for entry in found(machine.list(&list).await)?.unwrap_or_default() {
+        let pointer = format!("{list}/{}/commondir", entry.name);
+        if machine.stat(&pointer).await.is_ok_and(|stat| stat.size == 0) {
+            files::replace(machine, &pointer, b"../..\n").await?;
+            machine
+                .repairs()
+                .note(format!("The worktree {} had an empty {pointer}. It was written again.", entry.name));
+            has_mended = true;
+        }
+    }
+    Ok(has_mended)
 }
 
 /// git takes it to delete any ref, and writes the draft while it has it.

@@ -54,7 +54,13 @@ impl Git<'_> {
 
     pub async fn find_branch(&self, name: &str) -> Result<Option<Branch>> {
         let name = RefName::branch(name);
-        let listed = self.run(&["for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", &name]).await?;
+        let list = ["for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", &name];
+        let listed = match self.run(&list).await {
+            Err(_) if Box::pin(stale_locks::mend_torn_worktrees(self.machine, self.dir)).await? => {
+                self.run(&list).await?
+            }
+            listed => listed?,
+        };
         // git also lists the branches below that name.
         let own = listed.lines().find_map(|line| line.strip_prefix(&*name)?.strip_prefix(' ')?.split_once(' '));
         Ok(own.map(|(tip, place)| Branch {

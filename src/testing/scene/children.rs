@@ -1,9 +1,10 @@
 //! A scene's child processes: real ones, and those that a script plays.
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Stdio};
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock, mpsc};
@@ -63,7 +64,7 @@ impl RealChild {
     pub fn start(world: Rc<World>, facts: &Facts, command: &Command) -> io::Result<Self> {
         let mut env = facts.env.clone();
         env.extend(command.env.clone());
-        let mut child = std::process::Command::new(&command.argv[0])
+        let mut child = std::process::Command::new(on_path(&command.argv[0], &env))
             .args(&command.argv[1..])
             .current_dir(&command.cwd)
             .env_clear()
@@ -88,6 +89,13 @@ impl RealChild {
         });
         Ok(Self { process, world, events: events.into(), unsent_input: unsent_input.into(), last_event: None.into() })
     }
+}
+
+/// Given a bare name and another PATH, the standard library forks, which is several times slower than spawning.
+fn on_path(program: &str, env: &BTreeMap<String, Option<String>>) -> PathBuf {
+    let path = env.get("PATH").cloned().flatten().filter(|_| !program.contains('/')).unwrap_or_default();
+    let mut places = path.split_terminator(':').map(|dir| Path::new(dir).join(program));
+    places.find(|place| place.is_absolute() && place.is_file()).unwrap_or_else(|| program.into())
 }
 
 /// Sends each line as an event, and drops `is_reading` at the end.

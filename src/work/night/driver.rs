@@ -42,7 +42,12 @@ pub async fn carry(run: &Run) -> Result<Ending> {
     // An item that does not get another turn must not leave its agent running.
     for part in summary.items.iter().filter(|entry| entry.is_open()).filter_map(|entry| entry.run.as_ref()) {
         let folder = Folder::of(&repository, part);
-        if folder.standing(machine, &folder.state(machine).await?).await? == Liveness::Crashed {
+        let has_crashed = match folder.state(machine).await {
+            Ok(state) => folder.standing(machine, &state).await? == Liveness::Crashed,
+            // Its turn will say what is wrong with it.
+            Err(_) => folder.holder(machine).await?.is_none(),
+        };
+        if has_crashed {
             folder.put_to_rest(machine).await?;
         }
     }
@@ -51,6 +56,7 @@ pub async fn carry(run: &Run) -> Result<Ending> {
         summary.pass_time(machine.now(), |_| Some(Cause::Stopped));
     }
     summary.notes.clear();
+    summary.items.iter_mut().for_each(|entry| entry.has_failed = false);
     announce::expect(machine, &repository, run.id()).await?;
     run.agents().gate.widen(summary.jobs * AGENTS_PER_JOB);
     let project = Project { root, repository: Some(repository.clone()), ..Project::default() };
@@ -199,14 +205,14 @@ impl Night<'_> {
         let (machine, mut parts) = (self.run.machine(), Vec::new());
         for (id, task) in scheduler.tasks.iter_mut().enumerate() {
             let (run, fate) = (self.summary.borrow().items[id].run.clone(), self.summary.borrow().items[id].fate);
-            let standing = match (task.progress, run) {
-                (Progress::Working, Some(run)) => {
-                    let state = Folder::of(repository, &run).state(machine).await?;
+            let standing = match (task.progress, &run) {
+                (Progress::Working, Some(run)) if let Ok(state) = Folder::of(repository, run).state(machine).await => {
                     (task.spent, self.summary.borrow_mut().items[id].spent) = (state.spent.into(), state.spent);
                     if state.ended.is_some() || state.activity.is_empty() { "set-up".into() } else { state.activity }
                 }
-                (Progress::Working, None) => "starting".into(),
+                (Progress::Working, _) => "starting".into(),
                 (Progress::Waiting | Progress::Begun, _) => format!("waits for {}", task.cause.name()),
+                _ if self.summary.borrow().items[id].has_failed => "failed".into(),
                 _ if fate == ItemFate::Delivered => "delivered".into(),
                 _ if fate == ItemFate::Parked => "parked".into(),
                 _ if fate == ItemFate::Unfinished => "unfinished".into(),
@@ -302,6 +308,7 @@ impl Night<'_> {
     }
 
     pub(super) async fn save(&self) -> Result<()> {
+        self.summary.borrow_mut().repairs.extend(self.run.machine().repairs().take());
         let summary = self.summary.borrow().clone();
         summary.save(self.run.machine(), self.run.folder()).await
     }

@@ -54,6 +54,7 @@ impl Past {
                     let Ok(summary) = NightSummary::load(machine, folder).await else { continue };
                     for entry in summary.items.into_iter().filter(Entry::is_open) {
                         if let Ok(terms) = agreements.held(entry.run.as_ref().unwrap_or(&folder.id), &entry.key).await
+                            && can_go_on(machine, repository, &entry).await
                             && !entry.is_discarded(machine, repository).await?
                         {
                             past.leftovers.push(Leftover { night: folder.clone(), entry, terms });
@@ -117,6 +118,14 @@ impl Past {
             Agreements::of(machine, project)?.release(&night.id, &entry.key).await?;
         }
         Ok(())
+    }
+}
+
+/// A run that has lost its files is started anew, from what is on its branch.
+async fn can_go_on(machine: &dyn Machine, repository: &Repository, entry: &Entry) -> bool {
+    match &entry.run {
+        Some(run) => Folder::of(repository, run).input::<RunJob>(machine).await.is_ok(),
+        None => true,
     }
 }
 

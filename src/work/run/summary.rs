@@ -182,7 +182,7 @@ impl RunSummary {
     pub async fn forget_latest(&self, machine: &dyn Machine, repo: &Repository) -> Result<()> {
         let path = Latest::path(repo, &self.key);
         match store::read(machine, &path).await? {
-            Some(Latest { run }) if run == self.id => crate::system::files::remove_if_present(machine, &path).await,
+            Some(Latest { run }) if run == self.id => store::remove(machine, &path).await,
             _ => Ok(()),
         }
     }

@@ -1,11 +1,14 @@
 //! Making and removing our worktrees. Agents work there and never in the user's checkout.
 
+mod listed;
+
 use super::{filters, place};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
+use crate::system::stale_locks::clear_worktree_locks;
 use crate::system::{files, lock};
 
 /// The worktree `name`, wherever the settings put it at the time.
@@ -28,19 +31,21 @@ pub async fn ensure(
     commit: &str,
     _: Option<&str>,
 ) -> Result<String> {
-    let unfinished = repo.state(&format!("worktrees/{name}.unfinished"));
-    if !files::exists(machine, &unfinished).await?
+    mend_list(machine, repo).await?;
+    if !is_unfinished(machine, repo, name).await?
         && let Some(dir) = find(machine, repo, name).await?
     {
+        let git_dir = Repository { root: dir.clone(), ..repo.clone() }.own_git_dir(machine).await;
+        clear_worktree_locks(machine, repo, &git_dir).await?;
         return Ok(dir);
     }
-    files::replace_private(machine, &unfinished, b"").await?;
-    remove(machine, repo, name).await?;
     let dir = paths::join(&place::choose(machine, repo).await?, name);
     make_room(machine, repo, &dir).await?;
+    let unfinished = unfinished_note(repo, name);
+    files::replace_private(machine, &unfinished, b"").await?;
+    remove_folders(machine, repo, name).await?;
     let git = Git::new(machine, &repo.root);
-    // git reads its list of worktrees without a lock, and fails on one that is being added.
-    lock::briefly(machine, &repo.state("worktrees/lock"), git.add_worktree(&dir, commit)).await?;
+    lock::briefly(machine, &list_lock(repo), git.add_worktree(&dir, commit)).await?;
     place::hide(machine, repo, &dir).await?;
     filters::lend_keys(machine, repo, &dir).await?;
     restore(machine, &dir, "HEAD").await?;
@@ -55,17 +60,42 @@ pub async fn restore(machine: &dyn Machine, dir: &str, tree: &str) -> Result<()>
 
 /// Removes it with whatever is uncommitted in it, or takes it off git's list if its folder is gone. Its branch stays.
 pub async fn remove(machine: &dyn Machine, repo: &Repository, name: &str) -> Result<()> {
-    for dir in repo.linked_worktrees(machine, name).await? {
-        match owner_of(machine, repo, &dir).await? {
-            Owner::Another => continue,
-            // git neither removes nor forgets a folder that has lost its `.git` file.
-            Owner::Nobody => set_aside(machine, &dir).await?,
-            Owner::Us => {}
-        }
+    mend_list(machine, repo).await?;
+    let unfinished = unfinished_note(repo, name);
+    if find(machine, repo, name).await?.is_some() {
+        // Half a worktree must never pass for an agent's work.
+        files::replace_private(machine, &unfinished, b"").await?;
+        remove_folders(machine, repo, name).await?;
+    } else if files::exists(machine, &unfinished).await? {
+        clear_out(machine, repo, &paths::join(&place::choose(machine, repo).await?, name)).await?;
+    }
+    files::remove_if_present(machine, &unfinished).await
+}
+
+async fn remove_folders(machine: &dyn Machine, repo: &Repository, name: &str) -> Result<()> {
+    if let Some(dir) = find(machine, repo, name).await? {
         Git::new(machine, &repo.root).remove_worktree(&dir).await?;
         place::tidy(machine, &paths::join(&dir, "..")).await;
     }
     Ok(())
+}
+
+async fn mend_list(machine: &dyn Machine, repo: &Repository) -> Result<()> {
+    lock::briefly(machine, &list_lock(repo), Box::pin(listed::mend(machine, repo))).await
+}
+
+/// git reads its list of worktrees without a lock, and fails on one that is being added.
+fn list_lock(repo: &Repository) -> String {
+    repo.state("worktrees/lock")
+}
+
+/// It is there while the worktree is being made or removed.
+fn unfinished_note(repo: &Repository, name: &str) -> String {
+    repo.state(&format!("worktrees/{name}.unfinished"))
+}
+
+async fn is_unfinished(machine: &dyn Machine, repo: &Repository, name: &str) -> Result<bool> {
+    files::exists(machine, &unfinished_note(repo, name)).await
 }
 
 #[derive(PartialEq, Eq)]
@@ -90,13 +120,21 @@ async fn make_room(machine: &dyn Machine, repo: &Repository, dir: &str) -> Resul
             Failure::usage(format!("{dir} belongs to another repository.")).hint("Move it away, and try again.")
         );
     }
-    set_aside(machine, dir).await
+    clear_out(machine, repo, dir).await
 }
 
-/// What is in the way may hold an agent's work, so it is kept.
-async fn set_aside(machine: &dyn Machine, dir: &str) -> Result<()> {
-    if files::exists(machine, dir).await? && machine.remove(dir).await.is_err() {
-        machine.rename(dir, &format!("{dir}-left-{:08x}", machine.random() as u32)).await?;
+/// For a folder that is no worktree any more. It is kept under another name if it may hold an agent's work.
+async fn clear_out(machine: &dyn Machine, repo: &Repository, dir: &str) -> Result<()> {
+    if owner_of(machine, repo, dir).await? != Owner::Nobody {
+        return Ok(());
     }
+    if is_unfinished(machine, repo, paths::file_name(dir)).await? {
+        files::remove_tree(machine, dir).await?;
+    } else if files::exists(machine, dir).await? && machine.remove(dir).await.is_err() {
+        let kept = format!("{dir}-left-{:08x}", machine.random() as u32);
+        machine.rename(dir, &kept).await?;
+        machine.repairs().note(format!("{dir} was no worktree any more. Its files are in {kept}."));
+    }
+    place::tidy(machine, &paths::join(dir, "..")).await;
     Ok(())
 }
