@@ -1,5 +1,6 @@
 //! Delivered work that conflicts: an agent resolves it, and the checks and a review follow.
 
+use jiff::SignedDuration;
 use serde_json::{Value, json};
 use thirdshift::testing::scene::projects::modules::*;
 use thirdshift::testing::scene::*;
@@ -40,7 +41,7 @@ fn two_items_that_each_add_a_changelog_line_end_the_night_as_branches_that_merge
     assert_eq!(reviewer["tools"]["access"], "read");
     assert_matches(reviewer.prompt(), r" - one\n\+- two");
     let report = scene.cli(&["report"]).stdout;
-    assert_matches(&report, "(?s)Two, on top of One.*Resolved by an agent.*Two conflicted with One in CHANGELOG.md");
+    assert_matches(&report, "Two, on top of One. An agent resolved its conflict in CHANGELOG.md");
     assert_matches(&report, "holds them all, and passes the checks");
 
     merge_in_order(&scene, &night["merge"]);
@@ -60,8 +61,26 @@ fn a_conflict_with_a_base_that_moved_during_the_night_is_resolved() {
 }
 
 #[test]
+fn branches_merge_in_order_although_a_later_item_takes_all_the_time_that_is_left() {
+    let graph: Graph = &[("One", &[]), ("Two", &[]), ("Three", &[])];
+    let scene = project_with_a_log(graph);
+    scene.cast(logging(graph).role("builder", |call, honest| match call.item() {
+        "one" => Answer::reply(honest()).taking(SignedDuration::from_mins(10)),
+        "two" => Answer::reply(honest()),
+        _ => Answer::never(),
+    }));
+    let night = scene.night(&["--all", "--jobs", "3", "--for", "100m"]);
+    assert_eq!(night.fates(), json!({ "One": "delivered", "Two": "delivered", "Three": "unfinished" }));
+    assert_eq!(column(&night["merge"], "title"), ["Two", "One"]);
+    merge_in_order(&scene, &night["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- two\n- one\n");
+}
+
+#[test]
 fn an_item_is_built_although_its_blockers_conflict() {
     let scene = project_with_a_log(&[("Left", &[]), ("Right", &[]), ("Join", &["Left", "Right"])]);
+    scene.run(&["Left"]);
+    scene.run(&["Right"]);
     merge_in_order(&scene, &scene.night(&["--all"]).assert_code(0)["merge"]);
     assert_eq!(scene.read(LOG), "# Changes\n- left\n- right\n- join\n");
     assert_eq!(scene.calls_to("resolver").len(), 1);

@@ -145,7 +145,7 @@ fn a_night_tries_its_branches_together_with_those_that_waited_already() {
     let mut titles = column(&night.assert_code(0)["merge"], "title");
     titles.sort_by_key(Value::to_string);
     assert_eq!(titles, ["One", "Two"]);
-    assert_eq!(night["trial"]["resolved"][0]["files"], json!(["shared.txt"]));
+    assert_eq!(scene.calls_to("resolver")[0]["task"]["files"], json!(["shared.txt"]));
 }
 
 #[test]

@@ -43,6 +43,8 @@ pub struct DeliveredBranch {
     pub ground: Option<String>,
     /// The keys of the items that it is on top of only because it conflicted with them.
     pub follows: Vec<String>,
+    /// The files in which an agent has resolved a conflict since its review.
+    pub resolved: Vec<String>,
     /// The name of the agreed base, such as `main` or `origin/main`.
     pub into: String,
     pub url: Option<String>,

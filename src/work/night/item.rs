@@ -25,7 +25,7 @@ pub(super) struct Night<'a> {
     pub summary: RefCell<NightSummary>,
     /// The provider has refused the login or the billing, which only a person can mend.
     pub is_refused: Cell<bool>,
-    /// Held while an item's base is made, which may move branches that another item needs too.
+    /// Held by whatever may move a branch, or builds on one that could be moved.
     pub lining_up: Mutex<()>,
 }
 
@@ -46,7 +46,16 @@ impl Night<'_> {
         // After a kill, only a saved summary leads to the agents that the run has left behind.
         self.save().await?;
         Agreements::of(self.run.machine(), &self.project)?.release(self.run.id(), &entry.key).await?;
-        run::carry_part(self.run, Folder::of(repository, &run)).await
+        let mut ended = run::carry_part(self.run, Folder::of(repository, &run)).await?;
+        if ended.is_delivered() && self.run.allowance().is_ok() && self.run.check_stop().is_ok() {
+            // It stays delivered whatever happens here, and the trial merge tells of a fault that lasts.
+            let _ = Box::pin(self.line_up_newcomer(id)).await;
+        }
+        if let Some(moved) = self.summary.borrow().items[id].branch.as_ref().filter(|branch| !branch.follows.is_empty())
+        {
+            ended.head = Some(moved.head.clone());
+        }
+        Ok(ended)
     }
 
     /// Records how it ended. `cut` is why the night as a whole could not go on, if it could not.
@@ -156,13 +165,33 @@ impl Night<'_> {
         let mut stacker =
             Stacker::new(self.run, self.project.require_repository()?, agreed, OnConflict::Resolve).await?;
         let lined_up = stacker.line_up_blockers(&mut summary, id).await;
-        // Other items have gone on meanwhile, so only the branches that moved are taken over.
+        self.take_over_moves(&stacker);
+        lined_up
+    }
+
+    async fn line_up_newcomer(&self, id: usize) -> Result<()> {
+        let _turn = self.lining_up.lock().await;
+        let mut summary = self.summary.borrow().clone();
+        let repository = self.project.require_repository()?;
+        let mut stacker = Stacker::new(self.run, repository, &summary.base.commit, OnConflict::Resolve).await?;
+        // This item is not settled yet, nor are others that have just ended.
+        for entry in summary.items.iter_mut().filter(|entry| entry.is_open()) {
+            if let Some(own) = stacker.waiting(&entry.key).filter(|own| entry.run.as_ref() == Some(&own.run)) {
+                entry.deliver(own);
+            }
+        }
+        let lined_up = stacker.line_up_newcomer(&mut summary, id).await;
+        self.take_over_moves(&stacker);
+        lined_up
+    }
+
+    /// Other items have gone on meanwhile, so only the branches that moved are taken over.
+    fn take_over_moves(&self, stacker: &Stacker<'_>) {
         for entry in &mut self.summary.borrow_mut().items {
             let was_tried = |name: &str| stacker.done.iter().any(|tried| tried.branch == name);
             if let Some(moved) = stacker.waiting(&entry.key).filter(|delivered| was_tried(&delivered.branch)) {
-                entry.deliver(moved);
+                entry.branch = Some(moved.into());
             }
         }
-        lined_up
     }
 }

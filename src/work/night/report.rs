@@ -163,17 +163,22 @@ impl NightSummary {
     }
 
     pub fn merging(&self, out: &mut Outline) {
-        let step = |(entry, place): (&Entry, usize)| {
-            let follows = entry.branch.as_ref().map_or(&[][..], |branch| &branch.follows);
-            let is_under = |id: &usize| entry.blockers.contains(id) || follows.contains(&self.items[*id].key);
-            let under: Vec<usize> = self.merge_order().into_iter().filter(is_under).collect();
-            let under = self.titles(under.iter());
+        let step = |(id, place): (usize, usize)| {
+            let entry = &self.items[id];
+            let under = self.titles(self.beneath(id).iter().filter(|other| self.items[**other].awaits_merge()));
             let under = if under.is_empty() { under } else { format!(", on top of {under}") };
-            let Branch { name, url, is_changed, .. } = entry.branch.clone().unwrap_or_default();
+            let Branch { name, url, is_changed, resolved, .. } = entry.branch.clone().unwrap_or_default();
+            let resolved = match first_few(resolved.into_iter()).join(", ") {
+                files if files.is_empty() => files,
+                files => format!(". An agent resolved its conflict in {files}, and that was checked and reviewed"),
+            };
             let changed = if is_changed { format!(". {CHANGED}") } else { String::new() };
-            format!("{place}. {}: {}{under}{changed}", url.unwrap_or(name), entry.title)
+            format!("{place}. {}: {}{under}{resolved}{changed}", url.unwrap_or(name), entry.title)
         };
-        out.list(&format!("Merge into {}, in this order", self.base.name), self.to_merge().zip(1..).map(step));
+        out.list(
+            &format!("Merge into {}, in this order", self.base.name),
+            self.merge_order().into_iter().zip(1..).map(step),
+        );
         let branches = || self.to_merge().filter_map(|entry| entry.branch.as_ref());
         let (has_local, has_pulls) = (branches().any(|it| it.url.is_none()), branches().any(|it| it.url.is_some()));
         match &self.trial {
@@ -194,17 +199,19 @@ impl NightSummary {
     }
 
     fn trial(&self, out: &mut Outline, trial: &Trial, label: &str) {
-        let sides = |conflict: &Conflict, verb: &str| {
+        let sides = |conflict: &Conflict| {
             let Conflict { item, files, with, .. } = conflict;
             let with = if with.is_empty() { self.base.name.clone() } else { self.titles(with.iter()) };
-            format!("{} {verb} with {with} in {}", self.items[*item].title, first_few(files.iter().cloned()).join(", "))
+            format!(
+                "{} conflicts with {with} in {}",
+                self.items[*item].title,
+                first_few(files.iter().cloned()).join(", ")
+            )
         };
         let left = |conflict: &Conflict| match conflict.why.as_str() {
-            "" => sides(conflict, "conflicts"),
-            why => format!("{}. It was left as it was: {why}.", sides(conflict, "conflicts")),
+            "" => sides(conflict),
+            why => format!("{}. It was left as it was: {why}.", sides(conflict)),
         };
-        let resolved = trial.resolved.iter().map(|conflict| sides(conflict, "conflicted"));
-        out.list("Resolved by an agent, then checked and reviewed", resolved);
         out.list("Conflicts", trial.conflicts.iter().map(left));
         let is_local =
             |conflict: &Conflict| self.items[conflict.item].branch.as_ref().is_some_and(|it| it.url.is_none());

@@ -109,6 +109,9 @@ pub struct Branch {
     /// The keys of the items that it is on top of only because it conflicted with them.
     #[serde(default)]
     pub follows: Vec<String>,
+    /// The files in which an agent has resolved a conflict.
+    #[serde(default)]
+    pub resolved: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,11 +132,26 @@ impl NightSummary {
         store::write(machine, &folder.path(FILE), self).await
     }
 
-    /// The items that wait to be merged, each after its blockers.
+    /// The items that wait to be merged, each after those that it is on top of.
     pub fn merge_order(&self) -> Vec<usize> {
-        let progress = |entry: &Entry| if entry.awaits_merge() { Progress::Waiting } else { Progress::Delivered };
-        let task = |entry: &Entry| Task::new(entry.blockers.clone(), Effort::default(), progress(entry));
-        reachable(&self.items.iter().map(task).collect::<Vec<_>>())
+        let order_by = |beneath: &dyn Fn(usize) -> Vec<usize>| {
+            let progress =
+                |id: usize| if self.items[id].awaits_merge() { Progress::Waiting } else { Progress::Delivered };
+            let task = |id| Task::new(beneath(id), Effort::default(), progress(id));
+            reachable(&(0..self.items.len()).map(task).collect::<Vec<_>>())
+        };
+        let by_blockers = order_by(&|id| self.items[id].blockers.clone());
+        let by_branches = order_by(&|id| self.beneath(id));
+        // After reworks two branches can each hold a head of the other, and neither would come first.
+        if by_branches.len() == by_blockers.len() { by_branches } else { by_blockers }
+    }
+
+    /// The item's blockers, and the items that a conflict has put it on top of.
+    pub(super) fn beneath(&self, id: usize) -> Vec<usize> {
+        let entry = &self.items[id];
+        let follows = entry.branch.as_ref().map_or(&[][..], |branch| &branch.follows);
+        let is_followed = |other: &usize| follows.contains(&self.items[*other].key) && !entry.blockers.contains(other);
+        entry.blockers.iter().copied().chain((0..self.items.len()).filter(is_followed)).collect()
     }
 
     pub fn limits(&self, budget: Budget) -> Limits {
@@ -246,7 +264,7 @@ impl Entry {
 
 impl From<&DeliveredBranch> for Branch {
     fn from(delivered: &DeliveredBranch) -> Self {
-        let DeliveredBranch { branch: name, base, url, is_entry, follows, .. } = delivered.clone();
+        let DeliveredBranch { branch: name, base, url, is_entry, follows, resolved, .. } = delivered.clone();
         Self {
             name,
             base,
@@ -255,6 +273,7 @@ impl From<&DeliveredBranch> for Branch {
             url,
             is_entry,
             follows,
+            resolved,
         }
     }
 }

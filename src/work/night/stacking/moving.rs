@@ -198,6 +198,8 @@ impl<'a> Stacker<'a> {
         if restacked.outcome != RestackResult::Left {
             let branch = RefName::branch(&delivered.branch);
             git.move_ref(&branch, Some(&restacked.before), &restacked.head, "thirdshift restack").await?;
+            delivered.resolved.retain(|path| !restacked.conflicts.contains(path));
+            delivered.resolved.extend(restacked.conflicts.iter().cloned());
             self.note_move(delivered, &restacked.head, &new_base, &footing.needed).await?;
             self.tell_its_run(delivered, &mut job, &restacked, results).await?;
         }

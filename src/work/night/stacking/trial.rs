@@ -26,9 +26,6 @@ pub struct Trial {
     /// The items that are in it.
     pub merged: Vec<usize>,
     pub conflicts: Vec<Conflict>,
-    /// Those that an agent resolved.
-    #[serde(default)]
-    pub resolved: Vec<Conflict>,
     /// Of the checks on the result.
     pub verdict: CheckResults,
 }
@@ -103,17 +100,38 @@ impl Stacker<'_> {
 
     /// Resolves the conflicts among all that the item `id` needs, as the trial merge would later.
     pub async fn line_up_blockers(&mut self, night: &mut NightSummary, id: usize) -> Result<()> {
-        let mut needed = night.items[id].blockers.clone();
-        let mut order = night.merge_order();
-        for item in order.iter().rev() {
-            if needed.contains(item) {
-                needed.extend(&night.items[*item].blockers);
-            }
+        let order = with_all_beneath(night, night.items[id].blockers.clone());
+        self.line_up(night, id, &order).await
+    }
+
+    /// Puts the item `id`, which has just been delivered, on top of the waiting ones that it conflicts with. By the
+    /// end of the night there may be neither money nor time for that.
+    pub async fn line_up_newcomer(&mut self, night: &mut NightSummary, id: usize) -> Result<()> {
+        let Some(own) = self.waiting(&night.items[id].key).filter(|own| own.url.is_none()) else { return Ok(()) };
+        let own_files = self.git().changed_files(&own.base, own.tip()).await?;
+        let mut order = with_all_beneath(night, night.items[id].blockers.clone());
+        let mut overlapping = Vec::new();
+        for other in night.merge_order().into_iter().filter(|other| *other != id && !order.contains(other)) {
+            let Some(branch) = &night.items[other].branch else { continue };
+            let files = self.git().changed_files(&branch.base, &branch.head).await?;
+            overlapping.extend(files.iter().any(|path| own_files.contains(path)).then_some(other));
         }
-        order.retain(|item| needed.contains(item));
+        if overlapping.is_empty() {
+            return Ok(());
+        }
+        order = with_all_beneath(night, [order, overlapping].concat());
+        // Nothing is built on a newcomer yet, so it is the one to move.
+        if !order.contains(&id) {
+            order.push(id);
+        }
+        self.line_up(night, id, &order).await
+    }
+
+    /// Merges in a worktree that is named after the item `id` and not set up, for the sake of the resolutions alone.
+    async fn line_up(&mut self, night: &mut NightSummary, id: usize, order: &[usize]) -> Result<()> {
         let (run, repository, onto) = (self.run, self.repository, self.onto.clone());
         let site = Site { repository, root: &repository.root, routine: &Routine::default() };
-        let work = async |worktree: &Worktree| self.merge_in_order(worktree, night, &order).await;
+        let work = async |worktree: &Worktree| self.merge_in_order(worktree, night, order).await;
         in_worktree(run, &site, &format!("{}-{id}", run.id()), &onto, work).await.map(drop)
     }
 
@@ -139,7 +157,6 @@ impl Stacker<'_> {
                 continue;
             }
             trial.merged.push(id);
-            trial.resolved.extend((outcome == RestackResult::Resolved).then_some(conflict));
         }
         Ok(trial)
     }
@@ -182,6 +199,18 @@ impl Stacker<'_> {
         }
         Ok(restacked.outcome)
     }
+}
+
+/// Those of `items` that wait for a merge, and all that they are on top of, in the order to merge them.
+fn with_all_beneath(night: &NightSummary, mut items: Vec<usize>) -> Vec<usize> {
+    let mut order = night.merge_order();
+    for id in order.iter().rev() {
+        if items.contains(id) {
+            items.extend(night.beneath(*id));
+        }
+    }
+    order.retain(|id| items.contains(id));
+    order
 }
 
 /// Puts the worktree's head on the branch `wanted`. One that a person has moved or checked out is theirs, so it then
