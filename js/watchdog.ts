@@ -18,7 +18,7 @@ while read -r line; do watched=$line; done
 [ -n "$watched" ] || exit 0
 all=$(family $watched)
 kill -s TERM -- $all
-sleep 0.5
+sleep 0.2
 kill -s KILL -- $all $(family $watched)
 `;
 const options = { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } };

@@ -66,7 +66,8 @@ pub fn classify(error: &ProviderError, now: Timestamp, zone: &TimeZone) -> Troub
     let is_limit = error.status == Some(429)
         || says(&["rate limit", "usage limit", "limit reached", "hit your", "quota", "too many requests"]);
     let is_billing = error.status == Some(402)
-        || says(&["credit balance", "billing error", "insufficient quota", "insufficient balance", "account on hold"]);
+        || says(&["credit balance", "billing error", "insufficient quota", "insufficient balance", "account on hold"])
+        || says(&["usage credits required", "usage credits are required"]);
     let is_login = matches!(error.status, Some(401 | 403))
         || says(&["authentication", "providerautherror", "invalid api key", "/login", "credential error"])
         || says(&["org not allowed", "verification required"]);

@@ -40,6 +40,8 @@ pub enum Reason {
     /// The provider wants a person to log in or to pay.
     LoginRefused,
     ProviderDown,
+    /// The quota of one model is used up, and work that needs only others can go on.
+    ModelQuotaSpent,
     EndTime,
     ChecksStayRed,
     RoundsSpent,
@@ -123,6 +125,7 @@ impl Reason {
             Self::Terminated => ("stopped", Exit::Terminated),
             Self::LoginRefused => ("env-fault", Exit::Usage),
             Self::ProviderDown => ("env-fault", Exit::Usage),
+            Self::ModelQuotaSpent => ("cost-spent", Exit::BudgetSpent),
             Self::EndTime => ("cost-spent", Exit::BudgetSpent),
             Self::ChecksStayRed => ("checks-red-spent", Exit::BudgetSpent),
             Self::RoundsSpent => ("rounds-spent", Exit::BudgetSpent),

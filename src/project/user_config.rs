@@ -44,6 +44,9 @@ pub struct Agents {
     pub command: Option<String>,
     /// The same for single roles, by name.
     pub roles: BTreeMap<String, String>,
+    /// Whether agents go on with paid credits once a subscription's limit is reached.
+    #[serde(rename = "extraUsage")]
+    pub extra_usage: bool,
 }
 
 impl UserConfig {

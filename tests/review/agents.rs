@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use thirdshift::base::hosts::BackEndName;
+use thirdshift::base::quota::{self, Trouble};
 use thirdshift::engine::agents::{Agents, Call, CallResult, Fault, Request};
 use thirdshift::project::Project;
 use thirdshift::project::user_config::UserConfig;
@@ -47,6 +48,39 @@ fn a_turn_that_a_background_command_starts_does_not_lose_the_reply() {
         let both = outcome(BackEndName::Claude, 0, &[first.clone(), later]);
         assert_eq!((both.reply, both.usd), (Ok(json!({ "a": reply })), Some(0.75)));
     }
+}
+
+#[test]
+fn a_subscriptions_limit_is_told_from_other_errors_and_from_one_models_limit() {
+    let fault = |limit: Value, status: u16, said: &str| {
+        let limit = json!({ "type": "rate_limit_event", "rate_limit_info": limit });
+        let error = json!({ "type": "result", "is_error": true, "api_error_status": status, "result": said });
+        outcome(BackEndName::Claude, 1, &[limit, error]).reply.unwrap_err()
+    };
+    let rejected = |window| json!({ "status": "rejected", "resetsAt": 1_800_000_000, "rateLimitType": window });
+    assert!(matches!(fault(rejected("seven_day_opus"), 429, ""), Fault::ModelQuota { model, .. } if model == "Opus"));
+    assert!(matches!(trouble(fault(rejected("seven_day"), 429, "")), Trouble::Quota { reset: Some(_) }));
+    assert_eq!(trouble(fault(rejected("seven_day"), 529, "Overloaded")), Trouble::Transient);
+    let no_credits = fault(json!({ "status": "rejected" }), 429, "API Error: Usage credits required for 1M context");
+    assert_eq!(trouble(no_credits), Trouble::NeedsPerson);
+}
+
+#[test]
+fn opencodes_errors_are_read_with_the_providers_own_body() {
+    let refused = |error: Value| {
+        let data =
+            json!({ "message": "Too many", "statusCode": 429, "responseBody": json!({ "error": error }).to_string() });
+        let event = json!({ "type": "error", "error": { "name": "APIError", "data": data } });
+        trouble(outcome(BackEndName::Opencode, 1, &[event]).reply.unwrap_err())
+    };
+    assert_eq!(refused(json!({ "type": "insufficient_quota" })), Trouble::NeedsPerson);
+    let reset = jiff::Timestamp::from_second(1_800_000_000).ok();
+    assert_eq!(refused(json!({ "type": "usage_limit_reached", "resets_at": 1_800_000_000 })), Trouble::Quota { reset });
+}
+
+fn trouble(fault: Fault) -> Trouble {
+    let Fault::Provider(error) = fault else { panic!("{fault:?} is no provider's error") };
+    quota::classify(&error, jiff::Timestamp::constant(1_799_000_000, 0), &jiff::tz::TimeZone::UTC)
 }
 
 #[test]

@@ -1,7 +1,7 @@
 // The real Claude Code gives its cost only at its end.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { hold, sandbox, waitFor } from "../harness/index.mjs";
+import { hold, sandbox, toolCall, waitFor } from "../harness/index.mjs";
 import { accepted, summaryOf } from "../harness/scripted-run.mjs";
 import { assertEnded, backlog, base } from "./support.mjs";
 
@@ -22,3 +22,22 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
     assert.deepEqual([usd.toFixed(1), calls, unpriced], ["0.6", 1, 0], "the request in flight counts too");
   });
 }
+
+test("a reply is paid for once, though a command in the background starts another turn after it", async (t) => {
+  const check = '[ -z "$1" ] || until [ -e "$1" ]; do sleep 0.1; done\n';
+  const box = await sandbox(t, { files: { ...base, ...backlog, "check.sh": check } });
+  box.model.script = ({ step }) => {
+    const command = `sh check.sh ${box.root}/replied`;
+    if (step === 0) return toolCall("Bash", { command, run_in_background: true });
+    if (step > 1) return "The command has ended.";
+    setTimeout(() => box.write({ replied: "" }, box.root), 1000);
+    return toolCall("StructuredOutput", { summary: "Try it", blocked: "Which numbers?" });
+  };
+  const summary = await summaryOf(box, await accepted(box, ["Add sums", "--rigor", "light", "--host", "claude"]));
+  assertEnded(summary, 1, "build-blocked");
+  assert.ok(
+    box.model.requests.some(({ step }) => step > 1),
+    "there was a second turn",
+  );
+  assert.equal(summary.spent.calls, 1);
+});

@@ -36,9 +36,10 @@ pub trait Meter {
 }
 
 /// `checkout` is the user's own. Its settings are trusted; a worktree's are not.
-pub fn named(name: BackEndName, checkout: &str) -> Box<dyn BackEnd> {
+/// `may_use_extra` lets it spend paid credits past a subscription's limit.
+pub fn named(name: BackEndName, checkout: &str, may_use_extra: bool) -> Box<dyn BackEnd> {
     match name {
-        BackEndName::Claude => Box::new(ClaudeCode::new(checkout)),
+        BackEndName::Claude => Box::new(ClaudeCode::new(checkout, may_use_extra)),
         BackEndName::Opencode => Box::new(Opencode::new(checkout)),
     }
 }

@@ -40,6 +40,11 @@ impl Call<'_> {
         paragraphs.join("\n\n")
     }
 
+    /// How long a shell command may take unless the agent says otherwise. The hosts' two minutes are too few for a suite.
+    pub(super) fn shell_milliseconds(&self) -> String {
+        self.time.min(SignedDuration::from_mins(15)).as_millis().to_string()
+    }
+
     /// Hosts cache the system prompt, and take long additions to it only from a file. Returns that file's path.
     pub(super) async fn store_shared(&self, machine: &dyn Machine) -> Result<String> {
         let shared = format!("{}\n{}", include_str!("unattended.md"), self.request.shared);

@@ -83,7 +83,7 @@ impl Agents {
                     Some(name) => name,
                     None => first_installed(machine).await?,
                 };
-                (Some(name), back_end::named(name, &project.root))
+                (Some(name), back_end::named(name, &project.root, user.extra_usage))
             }
         };
         Ok(Self {
@@ -159,7 +159,7 @@ impl Agents {
     /// What the process of [`Self::command`] came to. The reply is not validated yet.
     pub fn outcome(&self, request: &Request, output: &Output, now: Timestamp) -> CallResult {
         let mut outcome = self.playing(request).outcome(output, now);
-        if output.timed_out && !matches!(outcome.reply, Err(Fault::Provider(_))) {
+        if output.timed_out && !matches!(outcome.reply, Err(Fault::Provider(_) | Fault::ModelQuota { .. })) {
             outcome.reply = Err(Fault::Unusable("it ran out of time".into()));
         } else if output.is_flooded() {
             outcome.reply = Err(Fault::Unusable(process::FLOODED.into()));

@@ -66,6 +66,11 @@ pub struct Usage {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Fault {
     Provider(ProviderError),
+    /// A subscription's quota for one model is used up. Other models still serve.
+    ModelQuota {
+        model: String,
+        reset: jiff::Timestamp,
+    },
     /// Completes the words "the reply was refused:".
     Unusable(String),
 }

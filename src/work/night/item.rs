@@ -85,6 +85,7 @@ impl Night<'_> {
                 entry.has_failed = true;
                 (open, own)
             }
+            (Some(Reason::ModelQuotaSpent), _) => (open, own),
             (Some(Reason::ClaimedElsewhere), _) => (ItemFate::Held, own),
             (Some(reason), _) if reason.exit() == Exit::NotAgreed => (ItemFate::Held, own),
             _ => (ItemFate::Parked, own),

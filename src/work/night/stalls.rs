@@ -21,7 +21,7 @@ pub async fn of_agents(machine: &dyn Machine, wanted: Option<BackEndName>) -> Re
     let wanted = wanted.or(user.host);
     for name in BackEndName::iter().filter(|name| wanted.is_none_or(|wanted| wanted == *name)) {
         if is_on_path(machine, name.program()).await {
-            return Ok(back_end::named(name, &machine.facts().home).missing_login(machine).await);
+            return Ok(back_end::named(name, &machine.facts().home, user.extra_usage).missing_login(machine).await);
         }
         if wanted.is_some() {
             return Ok(Some(format!("`{}` is not on PATH. Install {}.", name.program(), name.title())));

@@ -80,6 +80,10 @@ pub struct Denial {
 #[serde(default, rename_all = "camelCase")]
 pub struct RateLimit {
     pub status: LimitStatus,
+    /// The limit is reached, and requests are served all the same, on paid credits.
+    pub is_using_overage: bool,
+    /// The name of `nearest`, such as `five_hour` or `seven_day_opus`.
+    rate_limit_type: Option<String>,
     /// The window that is nearest its limit. Its share is given only when that is near.
     #[serde(flatten)]
     pub nearest: Window,
@@ -101,6 +105,14 @@ pub struct Window {
     /// From 0 to 1.
     pub utilization: Option<f64>,
     resets_at: Option<i64>,
+}
+
+impl RateLimit {
+    /// The one model that the nearest window counts, if it does not count all.
+    pub fn model(&self) -> Option<&'static str> {
+        let window = self.rate_limit_type.as_deref()?;
+        ["Opus", "Sonnet", "Haiku"].into_iter().find(|model| window.ends_with(&model.to_lowercase()))
+    }
 }
 
 impl Window {

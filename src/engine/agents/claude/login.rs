@@ -18,11 +18,13 @@ struct AuthStatus {
     logged_in: bool,
 }
 
-pub fn billing(facts: &Facts) -> &'static str {
+pub fn billing(facts: &Facts, may_use_extra: bool) -> &'static str {
     if is_any_set(facts, CLOUD_PROVIDERS) {
         "your cloud provider, through Claude Code"
     } else if is_any_set(facts, API_KEYS) {
         "the API key in your environment, through Claude Code"
+    } else if may_use_extra {
+        "your Claude Code login (your subscription, if it is one, and past its limits your paid extra usage)"
     } else {
         "your Claude Code login (your subscription, if it is one)"
     }

@@ -15,8 +15,8 @@ const CACHE_WRITE: f64 = 2.0;
 const CACHE_READ: f64 = 0.1;
 const BYTES_PER_TOKEN: f64 = 3.0;
 
-#[derive(Default)]
 pub struct TokenMeter {
+    may_use_extra: bool,
     /// Of the messages before the latest.
     earlier_usd: f64,
     latest: Latest,
@@ -32,8 +32,10 @@ struct Latest {
 
 impl Meter for TokenMeter {
     fn read(&mut self, line: &str, _: Timestamp) -> bool {
-        if let Ok(Event::Assistant { message }) = serde_json::from_str(line) {
-            self.add(message);
+        match serde_json::from_str(line) {
+            Ok(Event::Assistant { message }) => self.add(message),
+            Ok(Event::RateLimit { rate_limit_info }) => return rate_limit_info.is_using_overage && !self.may_use_extra,
+            _ => {}
         }
         false
     }
@@ -44,6 +46,10 @@ impl Meter for TokenMeter {
 }
 
 impl TokenMeter {
+    pub fn new(may_use_extra: bool) -> Self {
+        Self { may_use_extra, earlier_usd: 0.0, latest: Latest::default() }
+    }
+
     fn add(&mut self, message: Message) {
         if message.id != self.latest.id {
             self.earlier_usd += self.latest.usd;

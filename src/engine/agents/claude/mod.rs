@@ -4,6 +4,7 @@ mod events;
 mod login;
 mod meter;
 mod outcome;
+mod route;
 mod settings;
 mod walls;
 
@@ -12,6 +13,7 @@ use futures_util::lock::Mutex;
 use jiff::Timestamp;
 
 use self::meter::TokenMeter;
+use self::route::Route;
 use self::settings::Settings;
 use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult, Tools};
@@ -24,28 +26,38 @@ use crate::system::process::Output;
 
 pub struct ClaudeCode {
     checkout: String,
-    checkout_settings: Mutex<Option<Settings>>,
+    checkout_settings: Mutex<Option<CheckoutSettings>>,
+    /// Whether the user lets agents spend paid credits once their subscription's limit is reached.
+    may_use_extra: bool,
+}
+
+#[derive(Clone)]
+struct CheckoutSettings {
+    rules: Settings,
+    route: Route,
 }
 
 impl ClaudeCode {
-    pub fn new(checkout: &str) -> Self {
-        Self { checkout: checkout.into(), checkout_settings: Mutex::default() }
+    pub fn new(checkout: &str, may_use_extra: bool) -> Self {
+        Self { checkout: checkout.into(), checkout_settings: Mutex::default(), may_use_extra }
     }
 
     /// Read once, so that all agents of one process have the same.
-    async fn checkout_settings(&self, machine: &dyn Machine) -> Result<Settings> {
+    async fn checkout_settings(&self, machine: &dyn Machine) -> Result<CheckoutSettings> {
         let mut known = self.checkout_settings.lock().await;
-        match &*known {
-            Some(settings) => Ok(settings.clone()),
-            None => Ok(known.insert(Settings::of_checkout(machine, &self.checkout).await?).clone()),
+        if let Some(settings) = &*known {
+            return Ok(settings.clone());
         }
+        let rules = Settings::of_checkout(machine, &self.checkout).await?;
+        let route = Route::of_checkout(machine, &self.checkout).await?;
+        Ok(known.insert(CheckoutSettings { rules, route }).clone())
     }
 }
 
 #[async_trait(?Send)]
 impl BackEnd for ClaudeCode {
     fn billing(&self, facts: &Facts) -> &'static str {
-        login::billing(facts)
+        login::billing(facts, self.may_use_extra)
     }
 
     async fn missing_login(&self, machine: &dyn Machine) -> Option<String> {
@@ -56,7 +68,8 @@ impl BackEnd for ClaudeCode {
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
         let library = Library::dir(machine, &self.checkout);
-        let users = self.checkout_settings(machine).await?;
+        let CheckoutSettings { rules, route } = self.checkout_settings(machine).await?;
+        let users = rules.anchored_at(&[&request.dir, &self.checkout]).routed(&route);
         let settings = match call.shell {
             Some(shell) => {
                 let facts = machine.facts();
@@ -89,7 +102,11 @@ impl BackEnd for ClaudeCode {
         ];
         let flags = ["claude", "-p", "--verbose", "--safe-mode", "--no-session-persistence"].map(String::from);
         let options = options.map(|(name, value)| format!("--{name}={value}"));
-        let mut command = Command::new(&request.dir, flags.into_iter().chain(options));
+        let mut command = Command::new(&request.dir, flags.into_iter().chain(options))
+            .env("BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds());
+        for (name, value) in route.variables {
+            command = command.env(&name, value);
+        }
         for (name, value) in call.shell.into_iter().flat_map(|shell| walls::variables(call, shell)) {
             command = command.env(name, value);
         }
@@ -97,11 +114,11 @@ impl BackEnd for ClaudeCode {
     }
 
     fn meter(&self, _: &Call) -> Box<dyn Meter> {
-        Box::new(TokenMeter::default())
+        Box::new(TokenMeter::new(self.may_use_extra))
     }
 
     fn outcome(&self, output: &Output, _: Timestamp) -> CallResult {
-        outcome::of(output)
+        outcome::of(output, self.may_use_extra)
     }
 }
 

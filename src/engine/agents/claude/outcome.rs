@@ -9,17 +9,20 @@ use crate::engine::agents::{CallResult, Fault, ToolUse, Usage};
 use crate::system::process::Output;
 
 const REPLY_TOOL: &str = "StructuredOutput";
+const TOO_MANY_REQUESTS: u16 = 429;
+const EXTRA_USAGE: &str = "the subscription's limit is reached, and agents.extraUsage does not allow paid credits";
 
 #[derive(Default)]
 struct Session {
+    may_use_extra: bool,
     offered_tools: Option<Vec<String>>,
     blocks: Vec<Block>,
     limit: RateLimit,
     turns: Vec<TurnResult>,
 }
 
-pub fn of(output: &Output) -> CallResult {
-    let mut session = Session::default();
+pub fn of(output: &Output, may_use_extra: bool) -> CallResult {
+    let mut session = Session { may_use_extra, ..Session::default() };
     for event in events(&output.stdout) {
         match event {
             Event::System { tools } => session.offered_tools = session.offered_tools.or(tools),
@@ -42,6 +45,7 @@ impl Session {
         let mut good_turns = self.turns.iter().rev().filter(|turn| !turn.is_error);
         match good_turns.find_map(|turn| turn.structured_output.clone()) {
             Some(reply) => Ok(reply),
+            None if self.limit.is_using_overage && !self.may_use_extra => Err(self.limit_reached(EXTRA_USAGE.into())),
             None => Err(self.turns.last().map_or_else(|| silence(output), |turn| self.fault_of(turn))),
         }
     }
@@ -53,13 +57,26 @@ impl Session {
         if turn.api_error_status.is_none() && turn.subtype != "success" {
             return Fault::Unusable(format!("the session ended with {}", turn.subtype));
         }
-        let is_rejected = self.limit.status == LimitStatus::Rejected;
-        Fault::Provider(ProviderError {
-            status: turn.api_error_status,
-            message: turn.result.clone().unwrap_or_default(),
-            retry_after: None,
-            resets_at: self.limit.nearest.reset().filter(|_| is_rejected),
-        })
+        let message = turn.result.clone().unwrap_or_default();
+        // While paid credits serve, the limit is given as rejected too, and an error has some other cause.
+        let is_rejected = self.limit.status == LimitStatus::Rejected && !self.limit.is_using_overage;
+        match turn.api_error_status {
+            Some(TOO_MANY_REQUESTS) if is_rejected => self.limit_reached(message),
+            status => Fault::Provider(ProviderError { status, message, ..ProviderError::default() }),
+        }
+    }
+
+    fn limit_reached(&self, message: String) -> Fault {
+        let resets_at = self.limit.nearest.reset();
+        match self.limit.model().zip(resets_at) {
+            Some((model, reset)) => Fault::ModelQuota { model: model.into(), reset },
+            None => Fault::Provider(ProviderError {
+                status: Some(TOO_MANY_REQUESTS),
+                message,
+                retry_after: None,
+                resets_at,
+            }),
+        }
     }
 
     fn tool_uses(&self) -> Vec<ToolUse> {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::route::Route;
 use super::walls;
 use crate::base::failure::Result;
 use crate::base::{json, paths};
@@ -21,7 +23,9 @@ const DENIED_WITHOUT_WALLS: [&str; 3] = ["Read(.env)", "Read(.env.local)", "Read
 pub struct Settings {
     permissions: Permissions,
     #[serde(skip_deserializing, skip_serializing_if = "BTreeMap::is_empty")]
-    env: BTreeMap<&'static str, String>,
+    env: BTreeMap<String, String>,
+    #[serde(rename = "apiKeyHelper", skip_deserializing, skip_serializing_if = "Option::is_none")]
+    key_helper: Option<String>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     sandbox: Option<OwnSandbox>,
 }
@@ -37,6 +41,9 @@ struct OwnSandbox {
 struct Permissions {
     allow: Vec<String>,
     deny: Vec<String>,
+    /// Nobody can be asked, so these are refused too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ask: Vec<String>,
     #[serde(rename = "additionalDirectories", skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     working_folders: Vec<String>,
 }
@@ -44,10 +51,28 @@ struct Permissions {
 impl Settings {
     /// What anyone denied, and what the user alone allowed.
     pub async fn of_checkout(machine: &dyn Machine, checkout: &str) -> Result<Self> {
-        let teams = Self::read(machine, &paths::join(checkout, ".claude/settings.json")).await?.permissions;
-        let users = Self::read(machine, &paths::join(checkout, ".claude/settings.local.json")).await?.permissions;
+        let teams = read::<Self>(machine, &paths::join(checkout, ".claude/settings.json")).await?.permissions;
+        let users = read::<Self>(machine, &paths::join(checkout, ".claude/settings.local.json")).await?.permissions;
+        let ask = [teams.ask, users.ask].concat();
         let deny = [teams.deny, users.deny].concat();
-        Ok(Self { permissions: Permissions { allow: users.allow, deny, ..Permissions::default() }, ..Self::default() })
+        Ok(Self {
+            permissions: Permissions { allow: users.allow, deny, ask, ..Permissions::default() },
+            ..Self::default()
+        })
+    }
+
+    /// A path that starts with one slash is from the project's top, which settings that are no file do not have.
+    pub fn anchored_at(mut self, tops: &[&str]) -> Self {
+        for rules in [&mut self.permissions.deny, &mut self.permissions.ask] {
+            *rules = rules.iter().flat_map(|rule| anchored(rule, tops)).collect();
+        }
+        self
+    }
+
+    pub fn routed(mut self, route: &Route) -> Self {
+        self.env.extend(route.overrides.clone());
+        self.key_helper.clone_from(&route.key_helper);
+        self
     }
 
     /// Any command is allowed. The user's allow rules could only let a file tool out, so they are dropped.
@@ -56,7 +81,7 @@ impl Settings {
         self.permissions.deny.extend(deny_rules);
         self.permissions.working_folders = [&shell.worktrees[..], &[shell.temporary_folder()]].concat();
         // Here too, since the user's settings would beat the process's own variables.
-        self.env = walls::variables(call, shell);
+        self.env.extend(walls::variables(call, shell).into_iter().map(|(name, value)| (name.into(), value)));
         self.sandbox = Some(OwnSandbox { enabled: false });
         self
     }
@@ -76,19 +101,32 @@ impl Settings {
 
     /// Opens a folder outside the worktree, for reading only.
     pub fn reading(mut self, dir: &str) -> Self {
-        // Two slashes begin an absolute path, and `C:` is written `c`.
-        let path = match dir.split_once(":/") {
-            Some((drive, rest)) if drive.len() == 1 => format!("/{}/{rest}", drive.to_lowercase()),
-            _ => dir.to_owned(),
-        };
-        self.permissions.allow.push(format!("Read(/{path}/**)"));
+        self.permissions.allow.push(format!("Read({}/**)", absolute(dir)));
         self
     }
+}
 
-    async fn read(machine: &dyn Machine, path: &str) -> Result<Self> {
-        match files::read_text(machine, path).await? {
-            Some(text) if !text.trim().is_empty() => json::parse_json(path, &text),
-            _ => Ok(Self::default()),
+/// A settings file that is missing or empty says nothing.
+pub async fn read<T: DeserializeOwned + Default>(machine: &dyn Machine, path: &str) -> Result<T> {
+    match files::read_text(machine, path).await? {
+        Some(text) if !text.trim().is_empty() => json::parse_json(path, &text),
+        _ => Ok(T::default()),
+    }
+}
+
+fn anchored(rule: &str, tops: &[&str]) -> Vec<String> {
+    match rule.split_once("(/") {
+        Some((tool @ ("Read" | "Edit" | "Write"), rest)) if !rest.starts_with('/') => {
+            tops.iter().map(|top| format!("{tool}({}/{rest}", absolute(top))).collect()
         }
+        _ => vec![rule.into()],
+    }
+}
+
+/// Two slashes begin an absolute path, and `C:` is written `c`.
+fn absolute(dir: &str) -> String {
+    match dir.split_once(":/") {
+        Some((drive, rest)) if drive.len() == 1 => format!("//{}/{rest}", drive.to_lowercase()),
+        _ => format!("/{dir}"),
     }
 }

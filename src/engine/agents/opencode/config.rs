@@ -14,30 +14,13 @@ use crate::engine::agents::Tools;
 use crate::engine::sandbox::AgentShell;
 use crate::rules::sandbox::denied_without_walls;
 use crate::system::machine::{Command, Facts, Machine};
-use crate::system::{files, process};
+use crate::system::process;
 
 pub const INLINE_CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
-pub const PROJECT_CONFIGS: [&str; 4] =
-    ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 /// The name of the one agent in our config.
 pub const AGENT: &str = "thirdshift";
 const ALLOW: &str = "allow";
 const DENY: &str = "deny";
-
-/// opencode with the config of the user's checkout. A worktree's own is under review.
-pub async fn opencode_in(machine: &dyn Machine, checkout: &str) -> Result<Command> {
-    let command = Command::new(checkout, ["opencode"]).env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
-    if machine.facts().var("OPENCODE_CONFIG").is_some() {
-        return Ok(command);
-    }
-    for name in PROJECT_CONFIGS {
-        let path = paths::join(checkout, name);
-        if files::exists(machine, &path).await? {
-            return Ok(command.env("OPENCODE_CONFIG", path));
-        }
-    }
-    Ok(command)
-}
 
 /// What we pass in [`INLINE_CONFIG`]. It beats every file.
 #[derive(Serialize)]
@@ -84,8 +67,9 @@ struct UsersInlineConfig {
 }
 
 impl InlineConfig {
-    pub fn new(facts: &Facts, permission: Permission, shared_file: String) -> Self {
-        let users = facts.var(INLINE_CONFIG).and_then(|text| serde_json::from_str(text).ok());
+    /// `opencode` is the command that gets it, whose inline config so far is kept.
+    pub fn new(facts: &Facts, opencode: &Command, permission: Permission, shared_file: String) -> Self {
+        let users = opencode.env.get(INLINE_CONFIG).and_then(|text| serde_json::from_str(text.as_ref()?).ok());
         let UsersInlineConfig { mut plugin, rest: mut inherited } = users.unwrap_or_default();
         plugin.push(paths::join(&facts.package_root, "lib/opencode-agent.mjs").into());
         for ours in ["agent", "instructions", "experimental", "share", "snapshot", "autoupdate"] {
@@ -118,9 +102,9 @@ pub struct Permission {
     #[serde(rename = "*")]
     other_tools: &'static str,
     read: Patterns,
-    grep: &'static str,
-    glob: &'static str,
-    list: &'static str,
+    grep: Patterns,
+    glob: Patterns,
+    list: Patterns,
     #[serde(skip_serializing_if = "Option::is_none")]
     edit: Option<Patterns>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -140,9 +124,9 @@ impl Permission {
         Self {
             other_tools: DENY,
             read: read.then_users(&users.read),
-            grep: ALLOW,
-            glob: ALLOW,
-            list: ALLOW,
+            grep: Patterns::unless_refused(&users.grep),
+            glob: Patterns::unless_refused(&users.glob),
+            list: Patterns::unless_refused(&users.list),
             edit: tools.edits().then_some(edit),
             bash: has_listed_commands.then_some(bash),
             external_directory: None,
@@ -180,6 +164,16 @@ impl Patterns {
         Self::default().then(action, ["*"])
     }
 
+    /// For a tool that an agent can do without.
+    fn unless_refused(rule: &Option<ToolRule>) -> Self {
+        let for_all = match rule {
+            Some(ToolRule::ForAll(action)) => Some(action),
+            Some(ToolRule::ByPattern(Patterns(patterns))) => patterns.get("*"),
+            None => None,
+        };
+        Self::all(if for_all.is_none_or(|action| action == ALLOW) { ALLOW } else { DENY }).then_users(rule)
+    }
+
     fn then(mut self, action: &str, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         for pattern in patterns {
             let pattern = pattern.into();
@@ -205,31 +199,46 @@ pub struct UserRules {
     read: Option<ToolRule>,
     edit: Option<ToolRule>,
     bash: Option<ToolRule>,
+    grep: Option<ToolRule>,
+    glob: Option<ToolRule>,
+    list: Option<ToolRule>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(untagged)]
 enum ToolRule {
     ByPattern(Patterns),
-    ForAll(serde::de::IgnoredAny),
+    ForAll(Value),
 }
 
 /// What `opencode debug config` prints.
-#[derive(Deserialize)]
-struct ResolvedConfig {
-    #[serde(default)]
-    permission: UserRules,
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct ResolvedConfig {
+    pub permission: UserRules,
+    agent: BTreeMap<String, UsersAgent>,
+    default_agent: Option<String>,
 }
 
-impl UserRules {
-    /// As opencode resolves them from all its files.
+#[derive(Clone, Deserialize)]
+struct UsersAgent {
+    model: Option<String>,
+}
+
+impl ResolvedConfig {
+    /// The model of the agent that the user's own sessions start with, if that has one of its own.
+    pub fn agents_model(&self) -> Option<&str> {
+        self.agent.get(self.default_agent.as_deref().unwrap_or("build"))?.model.as_deref()
+    }
+
+    /// As opencode resolves it from all its files.
     pub async fn resolve(machine: &dyn Machine, opencode: &Command) -> Result<Self> {
         let mut command = opencode.clone().env(AGENT_VARIABLE, "config");
         command.argv.extend(["debug", "config", "--pure"].map(String::from));
         let unstarted = |error| Failure::usage(format!("Cannot start opencode: {error}.")).hint("Is it on PATH?");
         let output = process::run(machine, &command, SignedDuration::from_mins(3)).await.map_err(unstarted)?;
-        match last_object(&output.stdout).map(ResolvedConfig::deserialize) {
-            Some(Ok(config)) if output.succeeded() => Ok(config.permission),
+        match last_object(&output.stdout).map(Self::deserialize) {
+            Some(Ok(config)) if output.succeeded() => Ok(config),
             _ => {
                 let said = text::one_line(text::tail(&output.stderr, 400));
                 let failure = Failure::usage(format!("`opencode debug config` failed: {said}."));

@@ -73,6 +73,21 @@ struct ErrorData {
     message: String,
     status_code: Option<u16>,
     response_headers: Option<Headers>,
+    /// JSON, as the provider sent it.
+    response_body: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct ResponseBody {
+    error: BodyError,
+}
+
+/// OpenAI says only here that the credit is gone, and ChatGPT when its limit resets.
+#[derive(Default, Deserialize)]
+struct BodyError {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    resets_at: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -100,11 +115,14 @@ impl Status {
 
 impl From<SessionError> for ProviderError {
     fn from(SessionError { name, data }: SessionError) -> Self {
+        let body = data.response_body.and_then(|text| serde_json::from_str::<ResponseBody>(&text).ok());
+        let BodyError { kind, resets_at } = body.unwrap_or_default().error;
+        let kind = kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
         Self {
             status: data.status_code,
-            message: format!("{name}: {}", data.message),
+            message: format!("{name}: {}{kind}", data.message),
             retry_after: data.response_headers.and_then(|headers| headers.retry_after),
-            resets_at: None,
+            resets_at: resets_at.and_then(|second| Timestamp::from_second(second).ok()),
         }
     }
 }

@@ -4,13 +4,14 @@ mod config;
 mod events;
 mod meter;
 mod outcome;
+mod project;
 mod start_dir;
 
 use async_trait::async_trait;
 use futures_util::lock::Mutex;
 use jiff::Timestamp;
 
-use self::config::{AGENT, INLINE_CONFIG, InlineConfig, Permission, UserRules};
+use self::config::{AGENT, INLINE_CONFIG, InlineConfig, Permission, ResolvedConfig};
 use self::meter::StepMeter;
 use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult};
@@ -29,20 +30,20 @@ const ASK_FOR_JSON: &str = "End with a message that holds one JSON object and no
 
 pub struct Opencode {
     checkout: String,
-    user_rules: Mutex<Option<UserRules>>,
+    users_config: Mutex<Option<ResolvedConfig>>,
 }
 
 impl Opencode {
     pub fn new(checkout: &str) -> Self {
-        Self { checkout: checkout.into(), user_rules: Mutex::default() }
+        Self { checkout: checkout.into(), users_config: Mutex::default() }
     }
 
     /// Asked for once, since opencode takes seconds to start.
-    async fn user_rules(&self, machine: &dyn Machine, opencode: &Command) -> Result<UserRules> {
-        let mut known = self.user_rules.lock().await;
+    async fn users_config(&self, machine: &dyn Machine, opencode: &Command) -> Result<ResolvedConfig> {
+        let mut known = self.users_config.lock().await;
         match &*known {
-            Some(rules) => Ok(rules.clone()),
-            None => Ok(known.insert(UserRules::resolve(machine, opencode).await?).clone()),
+            Some(config) => Ok(config.clone()),
+            None => Ok(known.insert(ResolvedConfig::resolve(machine, opencode).await?).clone()),
         }
     }
 }
@@ -71,11 +72,11 @@ impl BackEnd for Opencode {
 
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
-        let mut command = config::opencode_in(machine, &self.checkout).await?;
-        let user_rules = self.user_rules(machine, &command).await?;
+        let mut command = project::opencode_in(machine, &self.checkout).await?;
+        let users = self.users_config(machine, &command).await?;
         let mut permission = match call.shell {
-            Some(shell) => Permission::inside_walls(&request.tools, &user_rules, shell),
-            None => Permission::new(&request.tools, &user_rules),
+            Some(shell) => Permission::inside_walls(&request.tools, &users.permission, shell),
+            None => Permission::new(&request.tools, &users.permission),
         };
         permission.reach_to_read(&Library::dir(machine, &self.checkout));
         let mut prompt = call.prompt();
@@ -88,7 +89,7 @@ impl BackEnd for Opencode {
                 request.dir
             );
         }
-        let mut config = InlineConfig::new(machine.facts(), permission, call.store_shared(machine).await?);
+        let mut config = InlineConfig::new(machine.facts(), &command, permission, call.store_shared(machine).await?);
         if let Some(shell) = call.shell {
             config.use_shell(shell);
         }
@@ -98,10 +99,14 @@ impl BackEnd for Opencode {
         let args = ["run", "--format", "json", "--agent", AGENT, "--title", &title, "--dir", &command.cwd];
         command.argv.extend(args.map(String::from));
         // Any other name is a tier or one of Claude Code's, and leaves the choice to the user's config.
-        if model.contains('/') {
+        let named = model.contains('/').then_some(model);
+        if let Some(model) = named.or(users.agents_model()) {
             command.argv.push(format!("--model={model}"));
         }
-        let command = command.env(INLINE_CONFIG, config).env(MAX_USD_VARIABLE, call.usd.to_string());
+        let command = command
+            .env(INLINE_CONFIG, config)
+            .env(MAX_USD_VARIABLE, call.usd.to_string())
+            .env("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds());
         Ok(command.stdin(format!("{prompt}\n\n{ASK_FOR_JSON}\n{}", call.schema)))
     }
 

@@ -1,6 +1,6 @@
 //! Where to start opencode. Whatever it is told, it imports the plugins of the folder that it starts in.
 
-use super::config::PROJECT_CONFIGS;
+use super::project;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::engine::agents::Call;
@@ -29,7 +29,7 @@ async fn could_have_plugins(machine: &dyn Machine, worktree: &str, checkout: &st
             return Ok(true);
         }
     }
-    for name in PROJECT_CONFIGS {
+    for name in project::CONFIGS {
         let Some(config) = found(machine.read(&paths::join(worktree, name)).await)? else { continue };
         let names_a_file = config.windows(2).any(|pair| pair == b"./");
         let users_config = found(machine.read(&paths::join(checkout, name)).await)?;

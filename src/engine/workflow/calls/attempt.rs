@@ -7,11 +7,14 @@ use jiff::{SignedDuration, Timestamp};
 use super::Question;
 use crate::base::failure::{Failure, Result};
 use crate::base::quota::{self, Trouble};
-use crate::base::text;
+use crate::base::{end_time, text};
 use crate::engine::agents::{Call, CallResult, Fault, Usage};
 use crate::engine::workflow::Run;
 use crate::engine::workflow::journal::{CallRecord, Entry};
 use crate::system::machine::{Command, Machine};
+
+/// All agents wait this long for one model's quota. Past it, only the calls that need that model give up.
+const LONGEST_WAIT_FOR_ONE_MODEL: SignedDuration = SignedDuration::from_hours(1);
 
 /// Why a try gave no reply.
 pub struct Miss {
@@ -30,6 +33,8 @@ pub enum MissKind {
     Quota {
         reset: Option<Timestamp>,
     },
+    /// One model's, for too long to hold up the others.
+    ModelQuota,
     Outage,
     /// Login or billing.
     NeedsPerson,
@@ -40,6 +45,7 @@ impl Miss {
         let (kind, cause) = match fault {
             Fault::Unusable(_) if has_spent_share => (MissKind::ShareSpent, "it spent its share of the money"),
             Fault::Unusable(cause) => (MissKind::BadReply, cause.as_str()),
+            Fault::ModelQuota { model, reset } => return Self::of_model_quota(model, *reset, machine),
             Fault::Provider(error) => {
                 let kind = match quota::classify(error, machine.now(), &machine.time_zone()) {
                     Trouble::Quota { reset } => MissKind::Quota { reset },
@@ -53,8 +59,16 @@ impl Miss {
         Self { kind, cause: text::clip(text::one_line(cause).trim_end_matches('.'), 500) }
     }
 
+    fn of_model_quota(model: &str, reset: Timestamp, machine: &dyn Machine) -> Self {
+        let until = end_time::moment(reset, machine.now(), &machine.time_zone());
+        let is_soon = reset <= machine.now() + LONGEST_WAIT_FOR_ONE_MODEL;
+        let kind =
+            if is_soon { MissKind::Quota { reset: Some(reset.max(machine.now())) } } else { MissKind::ModelQuota };
+        Self { kind, cause: format!("The quota for {model} is used up until {until}") }
+    }
+
     fn was_turned_away(&self) -> bool {
-        matches!(self.kind, MissKind::Quota { .. } | MissKind::Outage)
+        matches!(self.kind, MissKind::Quota { .. } | MissKind::ModelQuota | MissKind::Outage)
     }
 }
 

@@ -100,6 +100,10 @@ impl Run {
                     }
                     continue;
                 }
+                MissKind::ModelQuota => {
+                    let spent = Failure::new(Reason::ModelQuotaSpent, format!("{cause}."));
+                    return Err(spent.hint("`reviewers.tierMap` in the project's config can name another model."));
+                }
                 MissKind::NeedsPerson => {
                     let refused = Failure::new(Reason::LoginRefused, format!("The provider refused: {cause}."));
                     return Err(refused.hint("Check your login and billing."));
