@@ -13,7 +13,7 @@ test("a secret in a ticket's own text is neither posted again nor committed, and
 
   ticket.body = body;
   assert.equal((await run()).code, 0);
-  const committed = github.git("show", "thirdshift/1:docs/plans/r-1-decisions.md");
+  const committed = github.git("log", "--patch", "main..thirdshift/1").replace(/\s+/g, " ");
   for (const text of [ticket.comments[0].body, github.pulls()[0].body, committed]) {
     assert.doesNotMatch(text, /hunter22|Zx81/);
     assert.match(text, /MAX_TOKEN=4096 and cache_key=user\.id/);

@@ -254,7 +254,8 @@ impl<'a> Comparison<'a> {
         let record = self.work.record.and_then(|record| commit.change_to(record));
         let removes_the_record = record.is_some_and(|change| change.kind == ChangeKind::Deleted);
         let restores_a_file = |undoing: &Change| {
-            let mut earlier = self.changes.iter().chain(self.commits.iter().flat_map(|commit| &commit.changes));
+            let older = self.commits.iter().skip_while(|newer| newer.logged.id != commit.logged.id).skip(1);
+            let mut earlier = self.changes.iter().chain(older.flat_map(|commit| &commit.changes));
             earlier.any(|change| change.path == undoing.path && change.old_blob == undoing.new_blob)
         };
         says_so || removes_the_record || commit.changes.iter().all(restores_a_file)
