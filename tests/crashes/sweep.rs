@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
@@ -164,19 +164,34 @@ fn killed_night(seed: u64, usual: &Usual) -> Option<(Scene, Vec<String>)> {
     let (points, count) =
         if random.bool() { (Points::All, usual.points) } else { (Points::InsideGit, usual.points_inside_git) };
     let points_left = Cell::new(random.usize(..count));
-    let delay = Duration::from_micros(random.u64(..4000));
+    let delay = Duration::from_micros(random.u64(..200));
     let scene = scene();
     let checkout = scene.checkout();
     let running = scene.start_night(EVENING);
+    let git_dir = scene.at(".git");
     scene.kill_when(move |moment, action| {
         let is_due = points.include(moment, action) && points_left.replace(points_left.get().wrapping_sub(1)) == 0;
-        if is_due {
-            // The children get on with their work meanwhile.
+        if is_due && Points::InsideGit.include(moment, action) {
+            wait_for_a_lock(&git_dir);
             std::thread::sleep(delay);
         }
         is_due
     });
     scene.finish(&running).was_killed().then_some((scene, checkout))
+}
+
+/// Lets a git that has just started get as far as holding a lock, if it takes one.
+fn wait_for_a_lock(git_dir: &Dir) {
+    let is_lock = |name: &String| name.ends_with(".lock") || name == "locked";
+    let is_locked = || {
+        let mut folders = vec![".".to_owned(), "refs/heads/thirdshift".to_owned()];
+        folders.extend(git_dir.list("worktrees").iter().map(|name| format!("worktrees/{name}")));
+        folders.iter().any(|folder| git_dir.list(folder).iter().any(is_lock))
+    };
+    let started = Instant::now();
+    while !is_locked() && started.elapsed() < Duration::from_millis(50) {
+        std::thread::sleep(Duration::from_micros(20));
+    }
 }
 
 /// `night --resume`, or the evening's command again if no night had begun.
