@@ -28,11 +28,6 @@ impl Redactor {
     }
 
     /// For text that leaves the machine.
-    pub fn without_known(&self, text: &str) -> String {
-        self.known.redact(text)
-    }
-
-    /// For text that leaves the machine.
     pub fn knowing(machine: &dyn Machine, project: &Project, known: &Secrets) -> Result<Self> {
         let facts = machine.facts();
         let mut redactor = Self { known: known.clone(), folders: Vec::new() };

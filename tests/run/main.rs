@@ -9,5 +9,6 @@ mod proof;
 mod refusals;
 mod repositories;
 mod resuming;
+mod secrets;
 mod sizing;
 mod stages;

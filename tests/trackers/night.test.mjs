@@ -5,7 +5,7 @@ import { building, summaryOf } from "../harness/scripted-run.mjs";
 import { project as backlogProject, fates } from "../night/support.mjs";
 import { claimed, project, queue } from "./support.mjs";
 
-test("a night works through the queue, and stacks the pull requests of tickets that depend on others", async (t) => {
+test("a night works through the queue, and its stacked pull requests land on main in the reported order", async (t) => {
   const script = building(({ task }) => ({ [`${task.item}.js`]: "// Built.\n" }));
   const { box, github, ticket, agree } = await project(t, { script });
   const [second, chained, joined, taken, unagreed] = [
@@ -29,17 +29,25 @@ test("a night works through the queue, and stacks the pull requests of tickets t
   const fates = night.items.map(({ fate }) => fate).join(" ");
   assert.equal(fates, "delivered delivered delivered delivered held held", JSON.stringify(night));
   const pulls = github.pulls().toSorted((a, b) => a.branch.localeCompare(b.branch));
-  assert.deepEqual(
-    pulls.map(({ base }) => base),
-    ["main", "main", "thirdshift/1", "thirdshift/4-base"],
-  );
-  for (const [at, { base, branch }] of pulls.entries()) {
-    const changed = github.git("diff", "--name-only", `${base}...${branch}`);
-    assert.equal(changed, `${at + 1}.js\ndocs/plans/r-${at + 1}-decisions.md`);
+  for (const [at, { base, branch, body }] of pulls.entries()) {
+    const own = body.match(/Merge that first.*compare\/(\w+\.\.\.\w+)/)?.[1] ?? `${base}...${branch}`;
+    assert.match(github.git("diff", "--name-only", own), new RegExp(`^${at + 1}.js(\ndocs/plans/r-${at + 1}-.*)?$`));
   }
   const { stdout } = await box.cli(["report"], { cwd });
   for (const { number } of pulls) assert.match(stdout, new RegExp(`\\d\\. http\\S+/o/r/pull/${number}: Add`));
   assert.doesNotMatch(stdout, /ship --merged|--restack|merge once/);
+
+  // As GitHub's button merges: into the pull request's base, and no branch is deleted.
+  const web = github.clone("web");
+  for (const [, number] of stdout.matchAll(/\d\. http\S+\/pull\/(\d+)/g)) {
+    const { base, branch } = github.issues[number - 1];
+    box.git("-C", web, "checkout", "--quiet", base);
+    box.git("-C", web, "merge", "--no-ff", "--no-edit", `origin/${branch}`);
+  }
+  assert.equal(
+    box.git("-C", web, "ls-tree", "--name-only", "main", "1.js", "2.js", "3.js", "4.js").split("\n").length,
+    4,
+  );
 });
 
 async function afterOne(t) {
@@ -50,9 +58,17 @@ async function afterOne(t) {
 }
 
 test("a blocker that is merged only here stays beneath the next pull request", async (t) => {
-  const { box, night, bases } = await afterOne(t);
+  const { box, github, night, bases } = await afterOne(t);
   box.git("merge", "thirdshift/one");
-  assert.deepEqual([fates(await night("Two")).Two, bases()], ["delivered", ["main", "thirdshift/one"]]);
+  assert.deepEqual([fates(await night("Two")).Two, bases()], ["delivered", ["main", "main"]]);
+  assert.match(github.pulls()[1].body, /Built on thirdshift\/one\. Merge that first/);
+});
+
+test("a pull request that goes against its blocker's branch is retargeted when its work is delivered again", async (t) => {
+  const { box, github, night, bases } = await afterOne(t);
+  box.git("push", "--quiet", "origin", "thirdshift/one:refs/heads/thirdshift/two");
+  github.pull("thirdshift/two", { base: "thirdshift/one" });
+  assert.deepEqual([fates(await night("Two")).Two, bases()], ["delivered", ["main", "main"]]);
 });
 
 test("a blocker that has shipped here and is not pushed is named before anything is spent", async (t) => {

@@ -91,16 +91,23 @@ test("a closed ticket, a withdrawn label and a moved base end the run, and the w
   assert.equal(github.git("show", "thirdshift/1:README.md"), "All sums.\n\n\n\nWith adding.");
 });
 
-test("a branch that holds a value from the copied .env is not pushed", async (t) => {
+test("a value from .env is not pushed, whether a builder or a person commits it", async (t) => {
   const script = building(() => ({ "sum.js": `${good}// password, dev-only-1, s3cr3t-from-dotenv\n` }));
   const { box, github, agree, run } = await project(t, { script, files: { ".gitignore": ".env\n# dev-only-1\n" } });
   box.write({
     ".env": '\ufeffA_PASSWORD=password\r\nB_KEY=dev-only-1\r\nexport API_KEY="s3cr3t-from-dotenv" # Live\r\n',
   });
   await agree();
-  const summary = await run();
+  assertEnded(await run(), 4, "checks-red-spent");
+  assert.match(box.git("show", "thirdshift/1:sum.js"), /password, dev-only-1, \[secret removed: API_KEY]/);
+
+  box.git("checkout", "--quiet", "thirdshift/1");
+  box.write({ "sum.js": `${good}// s3cr3t-from-dotenv\n` });
+  box.commit("Put the key back");
+  box.git("checkout", "--quiet", "main");
+  const summary = await run(["--resume"]);
   assertEnded(summary, 2, "env-push");
-  assert.match(summary.outcome.message, /holds a secret of this machine \(`s3c…`\)/);
+  assert.match(summary.outcome.message, /holds a secret of this machine \(API_KEY\)/);
   assert.equal(github.tip("thirdshift/1"), "");
 });
 

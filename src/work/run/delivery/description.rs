@@ -3,7 +3,8 @@
 use super::RunEnd;
 use crate::base::text::{clip, count, one_line, span};
 use crate::project::redact::Redactor;
-use crate::rules::decisions::Ticket;
+use crate::rules::decisions::{Base, Ticket};
+use crate::trackers::github::Place;
 use crate::trackers::github::markdown::{cell, fenced, inert};
 use crate::work::run::summary::describe_flakes;
 use crate::work::run::{RunJob, RunSummary};
@@ -29,6 +30,9 @@ pub struct Description<'a> {
     pub job: &'a RunJob,
     pub summary: &'a RunSummary,
     pub end: RunEnd,
+    pub place: &'a Place,
+    /// Unmerged work that the pull request also holds.
+    pub stands_on: Option<&'a Base>,
     pub redactor: &'a Redactor,
 }
 
@@ -55,12 +59,24 @@ impl Description<'_> {
     }
 
     fn with_our_parts(&self, body: &str) -> String {
-        let body = with_part(body, "record", &record(self.job, self.redactor));
+        let body = with_part(body, "record", &(self.stack_notice() + &record(self.job, self.redactor)));
         let body = match proof(self.summary, self.redactor) {
             Some(proof) => with_part(&body, "proof", &proof),
             None => body,
         };
         with_part(&body, &format!("cost {}", self.run), &cost(self.run, self.summary, self.end.slug()))
+    }
+
+    fn stack_notice(&self) -> String {
+        let (Some(Base { name, commit }), Some(head)) = (self.stands_on, &self.summary.head) else {
+            return String::new();
+        };
+        let Place { server, repository } = self.place;
+        format!(
+            "**Built on {}. Merge that first:** until then this pull request holds that work too. \
+             [See only this change](https://{server}/{repository}/compare/{commit}...{head}).\n\n",
+            cell(name)
+        )
     }
 }
 

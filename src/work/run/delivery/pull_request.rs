@@ -6,7 +6,7 @@ use super::RunEnd;
 use super::description::{self, Description};
 use super::link::Link;
 use crate::base::failure::{Failure, Reason, Result};
-use crate::rules::decisions::Destination;
+use crate::rules::decisions::{Base, Destination};
 use crate::system::git::{Push, RefName};
 use crate::trackers::github::markdown;
 use crate::trackers::github::pulls::Pull;
@@ -50,12 +50,11 @@ impl Link {
         let push = async |_| self.push(head, job.branch()).await;
         self.run.step(&format!("push/{head}"), push).await?;
         let open = async |_| {
-            let base = self.stack_base(against).await?;
             let title = markdown::inert(&self.redactor.clean(&description::title(job)));
             let end = if verdict.approves { RunEnd::Approved } else { RunEnd::Short(Reason::RoundsSpent) };
-            let body = self.description(summary, end).fresh();
+            let body = self.description(summary, end).await?.fresh();
             self.confirm_claim().await?;
-            let pull = self.github.open_pull(job.branch(), &base, &title, &body).await?;
+            let pull = self.open_against(against, &title, &body).await?;
             Ok(Opened { number: pull.number, url: pull.url })
         };
         let pull = self
@@ -93,7 +92,7 @@ impl Link {
         let known = summary.url.as_deref().and_then(Pull::number_in);
         let Some(number) = self.opened(summary)?.map(|pull| pull.number).or(known) else { return Ok(()) };
         let before = self.github.pull(number).await?.body;
-        let body = self.description(summary, end).laid_over(&before);
+        let body = self.description(summary, end).await?.laid_over(&before);
         if body == before {
             return Ok(());
         }
@@ -101,8 +100,31 @@ impl Link {
         self.github.describe_pull(number, &body).await
     }
 
-    fn description<'a>(&'a self, summary: &'a RunSummary, end: RunEnd) -> Description<'a> {
-        Description { run: self.run.id(), job: &self.job, summary, end, redactor: &self.redactor }
+    /// Stacked work goes against `against` too. GitHub moves a pull request off its blocker's branch only once that
+    /// is deleted, and we are not there when the person merges, so it would land in a branch that is done with.
+    async fn open_against(&self, against: &str, title: &str, body: &str) -> Result<Pull> {
+        let branch = self.job.branch();
+        let Some(pull) = self.github.pull_from(branch).await? else {
+            return self.github.open_pull(branch, against, title, body).await;
+        };
+        // A base that a person has chosen stays.
+        let our_branches = branch.strip_suffix(self.job.terms.item.key.as_str()).filter(|prefix| !prefix.is_empty());
+        if pull.base != against && our_branches.is_some_and(|prefix| pull.base.starts_with(prefix)) {
+            self.github.retarget_pull(pull.number, against).await?;
+        }
+        Ok(pull)
+    }
+
+    async fn description<'a>(&'a self, summary: &'a RunSummary, end: RunEnd) -> Result<Description<'a>> {
+        Ok(Description {
+            run: self.run.id(),
+            job: &self.job,
+            summary,
+            end,
+            place: &self.github.place,
+            stands_on: self.unmerged_base().await?,
+            redactor: &self.redactor,
+        })
     }
 
     fn opened(&self, summary: &RunSummary) -> Result<Option<Opened>> {
@@ -145,19 +167,11 @@ impl Link {
         Err(Failure::new(Reason::PushRefused, message).hint("Rewrite the branch without it, then resume."))
     }
 
-    /// Work that stands on other work goes against that, so that its pull request shows only its own change.
-    async fn stack_base(&self, against: &str) -> Result<String> {
-        let Some(on) = &self.job.options.on else { return Ok(against.into()) };
-        let git = self.git();
-        let remote = self.remote();
-        if git.is_ancestor(&on.commit, &RefName::remote_branch(remote, against)).await? {
-            return Ok(against.into());
-        }
-        if git.remote_tip(remote, &RefName::branch(&on.name)).await?.is_some_and(|tip| tip == on.commit) {
-            return Ok(on.name.clone());
-        }
-        let joined = format!("{}-base", self.job.branch());
-        self.push(&on.commit, &joined).await?;
-        Ok(joined)
+    /// The blockers' work beneath this work, unless the branch that it goes against holds that.
+    async fn unmerged_base(&self) -> Result<Option<&Base>> {
+        let Destination::PullRequest { remote, against, .. } = &self.job.terms.destination else { return Ok(None) };
+        let Some(on) = &self.job.options.on else { return Ok(None) };
+        let is_merged = self.git().is_ancestor(&on.commit, &RefName::remote_branch(remote, against)).await?;
+        Ok((!is_merged).then_some(on))
     }
 }
