@@ -25,15 +25,15 @@ pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()>
         }
     }
     // A ticket or a spec is never shipped, so its merge ends its delivery.
-    let may_end = |mark: &DeliveredBranch| !mark.is_entry && !kept.contains(&mark.run);
-    if branches::marks(machine, repository).await?.iter().any(may_end) {
-        for (mark, fate) in branches::fates(machine, repository).await? {
-            if may_end(&mark) && matches!(fate, BranchFate::Merged(_)) {
-                mark.retire(machine, repository, &fate).await?;
+    let may_end = |delivery: &DeliveredBranch| !delivery.is_entry && !kept.contains(&delivery.run);
+    if branches::deliveries(machine, repository).await?.iter().any(may_end) {
+        for (delivery, fate) in branches::fates(machine, repository).await? {
+            if may_end(&delivery) && matches!(fate, BranchFate::Merged(_)) {
+                delivery.retire(machine, repository, &fate).await?;
             }
         }
     }
-    kept.extend(branches::marks(machine, repository).await?.into_iter().map(|mark| mark.run));
+    kept.extend(branches::deliveries(machine, repository).await?.into_iter().map(|delivery| delivery.run));
     // A night's report reads its runs, and says in what order to merge them.
     let nights: Vec<String> = runs
         .iter()

@@ -109,6 +109,25 @@ fn a_resolution_with_markers_a_red_check_or_a_refusal_never_reaches_the_branch()
 }
 
 #[test]
+fn a_resolution_keeps_the_commits_of_a_branch_that_has_several_and_their_sign_off() {
+    let scene = project_with_a_log(&[("One", &[])]);
+    scene.git(&["config", "format.signOff", "true"]);
+    scene.run(&["One"]).assert_code(0);
+    scene.commit_on("thirdshift/one", &[("fix.txt", "\n")]);
+    let before = scene.tip("thirdshift/one");
+    scene.write(LOG, "# Changes\n- mine\n");
+    scene.commit("Log mine");
+    scene.json(&["night", "--restack", "--resolve"]).assert_code(0);
+    assert_eq!(scene.tip("thirdshift/one^"), before);
+    assert_matches(&scene.git(&["log", "-1", "--format=%B", "thirdshift/one"]), "Signed-off-by: Test");
+    assert_matches(&scene.cli(&["report"]).stdout, "changed after its review");
+
+    scene.git(&["merge", "--ff-only", "thirdshift/one"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- mine\n- one\n");
+    assert_eq!(scene.json(&["ship", "--merged"])["shipped"], json!(["One"]));
+}
+
+#[test]
 fn a_resolver_changes_only_what_the_item_changes() {
     let scene = project_with_a_log(APART);
     let meddling = |call: &AgentCall, _: &mut Value| call.write_all(&[("check.sh", "true\n"), ("stray.txt", "\n")]);

@@ -77,7 +77,7 @@ impl Worktree {
     pub async fn open(run: &Run, site: &Site<'_>, name: &str, commit: &str) -> Result<Self> {
         let machine = run.machine();
         run.learn_secrets(site.root, site.routine, commit).await?;
-        let made = folders::ensure(machine, site.repository, name, commit, None).await;
+        let made = folders::ensure(machine, site.repository, name, commit).await;
         let dir = made.map_err(|failure| failure.because(Reason::WorktreeUnusable))?;
         let git = Git::new(machine, &dir);
         let git_dir = git.git_dir().await?;

@@ -52,6 +52,11 @@ impl Git<'_> {
         Ok(self.ask_command(self.command(&["var", "GIT_COMMITTER_IDENT"]), UNKNOWN).await?.is_some())
     }
 
+    pub async fn author_of(&self, commit: &str) -> Result<Option<Identity>> {
+        let line = self.run(&["log", "-1", "--no-show-signature", "--format=%an <%ae>", commit, "--"]).await?;
+        Ok(Identity::parse(&line))
+    }
+
     /// A commit in the user's name, or in ours where they have none.
     pub async fn make_commit(&self, commit: NewCommit<'_>) -> Result<CommitId> {
         let tree = format!("{}^{{tree}}", commit.tree);

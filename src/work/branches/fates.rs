@@ -4,7 +4,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use rustc_hash::FxHashMap;
 
 use super::merges::Presence;
-use super::{BranchFate, DeliveredBranch, lineage, marks};
+use super::{BranchFate, DeliveredBranch, deliveries, lineage};
 use crate::base::failure::Result;
 use crate::system::git::{CommitId, Git};
 use crate::system::machine::Machine;
@@ -19,7 +19,7 @@ type Tips = FxHashMap<String, CommitId>;
 
 /// With nothing delivered, it starts no process.
 pub async fn fates(machine: &dyn Machine, repo: &Repository) -> Result<Vec<(DeliveredBranch, BranchFate)>> {
-    let mut deliveries = marks(machine, repo).await?;
+    let mut deliveries = deliveries(machine, repo).await?;
     if deliveries.is_empty() {
         return Ok(Vec::new());
     }

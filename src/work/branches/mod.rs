@@ -98,7 +98,7 @@ pub enum BranchFate {
 }
 
 /// Every delivery, by key. It starts no process, and leaves out one that cannot be read.
-pub async fn marks(machine: &dyn Machine, repo: &Repository) -> Result<Vec<DeliveredBranch>> {
+pub async fn deliveries(machine: &dyn Machine, repo: &Repository) -> Result<Vec<DeliveredBranch>> {
     read_all(machine, &repo.state("delivered")).await
 }
 
@@ -144,7 +144,7 @@ pub(super) async fn record(machine: &dyn Machine, repo: &Repository, delivery: D
         url,
         ..DeliveredBranch::default()
     };
-    for mut other in marks(machine, repo).await? {
+    for mut other in deliveries(machine, repo).await? {
         if other.title == delivered.title && other.key != delivered.key {
             (other.likeness.has_namesake, delivered.likeness.has_namesake) = (true, true);
             other.save(machine, repo).await?;

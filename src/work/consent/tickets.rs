@@ -185,7 +185,7 @@ pub async fn enqueue(context: &Context, project: &Project, Proposal { terms, cho
     if issue.has(&labels.claimed) && Claims::new(git, "origin").live(&item.key).await?.is_none() {
         github.remove_label(issue.number, &labels.claimed).await?;
     }
-    for delivery in branches::marks(machine, project.require_repository()?)
+    for delivery in branches::deliveries(machine, project.require_repository()?)
         .await?
         .iter()
         .filter(|delivery| delivery.key == item.key)

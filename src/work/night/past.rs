@@ -80,20 +80,20 @@ impl Past {
         entries: &mut [Entry],
         jobs: &[RunJob],
     ) -> Result<()> {
-        for (mark, _) in &self.delivered {
-            let Some(id) = entries.iter().position(|own| own.key == mark.key && own.is_built()) else { continue };
+        for (delivery, _) in &self.delivered {
+            let Some(id) = entries.iter().position(|own| own.key == delivery.key && own.is_built()) else { continue };
             let needs_it = |key: &str| entries.iter().any(|own| own.key == key && own.blockers.contains(&id));
             let mut is_lacking = false;
             for RunJob { terms, .. } in jobs.iter().filter(|job| needs_it(&job.terms.item.key)) {
                 let git = Git::new(machine, &repo.root);
                 is_lacking =
-                    is_lacking || !matches!(mark.presence(git, &terms.base.commit).await?, Presence::Merged(_));
+                    is_lacking || !matches!(delivery.presence(git, &terms.base.commit).await?, Presence::Merged(_));
             }
             if !is_lacking {
                 entries[id].branch = None;
-            } else if mark.seen.moved_to.is_some() {
+            } else if delivery.seen.moved_to.is_some() {
                 // So that the tip is known as the blocker's, should a person drop it later.
-                mark.save(machine, repo).await?;
+                delivery.save(machine, repo).await?;
             }
         }
         Ok(())

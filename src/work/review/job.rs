@@ -100,7 +100,7 @@ impl ReviewJob {
             return Ok(outcome);
         }
         let machine = run.machine();
-        let dir = folders::ensure(machine, repository, run.id(), &snapshot.commit, None).await?;
+        let dir = folders::ensure(machine, repository, run.id(), &snapshot.commit).await?;
         if let (Target::Document { path }, Some(text)) = (&self.brief.target, &snapshot.document) {
             files::replace_private(machine, &paths::join(&dir, path), text.as_bytes()).await?;
         }

@@ -45,7 +45,7 @@ impl Revision {
         let snapshot = run.step("snapshot", snapshot).await?;
         run.learn_configured_secrets("HEAD").await?;
         let mut summary = RunSummary::load(machine, run.folder()).await?.unwrap_or_default();
-        let dir = folders::ensure(machine, &repository, run.id(), &snapshot, None).await?;
+        let dir = folders::ensure(machine, &repository, run.id(), &snapshot).await?;
         let done = self.revise(run, &repository, &dir, &snapshot, &mut summary).await;
         // After a stop it may hold an agent's finished work.
         if !done.as_ref().is_err_and(|failure| failure.reason.is_stop()) {

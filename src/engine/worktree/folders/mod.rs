@@ -24,13 +24,7 @@ pub async fn find(machine: &dyn Machine, repo: &Repository, name: &str) -> Resul
 
 /// Makes the worktree `name` at `commit`, and returns its path. A finished one is left as it is; one that a crash
 /// left half made is made again.
-pub async fn ensure(
-    machine: &dyn Machine,
-    repo: &Repository,
-    name: &str,
-    commit: &str,
-    _: Option<&str>,
-) -> Result<String> {
+pub async fn ensure(machine: &dyn Machine, repo: &Repository, name: &str, commit: &str) -> Result<String> {
     mend_list(machine, repo).await?;
     if !is_unfinished(machine, repo, name).await?
         && let Some(dir) = find(machine, repo, name).await?

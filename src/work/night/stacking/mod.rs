@@ -4,12 +4,14 @@
 //! |---|---|
 //! | `joining` | One commit that holds several |
 //! | `moving` | Putting one branch on a new base |
+//! | `replay` | The commits that it gets there |
 //! | `resolution` | An agent's resolution of a conflict, with its checks and its review |
 //! | `trial` | Merging all that waits, in order |
 //! | `restack` | `night --restack` |
 
 mod joining;
 mod moving;
+mod replay;
 mod resolution;
 mod restack;
 mod trial;

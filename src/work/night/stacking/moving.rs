@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::replay::Move;
 use super::resolution::{Resolution, Resolved};
 use super::{join, some_files};
 use crate::base::failure::Result;
@@ -10,10 +11,10 @@ use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::{Folder, Run};
 use crate::engine::worktree::{Site, Worktree};
 use crate::rules::decisions::Base;
-use crate::system::git::{Git, Log, Merge, RefName};
+use crate::system::git::{Git, Merge, RefName};
 use crate::system::places::Repository;
 use crate::work::branches::lineage::{self, Lineage};
-use crate::work::branches::{self, BranchFate, DeliveredBranch, TRAILER};
+use crate::work::branches::{self, BranchFate, DeliveredBranch};
 use crate::work::night::proof::in_worktree;
 use crate::work::run::{RunJob, RunSummary};
 
@@ -72,14 +73,6 @@ struct Footing {
     new: Vec<String>,
     /// The keys of the items that it needs. It merely follows any other.
     needed: Vec<String>,
-}
-
-/// One branch's work, and where it goes.
-pub(super) struct Move<'a> {
-    pub delivered: &'a DeliveredBranch,
-    pub job: &'a RunJob,
-    pub old_base: &'a str,
-    pub new_base: &'a str,
 }
 
 impl<'a> Stacker<'a> {
@@ -285,36 +278,6 @@ impl<'a> Stacker<'a> {
             _ => "It was rebased after its review.".into(),
         });
         summary.save(machine, &folder).await
-    }
-}
-
-impl Move<'_> {
-    /// A rebase drops merges and what they resolved, so a branch that has any moves as one commit.
-    async fn rebase(&self, git: Git<'_>) -> Result<Merge> {
-        let tip = self.delivered.tip();
-        let own = git.log(Log::of(&format!("{}..{tip}", self.old_base))).await?;
-        if own.iter().all(|commit| commit.parents.len() < 2) {
-            return git.rebase(self.old_base, tip, self.new_base).await;
-        }
-        git.cherry_pick(&self.as_one_commit(git).await?).await
-    }
-
-    /// The branch's whole change, on its old base.
-    pub async fn as_one_commit(&self, git: Git<'_>) -> Result<String> {
-        let message = self.whole_message(git).await?;
-        Ok(git.commit_tree(self.delivered.tip(), self.old_base, &message).await?.into())
-    }
-
-    /// That of its only commit, or else its title.
-    pub async fn whole_message(&self, git: Git<'_>) -> Result<String> {
-        let DeliveredBranch { title, is_entry, .. } = self.delivered;
-        let mut own = git.log(Log::of(&format!("{}..{}", self.old_base, self.delivered.tip()))).await?;
-        own.retain(|commit| commit.parents.len() < 2);
-        Ok(match &own[..] {
-            [only] => only.message.clone(),
-            _ if *is_entry => format!("{title}\n\n{TRAILER}{title}\n"),
-            _ => format!("{title}\n"),
-        })
     }
 }
 

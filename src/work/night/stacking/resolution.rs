@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::moving::Move;
+use super::replay::Move;
 use super::some_files;
 use crate::base::failure::{Reason, Result};
 use crate::base::text::{clip, one_line, section, short_id};
@@ -15,7 +15,7 @@ use crate::engine::worktree::Worktree;
 use crate::rules::review::replies::filled;
 use crate::rules::review::shards::without_secrets;
 use crate::rules::tier::Tier;
-use crate::system::git::{NewCommit, Patch};
+use crate::system::git::Patch;
 
 /// The second is told what was wrong with the first.
 const TRIES: u32 = 2;
@@ -138,16 +138,7 @@ impl Resolution<'_> {
 
     /// Makes `tree` the worktree's head, and drops whatever else the agent left.
     async fn commit(&self, tree: &str) -> Result<()> {
-        let (git, Move { delivered, old_base, new_base, .. }) = (self.worktree.git(), self.step);
-        let own_commits = git.commits_beyond(&[delivered.tip()], &[old_base]).await?;
-        // Several commits are kept apart by a merge, unless they stand on something that the new base has lost.
-        let commit = if own_commits.len() > 1 && !git.has_work_beyond(&[old_base], &[new_base]).await? {
-            let message = format!("Merge the work that {} conflicted with\n", delivered.title);
-            let parents = &[delivered.tip(), new_base];
-            git.make_commit(NewCommit { tree, parents, message: &message, author: None }).await?
-        } else {
-            git.commit_tree(tree, new_base, &self.step.whole_message(git).await?).await?
-        };
+        let commit = self.step.commit_resolved(self.worktree.git(), tree).await?;
         self.worktree.check_out_detached(&commit).await?;
         self.worktree.restore().await?;
         self.worktree.set_up().undo_edits().await?;
