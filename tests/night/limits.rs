@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 use thirdshift::testing::ScriptedRun;
 use thirdshift::testing::scene::projects::modules::{Graph, build, builders, project};
-use thirdshift::testing::scene::{AgentCall, Answer, Cast, Scene};
+use thirdshift::testing::scene::{AgentCall, Answer, Cast, Finished, Scene};
 
 const ONE: Graph = &[("One", &[])];
 const THREE: Graph = &[("One", &[]), ("Two", &[]), ("Three", &[])];
@@ -18,6 +18,15 @@ fn minutes(count: i64) -> SignedDuration {
 
 fn share(call: &AgentCall) -> f64 {
     call["budget"]["usd"].as_f64().unwrap()
+}
+
+/// The trial merge then has files that no check has passed on.
+fn night_while_main_moves(scene: &Scene, args: &[&str]) -> Finished {
+    let night = scene.start_night(&[&["--all", "--json"], args].concat());
+    scene.wait_for_call("builder");
+    scene.write("news.txt", "Meanwhile.\n");
+    scene.commit("Add news");
+    scene.finish(&night)
 }
 
 /// The nth run of the check takes what `minutes_of` says.
@@ -89,7 +98,7 @@ fn work_ends_early_enough_for_the_trial_merge() {
         _ => Answer::never(),
     }));
     let start = scene.clock.now();
-    let night = scene.night(&["--all", "--for", "2h", "--jobs", "2"]);
+    let night = night_while_main_moves(&scene, &["--for", "2h", "--jobs", "2"]);
     assert_eq!(night.fates(), json!({ "One": "delivered", "Two": "unfinished" }));
     assert_eq!(night["trial"]["merged"].as_array().map(Vec::len), Some(1), "{night}");
     assert_eq!(scene.clock.now().duration_since(start).as_mins(), 117);
@@ -106,7 +115,7 @@ fn checks_that_hang_do_not_hold_the_night_past_its_end() {
         Answer::reply(honest())
     }));
     let start = scene.clock.now();
-    let night = scene.night(&["--all", "--for", "25m", "--jobs", "1"]);
+    let night = night_while_main_moves(&scene, &["--for", "25m", "--jobs", "1"]);
     assert!(scene.clock.now().duration_since(start) <= minutes(27), "{night}");
     assert_eq!(night.fates()["One"], "delivered");
     assert_eq!(night.fates()["Two"], "unfinished");

@@ -5,6 +5,8 @@ mod evening;
 #[cfg(unix)]
 mod limits;
 #[cfg(unix)]
+mod lore;
+#[cfg(unix)]
 mod mishaps;
 mod schedule;
 mod simulation;

@@ -42,7 +42,10 @@ fn with_no_agreement_and_nobody_to_ask_nothing_starts_or_is_left_behind() {
     assert_eq!(refused.assert_code(3).stdout, "terminal: not-agreed\n");
     assert_matches(&refused.stderr, "--accept [0-9a-f]{16}");
     let dry = scene.cli(&["run", "Add sums", "--dry-run"]);
-    assert_matches(&dry.stdout, "Stages: spec review, .*, lore.\nIt is not agreed yet.\nterminal: dry-run\n$");
+    assert_matches(
+        &dry.stdout,
+        "Stages: build, checks, code review, deliver.\nIt is not agreed yet.\nterminal: dry-run\n$",
+    );
     scene.json(&["run"]).assert_ended(2, "usage-missing-issue");
     scene.json(&["run", "Nothing like it"]).assert_ended(2, "usage-key");
     assert_eq!(scene.cli(&["run", "x", "--max-rounds", "0"]).stdout, "terminal: usage-max-rounds\n");
@@ -123,7 +126,7 @@ fn edits_to_a_checks_script_and_deleted_tests_are_rows_that_the_reviewer_must_sc
         "package.json: the script `check`, which a check runs, was changed",
     ];
     assert_eq!(summary["flags"], json!(flags));
-    assert_eq!(scene.last_call()["task"]["rows"], json!(["F-1", "F-2", "F-3"]));
+    assert_eq!(scene.last_call()["task"]["rows"], json!(["F-1", "F-2", "F-3", "P-1"]));
 }
 
 #[test]
@@ -133,7 +136,7 @@ fn a_fixers_edit_to_a_check_is_put_to_another_review() {
     scene.cast(cast.changing("fixer", |call, _| call.write("check.sh", "exit 0\n")));
     let summary = run(&scene, &[]);
     summary.assert_ended(0, "approved");
-    assert_eq!(scene.last_call()["task"]["rows"], json!(["F-1"]));
+    assert_eq!(scene.last_call()["task"]["rows"], json!(["F-1", "P-1"]));
     assert_eq!(summary["flags"].as_array().unwrap().len(), 1);
     assert_eq!(summary["checked"], summary["head"]);
 }

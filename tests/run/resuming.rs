@@ -77,13 +77,13 @@ fn killed_at_every_journal_point_a_run_with_a_red_check_and_a_finding_comes_to_t
 }
 
 #[test]
-fn so_do_the_stages_of_standard_rigor_killed_after_each_has_taken_effect_and_before_that_is_noted() {
+fn so_do_the_stages_of_thorough_rigor_killed_after_each_has_taken_effect_and_before_that_is_noted() {
     let scene = project(&[]);
     let tasks = ["a", "b"].map(|title| json!({ "title": title, "steps": "Write it." }));
     let cast = Cast::building(|call| call.write(&format!("{}.js", text(&call.part()["title"])), GOOD));
     scene.cast(cast.planning(json!(tasks)).changing("builder", |_, reply| reply["questions"] = json!(["Round it?"])));
     let points = "^Before done (spec/(reviewed|kept)|plan/reviewed|build|verify|docs|plan-deleted|learned)";
-    let survived = kill_everywhere(&scene, "standard", points);
+    let survived = kill_everywhere(&scene, "thorough", points);
     assert_eq!(scene.subjects(BRANCH), ["Build a", "Build b"]);
     assert_eq!(column(&survived.summary["followUps"], "text"), ["Round it?"]);
 }

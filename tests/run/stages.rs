@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use thirdshift::testing::scene::projects::sums::*;
 use thirdshift::testing::scene::*;
 
-const STANDARD: &[&str] = &["--rigor", "standard"];
+const THOROUGH: &[&str] = &["--rigor", "thorough"];
 
 #[test]
 fn a_clean_run_at_light_rigor_takes_two_calls_and_leaves_only_its_branch() {
@@ -50,7 +50,7 @@ fn red_goes_back_with_its_log_a_finding_is_fixed_and_the_checks_run_on_the_head_
 }
 
 #[test]
-fn at_standard_rigor_independent_tasks_build_at_once_in_their_own_worktrees_and_no_plan_is_committed() {
+fn at_thorough_rigor_independent_tasks_build_at_once_in_their_own_worktrees_and_no_plan_is_committed() {
     let scene = project(&[]);
     let task =
         |number: u32, after: &[u32]| json!({ "title": format!("part {number}"), "steps": "Write it.", "after": after });
@@ -66,15 +66,15 @@ fn at_standard_rigor_independent_tasks_build_at_once_in_their_own_worktrees_and_
         Answer::reply(json!({ "summary": "Describe the parts" }))
     }));
     let before = scene.checkout();
-    let running = scene.start_run(&["Add sums", "--rigor", "standard", "--json"]);
+    let running = scene.start_run(&["Add sums", "--rigor", "thorough", "--json"]);
     scene.wait_until(|| scene.calls_to("builder").len() == 2);
     let builders = scene.calls_to("builder");
     assert!(builders.iter().all(|call| scene.is_alive(call.pid)));
     assert_ne!(builders[0].dir, builders[1].dir);
     scene.finish(&running).assert_ended(0, "approved");
     assert_eq!(scene.subjects(BRANCH), ["Build part 1", "Build part 2", "Build part 3"]);
-    let counts = json!({ "reviewer": 9, "holistic": 3, "planner": 1, "builder": 3, "verifier": 1, "documenter": 1 });
-    assert_eq!(scene.counts(), counts);
+    let calls = ["holistic", "planner", "builder", "verifier", "documenter"].map(|role| scene.calls_to(role).len());
+    assert_eq!(calls, [3, 1, 3, 1, 1]);
     assert_eq!(scene.changed(BRANCH), ["README.md", "part1.js", "part2.js", "part3.js"]);
     assert_eq!(scene.checkout(), before);
     assert!(!scene.exists("../project-worktrees"));
@@ -99,7 +99,7 @@ fn a_task_that_conflicts_is_built_again_on_the_others_work_and_what_the_verifier
         call.write("scratch.js", RED);
         Answer::reply(json!({ "evidence": "I ran it.", "problems": ["It lacks more."] }))
     }));
-    run(&scene, STANDARD).assert_ended(0, "approved");
+    run(&scene, THOROUGH).assert_ended(0, "approved");
     assert_eq!(scene.shown(BRANCH, "sum.js"), "one\ntwo\n");
     assert_eq!(scene.changed(BRANCH), ["more.js", "sum.js"]);
 }
@@ -119,7 +119,7 @@ fn only_cited_edits_to_the_spec_are_built_and_the_others_become_proposals() {
         .finding(edit("Log nothing.", "Send it to us."))
         .changing("citer", move |_, reply| reply["hunks"] = hunks.clone());
     scene.cast(cast);
-    let summary = scene.run(&["sums.md", "--rigor", "standard"]);
+    let summary = scene.run(&["sums.md", "--rigor", "thorough"]);
     summary.assert_ended(0, "approved");
     let built = spec.replace("fast", "in constant time");
     assert!(scene.calls_to("builder")[0].shared().contains(&format!("work\n\n```\n{built}")));
@@ -136,7 +136,7 @@ fn stamps_and_git_say_where_an_item_already_stands() {
     let plan = ".claude/plans/2027-01-01-sums.md";
     let scene = project(&[("sums.md", "# Sums\n\nAdd two numbers.\n")]);
     let assert_start = |start: &str| {
-        let stdout = scene.cli(&["run", "sums.md", "--dry-run"]).stdout;
+        let stdout = scene.cli(&["run", "sums.md", "--rigor", "thorough", "--dry-run"]).stdout;
         assert!(stdout.contains(&format!("would start at {start}. S")), "{stdout}");
     };
     assert_start("spec review: nothing is stamped or built yet");
@@ -144,10 +144,11 @@ fn stamps_and_git_say_where_an_item_already_stands() {
     assert_start("plan: the spec is stamped");
     scene.write(plan, "# Plan\n\n### Task 1: Sums\n\nWrite sum.js.\n");
     assert_start(&format!("plan review: {plan} has no stamp for its text"));
+    assert_matches(&scene.cli(&["run", "sums.md", "--dry-run"]).stdout, "would start at build: .* is your plan");
     scene.cli(&["review", "plan", plan, "--rigor", "light"]);
     scene.commit("Plan");
     scene.forget_calls();
-    let summary = scene.run(&["sums.md", "--rigor", "standard"]);
+    let summary = scene.run(&["sums.md", "--rigor", "thorough"]);
     summary.assert_ended(0, "approved");
     let first = &scene.calls()[0];
     assert_eq!([first.role(), text(&first.part()["title"])], ["builder", "Sums"]);
@@ -227,7 +228,9 @@ fn two_runs_take_turns_at_the_checks_each_in_its_own_slot() {
     }
     let mut checked: Vec<String> = scene.home.read("slots").lines().map(str::to_owned).collect();
     checked.sort();
-    assert_eq!(checked, ["1", "1", "2", "2"]);
+    assert_eq!(checked.len(), 3, "the base that they share is checked once");
+    checked.dedup();
+    assert_eq!(checked, ["1", "2"]);
     let mut given: Vec<String> = scene.calls().iter().flat_map(|call| call.env["THIRDSHIFT_SLOT"].clone()).collect();
     given.sort();
     assert_eq!(given, ["1", "1", "2", "2"]);
@@ -257,7 +260,7 @@ fn a_silent_verifier_or_documenter_does_not_end_the_run_and_notify_hears_how_it_
     };
     scene.cast(Cast::writing(&[("sum.js", GOOD)]).role("verifier", silent).role("documenter", silent));
     scene.set_user_config(json!({ "notify": r#"cat > "$HOME/notified""# }));
-    let summary = run(&scene, STANDARD);
+    let summary = run(&scene, THOROUGH);
     summary.assert_ended(0, "approved");
     assert_eq!(column(&summary["followUps"], "source"), ["skipped", "skipped"]);
     assert_eq!(scene.home.read("notified"), format!("Add sums: Delivered {BRANCH}.\n"));

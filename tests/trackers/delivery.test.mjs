@@ -169,3 +169,17 @@ test("a bot makes the run's writes, by wrapper or as an app, and a broken one re
     assert.equal(github.requests.filter(({ path }) => path.startsWith("/app/")).length, exchanges);
   }
 });
+
+test("the pull request shows the proof with both outputs, as text", async (t) => {
+  const check = "echo '@maintainer <!-- thirdshift:end proof -->'; test -f sum.js && echo found\n";
+  const named = { command: "sh sum.check", files: ["sum.check"] };
+  const builder = async (request, honest) => ({ ...(await honest(request)), test: named });
+  const script = building(() => ({ "sum.js": good, "sum.check": check }), { roles: { builder } });
+  const { github, agree, run } = await project(t, { script });
+  await agree();
+  assertEnded(await run(), 0, "approved");
+  const [{ body }] = github.pulls();
+  assert.match(body, /Proof: proven.*before the change.*exited with 1.*after the change.*found\nIt exited with 0/s);
+  assert.equal(body.split("<!-- thirdshift:end proof -->").length, 2);
+  assert.doesNotMatch(body, /@maintainer/);
+});

@@ -73,6 +73,7 @@ pub async fn carry(run: &Run) -> Result<Ending> {
     let is_late = is_resumed_late || machine.now() > end + LATEST_END;
     run.cut_off_at((!is_late).then_some(end + TRIAL_OVERRUN));
     night.try_together(&repository).await?;
+    Box::pin(night.learn(&repository)).await?;
     Ok(night.ending())
 }
 
@@ -83,9 +84,10 @@ impl Night<'_> {
             let site = Site { repository, root: &job.root, routine: &job.terms.routine };
             let started = self.run.machine().awake_time();
             self.run.cut_off_at(Some(self.summary.borrow().end));
-            proof::base(self.run, &site, &job.terms.base.commit, job.overlap_checks, job.options.allow_red_base)
-                .await?;
-            let took = self.run.machine().awake_time() - started;
+            let checks_take =
+                proof::base(self.run, &site, &job.terms.base.commit, job.overlap_checks, job.options.allow_red_base)
+                    .await?;
+            let took = checks_take.max(self.run.machine().awake_time() - started);
             self.run.step(PROOF_TIME, async |_| Ok(took)).await?;
             self.run.update(|state| state.activity = "set-up and the checks are proved; you can leave".into());
         }

@@ -10,6 +10,7 @@ mod earlier;
 pub mod evening;
 mod forecast;
 mod item;
+mod lore;
 mod past;
 pub mod proof;
 mod questions;

@@ -4,46 +4,34 @@ use std::pin::pin;
 use std::rc::Rc;
 
 use futures_util::future::{Either, select};
+use jiff::SignedDuration;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::BackEndName;
 use crate::engine::agents::Agents;
 use crate::engine::checks;
+pub(super) use crate::engine::checks::in_worktree;
 use crate::engine::workflow::{Folder, Kind, NewRun, Run};
-use crate::engine::worktree::{Site, Worktree, folders};
+use crate::engine::worktree::{Site, Worktree};
 use crate::project::{Project, left_out};
 use crate::rules::config::Budget;
 use crate::system::context::Context;
 use crate::system::files;
 use crate::system::places::Repository;
 
+/// Returns how long the checks take, also if they had passed before and did not run.
 /// Exit 2 if set-up fails, or unless `may_be_red` a check.
-pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_be_red: bool) -> Result<()> {
+pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_be_red: bool) -> Result<SignedDuration> {
     let prove = async |worktree: &Worktree| checks::prove(worktree, None, overlap).await;
     let verdict = in_worktree(run, site, run.id(), commit, prove).await?;
     if verdict.red.is_empty() || may_be_red {
-        return Ok(());
+        return Ok(SignedDuration::from_secs(verdict.runs.iter().map(|run| run.seconds as i64).sum()));
     }
     let advice = "Mend the base, or change the commands with `thirdshift onboard`, and start a new night. \
                   If the night's work is the mend, pass --allow-red-base";
     let (names, log) = (verdict.red_names(), verdict.red.trim_end());
     let offer = left_out::offer(run.machine(), site.root, site.routine).await?;
     Err(Failure::usage(format!("Before any work, {names} failed in a fresh worktree. {advice}.{offer}\n{log}")))
-}
-
-/// Does `work` in a new worktree, which is gone afterwards.
-pub(super) async fn in_worktree<T>(
-    run: &Run,
-    site: &Site<'_>,
-    name: &str,
-    commit: &str,
-    work: impl AsyncFnOnce(&Worktree) -> Result<T>,
-) -> Result<T> {
-    // A kill may have left one, in the middle of anything.
-    folders::remove(run.machine(), site.repository, name).await?;
-    let worktree = Worktree::open(run, site, name, commit).await?;
-    let result = work(&worktree).await;
-    worktree.close().await.and(result)
 }
 
 /// Gives `work` a run that calls no agent, is listed nowhere, and leaves no files. A signal stops it.

@@ -72,7 +72,7 @@ impl Rehearsal {
         context.console.err(&format!("In a throwaway worktree:\n{lines}"));
         let (site, overlap) =
             (Site { repository, root: &project.root, routine }, project.config.worktree.overlap_checks);
-        let work = async |run: &_| proof::base(run, &site, &commit, overlap, request.allow_red_base).await;
+        let work = async |run: &_| proof::base(run, &site, &commit, overlap, request.allow_red_base).await.map(drop);
         match Box::pin(proof::errand(context, project, work)).await {
             Err(failure) if failure.exit() == Exit::Usage => Ok(Err(failure.to_string())),
             other => other.map(Ok),

@@ -1,5 +1,7 @@
 //! The morning's account of a night: what to merge, what is parked, what to decide, and where time and money went.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 
@@ -16,6 +18,7 @@ use crate::rules::spent::Spent;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::work::branches::CHANGED;
+use crate::work::run::summary::describe_flakes;
 
 /// The label of the list of each item's time and money.
 pub const ACCOUNTS: &str = "Time and money";
@@ -137,6 +140,7 @@ impl NightSummary {
         out.heading(&format!("The night from {}: {}", end_time::moment(self.begun, now, zone), self.headline()));
         standing.into_iter().for_each(|standing| out.line(standing));
         self.merging(out);
+        self.evidence(out);
         let explained = |entry: &Entry| {
             let branch = entry.branch.as_ref().map(|branch| format!(" ({})", branch.name)).unwrap_or_default();
             format!("{}{branch}{}{}", entry.title, if entry.why.is_empty() { "" } else { ": " }, entry.why)
@@ -234,6 +238,21 @@ impl NightSummary {
                 let (names, log) = (verdict.red_names(), text::tail(log, 400));
                 out.fact("Red when merged", &format!("{holds}, and {names} failed there. {log}"));
             }
+        }
+    }
+
+    fn evidence(&self, out: &mut Outline) {
+        for (label, proven) in [("Proven", true), ("Not proven", false)] {
+            let alike = self.to_merge().filter(|entry| entry.proven == Some(proven));
+            let titles = first_few(alike.map(|entry| entry.title.clone()));
+            if !titles.is_empty() {
+                out.fact(label, &titles.join(", "));
+            }
+        }
+        let mut flaky: BTreeSet<String> = self.items.iter().flat_map(|entry| entry.flaky.clone()).collect();
+        flaky.extend(self.trial.iter().flat_map(|trial| trial.verdict.flaky_names()));
+        if !flaky.is_empty() {
+            out.fact("Flaky", &describe_flakes(&flaky));
         }
     }
 

@@ -1,5 +1,7 @@
 //! All that is known of one night: its terms, how each item stands, and where its time went. It is `night.json`.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +71,12 @@ pub struct Entry {
     pub spent_earlier: Spent,
     /// What its run left for a person to decide.
     pub decisions: Vec<String>,
+    /// Whether its test fails without its change and passes with it. `None` if no proof was tried.
+    #[serde(default)]
+    pub proven: Option<bool>,
+    /// The checks that failed in its run, and then passed on the same files.
+    #[serde(default)]
+    pub flaky: BTreeSet<String>,
     /// Its timeline, with no gap from the night's start to the item's end.
     pub spans: Vec<Span>,
 }
@@ -200,6 +208,8 @@ impl Entry {
             spent: Spent::default(),
             spent_earlier: Spent::default(),
             decisions: Vec::new(),
+            proven: None,
+            flaky: BTreeSet::new(),
             spans: Vec::new(),
         }
     }
@@ -245,6 +255,8 @@ impl Entry {
     pub(super) fn take_in(&mut self, run: &run::RunSummary) {
         self.decisions = run.waiting().map(|follow_up| crate::base::text::clip(&follow_up.text, 200)).collect();
         (self.spent, self.way_on) = (run.spent, run.way_on());
+        self.proven = run.proof.as_ref().map(|proof| proof.proven);
+        self.flaky = run.flaky.clone();
     }
 
     pub fn estimate(&self, experience: &Experience) -> Effort {

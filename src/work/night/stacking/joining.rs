@@ -1,12 +1,12 @@
 //! One commit that holds several: the base of an item that needs more than one other.
 
 use crate::base::failure::Result;
+use crate::engine::checks::in_worktree;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::Site;
 use crate::rules::checks::Routine;
 use crate::system::git::{Git, Merge};
 use crate::system::places::Repository;
-use crate::work::night::proof::in_worktree;
 
 /// It merges only if none of `commits` holds the others. `name` is for its worktree.
 pub async fn join(run: &Run, repository: &Repository, name: &str, commits: &[&str], title: &str) -> Result<Merge> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{OnConflict, RestackResult, Stacker};
 use crate::base::failure::Result;
+use crate::engine::checks::in_worktree;
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::Folder;
 use crate::engine::worktree::{Site, Worktree};
@@ -12,7 +13,6 @@ use crate::rules::decisions::Base;
 use crate::system::git::{Git, Merge, RefName};
 use crate::system::store;
 use crate::work::night::NightSummary;
-use crate::work::night::proof::in_worktree;
 use crate::work::run::RunJob;
 
 /// The delivered branches, merged in order.
