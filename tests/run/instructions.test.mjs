@@ -52,7 +52,7 @@ const read = (host, file) =>
 
 for (const host of ["claude", "opencode"]) {
   test(`an agent on ${host} gets the host's instructions from the checkout, and none from the work`, async (t) => {
-    const box = await sandbox(t, { files });
+    const box = await sandbox(t, { files, walls: true });
     box.write(home, box.home);
     box.model.script = inTurn(read(host, path.join(box.dir, "src/sum.js")), "Done.");
     await (host === "claude" ? box.claude.print("Look.", { plugin: false }) : box.opencode.run(["Look."]));
