@@ -79,8 +79,7 @@ impl Night<'_> {
         let job: RunJob = last.input(machine).await?;
         let head = RunSummary::load(machine, last).await?.and_then(|summary| summary.head);
         let name = format!("{}-lore", self.run.id());
-        let top =
-            folders::ensure(machine, repository, &name, head.as_ref().unwrap_or(&job.base().commit), None).await?;
+        let top = folders::ensure(machine, repository, &name, head.as_ref().unwrap_or(&job.base().commit)).await?;
         let lessons =
             lore::propose(&self.run.scope("lore"), &paths::join(&top, &job.within), &job.rules, &events).await;
         folders::remove(machine, repository, &name).await?;
