@@ -46,6 +46,10 @@ impl Survey {
         let mut projects = vec![self.project.as_str(), self.top.as_str()];
         projects.dedup();
         let settings = sandbox::settings_files(&facts.home, &variables, &projects);
+        let mut is_a_pnpm_project = false;
+        for project in projects {
+            is_a_pnpm_project |= machine.stat(&paths::join(project, "pnpm-lock.yaml")).await.is_ok();
+        }
         let git_settings = [
             paths::join(&self.git_dir, "config"),
             paths::join(&facts.home, ".gitconfig"),
@@ -63,6 +67,7 @@ impl Survey {
             worktrees_folder: above_worktree.filter(|folder| folder.ends_with("-worktrees")).map(Into::into),
             own_files: own_files.cloned().collect(),
             programs: self.package_programs(machine).await,
+            is_a_pnpm_project,
             sockets: listening_sockets(machine).await,
             settings: read_all(machine, settings).await,
             git_settings: read_all(machine, git_settings.map(|path| (path, Format::Other)).into()).await,

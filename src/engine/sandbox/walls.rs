@@ -183,5 +183,5 @@ async fn private_folder(machine: &dyn Machine) -> PrivateFolder {
     let is_usable = |folder: &&str| paths::is_absolute(folder) && folder.len() <= LONGEST_TEMPORARY_FOLDER;
     let named = machine.facts().var("TMPDIR").filter(is_usable).unwrap_or("/tmp");
     let folder = machine.real_path(named).await.unwrap_or_else(|_| "/tmp".into());
-    PrivateFolder(paths::join(&folder, &format!("thirdshift-{:08x}", machine.random() as u32)))
+    PrivateFolder::new(&folder, machine.random() as u32)
 }

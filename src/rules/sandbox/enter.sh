@@ -6,6 +6,8 @@
 # Only the sandbox's own loopback can be reached without the proxy.
 export NO_PROXY=localhost,127.0.0.1,::1,0.0.0.0 no_proxy=localhost,127.0.0.1,::1,0.0.0.0
 export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTP_PROXY"
+# Where the proxy adds a login it shows a certificate of its own, which npm's `cafile` would not know.
+case $NODE_EXTRA_CA_CERTS in */trust-bundle.crt) export npm_config_cafile="$NODE_EXTRA_CA_CERTS" ;; esac
 
 # Each opened port is relayed through the proxy, so that a client needs no change.
 proxy_token=${HTTP_PROXY%@*}

@@ -11,6 +11,8 @@ use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, scripts};
 use crate::base::paths;
 use crate::base::platform::Platform;
 
+const PRIVATE_PREFIX: &str = "thirdshift-";
+
 /// What the machine has, as far as it bears on the walls.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Surroundings {
@@ -31,6 +33,7 @@ pub struct Surroundings {
     pub own_files: Vec<String>,
     /// Which of the programs of [`PACKAGE_TOOLS`] are installed.
     pub programs: Vec<String>,
+    pub is_a_pnpm_project: bool,
     /// The sockets that other programs listen on.
     pub sockets: Vec<String>,
     pub settings: Vec<SettingsFile>,
@@ -77,6 +80,16 @@ impl PrivateFolder {
         self.readable("enter")
     }
 
+    pub fn new(temporary_folder: &str, number: u32) -> Self {
+        Self(paths::join(temporary_folder, &format!("{PRIVATE_PREFIX}{number:08x}")))
+    }
+
+    /// Whether the path is in this folder, or in that of other walls.
+    fn has_the_like_of(&self, path: &str) -> bool {
+        let beside = paths::parent(&self.0).and_then(|folder| paths::below(folder, path));
+        beside.is_some_and(|rest| rest.starts_with(PRIVATE_PREFIX) && rest.contains("/keeper/"))
+    }
+
     fn path(&self, name: &str) -> String {
         paths::join(&self.0, name)
     }
@@ -105,7 +118,7 @@ impl Policy {
         policy.let_packages_in(around);
         policy.clean_settings(around, private);
         policy.open(around, openings);
-        policy.hide_other_programs(around, openings);
+        policy.hide_other_programs(around, openings, private);
         policy.add_scripts(around, private);
         let withheld = around.variables.keys().filter(|name| !policy.variables.contains_key(*name));
         policy.bounds.withheld = withheld.cloned().collect();
@@ -147,6 +160,12 @@ impl Policy {
     }
 
     fn let_packages_in(&mut self, around: &Surroundings) {
+        if around.is_a_pnpm_project && around.platform == Platform::Linux {
+            // No hard link reaches its store from the worktree's mount, so it would begin one in the worktree.
+            for name in ["npm_config_store_dir", "pnpm_config_store_dir"] {
+                self.variables.entry(name.into()).or_insert_with(|| around.expand("$XDG_DATA_HOME/pnpm/store"));
+            }
+        }
         let is_installed = |program: &&str| around.programs.iter().any(|installed| installed == program);
         for tool in PACKAGE_TOOLS.iter().filter(|tool| tool.programs.iter().any(is_installed)) {
             for entry in tool.caches.split_whitespace() {
@@ -216,14 +235,18 @@ impl Policy {
 
     /// Linux can refuse all Unix sockets or none, and browsers and test runners need their own. So other programs'
     /// sockets are hidden: the folders where they usually lie, and each one that lies elsewhere.
-    fn hide_other_programs(&mut self, around: &Surroundings, openings: &Openings) {
+    fn hide_other_programs(&mut self, around: &Surroundings, openings: &Openings, private: &PrivateFolder) {
         if around.platform != Platform::Linux {
             return;
         }
         let bounds = &mut self.bounds;
         let opened: Vec<String> = bounds.visible.iter().chain(&bounds.writable).cloned().collect();
-        let closed = SHARED_FOLDERS.iter().filter(|folder| !opened.iter().any(|path| path == *folder));
-        bounds.hidden.extend(closed.map(|folder| folder.to_string()));
+        let users_temporary = paths::parent(&private.0).filter(|folder| !is_within(folder, &around.home));
+        for folder in SHARED_FOLDERS.into_iter().chain(users_temporary) {
+            if !opened.iter().any(|path| path == folder) {
+                add_once(&mut bounds.hidden, folder.into());
+            }
+        }
         // A toolchain or the home folder may lie in one of them.
         for path in self.variables.values().flat_map(|value| value.split(':')) {
             let toolchain = path.strip_suffix("/bin").filter(|top| !SHARED_FOLDERS.contains(top)).unwrap_or(path);
@@ -235,7 +258,8 @@ impl Policy {
             }
         }
         let opened_sockets = around.locate(&openings.sockets);
-        for socket in &around.sockets {
+        // Those of other walls come and go, and a command cannot start while a path to hide is missing.
+        for socket in around.sockets.iter().filter(|socket| !private.has_the_like_of(socket)) {
             if !bounds.hides(socket) && !opened_sockets.iter().any(|opened| is_within(opened, socket)) {
                 bounds.hidden.push(socket.clone());
             }

@@ -107,10 +107,11 @@ impl BackEnd for ClaudeCode {
         for (name, value) in route.variables {
             command = command.env(&name, value);
         }
-        for (name, value) in call.shell.into_iter().flat_map(|shell| walls::variables(call, shell)) {
-            command = command.env(name, value);
-        }
-        Ok(command.stdin(call.prompt()))
+        let command = command.stdin(call.prompt());
+        Ok(match call.shell {
+            Some(shell) => walls::enclose(command, call, shell, machine.facts()),
+            None => command,
+        })
     }
 
     fn meter(&self, _: &Call) -> Box<dyn Meter> {

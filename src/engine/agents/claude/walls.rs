@@ -2,12 +2,53 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::paths;
+use serde::Serialize;
+use tsify::Tsify;
+
+use crate::base::{json, paths};
 use crate::engine::agents::Call;
 use crate::engine::sandbox::AgentShell;
+use crate::system::machine::{Command, Facts};
 
 /// Claude Code keeps long outputs in its own folder and reads them back, so only these parts of that are denied.
 const OWN_SECRETS: [&str; 2] = [".credentials.json", "settings.json"];
+
+const NOBODY_ANSWERS: &str = "--permission-prompts=none";
+const WE_ANSWER: [&str; 2] = ["--input-format=stream-json", "--permission-prompt-tool=stdio"];
+
+/// What `js/sandbox/approver.ts` reads.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct ApproverOrders {
+    prompt: String,
+    /// Allowed whatever they are given, since they run inside the walls.
+    tools: Vec<String>,
+    /// Allowed for a file that is in one of `folders` and in none of `closed`.
+    file_tools: Vec<String>,
+    folders: Vec<String>,
+    closed: Vec<String>,
+    /// What the agent is told of anything else.
+    refusal: String,
+}
+
+/// `claude` with its shell inside the walls, and with its permission prompts answered as the walls would.
+/// Deny rules, an administrator's too, refuse before any prompt.
+pub fn enclose(mut claude: Command, call: &Call, shell: &AgentShell, facts: &Facts) -> Command {
+    let bounds = shell.bounds();
+    let orders = ApproverOrders {
+        prompt: claude.stdin.clone(),
+        tools: vec!["Bash".into()],
+        file_tools: ["Read", "Edit", "Write"].map(String::from).into(),
+        folders: bounds.writable.clone(),
+        closed: bounds.read_only.iter().map(String::as_str).chain(bounds.wholly_hidden()).map(Into::into).collect(),
+        refusal: "The sandbox keeps file tools to your working folder, $TMPDIR and package caches.".into(),
+    };
+    claude.argv.retain(|argument| argument != NOBODY_ANSWERS);
+    claude.argv.extend(WE_ANSWER.map(String::from));
+    claude.argv.splice(..0, [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/approver.cjs")]);
+    let claude = variables(call, shell).into_iter().fold(claude, |command, (name, value)| command.env(name, value));
+    claude.stdin(json::to_json(&orders))
+}
 
 /// Each command goes through the program that the first of these names.
 pub fn variables(call: &Call, shell: &AgentShell) -> BTreeMap<&'static str, String> {

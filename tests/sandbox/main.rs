@@ -1,0 +1,176 @@
+//! The policy as a value. The Node tests beside this file put it to the real sandbox.
+
+use thirdshift::base::platform::Platform;
+use thirdshift::base::text::head_and_tail;
+use thirdshift::rules::config::Config;
+use thirdshift::rules::sandbox::{
+    Format, Openings, Policy, PrivateFolder, Refusal, SettingsFile, Surroundings, Suspect, allowed_without_walls,
+    changes_without_walls, suspects,
+};
+
+const WORKTREE: &str = "/home/me/app-worktrees/run-1";
+
+fn machine(variables: &[(&str, &str)], settings: &[(&str, Format, &str)]) -> Surroundings {
+    let file = |(path, format, text): &(&str, Format, &str)| SettingsFile {
+        path: path.to_string(),
+        format: *format,
+        text: text.to_string(),
+    };
+    Surroundings {
+        platform: Platform::Linux,
+        home: "/home/me".into(),
+        variables: variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(),
+        checkouts: vec!["/home/me/app".into()],
+        project: "/home/me/app".into(),
+        git_dir: "/home/me/app/.git".into(),
+        worktrees: vec![WORKTREE.into()],
+        worktrees_folder: Some("/home/me/app-worktrees".into()),
+        programs: vec!["npm".into()],
+        settings: settings.iter().map(file).collect(),
+        ..Surroundings::default()
+    }
+}
+
+fn policy(around: &Surroundings, openings: &str) -> Policy {
+    let openings: Openings = serde_json::from_str(openings).unwrap();
+    Policy::new(around, &openings, &PrivateFolder::new("/tmp", 1))
+}
+
+#[test]
+fn the_worktree_is_writable_git_is_readable_and_the_rest_of_the_repository_is_hidden() {
+    let around = Surroundings { sockets: vec!["/var/lib/vm/control.sock".into()], ..machine(&[], &[]) };
+    let bounds = policy(&around, "{}").bounds;
+    for path in [&format!("{WORKTREE}/.vscode/a"), "/home/me/.npm/a", "/tmp/thirdshift-00000001/tmp/a"] {
+        assert!(bounds.lets_write(path), "{path}");
+    }
+    for path in [&format!("{WORKTREE}/.git"), "/home/me/app/.git/HEAD", "/home/me/.cargo/registry", "/usr/lib"] {
+        assert!(!bounds.lets_write(path) && !bounds.hides(path), "{path}");
+    }
+    let hidden = "/home/me/app/.env /home/me/app/.git/thirdshift/runs /home/me/app-worktrees/run-2 /home/me/.ssh/id \
+        /home/me/.config/gh/hosts.yml /run/docker.sock /tmp/ssh-1/agent /var/lib/vm/control.sock";
+    for path in hidden.split_whitespace() {
+        assert!(bounds.hides(path), "{path}");
+    }
+}
+
+#[test]
+fn each_opening_opens_its_own_place_and_no_more() {
+    let openings = r#"{ "read": ["~/.aws", "data"], "write": ["~/.cache/pears"], "sockets": ["/run/pg/.s.5432"] }"#;
+    let bounds = policy(&machine(&[], &[]), openings).bounds;
+    for path in ["/home/me/.aws/config", "/home/me/app/data/a.csv", "/run/pg/.s.5432"] {
+        assert!(!bounds.hides(path) && !bounds.lets_write(path), "{path}");
+    }
+    assert!(bounds.lets_write("/home/me/.cache/pears/a") && !bounds.lets_write("/home/me/.cache/other"));
+    assert!(bounds.hides("/home/me/app/src") && bounds.hides("/run/docker.sock"));
+}
+
+#[test]
+fn variables_hold_no_secret_and_lead_to_no_checkout_or_activated_environment() {
+    let users = [
+        ("PATH", "/home/me/envs/app/bin:/home/me/app/node_modules/.bin:/usr/bin"),
+        ("VIRTUAL_ENV", "/home/me/envs/app"),
+        ("PIP_INDEX_URL", "https://me:hush@pypi.example.com/simple"),
+        ("UV_PUBLISH_TOKEN", "hush"),
+        ("DATABASE_URL", "postgres://me:hush@db/app"),
+        ("OPENED_KEY", "given"),
+    ];
+    let around = machine(&users, &[]);
+    let inside = policy(&around, r#"{ "variables": ["OPENED_KEY"] }"#).variables;
+    let path = format!("{WORKTREE}/node_modules/.bin:/usr/bin");
+    assert!(inside["PATH"].ends_with(&format!("/own/bin:{path}")), "{}", inside["PATH"]);
+    assert_eq!([&inside["CI"], &inside["OPENED_KEY"]], ["true", "given"]);
+    assert_eq!(inside["PIP_INDEX_URL"], "https://pypi.example.com/simple");
+    assert!(!format!("{inside:?}").contains("hush") && !inside.contains_key("VIRTUAL_ENV"));
+
+    let changes = changes_without_walls(&around.variables, &[], &around.checkouts, WORKTREE);
+    assert_eq!([&changes["PATH"], &changes["VIRTUAL_ENV"], &changes["CI"]], [&Some(path), &None, &Some("true".into())]);
+}
+
+#[test]
+fn registries_come_from_the_tools_settings_however_they_were_saved() {
+    let npmrc = "# registry=https://old.example.com\r\n@us:registry = https://npm.example.com/us/\r\n\
+        //npm.example.com/us/:_authToken=${NPM_TOKEN}\r\nhttps-proxy=http://proxy.example.com:8080\r\n";
+    let pyproject = "[project.urls]\nhome = \"https://home.example.com\"\n\n\
+        [[tool.poetry.source]]\nname = \"our-own\" # ours\nurl = 'http://localhost:8081/simple'\n";
+    let settings = [
+        ("/home/me/.npmrc", Format::Npmrc, npmrc),
+        ("/home/me/app/pyproject.toml", Format::PythonProject, pyproject),
+        ("/home/me/app/requirements.txt", Format::Requirements, "-i https://pypi.example.com/simple\npear\n"),
+        (
+            "/home/me/.netrc",
+            Format::Netrc,
+            "machine bank.example.com password a\nmachine pypi.example.com\n login me password b",
+        ),
+    ];
+    let users = [("NPM_TOKEN", "hush"), ("POETRY_HTTP_BASIC_OUR_OWN_PASSWORD", "c")];
+    let policy = policy(&machine(&users, &settings), "{}");
+    let named: Vec<_> = policy.bounds.domains.iter().filter(|domain| domain.ends_with("example.com")).collect();
+    assert_eq!(named, ["npm.example.com", "pypi.example.com"]);
+    assert_eq!(policy.bounds.ports, [8081]);
+    let mut logins: Vec<_> = policy.logins.iter().map(|login| format!("{} {}", login.prefix, login.header)).collect();
+    logins.sort();
+    let expected = [
+        "http://localhost:8081/ Basic OmM=",
+        "https://npm.example.com/ Bearer hush",
+        "https://npm.example.com/us/ Bearer hush",
+        "https://pypi.example.com/ Basic bWU6Yg==",
+    ];
+    assert_eq!(logins, expected);
+    assert!(!format!("{:?}", (&policy.variables, &policy.files, &policy.bounds)).contains("hush"));
+}
+
+#[test]
+fn refusals_are_read_from_what_programs_print() {
+    let bounds = policy(&machine(&[("DATABASE_URL", "x"), ("DEBUG", "1")], &[]), r#"{ "ports": [6379] }"#).bounds;
+    let certain = |refusal| vec![Suspect::Certain(refusal)];
+    let cases = [
+        (
+            "connection to server at \"localhost\" (::1), port 5432 failed: Connection refused",
+            vec![Suspect::Port(5432)],
+        ),
+        ("Error: connect ECONNREFUSED 127.0.0.1:6379", vec![]),
+        ("mkdir: ‘/home/me/.cache/pear/a’: Read-only file system", certain(Refusal::Write("~/.cache/pear".into()))),
+        ("Cannot connect to the daemon at unix:///run/docker.sock.", vec![Suspect::Hidden("/run/docker.sock".into())]),
+        ("Unable to create '/home/me/app/.git/index.lock': Read-only file system", certain(Refusal::Git)),
+        ("KeyError: 'DATABASE_URL' with DEBUG", certain(Refusal::Variable("DATABASE_URL".into()))),
+        ("cat: /usr/share/pears: No such file or directory", vec![]),
+    ];
+    for (printed, expected) in cases {
+        assert_eq!(suspects(printed, &bounds), expected, "{printed}");
+    }
+}
+
+#[test]
+fn a_project_lists_openings_and_cannot_turn_the_sandbox_off() {
+    let cases = [
+        ("false", "a project can only list openings"),
+        (r#"{ "enabled": false }"#, "`enabled`"),
+        (r#"{ "domains": ["https://api.example.com/"] }"#, "a host's name alone"),
+        (r#"{ "domains": ["localhost:5432"] }"#, "list its port in sandbox.ports"),
+        (r#"{ "ports": [80] }"#, "from 1024 up"),
+        (r#"{ "write": ["$HOME/a"] }"#, "must be one path"),
+        (r#"{ "variables": ["KEY=hush"] }"#, "`KEY` must be a variable's name alone"),
+    ];
+    for (sandbox, words) in cases {
+        let failure = Config::parse("c.json", &format!(r#"{{ "sandbox": {sandbox} }}"#)).unwrap_err().to_string();
+        assert!(failure.contains(words), "{failure}");
+    }
+    Config::parse("c.json", r#"{ "sandbox": { "domains": ["*.example.com", "a.example.com:8443", "*"] } }"#).unwrap();
+}
+
+#[test]
+fn without_walls_a_builder_may_run_aliases_file_commands_and_reads_of_git() {
+    let allowed = allowed_without_walls(&["npm run lint && npm run test".into()]);
+    for start in ["npm run lint", "npm test", "npm run", "mv", "git log"] {
+        assert!(allowed.iter().any(|line| line == start), "{start}");
+    }
+    assert!(!allowed.iter().any(|line| ["git", "git commit", "cargo test"].contains(&line.as_str())));
+    assert!(allowed_without_walls(&[]).is_empty());
+}
+
+#[test]
+fn a_long_log_keeps_its_cause_and_its_result() {
+    let log = format!("npm error Missing: pear from lock file\n{}exit 1", "usage: é\n".repeat(2000));
+    let kept = head_and_tail(&log, 3000);
+    assert!(kept.starts_with("npm error Missing: pear") && kept.ends_with("exit 1") && kept.len() < 3100);
+}
