@@ -21,7 +21,7 @@ const fromSystem = {
     { program: "openssl", flag: "version", name: "openssl" },
     ...(process.platform === "linux" ? forTheSandbox : []),
   ],
-  native: [{ program: "git-crypt", flag: "--version", name: "git-crypt" }],
+  native: [{ program: "git-crypt", flag: "version", name: "git-crypt" }],
 };
 
 const hostsPrefix = path.join(cache, "hosts");
