@@ -158,7 +158,7 @@ pub struct Reviewers {
     pub model_overrides: BTreeMap<String, String>,
     /// The model of each tier.
     pub tier_map: BTreeMap<String, String>,
-    /// The files that are web components. Default: `apps/web/**/*.{tsx,jsx}`.
+    /// The files that are web components. Default: `**/*.{tsx,jsx,vue,svelte}`.
     pub web_component_globs: Option<Vec<String>>,
 }
 

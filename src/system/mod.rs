@@ -14,5 +14,3 @@ pub mod repairs;
 pub mod stale_locks;
 pub mod store;
 pub mod tasks;
-
-pub use self::store as stored;

@@ -8,7 +8,7 @@ use crate::base::{paths, text};
 use crate::project::left_out;
 use crate::system::git::LOCAL_EXCLUDES;
 use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
-use crate::system::{files, places, stored};
+use crate::system::{files, places, store};
 
 /// How many files make a folder crowded.
 const CROWD: usize = 100;
@@ -208,11 +208,11 @@ impl SetUp<'_> {
     }
 
     async fn ledger(self) -> Result<Ledger> {
-        Ok(stored::read(self.worktree.machine(), &self.ledger_file()).await?.unwrap_or_default())
+        Ok(store::read(self.worktree.machine(), &self.ledger_file()).await?.unwrap_or_default())
     }
 
     async fn save(self, ledger: &Ledger) -> Result<()> {
-        stored::write(self.worktree.machine(), &self.ledger_file(), ledger).await
+        store::write(self.worktree.machine(), &self.ledger_file(), ledger).await
     }
 
     fn ledger_file(self) -> String {

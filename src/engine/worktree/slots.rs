@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::failure::Result;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::system::{files, lock, stored};
+use crate::system::{files, lock, store};
 
 pub const VARIABLE: &str = "THIRDSHIFT_SLOT";
 
@@ -23,7 +23,7 @@ async fn take_unlocked(machine: &dyn Machine, repository: &Repository, dir: &str
     let file_of = |slot: u32| repository.state(&format!("slots/{slot}.json"));
     let mut next = 1;
     let mut first_free = None;
-    while let Some(Slot { worktree }) = stored::read(machine, &file_of(next)).await? {
+    while let Some(Slot { worktree }) = store::read(machine, &file_of(next)).await? {
         if worktree == dir {
             return Ok(next);
         }
@@ -33,6 +33,6 @@ async fn take_unlocked(machine: &dyn Machine, repository: &Repository, dir: &str
         next += 1;
     }
     let slot = first_free.unwrap_or(next);
-    stored::write(machine, &file_of(slot), &Slot { worktree: dir.into() }).await?;
+    store::write(machine, &file_of(slot), &Slot { worktree: dir.into() }).await?;
     Ok(slot)
 }
