@@ -81,3 +81,19 @@ fn intake_at_a_terminal_writes_a_minimal_record_that_follows_the_item_until_it_i
     assert_has(&visit.shown(), "The item has changed");
     assert_eq!(terminal(&machine).cli(&["intake"]), Exit::Usage);
 }
+
+#[test]
+fn a_tickets_source_is_stored_as_its_number_or_as_null() {
+    use thirdshift::rules::decisions::{Source, TicketSource};
+    for (stored, expected) in [
+        (
+            r##"{"from":"ticket","name":"#7","number":7,"url":"https://github.com/o/r/issues/7"}"##,
+            TicketSource::GitHub(7),
+        ),
+        (r#"{"from":"ticket","name":"SHOP-7","number":null,"url":""}"#, TicketSource::Jira),
+    ] {
+        let source: Source = serde_json::from_str(stored).unwrap();
+        assert!(matches!(&source, Source::Ticket(ticket) if ticket.source == expected));
+        assert_eq!(serde_json::to_string(&source).unwrap(), stored);
+    }
+}

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Ticket, layout};
+use super::{Ticket, TicketSource, layout};
 use crate::base::paths;
 use crate::base::text::sha256;
 use crate::rules::backlog::{Backlog, Kind, UnitId};
@@ -73,6 +73,18 @@ impl Item {
         if let Source::Ticket(ticket) = &self.source { Some(ticket) } else { None }
     }
 
+    /// Its number, if it is a GitHub issue.
+    pub fn github_issue(&self) -> Option<u64> {
+        match self.ticket()?.source {
+            TicketSource::GitHub(number) => Some(number),
+            TicketSource::Jira => None,
+        }
+    }
+
+    pub fn is_from_jira(&self) -> bool {
+        self.ticket().is_some_and(|ticket| ticket.source == TicketSource::Jira)
+    }
+
     pub fn conversation_key(title: &str, session: &str) -> String {
         marked(&slug(title), &format!("{session}\n{title}"))
     }
@@ -101,7 +113,7 @@ impl Item {
     pub fn argument(&self) -> &str {
         match (&self.source, &self.spec) {
             (Source::Spec, Some(Spec { path: Some(path), .. })) => path,
-            (Source::Ticket(Ticket { name, number: None, .. }), _) => name,
+            (Source::Ticket(Ticket { name, source: TicketSource::Jira, .. }), _) => name,
             _ => &self.key,
         }
     }

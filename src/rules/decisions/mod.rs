@@ -21,5 +21,5 @@ pub use self::item::{BacklogItems, Item, Source, Spec};
 pub use self::record::Record;
 pub use self::rigor::Stage;
 pub use self::terms::{Base, Choices, Delivery, Destination, Permissions, Terms, fingerprint_of};
-pub use self::ticket::{Listing, Posted, RecordFault, Seal, Ticket};
+pub use self::ticket::{Listing, Posted, RecordFault, Seal, Ticket, TicketSource};
 pub use crate::rules::config::Rigor;

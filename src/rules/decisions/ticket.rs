@@ -6,16 +6,25 @@ use serde::{Deserialize, Serialize};
 
 use super::{Choices, Record};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Ticket {
     /// `#42` or `SHOP-7`.
     pub name: String,
-    /// Only a GitHub issue has these.
-    pub number: Option<u64>,
+    #[serde(rename = "number")]
+    pub source: TicketSource,
+    /// Empty for a JIRA ticket.
     pub url: String,
     /// How a GitHub issue stood when this process read it. It is never stored, so no file can stand in for it.
     #[serde(skip)]
     pub listing: Option<Rc<Listing>>,
+}
+
+/// It is stored as the issue's number, or as null.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum TicketSource {
+    GitHub(u64),
+    Jira,
 }
 
 #[derive(Debug, Clone)]

@@ -9,7 +9,7 @@ use super::replies::{self, Event, EventKind, Label, State};
 use super::{GitHub, markdown};
 use crate::base::failure::{Failure, Result};
 use crate::base::text::one_line;
-use crate::rules::decisions::{Item, Ticket};
+use crate::rules::decisions::{Item, Ticket, TicketSource};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Issue {
@@ -54,7 +54,7 @@ impl Issue {
     pub fn item(&self) -> Item {
         let ticket = Ticket {
             name: format!("#{}", self.number),
-            number: Some(self.number),
+            source: TicketSource::GitHub(self.number),
             url: self.url.clone(),
             listing: None,
         };

@@ -8,7 +8,7 @@ use super::{Proposal, records};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::project::Project;
 use crate::rules::config::TrackerKind;
-use crate::rules::decisions::{Choices, Item, Listing, Posted, Record, RecordFault, Terms, Ticket};
+use crate::rules::decisions::{Choices, Item, Listing, Posted, Record, RecordFault, Terms, Ticket, TicketSource};
 use crate::system::context::Context;
 use crate::system::files;
 use crate::system::git::{Git, Push};
@@ -95,7 +95,7 @@ pub async fn listed(github: &GitHub, project: &Project, issue: &Issue) -> Result
 
 /// With no record yet, its text is empty: only an intake can fill it.
 async fn from_jira(context: &Context, project: &Project, key: String) -> Result<Item> {
-    let ticket = Ticket { name: key.clone(), ..Ticket::default() };
+    let ticket = Ticket { name: key.clone(), source: TicketSource::Jira, url: String::new(), listing: None };
     let unread = Item::of_ticket(ticket.clone(), &key, "");
     let Some((_, text)) = records::read(&*context.machine, project, &unread).await? else { return Ok(unread) };
     let Record { title, item_text, .. } = Record::parse(&text).0;
@@ -221,7 +221,7 @@ pub fn listing(item: &Item) -> Option<&Listing> {
 }
 
 fn number(item: &Item) -> u64 {
-    item.ticket().and_then(|ticket| ticket.number).unwrap_or_default()
+    item.github_issue().unwrap_or_default()
 }
 
 fn closed(item: &Item) -> Failure {

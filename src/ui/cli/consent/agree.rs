@@ -108,8 +108,7 @@ async fn revoke(context: &Context, project: &Project, typed: &str) -> Result<Exi
     for item in named {
         let title = one_line(&item.title);
         let (stood, work) = store.revoke(&item.key).await?;
-        let is_on_ticket =
-            item.ticket().is_some_and(|ticket| ticket.number.is_some()) && project.config.tracker.writes != Some(false);
+        let is_on_ticket = item.github_issue().is_some() && project.config.tracker.writes != Some(false);
         let was_queued = is_on_ticket && tickets::dequeue(context, project, &item).await?;
         context.console.out(&match (stood || was_queued, work) {
             (false, work) if work.is_empty() => format!("\"{title}\" was not agreed.\n"),

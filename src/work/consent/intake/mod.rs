@@ -9,7 +9,7 @@ use crate::base::hosts::{HostName, Session};
 use crate::base::text::{count, one_line, section, tail};
 use crate::project::Project;
 use crate::rules::decisions::submission::Submission;
-use crate::rules::decisions::{Item, Record, Source, Ticket};
+use crate::rules::decisions::{Item, Record, Source, Ticket, TicketSource};
 use crate::rules::knowledge::{Audience, Knowledge};
 use crate::system::context::Context;
 use crate::system::files;
@@ -34,7 +34,7 @@ pub async fn begin(
     };
     project.require_repository()?;
     context.console.brief_agent(&brief(context, project, session, item).await?);
-    let is_jira = item.and_then(Item::ticket).is_some_and(|ticket| ticket.number.is_none());
+    let is_jira = item.is_some_and(Item::is_from_jira);
     let only_reads_jira = is_jira && project.config.tracker.writes != Some(true);
     let intake = OpenIntake { key: item.map(|item| item.key.clone()), answers: Vec::new(), then, only_reads_jira };
     witness.set_intake(&session.id, Some(intake));
@@ -124,7 +124,7 @@ async fn item_of(context: &Context, project: &Project, session: &Session, submis
             Err(unsaved("Pass the ticket's text as `spec`."))
         }
         (Some(item), None) => Ok(item),
-        (Some(Item { source: Source::Ticket(ticket @ Ticket { number: None, .. }), .. }), Some(spec)) => {
+        (Some(Item { source: Source::Ticket(ticket @ Ticket { source: TicketSource::Jira, .. }), .. }), Some(spec)) => {
             let title = crate::rules::decisions::layout::first_heading(&spec)
                 .ok_or_else(|| unsaved("`spec` needs a # title."))?;
             Ok(Item::of_ticket(ticket, &title, spec.trim()))
@@ -163,7 +163,7 @@ async fn brief(context: &Context, project: &Project, session: &Session, item: Op
     let name = one_line(&name_of(context, project, item));
     parts.push(format!("Pass `{name}` as `item`. Its text:\n<item>\n{}\n</item>", item.text()));
     if let Some(ticket) = item.ticket() {
-        parts.extend(ticket.number.is_none().then(|| include_str!("jira.md").replace("{key}", &ticket.name)));
+        parts.extend(item.is_from_jira().then(|| include_str!("jira.md").replace("{key}", &ticket.name)));
         parts.push(include_str!("ticket.md").into());
         let said = ticket.listing.iter().flat_map(|listing| &listing.discussion);
         let said: String = said.map(|(author, text)| format!("{author}: {}\n\n", text.trim())).collect();

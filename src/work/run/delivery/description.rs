@@ -3,7 +3,7 @@
 use super::RunEnd;
 use crate::base::text::{clip, count, one_line, span};
 use crate::project::redact::Redactor;
-use crate::rules::decisions::{Base, Ticket};
+use crate::rules::decisions::{Base, Ticket, TicketSource};
 use crate::trackers::github::Place;
 use crate::trackers::github::markdown::{cell, fenced, inert};
 use crate::work::run::summary::describe_flakes;
@@ -19,7 +19,7 @@ pub fn title(job: &RunJob) -> String {
     let item = &job.terms.item;
     let title = one_line(&item.title);
     match item.ticket() {
-        Some(Ticket { name, number: None, .. }) if !title.contains(name) => format!("{name}: {title}"),
+        Some(Ticket { name, source: TicketSource::Jira, .. }) if !title.contains(name) => format!("{name}: {title}"),
         _ => title,
     }
 }
@@ -40,7 +40,7 @@ impl Description<'_> {
     /// For a new pull request.
     pub fn fresh(&self) -> String {
         let closes = match self.job.terms.item.ticket() {
-            Some(Ticket { number: Some(number), .. }) => format!("Closes #{number}\n\n"),
+            Some(Ticket { source: TicketSource::GitHub(number), .. }) => format!("Closes #{number}\n\n"),
             Some(Ticket { name, .. }) => format!("### Jira Items\n\nCloses [{name}]\n\n"),
             None => String::new(),
         };

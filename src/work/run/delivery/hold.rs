@@ -162,7 +162,7 @@ impl Link {
     }
 
     fn issue_number(&self) -> Option<u64> {
-        self.job.terms.item.ticket()?.number
+        self.job.terms.item.github_issue()
     }
 
     fn writes_to_ticket(&self) -> bool {

@@ -52,8 +52,7 @@ pub struct ThroughGitHub {
 
 impl ThroughGitHub {
     pub fn is_needed(job: &RunJob) -> bool {
-        job.terms.destination.remote().is_some()
-            || job.terms.item.ticket().is_some_and(|ticket| ticket.number.is_some())
+        job.terms.destination.remote().is_some() || job.terms.item.github_issue().is_some()
     }
 
     async fn open(&self, run: &Run, job: &RunJob) -> Result<Rc<Link>> {
