@@ -155,7 +155,8 @@ fn a_star_in_a_lanes_glob_crosses_folders() {
         ("*.sql", "db.sql/notes.md", false),
         ("db/*.sql", "old/db/pears.sql", false),
     ] {
-        let lane = Check { when: vec![glob.into()], ..Check::new("schema", "true", CheckKind::Verify) };
+        let mut lane = Check::new("schema", "true", CheckKind::Verify);
+        lane.when = vec![glob.into()];
         assert_eq!(lane.applies(&[path]), runs, "{glob} and {path}");
     }
 }
