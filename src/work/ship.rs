@@ -135,7 +135,7 @@ async fn merged_units(
                 if let Some((_, commit)) = trailers.iter().find(|(own, _)| *own == title)
                     && !has_shipped(&title)
                     && namesakes(backlog, backlog.name(id)).len() == 1
-                    && merges::has_arrived(git, &BacklogItems::new(backlog, "").key(id), &title, commit).await?
+                    && merges::has_arrived(git, BacklogItems::new(backlog, "").key(id), &title, commit).await?
                 {
                     merged.push((id, commit.clone()));
                 }
