@@ -81,11 +81,7 @@ test("in a run the copy has the install, and a reproduced finding costs a review
   const build = building(() => ({ "sum.js": flawed }));
   const agent = await scriptedAgent(box, (request) => review(request) ?? build(request));
   const summary = await summaryOf(box, await accepted(box, ["Add sums", "--rigor", "standard"]));
-  assert.equal(
-    summary.terminal,
-    "approved",
-    JSON.stringify([roles(agent), summary.outcome, summary.review?.findings], null, 1),
-  );
+  assert.equal(summary.terminal, "approved", JSON.stringify([summary.outcome, agent.requests.at(-1).task]));
   assert.deepEqual(roles(agent).slice(roles(agent).lastIndexOf("builder") + 1), ["reviewer", "fixer", "reviewer"]);
   assert.ok(!fs.existsSync(`${box.dir}-worktrees`));
 });
