@@ -12,14 +12,13 @@ children() {
 }
 family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
 `;
-// It reads lists of process ids, and its input closes only when we are gone.
+// It reads lists of process ids, and its input closes only when we are gone. It asks nobody to end, since Claude Code
+// goes on making requests while it shuts down.
 const watchdog = `${family}
 while read -r line; do watched=$line; done
 [ -n "$watched" ] || exit 0
-all=$(family $watched)
-kill -s TERM -- $all
-sleep 0.2
-kill -s KILL -- $all $(family $watched)
+for pid in $watched; do kill -s STOP -- "-$pid"; done
+kill -s KILL -- $(family $watched)
 `;
 const options = { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } };
 

@@ -128,3 +128,21 @@ test("Claude Code: without StopFailure, the transcript says why a turn failed", 
   await ui.waitFor("The shift has ended: the task is done.");
   assert.match(box.log(), /the quota resets/);
 });
+
+test("a shift on a subscription is armed with no limit on money", async (t) => {
+  const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy", CLAUDE_CODE_SUBSCRIPTION_TYPE: "max" };
+  const box = await shiftBox(t, { env });
+  const headers = {
+    "anthropic-ratelimit-unified-status": "allowed",
+    "anthropic-ratelimit-unified-5h-utilization": "0.1",
+    "anthropic-ratelimit-unified-5h-reset": `${Math.floor(Date.now() / 1000) + 3600}`,
+  };
+  const say = (text) => ({ text, headers });
+  box.model.script = () => say(box.continuations().length < 3 ? "One more step." : "[task done]");
+  const ui = await box.claude.open();
+  await ui.enter("Begin.");
+  await ui.waitFor("One more step.");
+  await ui.enter("/thirdshift:shift for 2h");
+  await ui.waitFor("At most 200 turns a session, billed to your Claude subscription.");
+  assert.equal((await box.ended()).ending, "done");
+});
