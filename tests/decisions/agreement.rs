@@ -42,7 +42,7 @@ Waiting list (feature)
   Decisions  none
   Gates      none
   Open       none
-  Rigor      light: skips spec review, plan, plan review, verify, docs, lore
+  Rigor      light: build, checks and proof, one review; it never grows
   Commands   test: npm run test
   Sandbox    writes stay in the worktree; no credentials; the network is package registries
   Agents may run any command inside the sandbox; no git writes

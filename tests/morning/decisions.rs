@@ -75,7 +75,10 @@ fn the_report_gives_the_evidence_and_each_decision_is_tracked_fixed_or_applied_o
     assert_matches(scene.calls_to("chronicler")[0].shared(), "A check was red: test");
     let report = scene.cli(&["report"]).stdout;
     let head = &summary.text("head")[..10];
-    assert_matches(&report, &format!("Checks: test green at {head}\n  Review: passed with nothing to fix"));
+    assert_matches(
+        &report,
+        &format!("Checks: test green at {head}\n  Proof: not proven.*\n  Review: passed with nothing to fix"),
+    );
     assert_matches(
         &report,
         r"(?s)Cost: \d+ calls, \$0\.\d\d.*question: Round.*Learned.*Run check.sh before you finish.\n$",

@@ -163,7 +163,7 @@ fn stamps_and_git_say_where_an_item_already_stands() {
     let adopted = run(&scene, &[]);
     adopted.assert_ended(0, "approved");
     assert_eq!(scene.counts(), json!({ "reviewer": 1 }));
-    assert_eq!(scene.git(&["log", "-1", "--format=%B", BRANCH]), "Complete Add sums\n\nShips: Add sums");
+    assert_matches(&scene.git(&["log", "-1", "--format=%B", BRANCH]), "(?s)^Complete Add sums\n.*\nShips: Add sums$");
     assert_matches(&adopted.stderr, "starting at checks: thirdshift/add-sums already changes 1 file");
 }
 
@@ -222,6 +222,7 @@ fn a_project_below_the_top_of_its_repository_with_no_git_identity_is_built_and_c
 fn two_runs_take_turns_at_the_checks_each_in_its_own_slot() {
     let check = r#"mkdir "$HOME/busy" && echo $THIRDSHIFT_SLOT >> "$HOME/slots" && sleep 0.3 && rmdir "$HOME/busy""#;
     let scene = project(&[(CONFIG, &config(json!({ "commands": { "app": { "test": check } } })))]);
+    scene.cast(Cast::building(|call| call.write(&format!("{}.js", call.item()), GOOD)));
     let runs = ["Add sums", "Add totals"].map(|item| scene.start_run(&[item, "--rigor", "light", "--json"]));
     for running in &runs {
         scene.finish(running).assert_ended(0, "approved");

@@ -7,6 +7,7 @@ use super::resolution::{Resolution, Resolved};
 use super::{join, some_files};
 use crate::base::failure::Result;
 use crate::base::text::tail;
+use crate::engine::checks::in_worktree;
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::{Folder, Run};
 use crate::engine::worktree::{Site, Worktree};
@@ -15,7 +16,6 @@ use crate::system::git::{Git, Merge, RefName};
 use crate::system::places::Repository;
 use crate::work::branches::lineage::{self, Lineage};
 use crate::work::branches::{self, BranchFate, DeliveredBranch};
-use crate::work::night::proof::in_worktree;
 use crate::work::run::{RunJob, RunSummary};
 
 /// How much of a red check's log is shown.
