@@ -94,6 +94,22 @@ pub fn shell(machine: &dyn Machine, cwd: &str, line: &str) -> Command {
     }
 }
 
+/// It starts no process.
+pub async fn is_on_path(machine: &dyn Machine, program: &str) -> bool {
+    let facts = machine.facts();
+    let (separator, endings): (_, &[&str]) =
+        if facts.platform == Platform::Windows { (';', &[".exe", ".cmd"]) } else { (':', &[""]) };
+    for dir in facts.var("PATH").or(facts.var("Path")).unwrap_or_default().split(separator) {
+        for ending in endings {
+            let path = paths::join(&paths::from_native(dir, facts.platform), &format!("{program}{ending}"));
+            if machine.stat(&path).await.is_ok() {
+                return true;
+            }
+        }
+    }
+    false
+}
+
 /// Our own CLI with these arguments.
 pub fn thirdshift<S: Into<String>>(machine: &dyn Machine, cwd: &str, args: impl IntoIterator<Item = S>) -> Command {
     let facts = machine.facts();

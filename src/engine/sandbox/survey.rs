@@ -8,6 +8,7 @@ use crate::base::{paths, text};
 use crate::rules::sandbox::{self, Format, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings, Variables};
 use crate::system::machine::Machine;
 use crate::system::places;
+use crate::system::process::is_on_path;
 
 /// The places of one enclosure, and what is slow to find out and does not change.
 pub struct Survey {
@@ -81,7 +82,7 @@ impl Survey {
         }
         let mut installed = Vec::new();
         for program in PACKAGE_TOOLS.iter().flat_map(|tool| tool.programs) {
-            if is_installed(machine, program).await {
+            if is_on_path(machine, program).await {
                 installed.push(program.to_string());
             }
         }
@@ -93,15 +94,6 @@ impl Survey {
 pub fn variables(machine: &dyn Machine) -> Variables {
     let set = machine.facts().env.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
     set.filter(|(_, value)| !value.is_empty()).collect()
-}
-
-pub async fn is_installed(machine: &dyn Machine, program: &str) -> bool {
-    for folder in machine.facts().var("PATH").unwrap_or_default().split(':') {
-        if machine.stat(&paths::join(folder, program)).await.is_ok() {
-            return true;
-        }
-    }
-    false
 }
 
 /// The ports on which this machine has a server. Only Linux keeps its servers out of reach.

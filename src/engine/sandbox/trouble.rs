@@ -1,12 +1,12 @@
 //! Why the walls cannot stand on this machine, and the remedy. There is no falling back to work without them.
 
-use super::survey::is_installed;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::platform::Platform;
 use crate::base::text;
 use crate::project::user_config::UserConfig;
 use crate::system::files;
 use crate::system::machine::Machine;
+use crate::system::process::is_on_path;
 
 /// Each program that the library needs on Linux, and its package.
 const PROGRAMS: [(&str, &str); 3] = [("bwrap", "bubblewrap"), ("socat", "socat"), ("bash", "bash")];
@@ -21,7 +21,7 @@ pub async fn check_programs(machine: &dyn Machine) -> Result<()> {
     }
     let mut missing = Vec::new();
     for (program, package) in PROGRAMS {
-        if !is_installed(machine, program).await {
+        if !is_on_path(machine, program).await {
             missing.push(package);
         }
     }

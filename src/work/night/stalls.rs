@@ -4,13 +4,12 @@ use strum::IntoEnumIterator;
 
 use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
-use crate::base::paths;
-use crate::base::platform::Platform;
 use crate::engine::agents::back_end;
 use crate::project::Project;
 use crate::project::user_config::UserConfig;
 use crate::rules::checks::{CheckKind, Routine};
 use crate::system::machine::Machine;
+use crate::system::process::is_on_path;
 
 /// A missing host or login.
 pub async fn of_agents(machine: &dyn Machine, wanted: Option<BackEndName>) -> Result<Option<String>> {
@@ -37,19 +36,4 @@ pub fn of_project(project: &Project, routine: &Routine) -> Vec<String> {
         (!has_checks, "There are no checks, so nothing would be delivered. `thirdshift onboard` sets them up."),
     ];
     stalls.into_iter().filter(|(is_so, _)| *is_so).map(|(_, stall)| stall.into()).collect()
-}
-
-async fn is_on_path(machine: &dyn Machine, program: &str) -> bool {
-    let facts = machine.facts();
-    let (separator, endings): (_, &[&str]) =
-        if facts.platform == Platform::Windows { (';', &[".exe", ".cmd"]) } else { (':', &[""]) };
-    for dir in facts.var("PATH").or(facts.var("Path")).unwrap_or_default().split(separator) {
-        for ending in endings {
-            let path = paths::join(&paths::from_native(dir, facts.platform), &format!("{program}{ending}"));
-            if machine.stat(&path).await.is_ok() {
-                return true;
-            }
-        }
-    }
-    false
 }
