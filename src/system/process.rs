@@ -48,6 +48,12 @@ impl Output {
         false
     }
 
+    /// Some tools colour their output even in a pipe.
+    pub fn without_colours(self) -> Self {
+        let plain = |text: &str| anstream::adapter::strip_str(text).to_string();
+        Self { stdout: plain(&self.stdout), stderr: plain(&self.stderr), ..self }
+    }
+
     pub fn without(self, secrets: &Secrets) -> Self {
         Self { stdout: secrets.redact(&self.stdout), stderr: secrets.redact(&self.stderr), ..self }
     }

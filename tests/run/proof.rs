@@ -49,6 +49,21 @@ fn a_test_that_fails_before_and_passes_after_proves_a_small_item_with_two_agents
 }
 
 #[test]
+fn a_test_with_the_name_of_its_source_file_is_laid_over_alone() {
+    let test = "grep 'a + b' lib/sum.js || { printf '\\033[31mdoes not add\\033[0m\\n'; exit 1; }\n";
+    let files = [("lib/sum.js", GOOD), ("checks/sum.js", test), ("lib/__pycache__/sum.pyc", "")];
+    for on_the_base in ["lib/sum.js", "lib/other.js"] {
+        let scene = project(&[(on_the_base, FLAWED), (".gitignore", "*.pyc\n")]);
+        let named = names("sh checks/sum.js 2>/dev/null", &["checks/sum.js"]);
+        scene.cast(Cast::writing(&files).changing("builder", move |_, reply| reply["test"] = named.clone()));
+        let summary = run(&scene, &[]);
+        assert_eq!(summary["proof"]["proven"], true, "{summary}");
+        assert_eq!(summary["proof"]["tests"][0]["onBase"]["output"], "does not add\nIt exited with 1.");
+        assert_eq!(summary["followUps"], json!([]), "Python's cache is nothing to decide on");
+    }
+}
+
+#[test]
 fn a_test_that_shows_nothing_goes_back_once_and_is_never_proof() {
     let cases = [
         (EMPTY_TEST, names(COMMAND, &["sum.check"]), "passes without the change too"),

@@ -52,7 +52,7 @@ impl Run {
             self.append(Entry::Exited { pid }).await?;
         }
         // All that a check, an install or an agent prints enters here, before any of it is cut or stored.
-        heard.map(|_| output.without(&self.secrets()))
+        heard.map(|_| output.without_colours().without(&self.secrets()))
     }
 }
 

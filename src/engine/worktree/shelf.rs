@@ -98,6 +98,9 @@ impl Shelf<'_> {
     }
 
     async fn is_a_tools_folder(self, path: &str) -> Result<bool> {
+        if path.split('/').any(|name| name == "__pycache__") {
+            return Ok(true);
+        }
         if !path.ends_with('/') {
             return Ok(false);
         }

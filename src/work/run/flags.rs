@@ -163,9 +163,13 @@ fn skips_a_test(line: &str) -> bool {
 }
 
 /// Whether a command line names the file or the script.
-pub(super) fn names(lines: &[String], name: &str) -> bool {
-    let mut words = lines.iter().flat_map(|line| line.split(|c: char| c.is_whitespace() || ";&|()'\"=".contains(c)));
-    words.any(|word| paths::file_name(word) == name)
+fn names(lines: &[String], name: &str) -> bool {
+    lines.iter().flat_map(|line| words(line)).any(|word| paths::file_name(word) == name)
+}
+
+/// The words of a command line, any of which may be a path.
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| c.is_whitespace() || ";&|()'\"=".contains(c)).filter(|word| !word.is_empty())
 }
 
 pub(super) fn is_test(path: &str) -> bool {

@@ -18,7 +18,7 @@ use crate::project::verify;
 use crate::rules::checks::CheckKind;
 use crate::rules::proof::{NamedTest, Proof, TestResult, TestRun, TriedTest};
 use crate::rules::review::Row;
-use crate::system::git::Change;
+use crate::system::git::{Change, ChangeKind};
 use crate::system::process::Output;
 
 /// How much of each of a test's streams is kept: its end.
@@ -146,12 +146,17 @@ impl<'a> Prover<'a> {
     async fn files_to_lay_over(self, test: &NamedTest) -> Result<Vec<Change>> {
         let Builder { setting, worktree, .. } = self.builder;
         let named: Vec<String> = test.files.iter().filter_map(|file| self.path_from_top(file)).collect();
-        let command = std::slice::from_ref(&test.command);
+        let in_command: Vec<String> = flags::words(&test.command).filter_map(|word| self.path_from_top(word)).collect();
         let mut changes = worktree.git().changes(&setting.job.base().commit, &worktree.head()).await?;
-        changes.retain(|Change { path, .. }| {
+        changes.retain(|Change { path, kind, .. }| {
+            // The command may start with a `cd`. Only a new file is known by its name alone: `lib/a.js` is not `test/a.js`.
+            let is_namesake = |word: &String| paths::file_name(word) == paths::file_name(path);
+            let is_new_namesake =
+                *kind == ChangeKind::Added && in_command.iter().any(is_namesake) && !named.iter().any(is_namesake);
             named.iter().any(|file| file.is_empty() || paths::below(file, path).is_some())
                 || flags::is_test(path)
-                || flags::names(command, paths::file_name(path))
+                || in_command.contains(path)
+                || is_new_namesake
         });
         Ok(changes)
     }
