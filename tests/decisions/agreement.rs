@@ -185,6 +185,8 @@ fn any_other_change_asks_again_and_shows_the_difference() {
             r#"{ "permissions": { "allow": ["Bash"] } }"#.into(),
             "+ allows: \"Bash\"",
         ),
+        ("/repo/.claude/thirdshift.json", r#"{ "sandbox": { "ports": [5432] } }"#.into(), "+ opens: \"ports: 5432\""),
+        ("/home/user/.config/thirdshift/config.json", r#"{ "sandbox": false }"#.into(), "+ runs without the sandbox"),
         ("/repo/.git/head", "b".repeat(40), "+ base: main at bbbb"),
     ];
     for (path, text, difference) in changes {
