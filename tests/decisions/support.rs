@@ -27,7 +27,7 @@ pub fn project() -> MemoryMachine {
         let settings = command.argv[1..].chunks(2).take_while(|pair| pair[0] == "-c").count();
         let stdout = match command.argv[1 + 2 * settings].as_str() {
             "rev-parse" => files.text("/repo/.git/head").unwrap(),
-            "symbolic-ref" => "main".into(),
+            "symbolic-ref" => "refs/heads/main".into(),
             "status" => "?? notes.txt\0".into(),
             _ => String::new(),
         };
