@@ -1,8 +1,8 @@
 //! Ignored settings, such as `.env`, stay out of a worktree. Where a command then fails, they are offered.
 
-use super::secrets::EXAMPLE_ENDINGS;
 use crate::base::failure::Result;
 use crate::base::paths;
+use crate::base::secrets::EXAMPLE_ENDINGS;
 use crate::base::text::one_line;
 use crate::rules::checks::Routine;
 use crate::system::git::Git;

@@ -3,7 +3,7 @@
 use super::Project;
 use crate::base::failure::Result;
 use crate::base::paths;
-use crate::base::secrets::Secrets;
+use crate::base::secrets::{Secrets, is_environment_file};
 use crate::rules::checks::Routine;
 use crate::system::git::Git;
 use crate::system::machine::{Facts, FileKind, Machine, found};
@@ -12,8 +12,6 @@ use crate::system::machine::{Facts, FileKind, Machine, found};
 const LARGEST_FILE: u64 = 256 << 10;
 /// A folder with more files is a tool's own, such as `node_modules`.
 const MOST_FILES: usize = 100;
-/// They end the name of a file that shows which settings there are, with harmless values.
-pub const EXAMPLE_ENDINGS: [&str; 4] = [".example", ".sample", ".template", ".dist"];
 
 /// The secrets of the project in `root`. What `commit` holds is public already.
 pub async fn gather(machine: &dyn Machine, root: &str, routine: &Routine, commit: &str) -> Result<Secrets> {
@@ -60,15 +58,6 @@ fn learn_environment(facts: &Facts, secrets: &mut Secrets) {
     for (name, value) in &facts.env {
         secrets.learn_unpassed(name, value.as_deref().unwrap_or_default());
     }
-}
-
-fn is_environment_file(path: &str) -> bool {
-    let name = paths::file_name(path);
-    let is_example = EXAMPLE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    let is_settings =
-        name.ends_with(".env") || name == ".envrc" || name.starts_with(".env.") || name.starts_with(".dev.vars");
-    // Some people call their virtual environment `.env`.
-    is_settings && !is_example && !path.ends_with('/')
 }
 
 /// The file at `path`, or those in the folder there.

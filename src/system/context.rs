@@ -74,9 +74,9 @@ impl Context {
 
     /// Whether an agent's shell started our process, going by the variables that the hosts and we set there.
     pub fn agent_shell(&self) -> bool {
-        let marks =
+        let variables =
             ["CLAUDE_CODE_SESSION_ID", crate::base::hosts::SESSION_VARIABLE, crate::base::hosts::AGENT_VARIABLE];
-        self.caller == Caller::Process && marks.iter().any(|name| self.machine.facts().var(name).is_some())
+        self.caller == Caller::Process && variables.iter().any(|name| self.machine.facts().var(name).is_some())
     }
 
     /// Refuses an agent `what`, since nothing else would put it to a person.

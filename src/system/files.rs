@@ -33,8 +33,8 @@ pub fn decode_edited(path: &str, bytes: Vec<u8>, mebibytes: u64) -> Result<Strin
         let line = memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1;
         return Err(Failure::usage(format!(
             "{path}:{line}: this file is not UTF-8: it has zero bytes, as in the UTF-16 that PowerShell's > and >> \
-             write. Save it as UTF-8 and try again."
-        )));
+             write."
+        )).hint("Save it as UTF-8 and try again."));
     }
     decode(path, bytes)
 }

@@ -52,7 +52,7 @@ pub trait Machine {
 
     /// Accepts HTTP requests. Port 0 means any free one. Only our own process can: a plugin starts the CLI.
     async fn listen(&self, _address: &str, _port: u16) -> MachineResult<Box<dyn Listener>> {
-        Err(MachineError { kind: MachineErrorKind::Other, message: "this host has no network".into() })
+        Err(MachineError { kind: MachineErrorKind::Other, message: "only the command line can serve pages".into() })
     }
 }
 
@@ -127,7 +127,7 @@ impl Facts {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Tsify)]
 pub struct WriteOptions {
     pub mode: WriteMode,
-    /// Unix permission bits for a new file, where the host can set them.
+    /// Unix permission bits for a new file, where the machine can set them.
     pub permissions: Option<u32>,
 }
 

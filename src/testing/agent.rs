@@ -27,7 +27,7 @@ pub struct ScriptedAgent {
 }
 
 impl ScriptedAgent {
-    /// Makes `script` play every role, and the only program on `host`. To have other programs too, call
+    /// Makes `script` play every role, and the only program on `machine`. To have other programs too, call
     /// [`Self::play`] from a script of your own.
     pub fn install(machine: &MemoryMachine, script: impl Fn(&Value) -> ScriptedRun + 'static) -> Self {
         machine.put(&UserConfig::path(machine), json!({ "agents": { "command": LINE } }).to_string());

@@ -8,8 +8,8 @@ fn check(cases: &str, respell: impl Fn(&str) -> String) {
     for case in serde_json::from_str::<Vec<Value>>(cases).unwrap() {
         let files = case["files"].as_object().unwrap().iter();
         let files: Vec<_> = files.map(|(path, text)| (path.as_str(), respell(text.as_str().unwrap()))).collect();
-        let host = project(files.iter().map(|(path, text)| (*path, text.as_str())));
-        assert_eq!(classification(&host), case["expect"], "{}: {files:?}", case["name"]);
+        let machine = project(files.iter().map(|(path, text)| (*path, text.as_str())));
+        assert_eq!(classification(&machine), case["expect"], "{}: {files:?}", case["name"]);
     }
 }
 

@@ -170,10 +170,10 @@ fn a_slices_gate_counts_wherever_it_stands_and_leaves_with_its_target() {
             let text = format!("{LOGIN}### A\n\n**Slices:**\n\n{slices}\n\n{NONE}");
             let units = ["Login", "A: Two", "A: Three < Login"];
             features(&text, &if next.is_empty() { vec![units[0], units[2]] } else { units.to_vec() }, &[]);
-            let host = backlog([("FEATURES.md", text.as_str())]);
-            assert!(run(&host, &["ship", "Login"]).ends_with("Now ready (1)\n- [A: Three]\n"));
-            run(&host, &["ship", "A"]);
-            run(&host, &["lint", "--strict"]);
+            let machine = backlog([("FEATURES.md", text.as_str())]);
+            assert!(run(&machine, &["ship", "Login"]).ends_with("Now ready (1)\n- [A: Three]\n"));
+            run(&machine, &["ship", "A"]);
+            run(&machine, &["lint", "--strict"]);
         }
     }
     features("### A\n\nSlices:\n\n- Two. Fax it.\n  external: a line.\n\nrequires: none.\n", &["A: Two < a line"], &[]);
@@ -198,9 +198,9 @@ fn slices_that_prose_parts_are_read_or_reported() {
     }
     let unlisted = format!("### A\n\n**Slices:** to be decided.\n\n{NONE}");
     features(&unlisted, &["A"], &[Code::UnlistedSlices]);
-    let host = backlog([("FEATURES.md", unlisted.as_str())]);
-    run(&host, &["ready"]);
-    run(&host, &["ship", "A"]);
+    let machine = backlog([("FEATURES.md", unlisted.as_str())]);
+    run(&machine, &["ready"]);
+    run(&machine, &["ship", "A"]);
     features(&format!("### A\n\n**Slices:** none.\n\n{NONE}"), &["A"], &[]);
 }
 
@@ -255,10 +255,10 @@ fn work_at_the_wrong_level_is_reported() {
 fn a_section_keeps_its_meaning_under_a_number_or_a_remark() {
     let text =
         format!("## Exploring (drafts)\n\n{LOGIN}## 3. Implemented\n\n### Old\n\n{NONE}\n## History view\n\n{B}");
-    let host = backlog([("FEATURES.md", text.as_str())]);
-    run(&host, &["add", "draft", "Idea"]);
-    assert_eq!(classification(&host), json!({ "ready": ["B"], "exploring": ["Login", "Idea"] }));
-    assert_eq!(file(&host, "FEATURES.md").matches("## Exploring").count(), 1);
+    let machine = backlog([("FEATURES.md", text.as_str())]);
+    run(&machine, &["add", "draft", "Idea"]);
+    assert_eq!(classification(&machine), json!({ "ready": ["B"], "exploring": ["Login", "Idea"] }));
+    assert_eq!(file(&machine, "FEATURES.md").matches("## Exploring").count(), 1);
     features(&format!("## History (2025)\n\n{LOGIN}## History (undo and redo)\n\n{B}"), &["B"], &[]);
 }
 
@@ -274,10 +274,10 @@ fn an_accent_is_the_same_in_one_character_or_two() {
 #[test]
 fn a_breakout_is_found_and_edited_under_the_spelling_of_its_file() {
     let (index, page) = ("## Exploring\n\n### [A](features/café.md)\n", "features/Cafe\u{301}.md");
-    let host = backlog([("FEATURES.md", index), (page, "---\nstatus: exploring\n---\n\n# A\n")]);
-    run(&host, &["graduate", "A"]);
-    assert_eq!(file(&host, page), "# A\n");
-    assert_eq!(report(&host)["notices"], Value::Array(Vec::new()));
+    let machine = backlog([("FEATURES.md", index), (page, "---\nstatus: exploring\n---\n\n# A\n")]);
+    run(&machine, &["graduate", "A"]);
+    assert_eq!(file(&machine, page), "# A\n");
+    assert_eq!(report(&machine)["notices"], Value::Array(Vec::new()));
 }
 
 #[test]

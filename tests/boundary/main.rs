@@ -16,7 +16,7 @@ fn json(value: &JsValue) -> serde_json::Value {
     serde_json::from_str(&String::from(js_sys::JSON::stringify(value).unwrap())).unwrap()
 }
 
-/// A host with no files, and with these members in place of its own.
+/// A machine with no files, and with these members in place of its own.
 fn shim(members: &str) -> thirdshift::ui::wasm::machine::MachineShim {
     js(&format!(
         r#"(absent => ({{

@@ -32,9 +32,9 @@ fn pruning_drops_only_old_work_that_nobody_can_act_on() {
         let night = make("night of the unmerged", Kind::Night, Some(false), None).await;
         make("sibling", Kind::Run, Some(false), Some(&night)).await;
         let unmerged = make("unmerged", Kind::Run, Some(false), Some(&night)).await;
-        let mark = json!({ "format": 1, "key": "k", "title": "", "run": unmerged.id, "branch": "", "head": "", "base": "",
+        let delivered = json!({ "format": 1, "key": "k", "title": "", "run": unmerged.id, "branch": "", "head": "", "base": "",
             "record": "", "content": "", "isEntry": true });
-        machine.put(&repository.state("delivered/k.json"), mark.to_string());
+        machine.put(&repository.state("delivered/k.json"), delivered.to_string());
         let asking = make("undecided", Kind::Run, Some(false), None).await;
         let follow_up = json!({ "source": "question", "text": "Which?", "detail": "", "recommended": "track" });
         machine.put(&asking.path("summary.json"), json!({ "format": 1, "followUps": [follow_up] }).to_string());

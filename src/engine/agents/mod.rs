@@ -200,8 +200,6 @@ async fn first_installed(machine: &dyn Machine) -> Result<BackEndName> {
             _ => return Ok(name),
         }
     }
-    Err(Failure::usage(format!(
-        "Neither `claude` nor `opencode` is on PATH. Install one, or set agents.command in {}.",
-        UserConfig::path(machine)
-    )))
+    Err(Failure::usage("Neither `claude` nor `opencode` is on PATH.")
+        .hint(format!("Install one, or set agents.command in {}.", UserConfig::path(machine))))
 }

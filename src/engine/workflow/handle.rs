@@ -161,7 +161,7 @@ impl Run {
     pub fn recorded<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let (key, known) = (self.key(key), self.shared.journal.known.borrow());
         let misfit =
-            |error| Failure::usage(format!("{}: {key}: {error}. Start the work anew.", self.folder().journal()));
+            |error| Failure::usage(format!("{}: {key}: {error}.", self.folder().journal())).hint("Start the work anew.");
         known.results.get(&key).map(|value| T::deserialize(value).map_err(misfit)).transpose()
     }
 

@@ -156,7 +156,7 @@ impl Folder {
         match ids[..] {
             [id] => Ok(Self::of(repo, id)),
             [] => Err(Failure::usage(format!("There is no run {typed} here.")).hint("`thirdshift status` lists them.")),
-            _ => Err(Failure::usage(format!("{typed} could be any of {}. Give the whole id.", ids.join(", ")))),
+            _ => Err(Failure::usage(format!("{typed} could be any of {}.", ids.join(", "))).hint("Give the whole id.")),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::rules::backlog::{BREAKOUT_FOLDERS, Sources, folded};
 use crate::system::files;
 use crate::system::machine::{DirEntry, FileKind, Machine, found};
 
-/// How many files are read at once. A host that answers slowly gains; none runs out of handles.
+/// How many files are read at once. A machine that answers slowly gains; none runs out of handles.
 const AT_ONCE: usize = 64;
 
 /// The project and its backlog folder, with symbolic links resolved. The folder may itself be a link.

@@ -123,7 +123,7 @@ impl BacklogDir {
         if !has_written {
             files::remove_if_present(machine, &journal).await?;
         }
-        Err(Failure::usage(format!("Another program keeps changing the files in {}. Try again.", self.dir)))
+        Err(Failure::usage(format!("Another program keeps changing the files in {}.", self.dir)).hint("Try again."))
     }
 
     /// Stops at a file that is no longer as it was read, and says whether it got through them all.

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::failure::Result;
 use crate::base::paths;
+use crate::base::secrets::is_environment_file;
 use crate::base::text::{section, without_bom};
 use crate::project::hosts;
 use crate::rules::instructions::InstructionText;
@@ -54,7 +55,7 @@ pub struct Reader<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct ClaudeSettings {
+struct ClaudeExclusions {
     claude_md_excludes: Vec<String>,
 }
 
@@ -84,7 +85,7 @@ impl<'a> Reader<'a> {
         let top = Repository::find(machine, &root).await?.map_or_else(|| root.clone(), |repository| repository.root);
         let mut excludes = Vec::new();
         for path in hosts::claude_settings(machine, &root) {
-            excludes.extend(read_or_default::<ClaudeSettings>(machine, &path).await.claude_md_excludes);
+            excludes.extend(read_or_default::<ClaudeExclusions>(machine, &path).await.claude_md_excludes);
         }
         let state: ClaudeState = read_or_default(machine, &hosts::claude_state(machine)).await;
         let is_approved = |dir| state.projects.get(dir).is_some_and(|it| it.has_claude_md_external_includes_approved);
@@ -206,8 +207,7 @@ impl<'a> Reader<'a> {
         // Any word after an `@` comes here, so a path that cannot be resolved is no fault.
         let real = self.machine.real_path(path).await.ok()?;
         let is_in_reach = owner == Owner::User || self.may_leave_project || paths::below(&self.top, &real).is_some();
-        let name = paths::file_name(&real);
-        let holds_secrets = (name == ".env" || name.starts_with(".env.")) && !name.ends_with(".example");
+        let holds_secrets = is_environment_file(&real);
         let is_gits = paths::below(&paths::join(&self.top, ".git"), &real).is_some();
         (is_in_reach && !holds_secrets && !is_gits).then_some(real)
     }

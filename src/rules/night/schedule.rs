@@ -141,35 +141,44 @@ impl Scheduler {
         let seconds = (end - opens.unwrap_or(reading.now)).min(budget.seconds - reading.spent.seconds);
         let (mut left, mut working) = (budget.less(reading.spent), 0);
         for task in self.queue.iter().map(|id| &self.tasks[*id]).filter(|task| task.progress == Progress::Working) {
-            (left, working) = (left.less(task.remaining()), working + 1);
+            left = left.less(task.remaining());
+            working += 1;
         }
         // The money that the quota will not let us spend in this window.
         let beyond_quota = self.window.room(reading).map(|room| budget.usd - reading.spent.usd - room);
         let (mut start, mut awaits_quota) = (Vec::new(), false);
         for &id in &self.queue {
             let (task, need) = (&self.tasks[id], self.tasks[id].need());
-            let cause = match () {
-                () if task.progress == Progress::Working => opens.map_or(Cause::Working, |_| closed),
-                () if task.blockers.iter().any(|id| self.tasks[*id].progress != Progress::Delivered) => Cause::Blocker,
-                () if reading.is_stopping => Cause::Stopped,
-                () if reading.is_refused => Cause::Login,
-                () if wind_down => Cause::Reserve,
-                () if need.seconds > seconds && opens.is_some() && need.seconds <= end - reading.now => closed,
-                () if need.seconds > seconds => Cause::Time,
-                () if left.usd <= 0.0 || need.usd > left.usd + ROUNDING || need.calls > left.calls => Cause::Budget,
-                () if opens.is_some() => {
-                    awaits_quota = true;
-                    closed
-                }
-                () if working >= jobs => Cause::Slot,
+            let is_blocked = || task.blockers.iter().any(|id| self.tasks[*id].progress != Progress::Delivered);
+            let cause = if task.progress == Progress::Working {
+                if opens.is_some() { closed } else { Cause::Working }
+            } else if is_blocked() {
+                Cause::Blocker
+            } else if reading.is_stopping {
+                Cause::Stopped
+            } else if reading.is_refused {
+                Cause::Login
+            } else if wind_down {
+                Cause::Reserve
+            } else if need.seconds > seconds {
+                let would_fit_without_the_wait = opens.is_some() && need.seconds <= end - reading.now;
+                if would_fit_without_the_wait { closed } else { Cause::Time }
+            } else if left.usd <= 0.0 || need.usd > left.usd + ROUNDING || need.calls > left.calls {
+                Cause::Budget
+            } else if opens.is_some() {
+                awaits_quota = true;
+                closed
+            } else if working >= jobs {
+                Cause::Slot
+            } else if working > 0 && beyond_quota.is_some_and(|usd| need.usd > left.usd - usd) {
                 // Sharing out what is left would finish neither this nor what is at work.
-                () if working > 0 && beyond_quota.is_some_and(|usd| need.usd > left.usd - usd) => Cause::Quota,
-                () => {
-                    (left, working) = (left.less(task.remaining()), working + 1);
-                    start.push(id);
-                    self.tasks[id].progress = Progress::Working;
-                    Cause::Working
-                }
+                Cause::Quota
+            } else {
+                left = left.less(task.remaining());
+                working += 1;
+                start.push(id);
+                self.tasks[id].progress = Progress::Working;
+                Cause::Working
             };
             self.tasks[id].cause = cause;
         }

@@ -22,7 +22,7 @@ pub struct Review {
     pub rounds: u32,
     pub fixes: u32,
     /// One for each dimension.
-    standings: Vec<Standing>,
+    standings: Vec<DimensionStanding>,
     rows: Vec<RowScore>,
     /// By file, the lines that the change adds.
     new_lines: BTreeMap<String, BTreeSet<u32>>,
@@ -34,7 +34,7 @@ pub struct Review {
 }
 
 #[derive(Debug, Clone, Default)]
-struct Standing {
+struct DimensionStanding {
     /// `None` while it is open.
     signed: Option<CleanVerdict>,
     refuted_passes: u32,
@@ -77,7 +77,7 @@ pub struct Numbered<'a> {
 impl Review {
     pub fn new(rules: Rules, version: String) -> Self {
         Self {
-            standings: vec![Standing::default(); rules.dimensions.len()],
+            standings: vec![DimensionStanding::default(); rules.dimensions.len()],
             rules,
             version,
             ledger: Ledger::default(),
@@ -133,7 +133,7 @@ impl Review {
             let specialist = waiting.remove(index);
             let before_whole = self.rules.whole();
             self.rules.dimensions.insert(before_whole, specialist);
-            self.standings.insert(before_whole, Standing::default());
+            self.standings.insert(before_whole, DimensionStanding::default());
             self.signs.push(sign);
         }
     }
@@ -194,7 +194,7 @@ impl Review {
     }
 
     pub fn outcome(self, conclusion: Conclusion) -> ReviewOutcome {
-        let signature = |(dimension, standing): (Dimension, Standing)| {
+        let signature = |(dimension, standing): (Dimension, DimensionStanding)| {
             let (fingerprint, note) = standing.signed.map(|verdict| (verdict.version, verdict.note)).unzip();
             Signature { name: dimension.name, fingerprint, note }
         };

@@ -1,7 +1,7 @@
 //! Cutting a large artifact into parts that each fit a reviewer. Only secrets are left out.
 
 use super::patch::{self, FILE_START, FileChange};
-use crate::base::paths;
+use crate::base::secrets::is_dotenv;
 
 /// About 30,000 tokens, which leaves a reviewer room to read around the change.
 pub const SHARD_BYTES: usize = 120_000;
@@ -42,15 +42,9 @@ pub fn without_secrets(diff: &str) -> String {
 
 fn holds_secrets(file: &FileChange) -> bool {
     match &file.paths {
-        Some(paths) => is_environment_file(&paths.old) || is_environment_file(&paths.new),
+        Some(paths) => is_dotenv(&paths.old) || is_dotenv(&paths.new),
         None => file.first_line().contains(".env"),
     }
-}
-
-pub fn is_environment_file(path: &str) -> bool {
-    let name = paths::file_name(path);
-    let is_example = [".example", ".sample", ".template"].iter().any(|end| name.ends_with(end));
-    (name == ".env" || name.starts_with(".env.")) && !is_example
 }
 
 /// Names the file that a part starts in the middle of.

@@ -14,7 +14,7 @@ use crate::system::machine::*;
 use crate::system::repairs::Repairs;
 use crate::ui::cli;
 
-/// The exit code, or undefined if the command line is one for `runCli`. The host must answer at once.
+/// The exit code, or undefined if the command line is one for `runCli`. The machine must answer at once.
 #[wasm_bindgen(js_name = runPlainReady)]
 pub fn run_plain_ready(machine: MachineShim, terminal: TerminalShim, cwd: &str, args: Vec<String>) -> Option<u8> {
     let context = context(Rc::new(Only(JsMachine::new(machine).ok()?)), Rc::new(Only(terminal)), cwd);

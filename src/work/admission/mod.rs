@@ -96,7 +96,7 @@ async fn resume(context: &Context, request: &Request, id: &str) -> Result<Folder
 
 async fn latest_run_of(context: &Context, repository: &Repository, name: &str) -> Result<String> {
     let unknown =
-        || Failure::usage(format!("There is no run of {} here. `thirdshift report` lists them.", name.trim()));
+        || Failure::usage(format!("There is no run of {} here.", name.trim())).hint("`thirdshift report` lists them.");
     let item = items::find(context, &load(context).await?, name).await.map_err(|_| unknown())?;
     let (folder, _) = RunSummary::latest_for(&*context.machine, repository, &item.key).await?.ok_or_else(unknown)?;
     Ok(folder.id)

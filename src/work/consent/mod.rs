@@ -5,9 +5,9 @@
 //! let proposals = consent::propose(context, &project, vec![item], &choices).await?;
 //! let terms = consent::require(context, &project, Request { proposals, work: run_id, accept, about }).await?;
 //! // In a detached process, on a resume, and before each paid step:
-//! let terms = Agreements::of(host, &project)?.held(run_id, key).await?;
+//! let terms = Agreements::of(machine, &project)?.held(run_id, key).await?;
 //! // On delivery:
-//! Agreements::of(host, &project)?.release(run_id, key).await?;
+//! Agreements::of(machine, &project)?.release(run_id, key).await?;
 //! ```
 
 mod agreements;

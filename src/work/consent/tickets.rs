@@ -160,7 +160,7 @@ pub fn require_agreeable(project: &Project, item: &Item) -> Result<()> {
     match queue::blocker(&listing.labels, &project.config.tracker.labels) {
         _ if !listing.is_open => Err(closed(item)),
         Some(label) => {
-            Err(Failure::new(Reason::NotAgreed, format!("#{} has the label `{label}`. Remove it first.", item.key)))
+            Err(Failure::new(Reason::NotAgreed, format!("#{} has the label `{label}`.", item.key)).hint("Remove it first."))
         }
         None => Ok(()),
     }

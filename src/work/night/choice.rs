@@ -162,10 +162,10 @@ impl Choice {
 
 impl Chooser<'_> {
     async fn add_backlog(&self, all: &mut Choice, backlog: &Backlog, folder: &str) -> Result<()> {
-        let (items, marks) = (BacklogItems::new(backlog, folder), branches::locate(backlog, &self.past.delivered));
+        let (items, located) = (BacklogItems::new(backlog, folder), branches::locate(backlog, &self.past.delivered));
         for (id, unit) in backlog.units.iter().enumerate() {
             let item = items.item(id);
-            let delivery = marks.iter().find(|(own, ..)| *own == id).map(|(_, delivery, fate)| (*delivery, *fate));
+            let delivery = located.iter().find(|(own, ..)| *own == id).map(|(_, delivery, fate)| (*delivery, *fate));
             let mut entry = self.entry(&item, &unit.title, delivery).await;
             entry.blockers = unit.blockers.iter().map(|blocker| blocker.unit).collect();
             entry.blockers.sort_unstable();

@@ -152,7 +152,9 @@ impl Night<'_> {
             working.count().await;
         }
         self.explain(&scheduler);
-        result.and(self.save().await)
+        // The summary is saved after a failure too.
+        let saved = self.save().await;
+        result.and(saved)
     }
 
     fn scheduler(&self, experience: &Experience) -> Scheduler {

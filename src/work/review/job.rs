@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Brief, Target};
 use crate::base::failure::{Failure, Result};
+use crate::base::secrets::is_dotenv;
 use crate::base::paths;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::folders;
-use crate::rules::review::{Conclusion, ReviewOutcome, shards, stamp};
+use crate::rules::review::{Conclusion, ReviewOutcome, stamp};
 use crate::system::git::{Git, Mode, TreeId};
 use crate::system::machine::found;
 use crate::system::places::Repository;
@@ -218,7 +219,7 @@ async fn without_keys(run: &Run, git: Git<'_>, tree: &TreeId, head: Option<&str>
         None => git.empty_tree().await?.into(),
     };
     let mut changes = git.changes(&committed, tree).await?;
-    changes.retain(|change| shards::is_environment_file(&change.path) && change.new_mode != Mode::Absent);
+    changes.retain(|change| is_dotenv(&change.path) && change.new_mode != Mode::Absent);
     if changes.is_empty() {
         return Ok(tree.clone());
     }

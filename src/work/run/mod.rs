@@ -1,8 +1,8 @@
 //! Carries one agreed item to a reviewed branch.
 //!
 //! ```text
-//! let job = RunJob::freeze(host, &project, terms, Options { on, ..Options::default() }).await?;
-//! let folder = job.enlist(host, &project, holder, agents.host(), None).await?;
+//! let job = RunJob::freeze(machine, &project, terms, Options { on, ..Options::default() }).await?;
+//! let folder = job.enlist(machine, &project, holder, agents.host(), None).await?;
 //! let summary = run::carry_part(&night, folder).await?;   // again with the same folder to resume
 //! ```
 //!

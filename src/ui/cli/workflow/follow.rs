@@ -48,7 +48,7 @@ async fn watch(context: &Context, folder: &Folder, pid: u32) -> Result<Exit> {
         if is_gone && folder.state(machine).await?.ended.is_none() {
             let log = files::read_text(machine, &folder.path("log.txt")).await.ok().flatten().unwrap_or_default();
             let (kind, id, log) = (state.kind.name(), &folder.id, text::tail(&log, 600).trim());
-            return Err(Failure::failed(format!("{id} ended early. To go on: thirdshift {kind} --resume {id}\n{log}")));
+            return Err(Failure::failed(format!("{id} ended early.")).hint(format!("To go on: thirdshift {kind} --resume {id}\n{log}")));
         }
         if state.kind == Kind::Night && !is_proved && night::NightSummary::load(machine, folder).await?.is_proved {
             is_proved = true;

@@ -140,11 +140,14 @@ impl Claude {
         } else if auditor.is_on() && (call.tool != "AskUserQuestion" || next.raised_by() == "engine") {
             // A plugin's dialog, such as ours, arrives as that tool, and is no call of the agent's.
             next.run().await;
-            let marks = [("deny", ToolOutcome::Denied), ("isError", ToolOutcome::Failed)];
-            auditor.note(
-                audited,
-                marks.into_iter().find(|(field, _)| next.result_has(field)).map_or(ToolOutcome::Ok, |mark| mark.1),
-            );
+            let outcome = if next.result_has("deny") {
+                ToolOutcome::Denied
+            } else if next.result_has("isError") {
+                ToolOutcome::Failed
+            } else {
+                ToolOutcome::Ok
+            };
+            auditor.note(audited, outcome);
         }
         refusal
     }

@@ -154,9 +154,7 @@ impl Plan {
         for file in edited() {
             if files::read_text(machine, &file.path).await? != file.original {
                 return Err(Failure::usage(format!(
-                    "{} changed meanwhile, so nothing was written. Run this again.",
-                    file.path
-                )));
+                    "{} changed meanwhile, so nothing was written.", file.path)).hint("Run this again."));
             }
         }
         let mut wanted: Vec<(String, String)> =

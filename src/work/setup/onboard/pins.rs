@@ -24,7 +24,7 @@ pub(super) struct Pinned {
 }
 
 /// How one host stands.
-struct Standing<'a> {
+struct HostPin<'a> {
     pin: Option<&'a str>,
     /// The user has Thirdshift from a folder of their own.
     is_local: bool,
@@ -53,7 +53,7 @@ impl Pins {
             || sources().any(|source| source.kind == SourceKind::Settings)
             || own_specs.iter().map(String::as_str).chain(opencode.pin()).any(hosts::is_from_npm);
         let is_forced = has_source && (self.renew || self.git_url.is_some());
-        let settle = |file: JsonFile, host: Standing| {
+        let settle = |file: JsonFile, host: HostPin| {
             let outcome = match host.pin {
                 Some(pin) if !is_forced => format!("keeps its pin {pin}").trim_end().to_owned(),
                 None if !has_source => "gets no pin: --source URL says where your team installs Thirdshift from".into(),
@@ -68,8 +68,8 @@ impl Pins {
             Ok(Pinned { file, outcome })
         };
         let in_claude =
-            Standing { pin: claude.pin(), is_local: installed.kind == SourceKind::Local, write: hosts::pin_claude };
-        let in_opencode = Standing {
+            HostPin { pin: claude.pin(), is_local: installed.kind == SourceKind::Local, write: hosts::pin_claude };
+        let in_opencode = HostPin {
             pin: opencode.pin(),
             is_local: own_specs.iter().any(|spec| hosts::loads_twice(spec, "thirdshift")),
             write: hosts::pin_opencode,
