@@ -107,7 +107,8 @@ pub(super) fn instants(day: Date, time: Time, zone: &TimeZone) -> impl Iterator<
 
 /// `today 23:00`, `tomorrow 08:00`, `Mon 9 Mar 08:00`.
 pub fn moment(instant: Timestamp, now: Timestamp, zone: &TimeZone) -> String {
-    let (today, then) = (zone.to_datetime(now).date(), zone.to_datetime(instant));
+    let today = zone.to_datetime(now).date();
+    let then = zone.to_datetime(instant);
     let day = match then.date() {
         day if day == today => "today".to_owned(),
         day if today.tomorrow().is_ok_and(|tomorrow| tomorrow == day) => "tomorrow".to_owned(),

@@ -31,7 +31,8 @@ pub fn parse_json<T: DeserializeOwned>(path: &str, text: &str) -> Result<T> {
 }
 
 fn explain(path: &str, text: &str, error: &serde_json::Error) -> Failure {
-    let (line, column) = (error.line(), error.column());
+    let line = error.line();
+    let column = error.column();
     // Where we know no better, serde's words are passed on. The place is already in front of them.
     let own_words = error.to_string().replace(&format!(" at line {line} column {column}"), "");
     let cause = slip(text, error).unwrap_or(&own_words);

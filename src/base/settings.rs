@@ -140,7 +140,8 @@ impl<'a> Deserializer<'a> for Node<'a> {
     type Error = Mistake;
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Mistake> {
-        let (start, number) = (self.0.start(), self.number());
+        let start = self.0.start();
+        let number = self.number();
         let read = match self.0 {
             Value::StringLit(text) => visitor.visit_str(&text.value),
             Value::BooleanLit(flag) => visitor.visit_bool(flag.value),

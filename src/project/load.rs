@@ -46,7 +46,8 @@ impl Project {
             for name in [CONFIG_FILE, SECOND_SHIFT_CONFIG_FILE] {
                 let path = paths::join(holder, name);
                 if let Some(text) = files::read_settings(machine, &path).await? {
-                    (project.root, project.config_path) = (root.to_owned(), Some(path));
+                    project.root = root.to_owned();
+                    project.config_path = Some(path);
                     return Ok((project, Some(text)));
                 }
             }

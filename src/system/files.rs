@@ -34,7 +34,8 @@ pub fn decode_edited(path: &str, bytes: Vec<u8>, mebibytes: u64) -> Result<Strin
         return Err(Failure::usage(format!(
             "{path}:{line}: this file is not UTF-8: it has zero bytes, as in the UTF-16 that PowerShell's > and >> \
              write."
-        )).hint("Save it as UTF-8 and try again."));
+        ))
+        .hint("Save it as UTF-8 and try again."));
     }
     decode(path, bytes)
 }

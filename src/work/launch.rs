@@ -72,7 +72,8 @@ impl Launch {
 
     /// The work whose id is `typed`, or with an empty one the latest unfinished. It takes on these limits and host.
     pub async fn resume(&self, context: &Context, kind: Kind, typed: &str) -> Result<Folder> {
-        let (machine, name) = (&*context.machine, kind.name());
+        let machine = &*context.machine;
+        let name = kind.name();
         refuse_in_agent(context)?;
         let repository = Repository::require(machine, &context.dir).await?;
         let folder = if typed.is_empty() {
@@ -81,7 +82,8 @@ impl Launch {
         } else {
             Folder::find(machine, &repository, typed).await?
         };
-        let (id, state) = (&folder.id, folder.state(machine).await?);
+        let id = &folder.id;
+        let state = folder.state(machine).await?;
         if state.kind != kind {
             return Err(Failure::usage(format!("Resume {id} with `thirdshift {} --resume {id}`.", state.kind.name())));
         }
@@ -102,7 +104,8 @@ impl Launch {
         }
         if !state.activity.is_empty() {
             let agents = Agents::choose(machine, &Project::load(machine, &state.root).await?, changed.host).await?;
-            let (spent, limits) = (state.spent.describe(), limits(context, changed.budget, &agents));
+            let spent = state.spent.describe();
+            let limits = limits(context, changed.budget, &agents);
             context.console.err(&format!("{id}: {}\nSpent so far: {spent}. {limits}\n", state.title));
         }
         Ok(folder)
@@ -130,7 +133,8 @@ pub fn provisional_holder(machine: &dyn Machine) -> String {
 
 /// `Limits: $10.00, 100 calls, 2 h. Billed to …`
 pub fn limits(context: &Context, budget: Budget, agents: &Agents) -> String {
-    let (calls, time) = (text::count(budget.calls as usize, "call"), SignedDuration::from_mins(budget.minutes.into()));
+    let calls = text::count(budget.calls as usize, "call");
+    let time = SignedDuration::from_mins(budget.minutes.into());
     format!(
         "Limits: ${:.2}, {calls}, {}. Billed to {}.",
         budget.usd,

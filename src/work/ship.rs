@@ -115,7 +115,8 @@ async fn merged_units(
     has_shipped: impl Fn(&str) -> bool,
     fates: &[(DeliveredBranch, BranchFate)],
 ) -> Result<Vec<(UnitId, String)>> {
-    let (located, mut merged) = (branches::locate(backlog, fates), Vec::new());
+    let located = branches::locate(backlog, fates);
+    let mut merged = Vec::new();
     let deliveries = fates.iter().map(|(delivered, _)| delivered);
     if git.head_commit().await?.is_none() || branches::trunk(git, deliveries).await?.is_none() {
         return Ok(merged);
@@ -147,7 +148,8 @@ async fn merged_units(
 
 /// The same unit after other units have shipped. Its key may have changed, if one of those was its namesake.
 fn counterpart(before: &Backlog, id: UnitId, now: &Backlog) -> Option<UnitId> {
-    let (were, are) = (namesakes(before, before.name(id)), namesakes(now, before.name(id)));
+    let were = namesakes(before, before.name(id));
+    let are = namesakes(now, before.name(id));
     match were.iter().position(|own| *own == id) {
         Some(at) if were.len() == are.len() => Some(are[at]),
         _ => are.into_iter().find(|other| now.own_text(*other) == before.own_text(id)),

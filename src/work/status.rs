@@ -28,7 +28,8 @@ pub struct Listed {
 pub async fn current(context: &Context) -> Result<Vec<Listed>> {
     let machine = &*context.machine;
     let Some(repository) = Repository::find(machine, &context.dir).await? else { return Ok(Vec::new()) };
-    let (mut listed, mut ended) = (Vec::new(), Vec::new());
+    let mut listed = Vec::new();
+    let mut ended = Vec::new();
     let mut nights = 0;
     for (folder, state) in Listing::of(machine, &repository).await?.since(machine.now() - LATELY).read(machine).await {
         nights += usize::from(state.kind == Kind::Night);
@@ -49,7 +50,8 @@ impl Listed {
     /// What it does or waits for, how it ended, or where it died.
     pub fn doing(&self, machine: &dyn Machine) -> String {
         let state = &self.state;
-        let (doing, silent) = (text::one_line(&state.doing(machine)), machine.now().duration_since(state.updated));
+        let doing = text::one_line(&state.doing(machine));
+        let silent = machine.now().duration_since(state.updated);
         match self.standing {
             Liveness::Crashed => format!("its process is gone; it was at: {doing}"),
             Liveness::Running if silent > SILENCE => format!("{doing}; no sign of life for {}", text::span(silent)),

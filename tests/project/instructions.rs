@@ -21,9 +21,16 @@ fn further(scene: &Scene, back_end: Option<BackEndName>) -> String {
 
 #[test]
 fn a_repository_cannot_have_a_file_of_the_users_read_until_they_approve_that() {
-    let imports = "@~/notes.md @../beside.md @.env @.envrc @prod.env @.git/config @linked.md @CLAUDE.md @docs @nobody\n";
+    let imports =
+        "@~/notes.md @../beside.md @.env @.envrc @prod.env @.git/config @linked.md @CLAUDE.md @docs @nobody\n";
     let token = "TOKEN=secret\n";
-    let scene = Scene::new(&[("CLAUDE.md", imports), (".env", token), (".envrc", token), ("prod.env", token), ("docs/a.md", "A.\n")]);
+    let scene = Scene::new(&[
+        ("CLAUDE.md", imports),
+        (".env", token),
+        (".envrc", token),
+        ("prod.env", token),
+        ("docs/a.md", "A.\n"),
+    ]);
     scene.home.write_all(&[("notes.md", "private notes"), ("shared/rule.md", "private rule")]);
     scene.home.write("shared/skill/SKILL.md", "private skill");
     scene.root.write("beside.md", "private neighbour");

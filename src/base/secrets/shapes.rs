@@ -13,7 +13,8 @@ const PLAIN_KINDS: &str = "cache|sort|primary|foreign|unique|partition|row|group
 thread_local! {
     /// What only looks like a secret: a plain kind of key, a count of tokens, or a value that is a switch or a variable.
     static HARMLESS: Regex = {
-        let (sign, end) = (r#"["']?[:= ]+["']?"#, r#"["']?[.,)]*$"#);
+        let sign = r#"["']?[:= ]+["']?"#;
+        let end = r#"["']?[.,)]*$"#;
         let kind = format!(r"(?i:(?:[\w-]*[_-])?(?:{PLAIN_KINDS})[_-]?(?:key|token)){sign}");
         let count = format!(r"(?i:(?:[\w-]*[_-])?(?:max|min|num)[\w-]*token){sign}\d+{end}");
         let named = format!(r"[\w-]+{sign}(?:(?i:true|false|null|none)|\$[A-Z_]+|\$\{{\w+\}}|process\.env\.\w+){end}");

@@ -92,7 +92,8 @@ impl Run {
             files::remove_if_present(&*machine, &folder.path("stop")).await?;
         }
         folder.forget_end(&*machine).await?;
-        (state.ended, state.activity) = (None, "starting".into());
+        state.ended = None;
+        state.activity = "starting".into();
         state.parent = parent.as_ref().map(|parent| parent.id().to_owned());
         let worked = SignedDuration::from_secs(journal.known.borrow().spent.seconds as i64);
         let shared = Shared {
@@ -159,9 +160,11 @@ impl Run {
 
     /// The result of a step or a call that has finished.
     pub fn recorded<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let (key, known) = (self.key(key), self.shared.journal.known.borrow());
-        let misfit =
-            |error| Failure::usage(format!("{}: {key}: {error}.", self.folder().journal())).hint("Start the work anew.");
+        let key = self.key(key);
+        let known = self.shared.journal.known.borrow();
+        let misfit = |error| {
+            Failure::usage(format!("{}: {key}: {error}.", self.folder().journal())).hint("Start the work anew.")
+        };
         known.results.get(&key).map(|value| T::deserialize(value).map_err(misfit)).transpose()
     }
 
@@ -213,7 +216,8 @@ impl Run {
 
     /// Records how it ended, and lets go of the run. A failure leaves it resumable.
     pub async fn close(&self, outcome: &Result<Ending>) -> Result<()> {
-        let (machine, folder) = (self.machine(), self.folder());
+        let machine = self.machine();
+        let folder = self.folder();
         let ending = outcome.clone().unwrap_or_else(|failure| Ending::of_failure(&self.state(), &failure));
         files::replace_private(machine, &folder.path("result.txt"), ending.text.as_bytes()).await?;
         files::replace_private(machine, &folder.path("result.json"), json::to_json(&ending.json).as_bytes()).await?;

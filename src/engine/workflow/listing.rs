@@ -77,7 +77,8 @@ impl Folder {
 
     /// Comes before a state that has not ended is saved over one that has, and before the folder is removed.
     pub async fn forget_end(&self, machine: &dyn Machine) -> Result<()> {
-        let (dir, start) = (self.notes(), format!("{}@", self.id));
+        let dir = self.notes();
+        let start = format!("{}@", self.id);
         for note in files::file_names(machine, &dir).await?.iter().filter(|note| note.starts_with(&start)) {
             files::remove_if_present(machine, &paths::join(&dir, note)).await?;
         }

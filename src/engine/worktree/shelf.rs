@@ -126,7 +126,8 @@ async fn merge(machine: &dyn Machine, from: &str, kind: FileKind, to: &str, unma
     };
     if kind == FileKind::Dir && theirs.kind == FileKind::Dir {
         for entry in machine.list(from).await? {
-            let (from, to) = (paths::join(from, &entry.name), paths::join(to, &entry.name));
+            let from = paths::join(from, &entry.name);
+            let to = paths::join(to, &entry.name);
             Box::pin(merge(machine, &from, entry.kind, &to, unmatched)).await?;
         }
         // It fails while anything is left in it.

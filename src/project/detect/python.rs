@@ -142,7 +142,8 @@ fn mentions_in(file: &'static str, text: &str) -> Vec<Mention> {
         };
         let header = line.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         if let Some(header) = header.filter(|header| !header.contains([',', '=']) && file != "setup.py") {
-            (table, key) = (header.trim_matches(['[', ']', ' ']), "");
+            table = header.trim_matches(['[', ']', ' ']);
+            key = "";
             add(table.split(['.', ':']).find(|part| *part != "tool").unwrap_or_default(), Place::Nowhere);
             continue;
         }

@@ -122,7 +122,8 @@ async fn read_users_own(reader: &mut Reader<'_>, back_end: Option<BackEndName>) 
         None => Ok(Vec::new()),
         // opencode reads the user's own rules by itself.
         Some(BackEndName::Opencode) => {
-            let (own, home) = (hosts::opencode_dir(machine), &machine.facts().home);
+            let own = hosts::opencode_dir(machine);
+            let home = &machine.facts().home;
             Ok(vec![
                 format!("{own}/skills"),
                 format!("{own}/skill"),

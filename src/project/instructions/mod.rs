@@ -26,7 +26,8 @@ pub async fn load(machine: &dyn Machine, root: &str) -> Result<String> {
 
 /// The files of every folder from the top of the repository down to the project, then those of opencode's config.
 async fn read_standing(reader: &mut Reader<'_>) -> Result<()> {
-    let (top, root) = (reader.top.clone(), reader.root.clone());
+    let top = reader.top.clone();
+    let root = reader.root.clone();
     let folders: Vec<&str> =
         paths::ancestors(&root).take_while(|folder| paths::below(&top, folder).is_some()).collect();
     for folder in folders.iter().rev() {

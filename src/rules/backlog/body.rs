@@ -119,7 +119,8 @@ impl Parser<'_> {
             }
         }
         if !in_list && !entry.slices.is_empty() {
-            (reading.slice_depth, reading.paused_depth) = (None, None);
+            reading.slice_depth = None;
+            reading.paused_depth = None;
         }
         taken
     }

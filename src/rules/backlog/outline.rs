@@ -195,7 +195,8 @@ impl Marker<'_> {
             let content = (line.start + shift + range.start - self.starts[self.at]).min(line.end);
             let is_escaped = self.text.as_bytes()[line.start..content].ends_with(b"\\");
             line.content = self.text.floor_char_boundary(content - usize::from(is_escaped));
-            (line.role, line.depth) = (role, self.depth.min(255) as u8);
+            line.role = role;
+            line.depth = self.depth.min(255) as u8;
         }
         if matches!(event, Event::Code(_) | Event::InlineHtml(_)) && self.starts[self.at + 1] < range.end {
             self.cover(&(self.starts[self.at + 1]..range.end), Role::Enclosed);
@@ -215,7 +216,8 @@ impl Marker<'_> {
     fn cover(&mut self, range: &Span, role: Role) {
         let covered = self.line_at(range.start)..=self.line_at(range.end.max(range.start + 1) - 1);
         for line in self.lines[covered].iter_mut().filter(|line| line.role != Role::Blank) {
-            (line.role, line.depth) = (role, self.depth.min(255) as u8);
+            line.role = role;
+            line.depth = self.depth.min(255) as u8;
         }
     }
 

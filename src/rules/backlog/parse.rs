@@ -203,7 +203,8 @@ pub(super) fn lead(text: &str, span: Span, naming: Naming) -> Lead {
         }
         name = name.start + inside.start..name.start + inside.end;
         end = end.or(Some(name.end + 2));
-        (done, is_bold) = (done || mark == "~~", is_bold || mark != "~~");
+        done = done || mark == "~~";
+        is_bold = is_bold || mark != "~~";
     }
     let written = &text[name.clone()];
     let kept = if end.is_some() { written.trim_end() } else { inline::first_sentence(written) };

@@ -31,7 +31,9 @@ pub fn skeleton(text: &str, lines: &mut [Line], Style { abridged, as_meant }: St
         }
         starts.push(skeleton.len());
         if lines[number].role == Role::Blank || number < front_matter {
-            (has_markup, runs_on, in_literal) = (!abridged, false, false);
+            has_markup = !abridged;
+            runs_on = false;
+            in_literal = false;
         } else if is_conflict_marker(line, in_conflict) {
             // Unmasked, `=======` would turn the line above into a heading.
             in_conflict = !line.starts_with('>');

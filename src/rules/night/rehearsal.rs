@@ -12,7 +12,8 @@ pub struct Slot {
 
 /// By start time. The scheduler is left knowing why each other task did not start.
 pub fn rehearse(scheduler: &mut Scheduler, begin: i64) -> Vec<Slot> {
-    let (mut order, mut working) = (Vec::new(), Vec::<Slot>::new());
+    let mut order = Vec::new();
+    let mut working = Vec::<Slot>::new();
     let mut reading = Reading { now: begin, ..Reading::default() };
     loop {
         for task in scheduler.turn(&reading).start {
@@ -26,6 +27,7 @@ pub fn rehearse(scheduler: &mut Scheduler, begin: i64) -> Vec<Slot> {
             reading.spent = reading.spent.plus(scheduler.tasks[slot.task].remaining());
             scheduler.finish(slot.task, true);
         }
-        (reading.now, reading.spent) = (next, Effort { seconds: next - begin, ..reading.spent });
+        reading.now = next;
+        reading.spent = Effort { seconds: next - begin, ..reading.spent };
     }
 }

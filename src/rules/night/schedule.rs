@@ -139,16 +139,19 @@ impl Scheduler {
         let opens = reading.closed_until.filter(|until| *until > reading.now);
         let closed = if reading.is_down { Cause::Outage } else { Cause::Quota };
         let seconds = (end - opens.unwrap_or(reading.now)).min(budget.seconds - reading.spent.seconds);
-        let (mut left, mut working) = (budget.less(reading.spent), 0);
+        let mut left = budget.less(reading.spent);
+        let mut working = 0;
         for task in self.queue.iter().map(|id| &self.tasks[*id]).filter(|task| task.progress == Progress::Working) {
             left = left.less(task.remaining());
             working += 1;
         }
         // The money that the quota will not let us spend in this window.
         let beyond_quota = self.window.room(reading).map(|room| budget.usd - reading.spent.usd - room);
-        let (mut start, mut awaits_quota) = (Vec::new(), false);
+        let mut start = Vec::new();
+        let mut awaits_quota = false;
         for &id in &self.queue {
-            let (task, need) = (&self.tasks[id], self.tasks[id].need());
+            let task = &self.tasks[id];
+            let need = self.tasks[id].need();
             let is_blocked = || task.blockers.iter().any(|id| self.tasks[*id].progress != Progress::Delivered);
             let cause = if task.progress == Progress::Working {
                 if opens.is_some() { closed } else { Cause::Working }
@@ -219,7 +222,8 @@ pub fn reachable(tasks: &[Task]) -> Vec<usize> {
 /// length counts towards its chain, which ends the night soonest. Where not, short tasks go first, which delivers most.
 fn by_urgency(tasks: &[Task], limits: &Limits, now: i64) -> Vec<usize> {
     let mut order = reachable(tasks);
-    let (mut behind, mut unblocks) = (vec![0; tasks.len()], vec![0; tasks.len()]);
+    let mut behind = vec![0; tasks.len()];
+    let mut unblocks = vec![0; tasks.len()];
     let mut all = Effort::default();
     for &id in order.iter().rev() {
         all = all.plus(tasks[id].remaining());

@@ -17,7 +17,8 @@ pub(super) struct Window {
 impl Window {
     /// The dollars that this window is likely to serve yet. `None` if there is no telling.
     pub fn room(&mut self, reading: &Reading) -> Option<f64> {
-        let (wait, spent) = (reading.closed_until.map_or(0, |until| until - reading.now), reading.spent.usd);
+        let wait = reading.closed_until.map_or(0, |until| until - reading.now);
+        let spent = reading.spent.usd;
         if !self.is_closed && wait >= SHORTEST_WAIT {
             (self.is_closed, self.bounds) = (true, Some((self.bounds.map_or(0.0, |(_, begun)| begun), spent)));
         }
@@ -27,7 +28,8 @@ impl Window {
         if self.is_closed {
             *this = spent;
         }
-        let (served, used) = (*this - *last, spent - *this);
+        let served = *this - *last;
+        let used = spent - *this;
         (used < served * DISPROVED_AT).then_some(served - used)
     }
 }

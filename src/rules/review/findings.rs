@@ -118,7 +118,8 @@ impl Finding {
 
     /// Whether they are in one file, and share three fifths of their words.
     pub(super) fn resembles(&self, file: &str, summary: &str) -> bool {
-        let (ours, theirs) = (words(&self.summary), words(summary));
+        let ours = words(&self.summary);
+        let theirs = words(summary);
         let shared = ours.intersection(&theirs).count();
         let all = ours.union(&theirs).count();
         self.file == file && shared * 5 >= all * 3

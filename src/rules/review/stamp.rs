@@ -71,7 +71,8 @@ pub fn read(text: &str) -> Result<Vec<Stamp>, Malformed> {
 
 /// Whether a review of this kind (`spec` or `plan`) passed the whole text as it now stands.
 pub fn is_hardened(text: &str, kind: &str) -> bool {
-    let (review, content) = (format!("revise-{kind} "), fingerprint(text));
+    let review = format!("revise-{kind} ");
+    let content = fingerprint(text);
     let covers = |stamp: &Stamp| stamp.event.starts_with(&review) && stamp.scope == WHOLE_FILE;
     read(text).is_ok_and(|stamps| stamps.iter().any(|stamp| covers(stamp) && stamp.content == content))
 }
@@ -85,7 +86,8 @@ pub fn append(text: &str, event: &str, time: DateTime, commit: &str) -> Result<S
     } else {
         text.trim_end().to_owned()
     };
-    let (time, content) = (time.strftime("%Y-%m-%d %H:%M"), fingerprint(text));
+    let time = time.strftime("%Y-%m-%d %H:%M");
+    let content = fingerprint(text);
     Ok(format!("{before}{newline}- {event} {time} at {commit}, scope: {WHOLE_FILE}, content: {content}{newline}"))
 }
 

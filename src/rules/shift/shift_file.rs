@@ -143,7 +143,8 @@ impl ShiftFile {
                 return Err(Failure::usage("a session has no id"));
             }
             if entry.armed_at.is_none() {
-                (entry.armed_at, entry.owner) = (Some(edited), None);
+                entry.armed_at = Some(edited);
+                entry.owner = None;
             }
             match (&entry.end_time, &entry.end_at) {
                 (None, None) => entry.understood = None,
@@ -194,13 +195,15 @@ impl ShiftFile {
         self.sessions.retain(|other| self.enabled && other.id != entry.id);
         let end_at = Some(Number::from(end.as_millisecond()));
         if self.sessions.iter().all(|other| other.understood.is_some()) {
-            (self.end_time, self.end_at) = (Some(end_time::clock(end, zone)), end_at.clone());
+            self.end_time = Some(end_time::clock(end, zone));
+            self.end_at = end_at.clone();
             self.understood = Some(Understood { end, end_time: self.end_time.clone(), end_at });
         } else if self.understood.as_ref().is_none_or(|shared| shared.end != end) {
             entry.end_at = end_at.clone();
             entry.understood = Some(Understood { end, end_time: None, end_at });
         }
-        (self.enabled, self.stopped_by) = (true, None);
+        self.enabled = true;
+        self.stopped_by = None;
         self.sessions.push(entry);
     }
 
@@ -211,7 +214,8 @@ impl ShiftFile {
 
     /// Ends every shift. The ids stay, so that setting `enabled` starts the same sessions again.
     pub fn close(&mut self, ending: Ending) {
-        (self.enabled, self.stopped_by) = (false, Some(ending));
+        self.enabled = false;
+        self.stopped_by = Some(ending);
         self.disarm();
     }
 
@@ -248,7 +252,9 @@ impl ShiftFile {
         self.quota.clear();
         for entry in &mut self.sessions {
             if entry.armed_at.take().is_some() {
-                (entry.owner, entry.understood, entry.paused) = (None, None, None);
+                entry.owner = None;
+                entry.understood = None;
+                entry.paused = None;
             }
         }
     }

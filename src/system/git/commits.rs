@@ -85,7 +85,8 @@ impl Git<'_> {
     /// For a command that may commit.
     pub(super) async fn committing(&self, args: &[&str]) -> Result<Command> {
         let Identity { name, email } = Identity::ours();
-        let (name, email) = (format!("user.name={name}"), format!("user.email={email}"));
+        let name = format!("user.name={name}");
+        let email = format!("user.email={email}");
         let mut settings = vec!["-c", "commit.gpgSign=false", "-c", "rerere.enabled=false"];
         if self.identity().await?.is_none() {
             settings.extend(["-c", &name, "-c", &email]);

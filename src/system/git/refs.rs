@@ -48,7 +48,8 @@ impl Git<'_> {
 
     /// At least `digits` digits of the commit's id, and as many more as keep it unique.
     pub async fn short_id(&self, revision: &str, digits: usize) -> Result<Option<String>> {
-        let (short, commit) = (format!("--short={digits}"), format!("{revision}^{{commit}}"));
+        let short = format!("--short={digits}");
+        let commit = format!("{revision}^{{commit}}");
         self.ask(&["rev-parse", &short, "--verify", "--quiet", "--end-of-options", &commit]).await
     }
 

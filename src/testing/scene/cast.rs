@@ -124,7 +124,8 @@ pub struct Defect {
 
 impl Defect {
     pub const fn new(file: &'static str, bad: &'static str, good: &'static str) -> Self {
-        let (severity, ruling) = ("blocking", "confirmed");
+        let severity = "blocking";
+        let ruling = "confirmed";
         Self { file, bad, good, dimension: None, severity, ruling, within_agreement: true, once: false }
     }
 

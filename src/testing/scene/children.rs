@@ -107,7 +107,8 @@ fn relay(
 ) {
     let sender = sender.clone();
     thread::spawn(move || {
-        let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
+        let mut reader = BufReader::new(pipe);
+        let mut line = Vec::new();
         while reader.read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
             let _ = sender.unbounded_send(event(String::from_utf8_lossy(&line).into_owned()));
             line.clear();

@@ -99,7 +99,8 @@ impl Dir {
     pub fn exec(&self, program: &str, args: &[&str]) -> String {
         let mut command = std::process::Command::new(program);
         let output = command.args(args).current_dir(&self.dir).env_clear().envs(&*self.env).output().expect(program);
-        let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{program} {args:?} failed in {}:\n{stdout}{stderr}", self.dir);
         stdout.trim().to_owned()
     }

@@ -107,7 +107,8 @@ impl World {
     pub fn start_cli(self: &Rc<Self>, machine: DiskMachine, dir: &str, args: Vec<String>) -> Process {
         let process = Process { pid: machine.facts().pid, console: Rc::default(), exit: Rc::default() };
         let context = machine.context(dir, process.console.clone());
-        let (world, ending) = (self.clone(), process.clone());
+        let world = self.clone();
+        let ending = process.clone();
         let command = async move {
             ending.exit.set(Some(cli::run(context, &args).await));
             world.live.borrow_mut().remove(&ending.pid);

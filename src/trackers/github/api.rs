@@ -301,7 +301,9 @@ impl GitHub {
             let wait = wait.max(waited.min(SignedDuration::from_mins(5)));
             waited += wait;
             if waited > self.patience {
-                return Err(Failure::usage("GitHub's rate limit is used up.").hint(format!("Try again in {}.", span(wait))));
+                return Err(
+                    Failure::usage("GitHub's rate limit is used up.").hint(format!("Try again in {}.", span(wait)))
+                );
             }
             self.wait(wait).await?;
         }

@@ -60,8 +60,8 @@ impl Place {
             return Ok(typed.trim_start_matches('#').parse().ok());
         };
         if Self::parse(link).is_none_or(|place| !place.repository.eq_ignore_ascii_case(&self.repository)) {
-            return Err(Failure::usage(format!(
-                "That is not in {}.", self.repository)).hint("Use a clone of its own repository."));
+            return Err(Failure::usage(format!("That is not in {}.", self.repository))
+                .hint("Use a clone of its own repository."));
         }
         Ok(rest.split(['/', '#', '?']).next().and_then(|number| number.parse().ok()))
     }

@@ -176,7 +176,9 @@ impl PullVerdict {
         if head == self.head {
             return Ok(());
         }
-        let message = format!("#{pull} is now at {head:.10}, and the review read {:.10}, so no verdict counts.", self.head);
-        Err(Failure::new(Reason::ReviewUnbound, message).hint(format!("`thirdshift review pr {pull}` reviews the new head.")))
+        let message =
+            format!("#{pull} is now at {head:.10}, and the review read {:.10}, so no verdict counts.", self.head);
+        Err(Failure::new(Reason::ReviewUnbound, message)
+            .hint(format!("`thirdshift review pr {pull}` reviews the new head.")))
     }
 }

@@ -26,7 +26,8 @@ pub struct AuditArgs {
 }
 
 pub async fn audit(context: &Context, auditor: Option<&Rc<Auditor>>, args: AuditArgs) -> Result<Exit> {
-    let (machine, span) = (&*context.machine, args.since.as_deref().or(args.id.is_none().then_some("7d")));
+    let machine = &*context.machine;
+    let span = args.since.as_deref().or(args.id.is_none().then_some("7d"));
     let since = span.map_or(Ok(Timestamp::UNIX_EPOCH), |span| end_time::before(span, machine.now()))?;
     if let Some(auditor) = auditor {
         auditor.flush().await;
@@ -45,7 +46,8 @@ pub async fn audit(context: &Context, auditor: Option<&Rc<Auditor>>, args: Audit
         context.print_json(&json!({ "format": 1, "trails": trails }));
         return Ok(Exit::Done);
     }
-    let (mut outline, zone) = (Outline::default(), machine.time_zone());
+    let mut outline = Outline::default();
+    let zone = machine.time_zone();
     trails.iter().for_each(|trail| trail.outline(&mut outline, machine.now(), &zone));
     context.console.out(&match trails.first() {
         None => "No calls are on record for that time. Your own sessions are audited once the project is onboarded.\n"

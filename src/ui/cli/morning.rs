@@ -68,7 +68,8 @@ async fn status(context: &Context, json: bool) -> Result<()> {
         context.print_json(&json!({ "shifts": shifts, "runs": runs }));
         return Ok(());
     }
-    let (now, zone) = (context.machine.now(), context.machine.time_zone());
+    let now = context.machine.now();
+    let zone = context.machine.time_zone();
     if shifts.is_empty() && runs.iter().all(|run| run.standing != Liveness::Running) {
         context.console.out("Nothing is running.\n");
     }
@@ -118,7 +119,8 @@ async fn decide(context: &Context, report: Report) -> Result<()> {
 }
 
 fn status_lines(context: &Context, run: &Listed) -> String {
-    let (state, doing) = (&run.state, run.doing(&*context.machine));
+    let state = &run.state;
+    let doing = run.doing(&*context.machine);
     let mut lines = format!("{}: {}\n  {doing}\n  {}\n", state.id, state.title, state.spent.describe());
     match (run.standing, run.resume_command()) {
         (Liveness::Running, _) => {

@@ -53,8 +53,8 @@ pub struct PreviewArgs {
 impl Command {
     pub async fn run(self, context: &Context) -> Result<Exit> {
         let Self::Preview(args) = self;
-        let (machine, start) =
-            (&*context.machine, super::backlog::existing_folder(context, args.dir.as_deref()).await?);
+        let machine = &*context.machine;
+        let start = super::backlog::existing_folder(context, args.dir.as_deref()).await?;
         if let Some(file) = &args.out {
             return export(context, &BacklogDir::require(machine, &start).await?, &context.path(file)).await;
         }
@@ -85,7 +85,8 @@ async fn export(context: &Context, folder: &BacklogDir, path: &str) -> Result<Ex
 }
 
 async fn serve(context: &Context, folder: BacklogDir, args: &PreviewArgs) -> Result<Exit> {
-    let (machine, console) = (&*context.machine, &*context.console);
+    let machine = &*context.machine;
+    let console = &*context.console;
     let listener = machine.listen(ADDRESS, args.port.unwrap_or(0)).await.map_err(|error| {
         Failure::usage(format!("The previewer cannot listen: {error}.")).hint("Choose another --port, or leave it out.")
     })?;
@@ -109,7 +110,8 @@ async fn serve(context: &Context, folder: BacklogDir, args: &PreviewArgs) -> Res
 async fn detach(context: &Context, folder: &BacklogDir, args: &PreviewArgs) -> Result<Exit> {
     let machine = &*context.machine;
     let stem = paths::join(&places::data_dir(machine), &format!("preview/{:016x}", machine.random()));
-    let (address_file, log) = (format!("{stem}.address"), format!("{stem}.log"));
+    let address_file = format!("{stem}.address");
+    let log = format!("{stem}.log");
     let mut words = vec!["preview".to_owned(), format!("--address-file={address_file}")];
     words.extend(args.port.map(|port| format!("--port={port}")));
     words.extend(args.no_open.then(|| "--no-open".to_owned()));

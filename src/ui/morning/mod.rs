@@ -69,7 +69,9 @@ fn night(report: &night::Report, machine: &dyn Machine) -> String {
         format!("<div><dt>{label}</dt><dd><b>{}</b> {}</dd></div>", escape(&figure), escape(&note))
     });
     let timeline = timeline::of_night(summary, *standing == Liveness::Running, &machine.time_zone());
-    let (heading, figures, facts) = (heading(&outline), figures.concat(), facts(&outline));
+    let heading = heading(&outline);
+    let figures = figures.concat();
+    let facts = facts(&outline);
     format!(r#"<h2>{heading}</h2><dl class="figures">{figures}</dl>{timeline}<div class="box">{facts}</div>"#)
 }
 
@@ -97,7 +99,9 @@ fn run(run: &Reported, machine: &dyn Machine, is_open: bool) -> String {
 fn shift(shift: &ShiftReport, machine: &dyn Machine) -> String {
     let mut outline = Outline::default();
     shift.outline(&mut outline, machine.now(), &machine.time_zone());
-    let (name, bar, facts) = (escape(&shift.name()), timeline::of_shift(&shift.minutes), facts(&outline));
+    let name = escape(&shift.name());
+    let bar = timeline::of_shift(&shift.minutes);
+    let facts = facts(&outline);
     format!(r#"<div class="box"><h3>{name}</h3>{bar}{facts}</div>"#)
 }
 

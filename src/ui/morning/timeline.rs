@@ -70,7 +70,8 @@ fn by_cause(totals: &[(&str, &str, SignedDuration)]) -> String {
         return String::new();
     };
     let row = |(pattern, name, time): &(&str, &str, SignedDuration)| {
-        let (width, time) = (100.0 * time.as_secs_f64() / longest.as_secs_f64(), span(*time));
+        let width = 100.0 * time.as_secs_f64() / longest.as_secs_f64();
+        let time = span(*time);
         format!(
             r#"<li><span class="name"><i class="bar {pattern}"></i><span>{name}</span></span><span class="track"><i class="bar {pattern}" style="width:{width:.2}%"></i></span><span class="count">{time}</span></li>"#
         )
@@ -94,7 +95,8 @@ impl Axis<'_> {
 
     /// At round times of the local clock.
     fn ticks(&self) -> String {
-        let (from, to) = (self.from.as_second(), self.to.as_second());
+        let from = self.from.as_second();
+        let to = self.to.as_second();
         let fitting = TICK_MINUTES.iter().map(|minutes| minutes * 60).find(|step| (to - from) / step < MOST_TICKS);
         let step = fitting.unwrap_or(((to - from) / MOST_TICKS / 86_400 + 1) * 86_400);
         let first = from + (-from - i64::from(self.zone.to_offset(self.from).seconds())).rem_euclid(step);
@@ -113,11 +115,14 @@ impl Axis<'_> {
 
     /// It opens to the same spans in words.
     fn row(&self, entry: &Entry, is_running: bool) -> String {
-        let (mut bars, mut words) = (String::new(), String::new());
+        let mut bars = String::new();
+        let mut words = String::new();
         for &Span { from, to, cause } in &entry.spans {
             let (_, pattern, name) = CAUSES.iter().find(|known| known.0 == cause).expect("every cause is listed");
-            let (left, length) = (self.place(from), span(to.duration_since(from)));
-            let (width, times) = (self.place(to) - left, format!("{} to {}", self.moment(from), self.moment(to)));
+            let left = self.place(from);
+            let length = span(to.duration_since(from));
+            let width = self.place(to) - left;
+            let times = format!("{} to {}", self.moment(from), self.moment(to));
             let label = if cause == Cause::Working { &length } else { "" };
             let size = if label.len() > "59 min".len() { "long" } else { "short" };
             bars += &format!(
@@ -131,7 +136,8 @@ impl Axis<'_> {
         }
         // A slice is named in brackets.
         let title = entry.title.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(&entry.title);
-        let ((tone, fate), title) = (fate(entry.fate, is_running), escape(title));
+        let (tone, fate) = fate(entry.fate, is_running);
+        let title = escape(title);
         let cost = if entry.has_worked() { entry.cost() } else { String::new() };
         format!(
             r#"<details><summary><span class="title" title="{title}">{title}</span><span class="track" aria-hidden="true">{bars}</span><span class="result"><span class="tag {tone}">{fate}</span><span class="count">{cost}</span></span></summary><ul class="spans">{words}</ul></details>"#

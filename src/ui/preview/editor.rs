@@ -102,7 +102,8 @@ impl Scene {
             let found = &self.backlog.diagnostics[id];
             // Problems mostly come in order, so one pass over the file places them all.
             if found.file != file || found.span.start < cursor.byte {
-                (file, cursor) = (&found.file, Cursor::new(self.backlog.sources.text(&found.file).unwrap_or_default()));
+                file = &found.file;
+                cursor = Cursor::new(self.backlog.sources.text(&found.file).unwrap_or_default());
             }
             EditorProblem {
                 id,

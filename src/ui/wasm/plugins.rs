@@ -75,7 +75,8 @@ impl ClaudePlugin {
     #[wasm_bindgen(unchecked_return_type = "Promise<unknown> | null")]
     pub fn hook(&self, name: &str, event: JsValue, next: NextShim) -> JsValue {
         let Some(hook) = Hook::parse(name, serde_wasm_bindgen::Deserializer::from(event)) else { return JsValue::NULL };
-        let (claude, next) = (self.0.clone(), JsNext { shim: next, result: RefCell::default() });
+        let claude = self.0.clone();
+        let next = JsNext { shim: next, result: RefCell::default() };
         future_to_promise(async move { Ok(to_js(&claude.hook(hook, &next).await)) }).into()
     }
 }
@@ -101,7 +102,9 @@ impl OpencodePlugin {
     /// Why the call may not run, if it may not.
     #[wasm_bindgen(js_name = beforeTool, unchecked_return_type = "Promise<string | null | undefined>")]
     pub fn before_tool(&self, call: JsValue, args: JsValue) -> Promise {
-        let (opencode, call, args) = (self.0.clone(), from_js(call), from_js(args).unwrap_or_default());
+        let opencode = self.0.clone();
+        let call = from_js(call);
+        let args = from_js(args).unwrap_or_default();
         future_to_promise(async move { Ok(to_js(&opencode.before_tool(call?, args).await)) })
     }
 
@@ -132,7 +135,8 @@ impl OpencodePlugin {
 
     #[wasm_bindgen(unchecked_return_type = "Promise<Verdict>")]
     pub fn message(&self, output: JsValue) -> Promise {
-        let (opencode, message) = (self.0.clone(), from_js(output));
+        let opencode = self.0.clone();
+        let message = from_js(output);
         future_to_promise(async move { Ok(to_js(&opencode.message(message?).await)) })
     }
 

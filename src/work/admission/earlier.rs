@@ -19,7 +19,8 @@ pub async fn already_done(
     fates: &mut [(DeliveredBranch, BranchFate)],
     is_dry: bool,
 ) -> Result<Option<String>> {
-    let (title, content) = (one_line(&job.terms.item.title), job.terms.content_fingerprint());
+    let title = one_line(&job.terms.item.title);
+    let content = job.terms.content_fingerprint();
     if job.spec_is_stamped("handover completed") {
         return Ok(Some(format!("\"{title}\" is stamped as completed. To build more, change the spec.\n")));
     }

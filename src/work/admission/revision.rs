@@ -55,7 +55,8 @@ async fn lore(
     id: Option<String>,
     given: Vec<String>,
 ) -> Result<Option<(String, Subject)>> {
-    let (machine, repository) = (&*context.machine, project.require_repository()?);
+    let machine = &*context.machine;
+    let repository = project.require_repository()?;
     let in_session = witness.zip(context.session());
     if let (Caller::Tool(_), Some((witness, session))) = (&context.caller, in_session)
         && !witness.take_request_for_lore(&session.id)

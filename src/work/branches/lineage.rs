@@ -150,7 +150,8 @@ async fn hold_reasons_of(
                 continue;
             }
             let is_reworked = loss == Loss::Dropped && fate.is_none() && is_held_by(&lineage.branch);
-            let (loss, is_pull) = (if is_reworked { Loss::Reworked } else { loss }, lineage.is_pull);
+            let loss = if is_reworked { Loss::Reworked } else { loss };
+            let is_pull = lineage.is_pull;
             for holder in holders.iter().map(RefName::short) {
                 let name = holder.strip_prefix("origin/").unwrap_or(holder);
                 let is_known = hold_reasons.get(name).is_some_and(|known| known.loss >= loss);

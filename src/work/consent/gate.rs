@@ -195,14 +195,17 @@ fn accepted(context: &Context, proposals: &[Proposal], given: &str, about: &str)
 }
 
 fn given(context: &Context, proposal: &Proposal, origin: &Origin) -> Agreement {
-    let (terms, choices) = (proposal.terms.clone(), proposal.choices.clone());
+    let terms = proposal.terms.clone();
+    let choices = proposal.choices.clone();
     Agreement { terms, choices, origin: origin.clone(), given_at: context.machine.now(), started_at: None }
 }
 
 /// The snapshot that was agreed to, with the gates and stamps of now.
 fn refreshed(mut agreement: Agreement, proposal: &Proposal) -> Agreement {
-    let (then, now) = (&mut agreement.terms.item, proposal.terms.item.clone());
-    (then.blockers, then.externals) = (now.blockers, now.externals);
+    let then = &mut agreement.terms.item;
+    let now = proposal.terms.item.clone();
+    then.blockers = now.blockers;
+    then.externals = now.externals;
     if let (Some(then), Some(now)) = (&mut then.spec, now.spec)
         && without_stamps(&then.text) == without_stamps(&now.text)
     {

@@ -18,7 +18,8 @@ const LARGEST_SPEC: u64 = 1 << 20;
 /// A ticket, a spec file, a draft's key, or a backlog entry by key, title, breakout or `FILE:LINE`.
 /// An entry's breakout brings its entry along.
 pub async fn find(context: &Context, project: &Project, typed: &str) -> Result<Item> {
-    let (machine, typed) = (&*context.machine, typed.trim());
+    let machine = &*context.machine;
+    let typed = typed.trim();
     // Both hosts complete file names after an `@`.
     let path = context.path(typed.strip_prefix('@').unwrap_or(typed));
     let size = machine.stat(&path).await.ok().filter(|stat| stat.kind == FileKind::File).map(|stat| stat.size);
@@ -110,7 +111,8 @@ async fn spec(machine: &dyn Machine, project: &Project, path: &str, size: u64) -
 }
 
 fn sound(backlog: &Backlog, id: UnitId) -> Result<()> {
-    let (name, entry) = (backlog.name(id), backlog.entry(id));
+    let name = backlog.name(id);
+    let entry = backlog.entry(id);
     let fault = match &entry.breakout {
         _ if backlog.units[id].class == Class::Error => "has a structural error".to_owned(),
         Some(breakout) if backlog.breakout_text(id).is_none() => format!("links to {breakout}, which cannot be read"),

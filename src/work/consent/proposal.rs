@@ -166,7 +166,8 @@ impl<'a> Setting<'a> {
 
     /// It starts from the remote's branch as that now stands, so that no unpushed commit of the user's goes along.
     async fn pull_request(&mut self, branch: String, named: Option<&str>) -> Result<(Destination, Base)> {
-        let (git, named) = (self.git, named.map(|name| name.trim_start_matches("origin/").to_owned()));
+        let git = self.git;
+        let named = named.map(|name| name.trim_start_matches("origin/").to_owned());
         if !self.targets.iter().any(|target| target.named == named) {
             let missing = || {
                 Failure::usage("A pull request needs a remote named origin.")

@@ -93,7 +93,8 @@ pub async fn all(machine: &dyn Machine, project: &Project) -> Result<Vec<Kept>> 
         (repository.state("records"), String::new(), ".md", false),
         (committed, format!("{}-", project.name()), "-decisions.md", true),
     ];
-    let (mut all, mut keys) = (Vec::new(), FxHashSet::default());
+    let mut all = Vec::new();
+    let mut keys = FxHashSet::default();
     for (dir, prefix, suffix, is_committed) in places {
         for name in files::file_names(machine, &dir).await? {
             // A clone's folder may have another name than the one that the record was written in.

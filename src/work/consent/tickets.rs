@@ -54,7 +54,8 @@ pub async fn find(context: &Context, project: &Project, typed: &str, is_number_f
 
 /// Every open issue with the queue label, oldest first. It asks the gate that `run` asks.
 pub async fn queued(context: &Context, project: &Project) -> Result<Vec<Queued>> {
-    let (github, labels) = (GitHub::for_command(context, project).await?, &project.config.tracker.labels);
+    let github = GitHub::for_command(context, project).await?;
+    let labels = &project.config.tracker.labels;
     let issues = github.labelled(&labels.queue).await?;
     let reads = stream::iter(&issues).map(|issue| listed(&github, project, issue)).buffered(AT_ONCE);
     let items: Vec<Item> = reads.try_collect().await?;
@@ -128,8 +129,10 @@ pub fn carries_agreement(project: &Project, item: &Item) -> bool {
 
 /// Why a GitHub issue may not start on these terms, with second-shift's exit code and reason.
 pub fn refusal(project: &Project, terms: &Terms) -> Option<Failure> {
-    let (item, listing) = (&terms.item, listing(&terms.item)?);
-    let (name, key) = (&item.ticket()?.name, &item.key);
+    let item = &terms.item;
+    let listing = listing(&terms.item)?;
+    let name = &item.ticket()?.name;
+    let key = &item.key;
     let (reason, why) = match (&listing.label_fault, &listing.posted) {
         _ if !listing.is_open => return Some(closed(item)),
         (Some(why), _) => (Reason::NotQueued, why.clone()),
@@ -160,7 +163,8 @@ pub fn require_agreeable(project: &Project, item: &Item) -> Result<()> {
     match queue::blocker(&listing.labels, &project.config.tracker.labels) {
         _ if !listing.is_open => Err(closed(item)),
         Some(label) => {
-            Err(Failure::new(Reason::NotAgreed, format!("#{} has the label `{label}`.", item.key)).hint("Remove it first."))
+            Err(Failure::new(Reason::NotAgreed, format!("#{} has the label `{label}`.", item.key))
+                .hint("Remove it first."))
         }
         None => Ok(()),
     }
@@ -168,7 +172,9 @@ pub fn require_agreeable(project: &Project, item: &Item) -> Result<()> {
 
 /// Puts a person's yes on the ticket, in their own name. From then on the ticket holds the record.
 pub async fn enqueue(context: &Context, project: &Project, Proposal { terms, choices, .. }: &Proposal) -> Result<()> {
-    let (machine, labels, item) = (&*context.machine, &project.config.tracker.labels, &terms.item);
+    let machine = &*context.machine;
+    let labels = &project.config.tracker.labels;
+    let item = &terms.item;
     let github = GitHub::for_command(context, project).await?;
     let git = Git::new(machine, &project.require_repository()?.root);
     let issue = github.issue(number(item)).await?;
@@ -197,7 +203,8 @@ pub async fn enqueue(context: &Context, project: &Project, Proposal { terms, cho
 
 /// Removes the queue label, and says whether it was there.
 pub async fn dequeue(context: &Context, project: &Project, item: &Item) -> Result<bool> {
-    let (github, label) = (GitHub::for_command(context, project).await?, &project.config.tracker.labels.queue);
+    let github = GitHub::for_command(context, project).await?;
+    let label = &project.config.tracker.labels.queue;
     let is_queued = github.issue(number(item)).await?.has(label);
     if is_queued {
         github.remove_label(number(item), label).await?;

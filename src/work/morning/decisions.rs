@@ -59,7 +59,8 @@ struct Round<'a> {
 impl Round<'_> {
     /// Returns whether the run is to resume.
     async fn go_through(&mut self, run: &mut Reported) -> Result<bool> {
-        let (context, machine) = (self.context, &*self.context.machine);
+        let context = self.context;
+        let machine = &*self.context.machine;
         let can_resume = can_resume(machine, run).await?;
         let mut fixes = Vec::new();
         for (at, follow_up) in run.summary.follow_ups.iter().enumerate().filter(|(_, one)| one.decided.is_none()) {
@@ -116,7 +117,9 @@ impl Round<'_> {
         let options: Vec<&str> = routes.iter().map(|route| route.name()).chain([LATER]).collect();
         let FollowUp { source, text, detail, .. } = follow_up;
         let detail: String = clip(detail, 1200).lines().map(|line| one_line(line) + "\n").collect();
-        let (number, total, advice) = (self.asked, self.total, options[0].to_lowercase());
+        let number = self.asked;
+        let total = self.total;
+        let advice = options[0].to_lowercase();
         let question = format!(
             "Decision {number} of {total}, on \"{title}\" ({source}): {text}\n{detail}Recommended: {advice}. What now?"
         );
@@ -154,7 +157,8 @@ async fn can_resume(machine: &dyn Machine, run: &Reported) -> Result<bool> {
     if run.state.kind != Kind::Run {
         return Ok(false);
     }
-    let (repository, summary) = (Repository::require(machine, &run.state.root).await?, &run.summary);
+    let repository = Repository::require(machine, &run.state.root).await?;
+    let summary = &run.summary;
     let fates = branches::fates(machine, &repository).await?;
     let is_waiting =
         fates.iter().any(|(delivered, fate)| delivered.run == run.folder.id && *fate == BranchFate::Waiting);
@@ -164,8 +168,10 @@ async fn can_resume(machine: &dyn Machine, run: &Reported) -> Result<bool> {
 
 /// Delivery ended the agreement, so more work on the same terms takes another yes.
 async fn renew_agreement(context: &Context, run: &Reported, fixes: &[Order]) -> Result<()> {
-    let (machine, id) = (&*context.machine, &run.folder.id);
-    let (project, job) = (Project::load(machine, &run.state.root).await?, run.folder.input::<RunJob>(machine).await?);
+    let machine = &*context.machine;
+    let id = &run.folder.id;
+    let project = Project::load(machine, &run.state.root).await?;
+    let job = run.folder.input::<RunJob>(machine).await?;
     if Agreements::of(machine, &project)?.held(id, &run.summary.key).await.is_ok() {
         return Ok(());
     }

@@ -32,7 +32,8 @@ pub async fn reported(machine: &dyn Machine, dir: &str, since: Option<Timestamp>
     let mut runs = runs.since(start).read(machine).await;
     runs.retain(|(_, state)| state.updated >= start);
     let summaries = join_all(runs.iter().map(|(folder, _)| RunSummary::load(machine, folder))).await;
-    let (mut all, mut keys) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut keys = Vec::new();
     for ((folder, state), summary) in runs.into_iter().zip(summaries) {
         let Ok(Some(mut summary)) = summary else { continue };
         let is_superseded = !summary.key.is_empty() && keys.contains(&summary.key);
@@ -66,9 +67,10 @@ impl Reported {
 
     pub fn to_json(&self) -> serde_json::Value {
         let mut json = serde_json::json!(self.summary);
-        (json["standing"], json["parent"]) = (serde_json::json!(self.standing), self.state.parent.clone().into());
-        (json["started"], json["updated"]) =
-            (self.state.started.to_string().into(), self.state.updated.to_string().into());
+        json["standing"] = serde_json::json!(self.standing);
+        json["parent"] = self.state.parent.clone().into();
+        json["started"] = self.state.started.to_string().into();
+        json["updated"] = self.state.updated.to_string().into();
         json
     }
 

@@ -63,7 +63,8 @@ impl Choice {
     ) -> Result<Self> {
         let machine = &*context.machine;
         let named = if let Pick::Named(names) = pick { named(context, project, names).await? } else { Vec::new() };
-        let (asked, takes_all) = (named.iter().map(|item| item.key.clone()).collect(), *pick == Pick::All);
+        let asked = named.iter().map(|item| item.key.clone()).collect();
+        let takes_all = *pick == Pick::All;
         let (records, hold_reasons) = Default::default();
         let branch_prefix = branches::branch_prefix(machine, project).await?;
         let mut chooser =
@@ -162,7 +163,8 @@ impl Choice {
 
 impl Chooser<'_> {
     async fn add_backlog(&self, all: &mut Choice, backlog: &Backlog, folder: &str) -> Result<()> {
-        let (items, located) = (BacklogItems::new(backlog, folder), branches::locate(backlog, &self.past.delivered));
+        let items = BacklogItems::new(backlog, folder);
+        let located = branches::locate(backlog, &self.past.delivered);
         for (id, unit) in backlog.units.iter().enumerate() {
             let item = items.item(id);
             let delivery = located.iter().find(|(own, ..)| *own == id).map(|(_, delivery, fate)| (*delivery, *fate));
@@ -185,7 +187,8 @@ impl Chooser<'_> {
 
     /// Notes which items are agreed, and returns those and the leftovers. With `may_add`, specs and drafts count too.
     async fn add_agreed(&self, all: &mut Choice, may_add: bool) -> Result<Vec<usize>> {
-        let (Self { context, project, .. }, mut found) = (self, Vec::new());
+        let Self { context, project, .. } = self;
+        let mut found = Vec::new();
         let Ok(agreements) = Agreements::of(&*context.machine, project) else { return Ok(found) };
         let mut known: Vec<(Item, bool)> =
             self.past.leftovers.iter().map(|left| (left.terms.item.clone(), true)).collect();
@@ -194,7 +197,8 @@ impl Chooser<'_> {
             known.extend(lately.map(|agreement| (agreement.terms.item, false)));
         }
         let places: FxHashMap<String, usize> = all.items.iter().map(|item| item.key.clone()).zip(0..).collect();
-        let (mut standing, mut items) = (Vec::new(), Vec::new());
+        let mut standing = Vec::new();
+        let mut items = Vec::new();
         for (then, is_leftover) in known {
             let is_elsewhere = may_add && !matches!(then.source, Source::Backlog { .. });
             let top = Context { dir: project.require_repository()?.root.clone(), ..(*context).clone() };

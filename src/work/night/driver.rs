@@ -36,7 +36,8 @@ const PROOF_TIME: &str = "proof-time";
 
 /// Starts or resumes the night whose folder `run` has. Its input is the list of jobs.
 pub async fn carry(run: &Run) -> Result<Ending> {
-    let (machine, root) = (run.machine(), run.state().root);
+    let machine = run.machine();
+    let root = run.state().root;
     let repository = Repository::require(machine, &root).await?;
     let mut summary = NightSummary::load(machine, run.folder()).await?;
     // An item that does not get another turn must not leave its agent running.
@@ -64,7 +65,8 @@ pub async fn carry(run: &Run) -> Result<Ending> {
     let night = Night { run, project, jobs, summary: summary.into(), is_refused: false.into(), lining_up: ().into() };
 
     night.prove(&repository).await?;
-    let (end, work_end) = (night.summary.borrow().end, night.work_end());
+    let end = night.summary.borrow().end;
+    let work_end = night.work_end();
     let is_resumed_late = machine.now() > work_end;
     run.end_at(work_end);
     run.cut_off_at(Some(work_end));
@@ -102,11 +104,13 @@ impl Night<'_> {
     }
 
     async fn work(&self, repository: &Repository) -> Result<()> {
-        let (run, machine) = (self.run, self.run.machine());
+        let run = self.run;
+        let machine = self.run.machine();
         let mut experience = Past::experience(machine, repository).await?;
         let mut scheduler = self.scheduler(&experience);
         let mut working = FuturesUnordered::new();
-        let (mut saved, mut is_winding_down) = (None, false);
+        let mut saved = None;
+        let mut is_winding_down = false;
         let result = loop {
             let turn = scheduler.turn(&self.reading());
             for &id in &turn.start {
@@ -165,7 +169,8 @@ impl Night<'_> {
     }
 
     fn reading(&self) -> Reading {
-        let (gate, now) = (&self.run.agents().gate, self.run.machine().now());
+        let gate = &self.run.agents().gate;
+        let now = self.run.machine().now();
         Reading {
             now: now.as_second(),
             spent: self.run.state().spent.into(),
@@ -179,7 +184,8 @@ impl Night<'_> {
 
     /// Why no item can go on now, if none can.
     fn obstacle(&self) -> Option<Cause> {
-        let (gate, now) = (&self.run.agents().gate, self.run.machine().now());
+        let gate = &self.run.agents().gate;
+        let now = self.run.machine().now();
         if now >= self.work_end() {
             return Some(Cause::Time);
         }
@@ -191,7 +197,8 @@ impl Night<'_> {
     }
 
     fn pass_time(&self, scheduler: &Scheduler) {
-        let (mut summary, now) = (self.summary.borrow_mut(), self.run.machine().now());
+        let mut summary = self.summary.borrow_mut();
+        let now = self.run.machine().now();
         let has_slept = now.duration_since(summary.through) > ABSENCE;
         summary.pass_time(now, |id| {
             let task = &scheduler.tasks[id];
@@ -206,12 +213,15 @@ impl Night<'_> {
         scheduler: &mut Scheduler,
         saved: &mut Option<Timestamp>,
     ) -> Result<()> {
-        let (machine, mut parts) = (self.run.machine(), Vec::new());
+        let machine = self.run.machine();
+        let mut parts = Vec::new();
         for (id, task) in scheduler.tasks.iter_mut().enumerate() {
-            let (run, fate) = (self.summary.borrow().items[id].run.clone(), self.summary.borrow().items[id].fate);
+            let run = self.summary.borrow().items[id].run.clone();
+            let fate = self.summary.borrow().items[id].fate;
             let standing = match (task.progress, &run) {
                 (Progress::Working, Some(run)) if let Ok(state) = Folder::of(repository, run).state(machine).await => {
-                    (task.spent, self.summary.borrow_mut().items[id].spent) = (state.spent.into(), state.spent);
+                    task.spent = state.spent.into();
+                    self.summary.borrow_mut().items[id].spent = state.spent;
                     if state.ended.is_some() || state.activity.is_empty() { "set-up".into() } else { state.activity }
                 }
                 (Progress::Working, _) => "starting".into(),
@@ -254,7 +264,8 @@ impl Night<'_> {
 
     /// Onto the base's branch as it is by now. Whatever goes wrong here, the items stay delivered.
     async fn try_together(&self, repository: &Repository) -> Result<()> {
-        let (machine, mut summary) = (self.run.machine(), self.summary.borrow().clone());
+        let machine = self.run.machine();
+        let mut summary = self.summary.borrow().clone();
         let trial = async {
             let has_pull_requests =
                 summary.to_merge().filter_map(|entry| entry.branch.as_ref()).any(|it| it.url.is_some());
@@ -296,7 +307,9 @@ impl Night<'_> {
     }
 
     fn ending(&self) -> Ending {
-        let (summary, state, machine) = (self.summary.borrow(), self.run.state(), self.run.machine());
+        let summary = self.summary.borrow();
+        let state = self.run.state();
+        let machine = self.run.machine();
         let stop = self.run.check_stop().err().map(|stop| stop.exit());
         let standing = stop.map(|_| report::cut_short(report::STOPPED, &state));
         let mut outline = Outline::default();

@@ -102,7 +102,8 @@ impl Planned {
     async fn describe(&self, context: &Context, project: &Project) -> Result<String> {
         let Self { end, budget, limits, agents, past, choice, jobs } = self;
         let machine = &*context.machine;
-        let (now, zone) = (machine.now(), machine.time_zone());
+        let now = machine.now();
+        let zone = machine.time_zone();
         let mut plan = Outline::default();
         let until = end_time::describe(*end, now, &zone);
         plan.heading(&format!("The night until {until}, at {}", count(limits.jobs, "job")));
@@ -190,7 +191,8 @@ async fn propose(
 }
 
 fn refuse_if_idle(context: &Context, choice: &Choice, past: &Past, limits: Limits) -> Result<()> {
-    let (now, mut why) = (context.machine.now(), Outline::default());
+    let now = context.machine.now();
+    let mut why = Outline::default();
     let forecast = Forecast::of(&choice.entries, &past.experience, limits, now);
     if !forecast.order.is_empty() {
         return Ok(());

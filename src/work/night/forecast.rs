@@ -44,15 +44,19 @@ impl<'a> Forecast<'a> {
     pub fn outline(&self, out: &mut Outline, now: Timestamp, zone: &TimeZone) {
         let clock = |second| end_time::clock(instant(second), zone);
         let slot = |slot: &Slot| {
-            let (entry, usd) = (&self.entries[slot.task], self.remaining[slot.task].usd);
+            let entry = &self.entries[slot.task];
+            let usd = self.remaining[slot.task].usd;
             let begun = if entry.fate == ItemFate::Unfinished { ", begun earlier" } else { "" };
-            let (start, finish, rigor) = (clock(slot.start), clock(slot.finish), entry.rigor.name());
+            let start = clock(slot.start);
+            let finish = clock(slot.finish);
+            let rigor = entry.rigor.name();
             format!("{start}–{finish} {} ({rigor}, about ${usd:.2}{begun})", entry.title)
         };
         let more = (self.order.len() > SHOWN).then(|| format!("and {} more", self.order.len() - SHOWN));
         out.list("Likely order", self.order.iter().take(SHOWN).map(slot).chain(more));
         if let Some(finish) = self.finish() {
-            let ([low, _, high], items) = (self.cost(), count(self.order.len(), "item"));
+            let [low, _, high] = self.cost();
+            let items = count(self.order.len(), "item");
             let finish = end_time::moment(finish, now, zone);
             out.fact("Estimate", &format!("{items} by {finish}, for ${low:.2} to ${high:.2}"));
         }
@@ -77,7 +81,9 @@ impl<'a> Forecast<'a> {
     pub fn to_json(&self, is_agreed: impl Fn(&str) -> bool) -> Value {
         let slot = |slot: &Slot| {
             let Entry { title, key, rigor, .. } = &self.entries[slot.task];
-            let (start, finish, usd) = (instant(slot.start), instant(slot.finish), self.remaining[slot.task].usd);
+            let start = instant(slot.start);
+            let finish = instant(slot.finish);
+            let usd = self.remaining[slot.task].usd;
             json!({
                 "title": title, "key": key, "rigor": rigor, "start": start, "finish": finish, "usd": usd,
                 "agreed": is_agreed(key),
@@ -85,7 +91,8 @@ impl<'a> Forecast<'a> {
         };
         let left = |(entry, cause): &(&Entry, Cause)| json!({ "title": entry.title, "cause": cause });
         let held = self.entries.iter().filter(|entry| entry.fate == ItemFate::Held);
-        let ([low, likely, high], [light, standard, thorough]) = (self.cost(), self.estimates);
+        let [low, likely, high] = self.cost();
+        let [light, standard, thorough] = self.estimates;
         json!({
             "format": 1,
             "estimated": true,

@@ -39,8 +39,10 @@ impl Past {
     /// It only reads. Outside a repository there is no past.
     pub async fn read(machine: &dyn Machine, project: &Project) -> Result<Self> {
         let Some(repository) = &project.repository else { return Ok(Self::default()) };
-        let (runs, agreements) = (Listing::of(machine, repository).await?, Agreements::of(machine, project)?);
-        let (experience, delivered) = (learn(machine, runs.clone()).await, branches::fates(machine, repository).await?);
+        let runs = Listing::of(machine, repository).await?;
+        let agreements = Agreements::of(machine, project)?;
+        let experience = learn(machine, runs.clone()).await;
+        let delivered = branches::fates(machine, repository).await?;
         let mut past = Self { experience, delivered, ..Self::default() };
         let runs = runs.since(machine.now() - WORK_LIFE).read(machine).await;
         for (folder, state) in runs.iter().filter(|(_, state)| machine.now() < state.updated + WORK_LIFE) {

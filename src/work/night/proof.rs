@@ -28,7 +28,8 @@ pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_b
     }
     let advice = "Mend the base, or change the commands with `thirdshift onboard`, and start a new night. \
                   If the night's work is the mend, pass --allow-red-base";
-    let (names, log) = (verdict.red_names(), verdict.red.trim_end());
+    let names = verdict.red_names();
+    let log = verdict.red.trim_end();
     let offer = left_out::offer(run.machine(), site.root, site.routine).await?;
     Err(Failure::usage(format!("Before any work, {names} failed in a fresh worktree. {advice}.{offer}\n{log}")))
 }
@@ -47,7 +48,8 @@ pub async fn errand_with<T>(
     budget: Budget,
     work: impl AsyncFnOnce(&Run) -> Result<T>,
 ) -> Result<T> {
-    let (machine, repository) = (&*context.machine, project.require_repository()?);
+    let machine = &*context.machine;
+    let repository = project.require_repository()?;
     let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
     let new = NewRun { kind: Kind::Night, title: "", root: &project.root, budget, host: None, session: None };
     let folder = Folder::create(machine, &apart, new, &()).await?;

@@ -30,7 +30,8 @@ pub async fn ask(
     if request.skips_questions {
         return Ok(Asking::Done);
     }
-    let (mut unasked, mut recorded) = (Vec::new(), Vec::new());
+    let mut unasked = Vec::new();
+    let mut recorded = Vec::new();
     for (item, _) in choice.open().filter(|(item, _)| !choice.agreed.contains(&item.key)) {
         let loaded = records::load(&*context.machine, project, item).await?;
         if loaded.path.is_none() && !item.is_quick_win() || loaded.record.is_outdated_for(item) {

@@ -63,15 +63,16 @@ impl Rehearsal {
     /// Runs set-up and the checks in a throwaway worktree. The inner error says what failed there.
     pub async fn prove(&self, context: &Context, project: &Project, request: &Request) -> Result<Result<(), String>> {
         let routine = &self.routine;
-        let (repository, base) = (project.require_repository()?, request.choices.base.as_deref().unwrap_or("HEAD"));
+        let repository = project.require_repository()?;
+        let base = request.choices.base.as_deref().unwrap_or("HEAD");
         let commit = Git::new(&*context.machine, &repository.root).resolve(base).await?;
         let commit =
             commit.ok_or_else(|| Failure::usage(format!("The base `{}` is no commit here.", one_line(base))))?;
         let lines: String =
             routine.lines().iter().map(|(name, line)| exact(&format!("  {name}: {line}")) + "\n").collect();
         context.console.err(&format!("In a throwaway worktree:\n{lines}"));
-        let (site, overlap) =
-            (Site { repository, root: &project.root, routine }, project.config.worktree.overlap_checks);
+        let site = Site { repository, root: &project.root, routine };
+        let overlap = project.config.worktree.overlap_checks;
         let work = async |run: &_| proof::base(run, &site, &commit, overlap, request.allow_red_base).await.map(drop);
         match Box::pin(proof::errand(context, project, work)).await {
             Err(failure) if failure.exit() == Exit::Usage => Ok(Err(failure.to_string())),

@@ -184,7 +184,8 @@ impl NightSummary {
             self.merge_order().into_iter().zip(1..).map(step),
         );
         let branches = || self.to_merge().filter_map(|entry| entry.branch.as_ref());
-        let (has_local, has_pulls) = (branches().any(|it| it.url.is_none()), branches().any(|it| it.url.is_some()));
+        let has_local = branches().any(|it| it.url.is_none());
+        let has_pulls = branches().any(|it| it.url.is_some());
         match &self.trial {
             None if has_local => out.line(
                 "These have not been tried together. Once the night is over, `thirdshift night --restack` does that.",
@@ -235,7 +236,8 @@ impl NightSummary {
             "" if verdict.runs.is_empty() => out.fact(label, &format!("{holds}. No check ran.")),
             "" => out.fact(label, &format!("{holds}, and passes the checks.")),
             log => {
-                let (names, log) = (verdict.red_names(), text::tail(log, 400));
+                let names = verdict.red_names();
+                let log = text::tail(log, 400);
                 out.fact("Red when merged", &format!("{holds}, and {names} failed there. {log}"));
             }
         }
@@ -257,9 +259,12 @@ impl NightSummary {
     }
 
     fn accounts(&self, out: &mut Outline, state: &State, zone: &TimeZone) {
-        let (from, to) = (end_time::clock(self.begun, zone), end_time::clock(self.through, zone));
-        let (calls, jobs) = (count(state.spent.calls as usize, "call"), count(self.jobs, "job"));
-        let (cost, limit) = (state.spent.cost(), state.budget.usd);
+        let from = end_time::clock(self.begun, zone);
+        let to = end_time::clock(self.through, zone);
+        let calls = count(state.spent.calls as usize, "call");
+        let jobs = count(self.jobs, "job");
+        let cost = state.spent.cost();
+        let limit = state.budget.usd;
         out.fact("Spent", &format!("{cost} of ${limit:.2}, {calls}, from {from} to {to} at {jobs}"));
         let account = |entry: &Entry| {
             let cost = entry.cost();
@@ -281,7 +286,8 @@ impl NightSummary {
 impl Entry {
     /// In this night alone.
     pub fn cost(&self) -> String {
-        let (all, earlier) = (self.spent, self.spent_earlier);
+        let all = self.spent;
+        let earlier = self.spent_earlier;
         let unpriced = all.unpriced.saturating_sub(earlier.unpriced);
         Spent { usd: (all.usd - earlier.usd).max(0.0), unpriced, ..all }.cost()
     }

@@ -41,8 +41,8 @@ impl Request {
     /// From the request, else the user's config, else the defaults.
     pub(super) async fn limits(&self, context: &Context, budget: Budget, end: Timestamp) -> Result<Limits> {
         let own = UserConfig::load(&*context.machine).await?.night;
-        let (jobs, reserve) =
-            (self.jobs.or(own.jobs).unwrap_or(1), self.reserve.or(own.reserve).unwrap_or(DEFAULT_RESERVE));
+        let jobs = self.jobs.or(own.jobs).unwrap_or(1);
+        let reserve = self.reserve.or(own.reserve).unwrap_or(DEFAULT_RESERVE);
         if !(1..=MOST_JOBS).contains(&jobs) || reserve > MOST_RESERVE {
             let path = UserConfig::path(&*context.machine);
             let ranges = format!("night.jobs runs from 1 to {MOST_JOBS}, and night.reserve from 0 to {MOST_RESERVE}");
@@ -59,7 +59,8 @@ impl Request {
 
 /// The night whose id is `id`, with a new end, jobs or reserve taken in.
 pub async fn resume(context: &Context, request: &Request, id: &str) -> Result<Folder> {
-    let (machine, end) = (&*context.machine, request.end);
+    let machine = &*context.machine;
+    let end = request.end;
     let has_changes = end.is_some() || request.jobs.is_some() || request.reserve.is_some();
     if has_changes {
         context.only_a_person("change a night's limits")?;

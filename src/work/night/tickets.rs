@@ -30,9 +30,11 @@ impl Chooser<'_> {
                 id += 1;
                 continue;
             };
-            let (key, blockers) = (item.key.clone(), item.blockers.clone());
+            let key = item.key.clone();
+            let blockers = item.blockers.clone();
             if let Some(posted) = ticket.posted().filter(|_| all.entries[id].fate == ItemFate::Waiting) {
-                let (choices, entry) = (self.choices.or(&posted.seal.choices), &mut all.entries[id]);
+                let choices = self.choices.or(&posted.seal.choices);
+                let entry = &mut all.entries[id];
                 entry.rigor = choices.rigor.unwrap_or(entry.rigor);
                 entry.budget.usd = choices.max_cost.unwrap_or(entry.budget.usd);
                 all.agreed.insert(key);

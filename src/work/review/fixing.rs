@@ -53,7 +53,8 @@ impl Driver<'_> {
     pub(super) async fn polish(&mut self) -> Result<()> {
         self.review.weigh_polish();
         let has_room = async |_| {
-            let (budget, spent) = (self.run.state().budget, self.run.spent());
+            let budget = self.run.state().budget;
+            let spent = self.run.spent();
             let has_calls = 2 * spent.calls <= budget.calls;
             let has_money = 2.0 * spent.usd <= budget.usd;
             let has_time = 2 * spent.seconds <= u64::from(budget.minutes) * 60;

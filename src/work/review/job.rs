@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Brief, Target};
 use crate::base::failure::{Failure, Result};
-use crate::base::secrets::is_dotenv;
 use crate::base::paths;
+use crate::base::secrets::is_dotenv;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::folders;
 use crate::rules::review::{Conclusion, ReviewOutcome, stamp};
@@ -169,7 +169,8 @@ impl ReviewJob {
     }
 
     fn stamped(&self, run: &Run, snapshot: &Snapshot, text: &str) -> Result<String> {
-        let (machine, kind) = (run.machine(), self.brief.subject.name());
+        let machine = run.machine();
+        let kind = self.brief.subject.name();
         let commit = &snapshot.head.as_ref().unwrap_or(&snapshot.commit)[..7];
         stamp::append(text, &format!("revise-{kind} graduated"), machine.time_zone().to_datetime(machine.now()), commit)
             .map_err(|fault| Failure::usage(format!("Line {} of the {kind}: {}.", fault.line, fault.cause)))

@@ -73,8 +73,8 @@ impl Reviewed {
         let machine = run.machine();
         let project = Project::load(machine, &run.state().root).await?;
         let redactor = Redactor::knowing(machine, &project, &run.secrets())?;
-        let (github, verdict) =
-            (GitHub::for_run(run, &project).await?, PullVerdict::of(&self.head, &self.record, outcome));
+        let github = GitHub::for_run(run, &project).await?;
+        let verdict = PullVerdict::of(&self.head, &self.record, outcome);
         let receipt = verdict.publish(run, &github, self.number, &redactor, async || Ok(())).await?;
         Ok(format!("verdict: {}\n{}\n", verdict.word(), receipt.url))
     }

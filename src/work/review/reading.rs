@@ -127,7 +127,8 @@ impl Driver<'_> {
     }
 
     async fn report(&self, share: &Share<'_>, desk: &mut Option<Desk<'_>>) -> Result<Report> {
-        let (assignment, rules) = (share.assignment, &self.review.rules);
+        let assignment = share.assignment;
+        let rules = &self.review.rules;
         let names: Vec<&str> = rules.dimensions_of(assignment).iter().map(|one| one.name.as_str()).collect();
         let rows: Vec<&str> = rules.rows.iter().filter(|_| assignment.is_holistic).map(|row| &*row.id).collect();
         // One that has the other dimensions too is a reviewer first, and costs what one does.

@@ -42,7 +42,8 @@ struct Span {
 
 /// `command` is the one that asks, for a hint.
 pub async fn change(context: &Context, project: &Project, typed: &[String], command: &str) -> Result<Chosen> {
-    let (machine, top) = (&*context.machine, &project.require_repository()?.root);
+    let machine = &*context.machine;
+    let top = &project.require_repository()?.root;
     let git = Git::new(machine, top);
     let Words { paths, revisions } = sort_words(context, top, typed).await?;
     let Span { name, base, head } = match revisions[..] {
@@ -117,7 +118,9 @@ impl Span {
 }
 
 pub async fn document(context: &Context, project: &Project, subject: Subject, typed: &str) -> Result<Chosen> {
-    let (machine, top, noun) = (&*context.machine, &project.require_repository()?.root, subject.name());
+    let machine = &*context.machine;
+    let top = &project.require_repository()?.root;
+    let noun = subject.name();
     let mut file = context.path(typed.strip_prefix('@').unwrap_or(typed));
     if typed.is_empty() {
         let none = || Failure::usage(format!("Found no {noun}.")).hint(format!("Name its file: `review {noun} FILE`."));
@@ -145,7 +148,8 @@ pub async fn document(context: &Context, project: &Project, subject: Subject, ty
         _ => None,
     };
     // Through a link, a write in our worktree would reach the user's file.
-    let (file, real_top) = (machine.real_path(&file).await?, machine.real_path(top).await?);
+    let file = machine.real_path(&file).await?;
+    let real_top = machine.real_path(top).await?;
     let inside = paths::below(&real_top, &file).filter(|path| !path.starts_with(".git/"));
     let title = format!("{noun} {}", inside.unwrap_or(&file));
     let path = inside.map_or_else(|| format!("outside-the-repository/{}", paths::file_name(&file)), Into::into);

@@ -171,7 +171,8 @@ impl Supervisor {
             .chain(std::mem::take(&mut known.has_unheard_message).then_some(Event::Typed))
             .chain(known.asks.iter().cloned().map(Event::Asked));
         past.for_each(|event| watched.tell(event));
-        (known.watched, known.silent_looks) = (Some(watched), 0);
+        known.watched = Some(watched);
+        known.silent_looks = 0;
         self.tasks.spawn(Runner::new(self.clone(), store.clone(), watch, is_paused).run(received));
     }
 }

@@ -32,7 +32,8 @@ pub async fn arm(store: &Store, arming: &Arming) -> Result<()> {
         shift_file.expire(now);
         for session in &arming.sessions {
             let mut entry = Entry::new(session, now);
-            (entry.message, entry.max_turns) = (arming.message.clone(), arming.max_turns);
+            entry.message = arming.message.clone();
+            entry.max_turns = arming.max_turns;
             entry.max_cost_usd = arming.max_cost_usd;
             shift_file.arm(entry, arming.end, &zone);
         }

@@ -121,7 +121,8 @@ impl Supervisor {
         };
         match &event {
             Event::Typed => {
-                (known.typed_at, known.has_stirred) = (Some(self.machine.now()), true);
+                known.typed_at = Some(self.machine.now());
+                known.has_stirred = true;
                 known.has_unheard_message = known.is_listed && known.watched.is_none();
             }
             // Looking in from a second window takes no session from the host that is running it.

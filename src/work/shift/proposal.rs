@@ -37,7 +37,8 @@ impl Proposal {
         }
         let project = Project::load(&*context.machine, &context.dir).await?;
         let checks = project.configured_checks().into_iter().filter(|check| check.kind == CheckKind::Verify);
-        (arming.terms.checks, arming.terms.root) = (checks.collect(), project.root.clone());
+        arming.terms.checks = checks.collect();
+        arming.terms.root = project.root.clone();
         let conditions = conditions(context, supervisor, store, &arming).await?;
         Ok(Self { conditions, warnings: warnings(context, supervisor, store, &arming).await?, arming })
     }

@@ -165,7 +165,9 @@ impl Supervisor {
         for (id, known) in all.iter_mut() {
             let entry = entries.get(id.as_str());
             if known.is_listed != entry.is_some() {
-                (known.is_listed, known.reconsider_at, known.has_unheard_message) = (entry.is_some(), None, false);
+                known.is_listed = entry.is_some();
+                known.reconsider_at = None;
+                known.has_unheard_message = false;
                 known.has_stirred &= entry.is_some_and(|entry| entry.owner.is_none());
             }
             let Some(watched) = &mut known.watched else { continue };

@@ -115,7 +115,9 @@ impl Record {
                 continue;
             }
             reader.read(part, at, &lines[from..span.start], &visible[from..span.start]);
-            (part, depth, at) = (known.unwrap_or(Part::Notes), level, span.start + 1);
+            part = known.unwrap_or(Part::Notes);
+            depth = level;
+            at = span.start + 1;
             from = if known.is_some() { span.end } else { span.start };
             if known.is_none() && level == 1 && reader.record.title.is_empty() {
                 reader.record.title = title.strip_prefix(TITLE_LEAD).unwrap_or(&title).to_owned();

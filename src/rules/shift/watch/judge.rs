@@ -28,7 +28,8 @@ impl Watch {
         let is_ours = self.record.plan.as_ref().is_some_and(|plan| plan.wait == Wait::Start);
         let sent_at = self.record.last_sent_at.filter(|_| is_ours);
         self.turn.last_length = sent_at.map_or(SignedDuration::ZERO, |at| self.now.wall.duration_since(at));
-        (self.record.judged, self.is_dirty) = (Some(turn.id), true);
+        self.record.judged = Some(turn.id);
+        self.is_dirty = true;
         let earlier = self.record.plan.take().filter(|plan| plan.wait != Wait::Start);
         match turn.outcome {
             _ if self.record.pause.is_some() => {}

@@ -30,7 +30,8 @@ pub struct InitArgs {
 }
 
 pub async fn init(context: &Context, args: InitArgs) -> Result<Exit> {
-    let (machine, output) = (&*context.machine, args.output);
+    let machine = &*context.machine;
+    let output = args.output;
     let start = existing_folder(context, args.dir.as_deref()).await?;
     let repository = Repository::find(machine, &start).await?;
     let found = match args.dir {
@@ -54,7 +55,8 @@ pub async fn init(context: &Context, args: InitArgs) -> Result<Exit> {
         missing_folders.extend((!files::exists(machine, &folder.path(name)).await?).then(|| name.to_owned()));
     }
     let prefers_agents_file = context.session().is_some_and(|session| session.host == HostName::Opencode);
-    let (name, listed) = (paths::file_name(&folder.dir).into(), folder.listed_files());
+    let name = paths::file_name(&folder.dir).into();
+    let listed = folder.listed_files();
     let scaffold = Scaffold { folder: name, ignore, prefers_agents_file, missing_folders, listed };
     let edit = output.make(context, &folder, &Request::Init(scaffold)).await?;
 
@@ -89,7 +91,8 @@ async fn wants_it_ignored(context: &Context) -> Result<Option<bool>> {
 
 /// A wider rule such as `.claude/` also hides private files, so it is the user's to narrow.
 async fn name_ignoring_rule(context: &Context, folder: &BacklogDir) {
-    let (name, index) = (paths::file_name(&folder.dir), folder.path(Index::Features.file()));
+    let name = paths::file_name(&folder.dir);
+    let index = folder.path(Index::Features.file());
     let index = format!("{name}/{}", paths::file_name(&index));
     if let Ok(Some(rule)) = Git::inside(&*context.machine, &folder.root).ignoring_rule(&index).await {
         let remedy = format!("Narrow that rule, for example to {name}/settings.local.json.");

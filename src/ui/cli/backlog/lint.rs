@@ -30,7 +30,8 @@ pub struct LintArgs {
 }
 
 pub async fn lint(context: &Context, args: LintArgs) -> Result<Exit> {
-    let (folder, output) = (locate(context, args.dir.as_deref()).await?, args.output);
+    let folder = locate(context, args.dir.as_deref()).await?;
+    let output = args.output;
     let edit = match args.fix || output.dry_run {
         true => Some(output.make(context, &folder, &Request::Repair).await?),
         false => None,
@@ -49,7 +50,8 @@ pub async fn lint(context: &Context, args: LintArgs) -> Result<Exit> {
         output.show(context, &folder, &edit, &repaired.collect::<String>())?;
     }
     if !output.dry_run {
-        let (mut page, style) = (String::new(), context.style());
+        let mut page = String::new();
+        let style = context.style();
         for found in &found {
             let severity = if found.is_error() { style.red("error") } else { style.yellow("notice") };
             let about = if found.title == found.file { String::new() } else { format!("{}: ", found.title) };

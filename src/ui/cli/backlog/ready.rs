@@ -110,7 +110,8 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn units(&mut self) {
-        let (backlog, style) = (self.backlog, self.context.style());
+        let backlog = self.backlog;
+        let style = self.context.style();
         let line = |id: UnitId| {
             let unit = &backlog.units[id];
             let needs = if unit.externals.is_empty() {
@@ -170,7 +171,8 @@ impl Page<'_> {
     }
 
     fn next(&mut self) {
-        let (ranking, style) = (self.backlog.recommend(), self.context.style());
+        let ranking = self.backlog.recommend();
+        let style = self.context.style();
         let _ = writeln!(self.text, "\n{}", style.bold("Next"));
         ranking.remark.into_iter().for_each(|remark| _ = writeln!(self.text, "{remark}"));
         for (at, pick) in ranking.recommendations.iter().enumerate() {
@@ -179,7 +181,8 @@ impl Page<'_> {
     }
 
     fn describe(&self, found: &Diagnostic) -> String {
-        let (place, style) = (place(self.context, self.folder, found), self.context.style());
+        let place = place(self.context, self.folder, found);
+        let style = self.context.style();
         let place = if found.is_error() { style.red(&place) } else { style.dim(&place) };
         format!("{place}: {}: {}\n  {}", found.title, found.problem, found.remedy)
     }

@@ -45,7 +45,8 @@ pub async fn agree(context: &Context, args: AgreeArgs) -> Result<Exit> {
         let note = "A yes posts the record on the ticket and queues it. Anyone with write access can then run it.";
         proposals[0].warnings.push(note.into());
     }
-    let (proposal, standing) = (&proposals[0], consent::standing(context, &project, &proposals[0]).await?);
+    let proposal = &proposals[0];
+    let standing = consent::standing(context, &project, &proposals[0]).await?;
     if args.json
         || args.show
         || matches!(standing, AgreementStanding::Agreed(_)) && context.session().is_some() && !is_on_ticket

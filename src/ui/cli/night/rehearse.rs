@@ -32,10 +32,12 @@ pub async fn rehearse(context: &Context, project: &Project, request: &Request, a
 
     if args.run.json {
         let mut json = forecast.to_json(|key| choice.agreed.contains(key));
-        (json["stalls"], json["proved"]) = (stalls.into(), proved.as_ref().map(Result::is_ok).into());
+        json["stalls"] = stalls.into();
+        json["proved"] = proved.as_ref().map(Result::is_ok).into();
         context.print_json(&json);
     } else {
-        let (mut outline, until) = (Outline::default(), end_time::describe(end, now, &zone));
+        let mut outline = Outline::default();
+        let until = end_time::describe(end, now, &zone);
         outline.heading(&format!(
             "Rehearsal: until {until}, at {}, within ${:.2}",
             count(limits.jobs, "job"),

@@ -175,7 +175,8 @@ fn show_dry_run(context: &Context, args: &RunItemArgs, dry_run: &DryRun) {
 /// Prints an ending that no run was needed for.
 fn conclude(context: &Context, args: &RunItemArgs, slug: &str, text: &str, mut fields: serde_json::Value) {
     if args.run.json {
-        (fields["format"], fields["terminal"]) = (1.into(), slug.into());
+        fields["format"] = 1.into();
+        fields["terminal"] = slug.into();
         context.print_json(&fields);
     } else {
         context.console.out(&format!("{text}terminal: {slug}\n"));

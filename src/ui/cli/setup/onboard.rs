@@ -46,7 +46,8 @@ pub struct OnboardArgs {
 }
 
 pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
-    let (machine, console) = (&*context.machine, &context.console);
+    let machine = &*context.machine;
+    let console = &context.console;
     if args.schema {
         context.print_json(&Config::json_schema());
         return Ok(Exit::Done);
@@ -107,7 +108,8 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
 
 /// Returns the paths of the files that changed.
 async fn write(context: &Context, project: &Project, plan: &Plan, args: &OnboardArgs) -> Result<Vec<String>> {
-    let (machine, repository) = (&*context.machine, project.require_repository()?);
+    let machine = &*context.machine;
+    let repository = project.require_repository()?;
     let mut written = plan.write(machine).await?;
     let top = &repository.root;
     if let Some(package) = plan.git_package(machine, top).await? {

@@ -81,12 +81,14 @@ async fn stop(
 }
 
 async fn status(context: &Context, store: &Store, json: bool) -> Result<Exit> {
-    let (shifts, mut open) = (overview::current(store).await?, presence::open_sessions(store).await?);
+    let shifts = overview::current(store).await?;
+    let mut open = presence::open_sessions(store).await?;
     if json {
         context.print_json(&json!({ "shifts": shifts, "openSessions": open }));
         return Ok(Exit::Done);
     }
-    let (now, zone) = (context.machine.now(), context.machine.time_zone());
+    let now = context.machine.now();
+    let zone = context.machine.time_zone();
     shifts.iter().for_each(|shift| context.console.out(&shift.status_lines(now, &zone)));
     if shifts.is_empty() {
         context.console.out("No session is on shift. In a session, `/thirdshift:shift until 8` starts one.\n");

@@ -92,7 +92,9 @@ impl Start {
         }
         if self.json {
             let project = |Proposal { arming: Arming { sessions, terms, .. }, warnings, .. }: &Proposal| {
-                let (root, checks, snapshot) = (&terms.root, &terms.checks, &terms.snapshot);
+                let root = &terms.root;
+                let checks = &terms.checks;
+                let snapshot = &terms.snapshot;
                 json!({ "root": root, "sessions": sessions, "checks": checks, "snapshot": snapshot, "warnings": warnings })
             };
             let projects: Vec<_> = proposals.iter().map(project).collect();
@@ -115,7 +117,8 @@ impl Start {
     }
 
     fn end(&self, context: &Context) -> Result<Timestamp> {
-        let (now, zone) = (context.machine.now(), context.machine.time_zone());
+        let now = context.machine.now();
+        let zone = context.machine.time_zone();
         match (&self.until, &self.span) {
             (Some(time), _) => end_time::until(time, now, &zone),
             (_, Some(span)) => end_time::after(span, now),
@@ -144,7 +147,8 @@ async fn take_up(context: &Context, supervisor: Option<&Rc<Supervisor>>, arming:
     supervisor.sync().await?;
     // `claude -p` exits after a command that starts no turn.
     if supervisor.is_headless && supervisor.is_watching(&session.id) {
-        let (now, zone) = (context.machine.now(), context.machine.time_zone());
+        let now = context.machine.now();
+        let zone = context.machine.time_zone();
         context.console.brief_agent(&messages::continuation(arming.message.as_deref(), now, arming.end, &zone));
     }
     Ok(())

@@ -24,7 +24,8 @@ thread_local! {
 pub async fn follow(context: &Context, folder: &Folder, pid: u32) -> Result<Exit> {
     let exit = watch(context, folder, pid).await;
     show(context, folder, None).await;
-    let (exit, path) = (exit?, folder.path("result.txt"));
+    let exit = exit?;
+    let path = folder.path("result.txt");
     let result = files::read_text(&*context.machine, &path).await?.unwrap_or_default();
     context.console.out(&shortened(&result, &path));
     Ok(exit)
@@ -32,7 +33,8 @@ pub async fn follow(context: &Context, folder: &Folder, pid: u32) -> Result<Exit
 
 async fn watch(context: &Context, folder: &Folder, pid: u32) -> Result<Exit> {
     let machine = &*context.machine;
-    let (mut shown, mut is_proved) = (String::new(), false);
+    let mut shown = String::new();
+    let mut is_proved = false;
     loop {
         let was_alive = machine.is_alive(pid).await;
         let state = folder.state(machine).await?;
@@ -47,8 +49,11 @@ async fn watch(context: &Context, folder: &Folder, pid: u32) -> Result<Exit> {
         };
         if is_gone && folder.state(machine).await?.ended.is_none() {
             let log = files::read_text(machine, &folder.path("log.txt")).await.ok().flatten().unwrap_or_default();
-            let (kind, id, log) = (state.kind.name(), &folder.id, text::tail(&log, 600).trim());
-            return Err(Failure::failed(format!("{id} ended early.")).hint(format!("To go on: thirdshift {kind} --resume {id}\n{log}")));
+            let kind = state.kind.name();
+            let id = &folder.id;
+            let log = text::tail(&log, 600).trim();
+            return Err(Failure::failed(format!("{id} ended early."))
+                .hint(format!("To go on: thirdshift {kind} --resume {id}\n{log}")));
         }
         if state.kind == Kind::Night && !is_proved && night::NightSummary::load(machine, folder).await?.is_proved {
             is_proved = true;

@@ -32,7 +32,8 @@ impl Display {
     }
 
     fn show(&self, state: &State) {
-        let (console, doing) = (&self.context.console, text::one_line(&state.doing(&*self.context.machine)));
+        let console = &self.context.console;
+        let doing = text::one_line(&state.doing(&*self.context.machine));
         let width = state.parts.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default().min(WIDTH / 2);
         let part = |(name, standing): &(String, String)| {
             format!("  {:width$}  {}\n", text::clip(&text::one_line(name), WIDTH / 2), text::clip(standing, WIDTH / 2))

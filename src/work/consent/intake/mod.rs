@@ -76,7 +76,8 @@ pub async fn record(context: &Context, witness: &Witness, mut input: Value) -> R
     let git = Git::inside(machine, &project.root);
     frames::save(git, &mut record, &images).await.map_err(unsaved)?;
     frames::kept(git, &item.key, &record).await.map_err(unsaved)?;
-    (record.title, record.item_text) = (item.title.clone(), item.text());
+    record.title = item.title.clone();
+    record.item_text = item.text();
     // What is vouched for must be what a later read finds.
     let (record, violations) = Record::parse(&record.to_markdown());
     if !violations.is_empty() {

@@ -78,7 +78,8 @@ impl Resolution<'_> {
     }
 
     async fn try_until_approved(&self) -> Result<Result<Resolved, String>> {
-        let (git, delivered) = (self.worktree.git(), self.step.delivered);
+        let git = self.worktree.git();
+        let delivered = self.step.delivered;
         self.run.update(|state| state.activity = format!("resolving a conflict in {}", delivered.branch));
         // A base that joins several commits gets a new id each time, but keeps its files.
         let base_tree = git.tree_of(self.step.new_base).await?;
@@ -105,7 +106,8 @@ impl Resolution<'_> {
 
     /// `files` are those that conflict. `earlier` is what was wrong with the draft that the worktree holds, if any.
     async fn draft(&self, run: &Run, attempt: Attempt, files: &[String], earlier: &str) -> Result<Draft> {
-        let (git, job) = (self.worktree.git(), self.step.job);
+        let git = self.worktree.git();
+        let job = self.step.job;
         // Single commits can conflict where their sum does not.
         if files.is_empty() && earlier.is_empty() {
             return Ok(Draft::Tree(git.staged_tree().await?.into()));

@@ -43,7 +43,8 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
 }
 
 async fn move_all(run: &Run, repository: &Repository, on_conflict: OnConflict) -> Result<Restack> {
-    let (machine, git) = (run.machine(), Git::new(run.machine(), &repository.root));
+    let machine = run.machine();
+    let git = Git::new(run.machine(), &repository.root);
     let Some(head) = git.head_commit().await? else { return Ok(Restack::default()) };
     let mut stacker = Stacker::new(run, repository, &head, on_conflict).await?;
     let fates = stacker.fates.clone();

@@ -64,7 +64,8 @@ impl Stacker<'_> {
     /// Merges what waits for a merge, checks the result, and keeps it on the night's branch. An item whose conflict
     /// stays unresolved is left out, with all that is built on it. `None` if nothing waits.
     pub async fn try_all(&mut self, folder: &Folder, night: &mut NightSummary) -> Result<Option<Trial>> {
-        let (run, repository) = (self.run, self.repository);
+        let run = self.run;
+        let repository = self.repository;
         let mut jobs = Vec::<(usize, RunJob)>::new();
         let order = night.merge_order();
         for &id in &order {
@@ -129,7 +130,9 @@ impl Stacker<'_> {
 
     /// Merges in a worktree that is named after the item `id` and not set up, for the sake of the resolutions alone.
     async fn line_up(&mut self, night: &mut NightSummary, id: usize, order: &[usize]) -> Result<()> {
-        let (run, repository, onto) = (self.run, self.repository, self.onto.clone());
+        let run = self.run;
+        let repository = self.repository;
+        let onto = self.onto.clone();
         let site = Site { repository, root: &repository.root, routine: &Routine::default() };
         let work = async |worktree: &Worktree| self.merge_in_order(worktree, night, order).await;
         in_worktree(run, &site, &format!("{}-{id}", run.id()), &onto, work).await.map(drop)
@@ -220,7 +223,9 @@ async fn keep(worktree: &Worktree, folder: &Folder, wanted: &str) -> Result<Stri
     struct Written {
         tips: Vec<String>,
     }
-    let (git, path, head) = (worktree.git(), folder.path("trials.json"), worktree.head());
+    let git = worktree.git();
+    let path = folder.path("trials.json");
+    let head = worktree.head();
     let mut written: Written = store::read(git.machine, &path).await?.unwrap_or_default();
     let mut name = wanted.to_owned();
     let mut number = 1;

@@ -50,13 +50,15 @@ pub fn require_renderer(project: &Project, Terms { item, record, routine, .. }: 
 #[async_trait(?Send)]
 impl Inspector for DesignCheck {
     async fn inspect(&self, run: &Run, job: &RunJob, worktree: &Worktree) -> Result<Inspection> {
-        let (machine, Terms { item, record, .. }) = (run.machine(), &job.terms);
+        let machine = run.machine();
+        let Terms { item, record, .. } = &job.terms;
         let git = Git::new(machine, &worktree.dir);
         frames::fetch_missing(git, &item.key, record)
             .await
             .map_err(|failure| failure.because(Reason::RendererNotReady))?;
         self.await_ready(run, worktree).await?;
-        let (mut inspection, mut seen) = (Inspection::default(), Vec::new());
+        let mut inspection = Inspection::default();
+        let mut seen = Vec::new();
         for frame in &record.frames {
             let Frame { id, route, state, must_show, .. } = frame;
             let render = match self.render(machine, worktree, frame, &mut seen).await? {
@@ -165,7 +167,9 @@ pub(super) fn render_line(template: &str, worktree: &Worktree, frame: &Frame) ->
 /// Each `{name}` becomes its value, quoted for the shell, also where the template has quotes of its own around it.
 /// One pass, so that no value is searched for names.
 fn filled(template: &str, values: &[(&str, &str)], platform: Platform) -> String {
-    let (mut line, mut rest, mut open) = (String::new(), template, None);
+    let mut line = String::new();
+    let mut rest = template;
+    let mut open = None;
     while let Some(next) = rest.chars().next() {
         let named = values.iter().find_map(|(name, value)| Some((rest.strip_prefix(&format!("{{{name}}}"))?, value)));
         if let Some((after, value)) = named {

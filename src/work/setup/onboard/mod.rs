@@ -125,7 +125,8 @@ impl Plan {
         trial.set(&keys, &value)?;
         Config::parse(CONFIG_FILE, &trial.text())?;
         self.config.set(&keys, &value)?;
-        (self.settings[at].value, self.settings[at].source) = (value, "set by you".into());
+        self.settings[at].value = value;
+        self.settings[at].source = "set by you".into();
         Ok(())
     }
 
@@ -153,8 +154,8 @@ impl Plan {
         let edited = || std::iter::once(&self.config).chain(self.pins.iter().map(|pinned| &pinned.file));
         for file in edited() {
             if files::read_text(machine, &file.path).await? != file.original {
-                return Err(Failure::usage(format!(
-                    "{} changed meanwhile, so nothing was written.", file.path)).hint("Run this again."));
+                return Err(Failure::usage(format!("{} changed meanwhile, so nothing was written.", file.path))
+                    .hint("Run this again."));
             }
         }
         let mut wanted: Vec<(String, String)> =
