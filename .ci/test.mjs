@@ -40,7 +40,7 @@ const steps = {
   tsc: () => buildForDevelopment() && node("node_modules/typescript/bin/tsc"),
   native() {
     if (process.platform !== "win32") useSystemPrograms("native");
-    return cargo("test", "--locked", "--no-fail-fast", ...areas.flatMap((area) => ["--test", area]), "--", "-q");
+    return nativeTests("--no-fail-fast", ...areas.flatMap((area) => ["--test", area]), "--", "-q");
   },
   "older-git"() {
     if (process.platform === "win32") return true;
@@ -115,7 +115,7 @@ function passesWithGitIn(folder) {
   const usual = process.env.PATH;
   putFirstOnPath(folder);
   try {
-    return cargo("test", "--locked", "--test", "branches", "--", "-q", ...gitSample);
+    return nativeTests("--test", "branches", "--", "-q", ...gitSample);
   } finally {
     process.env.PATH = usual;
   }
@@ -124,6 +124,19 @@ function passesWithGitIn(folder) {
 function needRust() {
   if (!hasRust) useRust();
   hasRust = true;
+}
+
+/**
+ * Their many small repositories go in memory where there is room, since git waits for the disk at every commit.
+ * @param {string[]} args
+ */
+function nativeTests(...args) {
+  const memory = "/dev/shm";
+  const mounts = process.platform === "linux" ? fs.readFileSync("/proc/mounts", "utf8").split("\n") : [];
+  const mount = mounts.findLast((line) => line.includes(` ${memory} `));
+  const room = mount && !mount.includes("noexec") ? fs.statfsSync(memory) : { bavail: 0, bsize: 0 };
+  const place = room.bavail * room.bsize > 2 ** 30 ? ["--config", `env.TMPDIR="${memory}"`] : [];
+  return cargo("test", "--locked", ...place, ...args);
 }
 
 /** @param {string[]} args */

@@ -154,7 +154,10 @@ fn a_restack_moves_a_branch_that_holds_a_merge_and_says_when_the_result_is_red()
     scene.remove("old.js");
     scene.commit("Drop the old");
     assert_eq!(scene.json(&["night", "--restack"]).assert_code(1)["branches"][0]["outcome"], "red");
-    assert_eq!(scene.git(&["log", "--format=%B", "main..thirdshift/one"]), "One\n\nShips: One");
+    assert_eq!(
+        scene.git(&["log", "--format=%B", "main..thirdshift/one"]),
+        "One\n\n- Build One\n\n- Mine\n\nShips: One"
+    );
     assert_matches(&scene.changed("thirdshift/one").join("\n"), "^mine.js\none.js$");
 }
 

@@ -133,7 +133,7 @@ impl OpencodePlugin {
         self.0.before_command(session, name, typed);
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Promise<Verdict>")]
+    #[wasm_bindgen(unchecked_return_type = "Promise<MessageHandling>")]
     pub fn message(&self, output: JsValue) -> Promise {
         let opencode = self.0.clone();
         let message = from_js(output);
