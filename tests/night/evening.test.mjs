@@ -15,17 +15,17 @@ test("a rehearsal orders the whole backlog, says what would stall, and writes no
   const box = await sandbox(t, { from: example });
   const before = everyFile(box);
   const { code, order, leftOut, stalls, usd } = await summaryOf(box, ["night", "--rehearse", "--jobs", "2"]);
-  assert.deepEqual([code, order.length, titles(leftOut)], [0, 9, ["Pay the yearly fee online"]]);
+  assert.deepEqual([code, order.length, titles(leftOut)], [0, 10, ["Pay the yearly fee online"]]);
   assert.deepEqual(titles(order.slice(0, 2)), ["Sign in by email link", "Emails go out twice"]);
   assert.deepEqual(
     order.map(({ start }) => start),
     order.map(({ start }) => start).sort(),
   );
   assert.ok(usd.low < usd.likely && usd.high <= usd.limit);
-  assert.match(stalls.join("\n"), /^There are no checks.*\nNot agreed yet: 9 items/);
+  assert.match(stalls.join("\n"), /^There are no checks.*\nNot agreed yet: 10 items/);
   assert.match(
     (await box.cli(["night", "--rehearse"])).stdout,
-    /These are estimates: .*45 min and \$6.00 \(a default\)/,
+    /These are estimates: .*20 min and \$3.00 \(a default\)/,
   );
   assert.deepEqual([everyFile(box), box.model.requests], [before, []]);
 });
