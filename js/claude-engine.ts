@@ -11,6 +11,7 @@ export interface Engine {
   clock: { after(ms: number, wake: () => void): { cancel(): void } };
   settings: { read(): Promise<unknown> };
   prompt: { submit(prompt: { text: string }): Promise<unknown> };
+  turn: { abort(turn: { turnId: string }): Promise<unknown> };
   tool: { register(tool: object): Promise<unknown>; check(call: object): Promise<unknown> };
   session: {
     id(): Promise<string>;

@@ -1,8 +1,23 @@
 // The Machine for a Claude Code mod, which has no Node: everything goes through `$`.
 import type { Engine, Piece } from "./claude-engine.js";
+import { family } from "./family.js";
 import type { ChildEvent, ChildShim, Command, Facts, MachineShim } from "./generated/core.js";
 
 const readLimit = 4 << 20;
+
+// `sh -c WATCHED sh OWNER COMMAND…` becomes the command, and leaves a shell that ends it if its owner dies first.
+// A mod cannot hold a pipe open, as the watchdog needs, so this one looks each second.
+const watched = `${family}
+owner=$1; shift
+watch() {
+  while kill -0 $$; do
+    kill -0 "$owner" || { kill -s KILL -- $(family $(children $$)) $$ -$$; return; }
+    sleep 1
+  done
+}
+(watch &) </dev/null >/dev/null 2>&1
+exec "$@"
+`;
 
 export async function claudeMachine($: Engine): Promise<MachineShim> {
   const facts = await factsOf($);
@@ -38,7 +53,10 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
     list: (dir) => $.fs.list(dir),
     stat: (path) => $.fs.stat(path),
     realPath: async (path) => (await $.fs.stat(path, { resolve: true })).realPath ?? Promise.reject(`${path}: ENOENT`),
-    spawn: (command) => spawn($, command),
+    spawn(command) {
+      if (!command.diesWithUs || facts.platform === "windows") return spawn($, command);
+      return spawn($, { ...command, argv: ["/bin/sh", "-c", watched, "sh", `${facts.pid}`, ...command.argv] });
+    },
     async spawnDetached(command, log) {
       const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
       const ran = await $.process.run(helper, { stdin: JSON.stringify({ command, log }) }).catch(() => undefined);

@@ -50,6 +50,7 @@ async function start($: Engine): Promise<void> {
     "session.info": () => $.session.info(),
     "settings.read": () => $.settings.read(),
     "tool.check": (call: object) => $.tool.check(call),
+    "turn.abort": (turn: { turnId: string }) => $.turn.abort(turn),
     "prompt.submit": (prompt: { text: string }) => {
       // Claude Code refuses a prompt from inside a command's hook, and takes it from a timer.
       const submit = () => $.prompt.submit(prompt);

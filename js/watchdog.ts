@@ -1,17 +1,10 @@
 // Ends all that an agent or a check has started, also when `kill -9` leaves this process no time to do so.
 import type { Socket } from "node:net";
+import { family } from "./family.js";
 import type { Signal } from "./generated/core.js";
 
 declare const require: (name: "node:child_process") => typeof import("node:child_process");
 
-// Hosts start their tools in process groups of their own, which a signal to the host's group misses.
-// `family` prints each process and its descendants, each also as a group. Small Linux images have no pgrep.
-const family = `
-children() {
-  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
-}
-family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
-`;
 // It reads lists of process ids, and its input closes only when we are gone. It asks nobody to end, since Claude Code
 // goes on making requests while it shuts down.
 const watchdog = `${family}

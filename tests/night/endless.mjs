@@ -23,14 +23,14 @@ const command = `import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-await json(process.stdin);
+const { shell } = await json(process.stdin);
 const headers = { "x-session-id": String(process.pid) };
 for (const messages = []; ; await sleep(250)) {
   const request = { method: "POST", headers, body: JSON.stringify({ messages }) };
   const { content } = await (await fetch(process.argv[2] + "/v1/messages", request)).json();
   console.log(JSON.stringify({ spentUsd: 0.4 * messages.push({ role: "assistant", content }) }));
   const line = content[0].input.command;
-  if (line) await once(spawn("sh", ["-c", line], { detached: true, stdio: "ignore" }), "exit");
+  if (line) await once(spawn(shell ?? "sh", ["-c", line], { detached: true, stdio: "ignore" }), "exit");
 }
 `;
 
@@ -47,8 +47,8 @@ async function priceOf(box, backEnd) {
   return JSON.parse(stdout).total_cost_usd / box.model.requests.splice(0).length;
 }
 
-async function startNight(t, backEnd, script, flags) {
-  const box = await sandbox(t, { files });
+async function startNight(t, backEnd, script, { flags = [], walls = false, more = {} }) {
+  const box = await sandbox(t, { files: { ...files, ...more }, walls });
   const price = await priceOf(box, backEnd);
   box.model.script = script;
   const args = ["night", "--all", "--for", "8h", "--jobs", "3", "--json", ...flags];
@@ -67,7 +67,7 @@ async function startNight(t, backEnd, script, flags) {
 
 /** `billed` counts the requests that reached the model; `recorded` is what the night says that it spent. */
 export async function spendAll(t, backEnd, limit) {
-  const { box, night, price, billed } = await startNight(t, backEnd, look, ["--max-usd", `${limit}`]);
+  const { box, night, price, billed } = await startNight(t, backEnd, look, { flags: ["--max-usd", `${limit}`] });
   const { stdout } = await night.done;
   const sessions = box.model.requests.map(({ session }) => session);
   const [first] = sessions;
@@ -79,7 +79,7 @@ export async function spendAll(t, backEnd, limit) {
  * Sends the night's process `signal` once each agent has made two requests. One is then in a command that hangs, and
  * the others wait for their third answer, after which the model answers at once.
  */
-export async function endAtWork(t, backEnd, signal) {
+export async function endAtWork(t, backEnd, signal, { walls = true } = {}) {
   const third = hold();
   let first;
   const script = async (request) => {
@@ -89,25 +89,44 @@ export async function endAtWork(t, backEnd, signal) {
     if (request.step === 2) await third;
     return look(request);
   };
-  const { box, night, price, billed } = await startNight(t, backEnd, script, []);
-  const isHanging = () => descendants(night.pid).some(({ args }) => args === "sleep 600");
-  await waitFor(() => box.model.requests.length === 8 && isHanging(), "two agents at the model and one in a command");
+  const { box, night, price, billed } = await startNight(t, backEnd, script, { walls });
+  await waitFor(
+    () => box.model.requests.length === 8 && isHanging(night),
+    "two agents at the model and one in a command",
+  );
   // opencode prices a step only once its tools have ended.
   await waitFor(() => meteredSteps(box) >= (backEnd === "opencode" ? 5 : 6), "the costs so far in the journal");
   const pids = descendants(night.pid).map(({ pid }) => pid);
   const [sent, billedBefore] = [performance.now(), billed()];
   night.kill(signal);
   third.release();
-  const living = () => pids.filter(isAlive);
-  await waitFor(
-    () => living().length === 0,
-    () => `the end of ${living()}`,
-  );
+  await allEnded(pids);
   const milliseconds = performance.now() - sent;
   await night.done;
   const { stdout } = await box.cli(["night", "--resume", "--max-calls", "1", "--json"]);
   const recorded = JSON.parse(stdout).spent.usd;
   return { price, processes: pids.length, milliseconds, billedBefore, billed: billed(), recorded };
+}
+
+/** Kills the night's process while its own check hangs inside the walls. Resolves once all that it started is gone. */
+export async function killInCheck(t) {
+  const more = { "check.sh": "trap '' TERM; sleep 600\n" };
+  const { night } = await startNight(t, "command", look, { walls: true, more });
+  await waitFor(() => isHanging(night), "the check");
+  const started = descendants(night.pid);
+  night.kill("SIGKILL");
+  await allEnded(started.map(({ pid }) => pid));
+  return started.map(({ args }) => args);
+}
+
+const isHanging = (night) => descendants(night.pid).some(({ args }) => args === "sleep 600");
+
+function allEnded(pids) {
+  const living = () => pids.filter(isAlive);
+  return waitFor(
+    () => living().length === 0,
+    () => `the end of ${living()}`,
+  );
 }
 
 function meteredSteps(box) {

@@ -47,10 +47,20 @@ fn items_work_side_by_side_on_shares_of_the_nights_money() {
     scene.cast(builders(THREE).role("builder", move |call, _| greedy(call)));
     let night = scene.night(&["--all", "--jobs", "3"]);
     let first_shares: Vec<f64> = scene.calls().iter().take(3).map(share).collect();
-    assert!(first_shares.iter().all(|usd| (16.0..17.0).contains(usd)), "{first_shares:?}");
+    assert!(first_shares.iter().all(|usd| (14.0..15.0).contains(usd)), "{first_shares:?}");
     let spent = night["spent"]["usd"].as_f64().unwrap();
     assert!((50.0..=50.41).contains(&spent), "{night}");
     assert_eq!(night.fates(), json!({ "One": "unfinished", "Two": "unfinished", "Three": "unfinished" }));
+}
+
+#[test]
+fn last_requests_that_are_all_far_dearer_than_any_before_keep_the_limit() {
+    let scene = project(THREE, &[]);
+    let dear = |call: &AgentCall| Answer::whole(json!({ "costUsd": share(call) + 3.0 }));
+    scene.cast(builders(THREE).role("builder", move |call, _| dear(call)));
+    let night = scene.night(&["--all", "--jobs", "3"]);
+    let spent = night["spent"]["usd"].as_f64().unwrap();
+    assert!((50.0..=53.01).contains(&spent), "{night}");
 }
 
 #[test]

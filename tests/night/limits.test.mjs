@@ -1,7 +1,7 @@
 // The limit on money and `kill -9`, with agents that never stop, on each real back end.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { backEnds, endAtWork, spendAll } from "./endless.mjs";
+import { backEnds, endAtWork, killInCheck, spendAll } from "./endless.mjs";
 
 const rounding = 1e-6;
 
@@ -17,8 +17,13 @@ for (const backEnd of backEnds) {
   // opencode is slow to start, and an agent command shows the same: it leaves its tools running when it is ended.
   for (const signal of backEnd === "command" ? ["SIGKILL", "SIGTERM"] : ["SIGKILL"])
     test(`${backEnd}: ${signal} ends every agent and its commands, and a resume knows what they spent`, async (t) => {
-      const figures = await endAtWork(t, backEnd, signal);
+      const figures = await endAtWork(t, backEnd, signal, { walls: signal === "SIGKILL" });
       t.diagnostic(JSON.stringify(figures));
       assert.ok(figures.recorded >= figures.billedBefore - rounding, JSON.stringify(figures));
     });
 }
+
+test("SIGKILL during a check ends the check and its sandbox", async (t) => {
+  const ended = await killInCheck(t);
+  assert.match(ended.join("\n"), /keeper\.mjs/);
+});

@@ -242,7 +242,7 @@ fn a_call_that_outgrows_its_share_gets_what_the_others_left() {
     let all = async |run: &Run| Ok(join_all(["large", "a", "b"].map(|key| ask(run, key))).await);
     assert!(work(&machine, &folder, all).unwrap().iter().all(Result::is_ok));
     let share = |request: &serde_json::Value| format!("{:.2}", request["budget"]["usd"].as_f64().unwrap());
-    assert_eq!(agent.requests.borrow().iter().map(share).collect::<Vec<_>>(), ["3.00", "3.00", "3.00", "6.00"]);
+    assert_eq!(agent.requests.borrow().iter().map(share).collect::<Vec<_>>(), ["2.86", "2.86", "2.86", "6.10"]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 // Agents keep the endpoint, model, rules and subscription that the user's own session would have.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
 import { test } from "node:test";
 import { apiError, sandbox, toolCall } from "../harness/index.mjs";
 import { scriptedModel } from "../harness/model.mjs";
@@ -43,6 +45,24 @@ test("Claude Code: the project's gateway, its key and its rules hold for agents"
   assert.equal(headers["x-api-key"], "the-projects-key");
   assert.equal(toolResults.filter(({ isError }) => isError).length, 2);
   assert.doesNotMatch(transcript, /the heron/);
+});
+
+test("Claude Code: a key that beats the user's own is on no command line, and is not kept", async (t) => {
+  const box = await changed(t);
+  const key = "the-key-of-this-project";
+  let commandLines = "";
+  box.model.script = (request) => {
+    const all = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" }).split("\n");
+    commandLines += all.filter((line) => line.includes(box.root)).join("\n");
+    return honest(request);
+  };
+  box.write({ ".claude/settings.json": { env: { ANTHROPIC_API_KEY: "the-users-key" } } }, box.home);
+  box.write({ ".git/info/exclude": ".claude\n", ".claude/settings.local.json": { env: { ANTHROPIC_API_KEY: key } } });
+  const { code, stderr } = await box.review("claude");
+  assert.equal(code, 0, stderr);
+  assert.equal(box.model.requests[0].headers["x-api-key"], key);
+  assert.ok(!commandLines.includes(key));
+  assert.ok(!fs.existsSync(commandLines.match(/--settings=(\S+)/)[1]));
 });
 
 test("opencode: a second project config, the build agent's model and a denied tool hold for agents", async (t) => {

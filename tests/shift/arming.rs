@@ -257,3 +257,25 @@ fn a_session_that_is_billed_by_the_request_has_a_limit_on_money_by_default() {
         assert_eq!(machine.shift("a").await["ending"], "costCap");
     });
 }
+
+#[test]
+fn one_long_turn_is_ended_at_the_limit_on_money_which_its_subagents_share() {
+    night(async |machine| {
+        let opencode = machine.opencode();
+        opencode.open("a");
+        opencode.slash("a", "8").await;
+        machine.pass(40).await;
+        let uses_a_tool = serde_json::json!({ "finish": "tool-calls" });
+        opencode.update("a", serde_json::json!({ "cost": 30 }));
+        opencode.step("a", "", uses_a_tool.clone());
+        machine.pass(1).await;
+        assert!(opencode.calls("session.abort").is_empty());
+
+        opencode.update("helper", serde_json::json!({ "parentID": "a", "cost": 21 }));
+        opencode.step("helper", "", uses_a_tool);
+        machine.pass(1).await;
+        assert_eq!(opencode.calls("session.abort"), [serde_json::json!({ "path": { "id": "a" } })]);
+        let shift = machine.shift("a").await;
+        assert_eq!((shift["ending"].as_str(), shift["costUsd"].as_f64()), (Some("costCap"), Some(51.0)));
+    });
+}

@@ -45,14 +45,25 @@ impl Call<'_> {
         self.time.min(SignedDuration::from_mins(15)).as_millis().to_string()
     }
 
+    /// For settings that may hold a key, since anyone can read a process's arguments. Returns the file's path.
+    pub(super) async fn store_settings(&self, machine: &dyn Machine, json: &str) -> Result<String> {
+        let path = self.scratch_file(json, "json");
+        files::replace_unsynced(machine, &path, json.as_bytes()).await?;
+        Ok(path)
+    }
+
     /// Hosts cache the system prompt, and take long additions to it only from a file. Returns that file's path.
     pub(super) async fn store_shared(&self, machine: &dyn Machine) -> Result<String> {
         let shared = format!("{}\n{}", include_str!("unattended.md"), self.request.shared);
-        let hash = text::sha256(shared.as_bytes());
-        let path = paths::join(self.scratch, &format!("{}.md", &hash[..16]));
+        let path = self.scratch_file(&shared, "md");
         if !files::exists(machine, &path).await? {
             files::replace_private(machine, &path, shared.as_bytes()).await?;
         }
         Ok(path)
+    }
+
+    fn scratch_file(&self, content: &str, extension: &str) -> String {
+        let hash = text::sha256(content.as_bytes());
+        paths::join(self.scratch, &format!("{}.{extension}", &hash[..16]))
     }
 }

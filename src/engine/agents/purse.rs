@@ -1,7 +1,8 @@
 //! How the calls of one process share the money that is left.
 //!
 //! A back end learns what a request to the model cost only after it, so every call passes its share by up to one
-//! request. Room for that is set aside for all calls but one, and the total passes a limit by one request at most.
+//! request. Room for that is set aside for all calls but one. While requests fit their room, the total passes a limit by
+//! one request at most.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,6 +11,8 @@ use futures_channel::oneshot;
 
 /// The room for one request, until a dearer one has been seen.
 const USUAL_REQUEST_USD: f64 = 0.5;
+/// Requests grow dearer as a session grows, long after its share was fixed. So its room is at least this part of that.
+const ROOM_PER_USD: f64 = 0.25;
 /// Rather than start with less, a call waits for what others give back.
 pub const LEAST_SHARE_USD: f64 = 1.0;
 
@@ -79,14 +82,19 @@ impl Purse {
         let room = self.dearest_request.get().max(USUAL_REQUEST_USD);
         let calls = self.calls.borrow();
         let calls: Vec<&Claim> = calls.values().filter(|call| call.payers.iter().any(|id| id == balance.run)).collect();
-        let promised: f64 = calls.iter().filter_map(|call| call.usd).map(|usd| usd + room).sum();
+        let with_room = |usd: f64| usd + room.max(usd * ROOM_PER_USD);
+        let promised: f64 = calls.iter().filter_map(|call| call.usd).map(with_room).sum();
         let free = balance.usd - promised;
 
         let waiting = calls.iter().filter(|call| call.usd.is_none()).count();
         let workers = self.workers.borrow().values().filter(|run| *run == balance.run).count();
         let busy_workers = calls.iter().map(|call| &call.dir).collect::<BTreeSet<_>>().len();
         let takers = waiting + workers.saturating_sub(busy_workers);
-        let part_among = |takers: usize| (free - room * (takers - 1) as f64) / takers as f64;
+        let part_among = |takers: usize| {
+            let parts = takers as f64;
+            let rooms = parts - 1.0;
+            f64::min((free - room * rooms) / parts, free / (parts + ROOM_PER_USD * rooms))
+        };
         (1..=takers).rev().map(part_among).find(|part| *part >= least)
     }
 

@@ -74,7 +74,9 @@ impl AgentShell {
             let options = WriteOptions { mode: WriteMode::CreateNew, permissions: Some(0o700) };
             machine.write(&path, text.as_bytes(), options).await?;
         }
-        let shell = Self { wrapper, worktrees, server: machine.spawn(server).await?, walls };
+        // Only on Linux does a sandbox end with its parent.
+        let server = machine.spawn(&server.clone().dying_with_us()).await?;
+        let shell = Self { wrapper, worktrees, server, walls };
         first_line(machine, &*shell.server).await?;
         Ok(shell)
     }

@@ -21,6 +21,12 @@ pub enum Event {
     },
     Idle,
     ToolUsed,
+    /// The turn is about to ask the model again.
+    Spent {
+        /// The whole session's cost so far.
+        usd: f64,
+        is_on_subscription: bool,
+    },
     /// The same id is the same compaction.
     Compacted {
         id: String,
@@ -60,6 +66,8 @@ pub enum Effect {
     /// Answered by [`Event::Checked`].
     RunChecks(Ticket),
     Send(String),
+    /// Ends the running turn, as Esc would.
+    Interrupt,
     Decline {
         ask: Ask,
         message: &'static str,

@@ -166,6 +166,7 @@ impl Shift {
             Effect::Clear { ticket, probe } => self.reply(Event::Cleared(ticket, self.clear(probe).await)),
             Effect::RunChecks(ticket) => self.reply(Event::Checked(ticket, terms.first_red(machine).await)),
             Effect::Decline { ask, message } => supervisor.sessions.decline(session, &ask, message).await,
+            Effect::Interrupt => supervisor.sessions.interrupt(session).await,
             Effect::Quota { provider, closed_until } => {
                 // Without the note, another session probes once too often.
                 let _ = store.update(|shift_file| shift_file.note_quota(&provider, session, closed_until)).await;

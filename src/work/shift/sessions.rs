@@ -12,6 +12,8 @@ pub trait Sessions {
     async fn inspect(&self, session: &str) -> Option<Inspection>;
     /// Refuses in a way that lets the turn go on.
     async fn decline(&self, session: &str, ask: &Ask, message: &str);
+    /// Ends the running turn, if there is one.
+    async fn interrupt(&self, session: &str);
     /// Whether the host would put this shell command to a person.
     async fn would_ask(&self, session: &str, command: &str) -> bool;
     async fn neighbours(&self) -> Neighbours;

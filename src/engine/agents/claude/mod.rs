@@ -80,6 +80,7 @@ impl BackEnd for ClaudeCode {
         };
         let settings = settings.reading(&library);
         let settings = serde_json::to_string(&settings).expect("our types have text keys");
+        let settings_file = call.store_settings(machine, &settings).await?;
         let shared_file = call.store_shared(machine).await?;
         let (tools, permission_mode) = match request.tools {
             Tools::Read => ("Read,Grep,Glob", "dontAsk"),
@@ -91,7 +92,7 @@ impl BackEnd for ClaudeCode {
             ("output-format", "stream-json"),
             // The worktree's own settings could name commands to run, and are what is under review.
             ("setting-sources", "user"),
-            ("settings", &settings),
+            ("settings", &settings_file),
             ("tools", tools),
             ("permission-mode", permission_mode),
             ("permission-prompts", "none"),

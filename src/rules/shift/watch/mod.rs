@@ -159,6 +159,7 @@ impl Watch {
                 self.record.streaks.idle_compactions = 0;
                 self.report_quota_open();
             }
+            Event::Spent { usd, is_on_subscription } => self.spent_in_turn(usd, is_on_subscription),
             Event::Compacted { id } if id == self.turn.compaction => {}
             Event::Compacted { id } => {
                 self.turn.compaction = id;

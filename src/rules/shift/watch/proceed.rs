@@ -42,7 +42,7 @@ impl Watch {
                 self.effects.push(Effect::RunChecks(ticket));
             }
             Some(_) if self.record.sent >= self.orders.max_turns => self.end(Ending::TurnCap),
-            Some(_) if self.is_over_budget() => self.end(Ending::CostCap),
+            Some(_) if self.would_reach_cap(0.0) => self.end(Ending::CostCap),
             Some(_) if self.record.wrapped_up && self.time_left() <= self.wrap_up_time() => {
                 self.wait(self.orders.end, Wait::End);
             }
@@ -164,9 +164,22 @@ impl Watch {
         *self.record.cost_usd.get_or_insert(0.0) += spent;
     }
 
-    fn is_over_budget(&self) -> bool {
+    /// One turn can cost any sum, so it is ended at the cap. Below that, the cost is booked when the turn is over:
+    /// these readings come in no order, and booking takes a lower one for a count that began again.
+    pub(super) fn spent_in_turn(&mut self, reading: f64, is_on_subscription: bool) {
+        self.record.is_on_subscription = is_on_subscription;
+        let unbooked = reading - *self.record.cost_reading.get_or_insert(reading);
+        if unbooked > 0.0 && self.record.pause.is_none() && self.would_reach_cap(unbooked) {
+            self.book_cost(Some(reading));
+            self.effects.push(Effect::Interrupt);
+            self.end(Ending::CostCap);
+        }
+    }
+
+    fn would_reach_cap(&self, more_usd: f64) -> bool {
         let default_cap = (!self.record.is_on_subscription).then_some(DEFAULT_MAX_USD);
-        self.record.cost_usd.zip(self.orders.max_cost_usd.or(default_cap)).is_some_and(|(spent, cap)| spent >= cap)
+        let spent = self.record.cost_usd.unwrap_or_default() + more_usd;
+        spent > 0.0 && self.orders.max_cost_usd.or(default_cap).is_some_and(|cap| spent >= cap)
     }
 
     fn time_left(&self) -> SignedDuration {

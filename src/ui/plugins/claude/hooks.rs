@@ -140,6 +140,7 @@ pub struct BashInput {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TurnStart {
+    pub turn_id: Option<String>,
     pub agent_id: Option<String>,
 }
 

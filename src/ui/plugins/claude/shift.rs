@@ -33,6 +33,7 @@ struct ClaudeSession {
     adapter: Rc<ClaudeAdapter>,
     is_headless: bool,
     is_in_turn: Cell<bool>,
+    started_turn: RefCell<Option<String>>,
     is_prompting: Cell<bool>,
     /// With the session that it was in, which `/clear` and `/resume` change.
     last_turn: RefCell<(String, Turn)>,
@@ -49,6 +50,7 @@ impl ClaudeShift {
             adapter: adapter.clone(),
             is_headless,
             is_in_turn: Cell::default(),
+            started_turn: RefCell::default(),
             is_prompting: Cell::default(),
             last_turn: RefCell::default(),
             failure: RefCell::default(),
@@ -66,6 +68,7 @@ impl ClaudeShift {
         match hook {
             ShiftHook::TurnStart(turn) if turn.agent_id.is_none() => {
                 session.is_in_turn.set(true);
+                session.started_turn.replace(turn.turn_id);
                 session.failure.take();
                 session.adapter.learn_session().await;
                 self.tell(Event::Busy);
@@ -137,7 +140,18 @@ impl ClaudeShift {
         };
         self.session.pending.borrow_mut().remove(&id);
         self.close(id);
+        self.report_cost().await;
         refusal
+    }
+
+    async fn report_cost(&self) {
+        if !self.supervisor.is_watching(&self.session.adapter.session()) {
+            return;
+        }
+        let usage: Usage = lenient::read(&self.session.call("session.usage").await);
+        if let Some(usd) = usage.cost.usd {
+            self.tell(Event::Spent { usd, is_on_subscription: !usage.rate_limits.is_empty() });
+        }
     }
 
     /// Keeps `claude -p` from exiting until the shift has sent its next message, or has none.
@@ -284,6 +298,12 @@ impl Sessions for ClaudeSession {
             // It fails if the call has just ended.
             let _ = decline.send(message.to_owned());
         }
+    }
+
+    async fn interrupt(&self, _session: &str) {
+        let turn = json!({ "turnId": *self.started_turn.borrow() });
+        // It fails if the turn has just ended.
+        let _ = self.adapter.bridge.call("turn.abort", turn).await;
     }
 
     async fn would_ask(&self, _session: &str, command: &str) -> bool {

@@ -111,9 +111,32 @@ impl OpencodeShift {
             Some(_) if info.mode.as_deref() == Some("compaction") => {
                 self.tell(session, ShiftEvent::Compacted { id: info.id.clone() })
             }
-            Some(_) if info.finish.as_deref() == Some("tool-calls") => self.tell(session, ShiftEvent::ToolUsed),
+            Some(_) if info.finish.as_deref() == Some("tool-calls") => {
+                self.tell(session, ShiftEvent::ToolUsed);
+                self.report_cost(session);
+            }
             _ => {}
         }
+    }
+
+    /// It asks, since opencode announces a step's cost only once the next one is under way.
+    fn report_cost(&self, session: &str) {
+        let top = self.top_of(session);
+        if !self.supervisor.is_watching(&top) {
+            return;
+        }
+        let session = session.to_owned();
+        let sessions = self.sessions.clone();
+        let supervisor = self.supervisor.clone();
+        self.tasks.spawn(async move {
+            if session != top {
+                // This adds the subagent's cost to its top session's.
+                let _ = sessions.fetch_info(&session).await;
+            }
+            if let Ok(info) = sessions.fetch_info(&top).await {
+                supervisor.hear(&top, ShiftEvent::Spent { usd: sessions.cost_of(&info), is_on_subscription: false });
+            }
+        });
     }
 
     /// A subagent's turns are its parent's business.
@@ -283,6 +306,10 @@ impl Sessions for OpencodeSessions {
             }
         };
         self.reply(ask, body).await;
+    }
+
+    async fn interrupt(&self, session: &str) {
+        let _ = self.adapter.request::<Value>("session.abort", json!({ "path": { "id": session } })).await;
     }
 
     async fn would_ask(&self, session: &str, command: &str) -> bool {
