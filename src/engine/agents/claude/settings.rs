@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::route::Route;
 use super::walls;
 use crate::base::failure::Result;
-use crate::base::{json, paths};
+use crate::base::json;
 use crate::engine::agents::{Call, Request};
 use crate::engine::sandbox::AgentShell;
+use crate::project::hosts;
 use crate::rules::sandbox::denied_without_walls;
 use crate::system::files;
 use crate::system::machine::Machine;
@@ -41,8 +42,8 @@ struct OwnSandbox {
 struct Permissions {
     allow: Vec<String>,
     deny: Vec<String>,
-    /// Nobody can be asked, so these are refused too.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// Nobody can be asked, so these go on as deny rules. As prompts, the walls' approver would say yes to them.
+    #[serde(skip_serializing)]
     ask: Vec<String>,
     #[serde(rename = "additionalDirectories", skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     working_folders: Vec<String>,
@@ -51,21 +52,20 @@ struct Permissions {
 impl Settings {
     /// What anyone denied, and what the user alone allowed.
     pub async fn of_checkout(machine: &dyn Machine, checkout: &str) -> Result<Self> {
-        let teams = read::<Self>(machine, &paths::join(checkout, ".claude/settings.json")).await?.permissions;
-        let users = read::<Self>(machine, &paths::join(checkout, ".claude/settings.local.json")).await?.permissions;
-        let ask = [teams.ask, users.ask].concat();
-        let deny = [teams.deny, users.deny].concat();
-        Ok(Self {
-            permissions: Permissions { allow: users.allow, deny, ask, ..Permissions::default() },
-            ..Self::default()
-        })
+        let [users, teams, local, managed] = hosts::claude_settings(machine, checkout);
+        let teams = read::<Self>(machine, &teams).await?.permissions;
+        let local = read::<Self>(machine, &local).await?.permissions;
+        let mut deny = [teams.deny, teams.ask, local.deny, local.ask].concat();
+        // Claude Code loads these two itself, and has its own way with one that cannot be read.
+        for file in [users, managed] {
+            deny.extend(read::<Self>(machine, &file).await.unwrap_or_default().permissions.ask);
+        }
+        Ok(Self { permissions: Permissions { allow: local.allow, deny, ..Permissions::default() }, ..Self::default() })
     }
 
     /// A path that starts with one slash is from the project's top, which settings that are no file do not have.
     pub fn anchored_at(mut self, tops: &[&str]) -> Self {
-        for rules in [&mut self.permissions.deny, &mut self.permissions.ask] {
-            *rules = rules.iter().flat_map(|rule| anchored(rule, tops)).collect();
-        }
+        self.permissions.deny = self.permissions.deny.iter().flat_map(|rule| anchored(rule, tops)).collect();
         self
     }
 
