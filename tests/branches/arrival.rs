@@ -114,3 +114,23 @@ fn work_that_has_shipped_here_and_is_not_pushed_is_named_before_a_pull_request_i
     scene.git(&["push", "--quiet", "origin", "main"]);
     assert_lacks(&digest(), "lacks work");
 }
+
+#[test]
+fn a_clone_that_merged_only_the_start_of_the_branch_ships_nothing() {
+    let (scene, commits) = delivered_in_three_commits();
+    scene.remove(".git/thirdshift/delivered/one.json");
+    scene.git(&["merge", "--no-edit", &commits[0]]);
+    assert_eq!(would_ship(&scene), json!([]));
+    scene.git(&["merge", "--no-edit", BRANCH]);
+    assert_eq!(would_ship(&scene), json!(["One"]));
+}
+
+#[test]
+fn work_that_only_removes_lines_has_not_arrived_because_its_file_was_renamed() {
+    let scene = project(ALONE, &[(LIST, "kept\ndead\n")]);
+    scene.cast(Cast::writing(&[(LIST, "kept\n")]));
+    scene.run(&["One"]).assert_code(0);
+    scene.git(&["mv", LIST, "renamed.txt"]);
+    scene.commit("Rename");
+    assert_eq!(would_ship(&scene), json!([]));
+}

@@ -6,7 +6,6 @@ use thirdshift::testing::scene::projects::modules::*;
 use thirdshift::testing::scene::*;
 
 const LOG: &str = "CHANGELOG.md";
-const APART: Graph = &[("One", &[]), ("Two", &[])];
 
 /// Each builder also adds a line to the changelog.
 fn logging(graph: Graph) -> Cast {
@@ -199,4 +198,50 @@ fn a_merge_that_fails_for_another_reason_is_no_conflict() {
     assert_eq!(night.assert_code(1)["trial"], Value::Null);
     assert_matches(text(&night["notes"][0]), "The trial merge failed.*no space");
     assert!(scene.calls_to("resolver").is_empty());
+}
+
+#[test]
+fn an_item_that_is_built_on_a_resolved_one_does_not_come_to_need_what_that_conflicted_with() {
+    let graph: Graph = &[("One", &[]), ("Two", &[]), ("Three", &["Two"])];
+    let scene = project_with_a_log(graph);
+    scene.cast(logging(graph).role("builder", |call, honest| match call.item() {
+        "two" => Answer::reply(honest()).taking(SignedDuration::from_mins(10)),
+        _ => Answer::reply(honest()),
+    }));
+    scene.night(&["--all", "--jobs", "2"]).assert_code(0);
+    assert_eq!(scene.shown("thirdshift/three", LOG).trim(), "# Changes\n- one\n- two\n- three");
+    scene.git(&["branch", "-D", "thirdshift/one"]);
+    scene.cast(logging(graph).role("resolver", |call, _| {
+        let third = if call.exists("three.js") { "- three\n" } else { "" };
+        call.write(LOG, format!("# Changes\n- two\n{third}"));
+        Answer::reply(json!({ "summary": "Left out the rejected line." }))
+    }));
+    scene.json(&["night", "--restack", "--resolve"]).assert_code(0);
+    merge_in_order(&scene, &scene.json(&["report"])["nights"][0]["merge"]);
+    assert_eq!(scene.read(LOG), "# Changes\n- two\n- three\n");
+    assert!(scene.exists("three.js") && !scene.exists("one.js"));
+}
+
+#[test]
+fn a_secret_in_a_resolution_reaches_no_commit_and_no_reviewer() {
+    let scene = project(APART, &[(LOG, "# Changes\n"), (".gitignore", ".env\n")]);
+    scene.write(".env", "PAGE_TOKEN=Dummy0Page777\n");
+    let leaking = |call: &AgentCall, _: &mut Value| call.write(LOG, "# Changes\n- one\n- two Dummy0Page777\n");
+    scene.cast(logging(APART).changing("resolver", leaking));
+    let night = scene.night(&["--all"]);
+    assert_matches(text(&night.assert_code(1)["trial"]["conflicts"][0]["why"]), "held a secret");
+    assert_matches(scene.calls_to("resolver")[1].prompt(), r"CHANGELOG.md:3: \[secret removed: PAGE_TOKEN\]");
+    assert!(scene.calls_to("resolution-reviewer").is_empty());
+    assert_lacks(&format!("{night}{}", scene.git(&["log", "--all", "--reflog", "--patch"])), "Dummy");
+}
+
+#[test]
+fn merges_that_we_make_follow_the_projects_convention() {
+    let scene = project(&[("Left", &[]), ("Right", &[]), ("Join", &["Left", "Right"])], &[]);
+    for subject in ["feat: add pears", "fix: count them", "docs: say how"] {
+        scene.git(&["commit", "--quiet", "--allow-empty", "-m", subject]);
+    }
+    scene.night(&["--all"]).assert_code(0);
+    let merges = scene.git(&["log", "--merges", "--format=%s", "thirdshift/join"]);
+    assert_eq!(merges.trim(), "chore: merge the work that Join needs");
 }

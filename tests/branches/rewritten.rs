@@ -86,3 +86,37 @@ fn a_git_that_fails_drops_no_hold() {
     assert_matches(&shipping.assert_code(2).stderr, "bad pack");
     assert_lacks(&shipping.stdout, "Waiting for a merge");
 }
+
+#[test]
+fn the_nights_branch_is_not_offered_once_a_commit_that_only_it_holds_is_amended_away() {
+    let scene = project(CHAIN, &[]);
+    let started = scene.start_night(&["--all"]);
+    scene.wait_for_call("builder");
+    scene.write_all(&[("keys.txt", "Committed by mistake.\n"), ("mine.txt", "\n")]);
+    scene.commit("Mine");
+    scene.finish(&started).assert_code(0);
+    assert_matches(&scene.cli(&["report"]).stdout, "holds them all");
+    amend_it_away(&scene);
+    let report = scene.cli(&["report"]).stdout;
+    assert_lacks(&report, "holds them all");
+    assert_matches(&report, "have not been tried together");
+
+    scene.json(&["night", "--restack"]).assert_code(0);
+    assert_merges_without_the_mistake(&scene);
+}
+
+#[test]
+fn branches_whose_deliveries_name_no_ground_are_held_too() {
+    let scene = project_with_a_mistake();
+    scene.night(&["--all"]);
+    for key in ["one", "two"] {
+        let path = format!(".git/thirdshift/delivered/{key}.json");
+        let mut delivery: serde_json::Value = serde_json::from_str(&scene.read(&path)).expect("it is JSON");
+        delivery.as_object_mut().and_then(|fields| fields.remove("ground")).expect("it has a ground");
+        scene.write(&path, delivery.to_string());
+    }
+    amend_it_away(&scene);
+    assert_eq!(scene.json(&["ship", "--merged"])["held"], json!(["thirdshift/one", "thirdshift/two"]));
+    scene.json(&["night", "--restack"]).assert_code(0);
+    assert_merges_without_the_mistake(&scene);
+}

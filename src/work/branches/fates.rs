@@ -114,6 +114,13 @@ impl DeliveredBranch {
         if tip.is_none() && self.url.is_none() {
             return Ok(BranchFate::Dropped);
         }
+        // Version 0.1.0 noted no ground. A base on which `into` has stood is one.
+        if self.ground.is_none()
+            && meant.is_some_and(|meant| *meant != self.base)
+            && git.former_tips(&self.into).await?.iter().any(|former| *former == self.base)
+        {
+            self.ground = Some(self.base.clone());
+        }
         if let (Some(ground), Some(meant)) = (&self.ground, meant)
             && meant != ground
         {

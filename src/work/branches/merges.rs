@@ -48,7 +48,8 @@ pub async fn has_arrived(git: Git<'_>, key: &str, title: &str, commit: &str) -> 
         if is_its_branch
             && let Some(comparison) =
                 Comparison::read(git, Work { base: &base, head: tip, record: None }, "HEAD").await?
-            && comparison.arrival(Some(title)).await? == Presence::Partial
+            && !comparison.changes.is_empty()
+            && !matches!(comparison.arrival(Some(title)).await?, Presence::Merged(_))
         {
             return Ok(false);
         }
@@ -234,7 +235,9 @@ impl<'a> Comparison<'a> {
                 async |commit: &str| self.git.read_file(commit, &change.path).await.map(Option::unwrap_or_default);
             let (before, after) = (text_in(self.work.base).await?, text_in(self.work.head).await?);
             let Some(footprint) = Footprint::of(&before, &after) else { return Ok(false) };
-            if !test(&footprint, &text_in(commit).await?) {
+            // A file that is gone lacks every removed line, although it may only have another name.
+            let Some(text) = self.git.read_file(commit, &change.path).await? else { return Ok(false) };
+            if !test(&footprint, &text) {
                 return Ok(false);
             }
         }

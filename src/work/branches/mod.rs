@@ -41,7 +41,7 @@ pub struct DeliveredBranch {
     pub reviewed_base: Option<String>,
     /// The commit of `into` that it stands on, beneath any other items' work.
     pub ground: Option<String>,
-    /// The keys of the items that it is on top of only because it conflicted with them.
+    /// The keys of the items that it is on top of only because it, or what it needs, conflicted with them.
     pub follows: Vec<String>,
     /// The files in which an agent has resolved a conflict since its review.
     pub resolved: Vec<String>,
@@ -118,6 +118,8 @@ pub struct Delivery<'a> {
     pub branch: &'a str,
     /// The commit that it was built on.
     pub base: &'a str,
+    /// As [`DeliveredBranch::follows`].
+    pub follows: Vec<String>,
     pub head: String,
     /// The record's path from the top of the worktree.
     pub record: String,
@@ -125,7 +127,7 @@ pub struct Delivery<'a> {
 }
 
 pub(super) async fn record(machine: &dyn Machine, repo: &Repository, delivery: Delivery<'_>) -> Result<()> {
-    let Delivery { run, terms, root, branch, base, head, record, url } = delivery;
+    let Delivery { run, terms, root, branch, base, follows, head, record, url } = delivery;
     let item = &terms.item;
     let mut delivered = DeliveredBranch {
         key: item.key.clone(),
@@ -139,6 +141,7 @@ pub(super) async fn record(machine: &dyn Machine, repo: &Repository, delivery: D
         is_entry: matches!(item.source, Source::Backlog { .. }),
         prefix: branch.strip_suffix(&item.key).unwrap_or_default().into(),
         likeness: Likeness::of(machine, root, item).await,
+        follows,
         record,
         head,
         url,

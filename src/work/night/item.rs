@@ -102,6 +102,7 @@ impl Night<'_> {
         let mut job = self.jobs.iter().find(|job| job.terms.item.key == key).ok_or_else(missing)?.clone();
         agreements.held(night, &key).await?;
         job.options.on = self.base(id, &job).await?;
+        job.options.follows = self.summary.borrow().followed_through_blockers(id);
         let branch = Branch { name: job.branch().into(), base: job.base().commit.clone(), ..Branch::default() };
         if let Some((earlier, _)) = run::RunSummary::latest_for(machine, repository, &key).await?
             && let Ok(state) = earlier.state(machine).await
@@ -124,10 +125,10 @@ impl Night<'_> {
     async fn base(&self, id: usize, job: &RunJob) -> Result<Option<Base>> {
         let _turn = self.lining_up.lock().await;
         let agreed = &job.terms.base.commit;
-        let mut joined = self.join_blockers(id, agreed).await?;
+        let mut joined = self.join_blockers(id, job).await?;
         if matches!(joined, Merge::Conflict(_)) {
             Box::pin(self.line_up_blockers(id, agreed)).await?;
-            joined = self.join_blockers(id, agreed).await?;
+            joined = self.join_blockers(id, job).await?;
         }
         let beneath = self.branches_beneath(id);
         let names = beneath.iter().map(|branch| &*branch.name).collect::<Vec<_>>().join(" + ");
@@ -153,11 +154,12 @@ impl Night<'_> {
         items[id].blockers.iter().filter_map(|blocker| items[*blocker].branch.clone()).collect()
     }
 
-    async fn join_blockers(&self, id: usize, agreed: &str) -> Result<Merge> {
-        let (beneath, title) = (self.branches_beneath(id), self.summary.borrow().items[id].title.clone());
+    async fn join_blockers(&self, id: usize, job: &RunJob) -> Result<Merge> {
+        let beneath = self.branches_beneath(id);
+        let agreed = job.terms.base.commit.as_str();
         let commits: Vec<&str> = std::iter::once(agreed).chain(beneath.iter().map(|branch| &*branch.head)).collect();
         let worktree = format!("{}-{id}", self.run.id());
-        stacking::join(self.run, self.project.require_repository()?, &worktree, &commits, &title).await
+        stacking::join(self.run, self.project.require_repository()?, &worktree, &commits, job).await
     }
 
     /// Has agents resolve the conflicts among the item's blockers.

@@ -59,7 +59,22 @@ impl NightSummary {
                 self.trial = None;
             }
         }
+        if self.would_trial_bring_back_commits(Git::new(machine, &repository.root)).await? {
+            self.trial = None;
+        }
         Ok(())
+    }
+
+    /// The night's branch holds the base as it was at the trial, which may be more than any item's branch does.
+    async fn would_trial_bring_back_commits(&self, git: Git<'_>) -> Result<bool> {
+        let mut waiting = self.to_merge().filter_map(|entry| entry.branch.as_ref());
+        let is_offered = waiting.any(|branch| branch.url.is_none());
+        let Some(trial) = self.trial.as_ref().filter(|_| is_offered) else { return Ok(false) };
+        match git.resolve(&self.base.name).await? {
+            // On no branch, the person may simply have gone somewhere else.
+            Some(now) if self.base.name != "HEAD" => Ok(!git.is_ancestor(&trial.onto, &now).await?),
+            _ => Ok(false),
+        }
     }
 
     /// Adds every other branch that waits for a merge into the same base, since the person will merge those too.

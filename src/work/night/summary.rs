@@ -162,6 +162,21 @@ impl NightSummary {
         entry.blockers.iter().copied().chain((0..self.items.len()).filter(is_followed)).collect()
     }
 
+    /// The keys of the items that are beneath the item's blockers only because of a conflict.
+    pub(super) fn followed_through_blockers(&self, id: usize) -> Vec<String> {
+        let mut needed = BTreeSet::new();
+        let mut unseen = self.items[id].blockers.clone();
+        while let Some(blocker) = unseen.pop() {
+            if needed.insert(blocker) {
+                unseen.extend(&self.items[blocker].blockers);
+            }
+        }
+        let needed = || needed.iter().map(|blocker| &self.items[*blocker]);
+        let branches = needed().filter_map(|entry| entry.branch.as_ref());
+        let followed: BTreeSet<&String> = branches.flat_map(|branch| &branch.follows).collect();
+        followed.into_iter().filter(|key| !needed().any(|entry| entry.key == **key)).cloned().collect()
+    }
+
     pub fn limits(&self, budget: Budget) -> Limits {
         Limits { jobs: self.jobs, end: self.end.as_second(), budget: budget.into(), reserve: self.reserve }
     }

@@ -70,6 +70,8 @@ pub struct RunJob {
 pub struct Options {
     /// Start here instead of the agreed base: on the delivered branch of a blocker, which holds that base.
     pub on: Option<Base>,
+    /// The keys of the items whose work `on` holds only because of a conflict. This one does not need them.
+    pub follows: Vec<String>,
     pub build_model: Option<String>,
     pub review_model: Option<String>,
     /// Why those models were chosen, for the summary.

@@ -183,6 +183,7 @@ impl<'a> Stages<'a> {
                 root: &job.root,
                 branch: job.branch(),
                 base: &job.base().commit,
+                follows: job.options.follows.clone(),
                 head: self.worktree.head(),
                 record: job.record_path(),
                 url: url.clone(),

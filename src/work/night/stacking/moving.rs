@@ -177,13 +177,13 @@ impl<'a> Stacker<'a> {
         if let Some(place) = git.find_branch(&delivered.branch).await?.and_then(|branch| branch.checked_out_in) {
             return Ok(Restacked::left(delivered, &format!("it is checked out in {place}")));
         }
+        let mut job: RunJob = Folder::of(self.repository, &delivered.run).input(machine).await?;
         let name = format!("{}-{}", self.run.id(), delivered.run);
-        let new_base = match join(self.run, self.repository, &name, &new, &delivered.title).await? {
+        let new_base = match join(self.run, self.repository, &name, &new, &job).await? {
             Merge::Clean(commit) => commit,
             Merge::Conflict(files) => return Ok(Restacked::conflicting(delivered, files, None)),
         };
-        let old_base = self.old_base(&name, delivered, &old, &new_base).await?;
-        let mut job: RunJob = Folder::of(self.repository, &delivered.run).input(machine).await?;
+        let old_base = self.old_base(&name, delivered, &job, &old, &new_base).await?;
         let site = Site { repository: self.repository, root: &job.root, routine: &job.terms.routine };
         let step = Move { delivered, job: &job, old_base: &old_base, new_base: &new_base };
         let replay = async |worktree: &Worktree| self.replay(worktree, &step).await;
@@ -200,11 +200,18 @@ impl<'a> Stacker<'a> {
     }
 
     /// All that the branch holds and that is not its own: what it was built on, and what a person has since brought in.
-    async fn old_base(&self, name: &str, delivered: &DeliveredBranch, old: &[&str], new_base: &str) -> Result<String> {
+    async fn old_base(
+        &self,
+        name: &str,
+        delivered: &DeliveredBranch,
+        job: &RunJob,
+        old: &[&str],
+        new_base: &str,
+    ) -> Result<String> {
         let shared = self.git().merge_bases(new_base, delivered.tip()).await?;
         let commits: Vec<&str> = shared.iter().map(|commit| commit.as_str()).chain(old.iter().copied()).collect();
         let Some(first) = commits.first() else { return Ok(delivered.base.clone()) };
-        Ok(match join(self.run, self.repository, name, &commits, &delivered.title).await? {
+        Ok(match join(self.run, self.repository, name, &commits, job).await? {
             Merge::Clean(commit) => commit.into(),
             // The person has settled that on the branch.
             Merge::Conflict(_) => (*first).into(),
@@ -264,6 +271,7 @@ impl<'a> Stacker<'a> {
         let (machine, folder) = (self.run.machine(), Folder::of(self.repository, &delivered.run));
         let base = Base { name: "a restack".into(), commit: delivered.base.clone() };
         job.options.on = Some(base.clone());
+        job.options.follows.clone_from(&delivered.follows);
         folder.set_input(machine, job).await?;
         let Some(mut summary) = RunSummary::load(machine, &folder).await? else { return Ok(()) };
         summary.base = Some(base);

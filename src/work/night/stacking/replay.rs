@@ -39,7 +39,7 @@ impl Move<'_> {
             return self.commit(git, tree, &[self.new_base], &self.whole_message(&own)).await;
         }
         let subject = format!("Merge the work that {} conflicted with", self.delivered.title);
-        let message = commits::message(&subject, "", &sign_offs(&own));
+        let message = commits::message(&self.job.commit_style.subject("chore", &subject), "", &sign_offs(&own));
         self.commit(git, tree, &[self.delivered.tip(), self.new_base], &message).await
     }
 
