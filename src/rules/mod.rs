@@ -14,4 +14,5 @@ pub mod review;
 pub mod sandbox;
 pub mod shift;
 pub mod spent;
+pub mod test_conventions;
 pub mod tier;

@@ -52,7 +52,7 @@ pub struct TestRun {
 pub enum TestResult {
     Passed,
     Failed,
-    /// It could not start, or was ended. That is no failure of the test.
+    /// It could not start, was ended, or found no test to run. That is no failure of the test.
     DidNotRun,
 }
 

@@ -72,6 +72,20 @@ test("a fix that leaves the fault goes straight back, and a command that expects
   assert.deepEqual([passed, findings.length, findings[0].status], [true, 1, "refuted"]);
 });
 
+test("what a reviewer built before a fix does not keep the fault alive", async (t) => {
+  const command = reproduction.command.replace("./sum.js", "./dist/sum.js");
+  const honest = reviewing({ ...defect, reproduction: { ...reproduction, command } });
+  const { box, agent, review } = await project(t, (request) => {
+    if (request.role === "reviewer") {
+      box.write({ "dist/sum.js": fs.readFileSync(path.join(request.dir, "sum.js"), "utf8") }, request.dir);
+    }
+    return honest(request);
+  });
+  box.write({ ".gitignore": "dist\n" });
+  const { passed } = await review();
+  assert.deepEqual([passed, roles(agent)], [true, ["reviewer", "fixer", "reviewer"]]);
+});
+
 test("in a run the copy has the install, and a reproduced finding costs a review, a fix and a review", async (t) => {
   const worktree = { install: "mkdir -p node_modules && echo 'exports.two = 2' > node_modules/dep.js" };
   const files = { ...base, ...backlog, ...config({ worktree }), ".gitignore": "node_modules\n" };

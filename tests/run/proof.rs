@@ -71,6 +71,7 @@ fn a_test_that_shows_nothing_goes_back_once_and_is_never_proof() {
         (REAL_TEST, names("sh other.check", &["sum.check"]), "does not pass with the change"),
         (REAL_TEST, names(COMMAND, &[]), "comes with no test file"),
         (REAL_TEST, names(COMMAND, &["../../project/README.md"]), "which the branch lacks"),
+        ("test -f sum.js && echo '0 passing'\n", names(COMMAND, &["sum.check"]), "does not pass with the change"),
         // Each of these would fail on the base, but only for the lack of a file.
         (EMPTY_TEST, names(COMMAND, &["README.md"]), "passes without the change too"),
         (EMPTY_TEST, names("test -f sum.js", &["sum.check"]), "passes without the change too"),
@@ -130,6 +131,71 @@ fn the_proof_is_of_the_head_that_is_delivered() {
     let summary = run(&scene, &[]);
     summary.assert_ended(0, "approved");
     assert_matches(text(&summary["proof"]["why"]), "passes without the change too");
+    assert_eq!(scene.counts(), json!({ "builder": 1, "reviewer": 3, "skeptic": 1, "fixer": 1 }));
+    assert_matches(scene.last_call().prompt(), "F-1: .*no longer proven: `sh sum.check` passes without");
+    assert_eq!(scene.times_run(COMMAND), 4, "each side, before the fix and after it");
+}
+
+#[test]
+fn the_fixer_is_told_what_a_violated_row_says() {
+    let scene = project(&[]);
+    let cast = Cast::writing(&[("sum.js", GOOD)]);
+    scene.cast(cast.changing("reviewer", |_, reply| reply["rows"][0]["score"] = json!("violated")));
+    run(&scene, &["--max-rounds", "2"]).assert_ended(4, "rounds-spent");
+    assert_matches(scene.calls_to("fixer")[0].prompt(), "P-1: A test shows this change");
+}
+
+#[test]
+fn tests_inside_a_rust_file_are_laid_over_without_its_code() {
+    let with_tests = |code: &str| format!("{code}\n#[cfg(test)]\nmod tests {{\n    fn adds() {{}}\n}}\n");
+    // Like Cargo, it passes where the test does not exist.
+    let runner = "! grep -q 'fn adds' src/lib.rs || grep 'a + b' src/lib.rs\n";
+    let scene = project(&[("src/lib.rs", "fn sum() { a - b }\n"), ("sum.check", runner)]);
+    let build = move |call: &AgentCall| call.write("src/lib.rs", with_tests("fn sum() { a + b }\n"));
+    scene.cast(Cast::building(build).changing("builder", |_, reply| reply["test"] = names(COMMAND, &["src/lib.rs"])));
+    assert_eq!(run(&scene, &[])["proof"]["proven"], true);
+    assert_eq!(scene.counts(), json!({ "builder": 1, "reviewer": 1 }));
+}
+
+#[test]
+fn fixtures_are_laid_over_and_source_with_a_word_like_spec_is_not() {
+    for (file, is_proven) in [("testdata/sum.txt", false), ("src/spec.js", true)] {
+        let scene = project(&[]);
+        let cast = Cast::writing(&[(file, GOOD), ("sum.check", &format!("test -f {file}\n"))]);
+        scene.cast(cast.changing("builder", |_, reply| reply["test"] = names(COMMAND, &["sum.check"])));
+        assert_eq!(run(&scene, &[])["proof"]["proven"], is_proven, "{file}");
+    }
+}
+
+#[test]
+fn an_old_test_that_the_work_broke_and_a_builder_mended_is_no_part_of_the_proof() {
+    let scene = project(&[]);
+    let is_mending = |call: &AgentCall| !call.part()["redChecks"].is_null();
+    let build = move |call: &AgentCall| {
+        call.write("sum.js", if is_mending(call) { GOOD } else { RED });
+        call.write("sum.check", REAL_TEST);
+    };
+    scene.cast(Cast::building(build).changing("builder", move |call, reply| {
+        let file = if is_mending(call) { "check.sh" } else { "sum.check" };
+        reply["test"] = names(&format!("sh {file}"), &[file]);
+    }));
+    assert_eq!(run(&scene, &[])["proof"]["proven"], true);
+    assert_eq!(scene.counts(), json!({ "builder": 2, "reviewer": 1 }));
+}
+
+#[test]
+fn mending_one_of_two_empty_tests_does_not_prove_the_work() {
+    let scene = project(&[("parts.md", "# Sums\n\n## Tasks\n\n- One.\n- Two.\n- Three.\n")]);
+    let file = |call: &AgentCall| format!("{}.check", call.part()["title"].as_str().unwrap_or("a"));
+    let build = move |call: &AgentCall| {
+        call.write("sum.js", GOOD);
+        call.write(&file(call), if is_sent_back(call) { REAL_TEST } else { EMPTY_TEST });
+    };
+    let tasks = json!([{ "title": "a", "steps": "Write it." }, { "title": "b", "steps": "Write it." }]);
+    scene.cast(Cast::building(build).planning(tasks).changing("builder", move |call, reply| {
+        reply["test"] = names(&format!("sh {}", file(call)), &[&file(call)]);
+    }));
+    assert_matches(text(&scene.run(&["parts.md"])["proof"]["why"]), "^`sh b.check` passes without the change too");
 }
 
 #[test]

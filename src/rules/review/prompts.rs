@@ -20,8 +20,7 @@ pub fn reviewer(subject: Subject, review: &Review, assignment: &Assignment, has_
         prompt += &format!("## Dimension: {}\n\n{}\n\n", dimension.name, dimension.criteria);
     }
     if assignment.is_holistic && !review.rules.rows.is_empty() {
-        let rows = review.rules.rows.iter().map(|row| format!("{}: {}\n", row.id, one_line(&row.text)));
-        prompt += &section("Decisions to score", &rows.collect::<String>());
+        prompt += &section("Decisions to score", &list_rows(review));
         prompt += &about(subject, include_str!("prompts/rows.md"));
     }
     let settled = reminder(review.ledger.settled());
@@ -69,7 +68,15 @@ pub fn fixer(review: &Review, returns_edits: bool) -> String {
         let body = format!("{}\n\n{}\n{}", case_for(finding), finding.reason, finding.also.join("\n"));
         prompt += &section(&format!("Finding {}{history}", finding.id), &body);
     }
+    // The finding for a row has no file, and gives only the row's id.
+    if review.ledger.to_mend().any(|finding| finding.file.is_empty()) {
+        prompt += &section("The decisions that were scored", &list_rows(review));
+    }
     prompt
+}
+
+fn list_rows(review: &Review) -> String {
+    review.rules.rows.iter().map(|row| format!("{}: {}\n", row.id, one_line(&row.text))).collect()
 }
 
 fn case_for(finding: &Finding) -> String {

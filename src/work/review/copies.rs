@@ -136,7 +136,7 @@ impl Desk<'_> {
         path.split_once(&format!("/{}/", self.name)).map(|(_, inside)| inside)
     }
 
-    /// Whatever was done in it is undone. Only ignored files stay, such as dependencies.
+    /// Whatever was done in it is undone. Ignored files stay, and of those only dependencies outlast a fix.
     async fn clean_copy(&mut self, version: &str) -> Result<&Worktree> {
         let copies = self.copies;
         let commit = copies.commit_of(version).await?;
@@ -145,8 +145,13 @@ impl Desk<'_> {
             None => copies.open(&self.name, &commit).await?,
         };
         let copy = self.worktree.insert(copy);
+        let was_of_another_version = *copy.git().tree_of(&copy.head()).await? != *version;
         copy.check_out_detached(&commit).await?;
         copy.restore().await?;
+        if was_of_another_version {
+            // What was built from the old files would go on showing a fault that is mended.
+            copy.shelf().drop_output().await?;
+        }
         // If this fails, the command or the reviewer that needs the dependency says so.
         copy.set_up().reinstall().await?;
         // Notes to the reviewer may name what is there, such as renders.

@@ -9,6 +9,7 @@ use super::builder::Builder;
 use super::checking::Checker;
 use super::documents::Within;
 use super::history::Place;
+use super::proving::Prover;
 use super::setting::Setting;
 use super::{FollowUp, flags};
 use crate::base::failure::{Exit, Failure, Reason, Result};
@@ -48,6 +49,7 @@ impl<'a> CodeReview<'a> {
             inspector.restore(setting.run, setting.job, worktree).await?;
         }
         let mut flags = self.raise_flags(self.pass).await?;
+        let was_proven = setting.progress.summary().proof.is_some_and(|proof| proof.proven);
         let mut fixes_left = setting.max_rounds() - 1;
         // A fix may raise a flag that no reviewer was asked about. That takes another review.
         for number in 1.. {
@@ -60,7 +62,10 @@ impl<'a> CodeReview<'a> {
             let outcome = review::review(&run, &worktree.dir, &brief, &hooks).await?;
             self.take_outcome(&outcome)?;
 
-            let flags_now = if outcome.fixes == 0 { flags.clone() } else { self.raise_flags(&run).await? };
+            let mut flags_now = if outcome.fixes == 0 { flags.clone() } else { self.raise_flags(&run).await? };
+            if outcome.fixes > 0 && was_proven {
+                flags_now.extend(self.flag_lost_proof(&key).await?);
+            }
             if flags_now.iter().all(|flag| flags.contains(flag)) {
                 setting.progress.update(|summary| summary.flags = flags_now);
                 let latest = match (outcome.fixes, number) {
@@ -84,6 +89,12 @@ impl<'a> CodeReview<'a> {
     async fn raise_flags(self, run: &Run) -> Result<Vec<String>> {
         let Builder { setting, worktree, .. } = self.builder;
         run.step("flags", async |_| flags::raise(worktree, &setting.job.base().commit).await).await
+    }
+
+    /// The reviewer was told that the work is proven. If a fix has ended that, it passed the work on a false premise.
+    async fn flag_lost_proof(self, review: &str) -> Result<Option<String>> {
+        let proof = Prover::new(self.builder, self.pass).prove_again(&format!("{review}/proof")).await?;
+        Ok((!proof.proven).then(|| format!("since a fix, the work is no longer proven: {}", proof.why)))
     }
 
     fn brief(self, checked: &CheckResults, flags: &[String]) -> Brief {

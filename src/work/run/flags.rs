@@ -172,7 +172,7 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| c.is_whitespace() || ";&|()'\"=".contains(c)).filter(|word| !word.is_empty())
 }
 
-pub(super) fn is_test(path: &str) -> bool {
+fn is_test(path: &str) -> bool {
     let is_prose = [".md", ".txt", ".rst"].iter().any(|ending| path.ends_with(ending));
     let is_word = |word: &str| {
         ["test", "tests", "spec", "specs", "e2e"].contains(&word) || word.ends_with("Test") || word.ends_with("Tests")

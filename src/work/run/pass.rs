@@ -40,6 +40,15 @@ impl Pass {
         next.scope(run).step(BEGAN, async |_| Ok(next)).await
     }
 
+    /// The scope of every pass that has begun, in order.
+    pub fn scopes_so_far(run: &Run) -> Result<Vec<Run>> {
+        let mut scopes = vec![scope_of(run, 1)];
+        while scope_of(run, scopes.len() + 1).recorded::<Self>(BEGAN)?.is_some() {
+            scopes.push(scope_of(run, scopes.len() + 1));
+        }
+        Ok(scopes)
+    }
+
     pub fn scope(&self, run: &Run) -> Run {
         scope_of(run, self.number)
     }

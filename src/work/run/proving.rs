@@ -7,6 +7,7 @@ use serde_json::json;
 use super::builder::{Builder, Work};
 use super::checking::Checker;
 use super::flags;
+use super::pass::Pass;
 use super::setting::Setting;
 use crate::base::failure::{Reason, Result};
 use crate::base::paths;
@@ -18,13 +19,17 @@ use crate::project::verify;
 use crate::rules::checks::CheckKind;
 use crate::rules::proof::{NamedTest, Proof, TestResult, TestRun, TriedTest};
 use crate::rules::review::Row;
-use crate::system::git::{Change, ChangeKind};
+use crate::rules::test_conventions::{is_test_material, old_code_with_new_tests, ran_no_test};
+use crate::system::files;
+use crate::system::git::{Change, ChangeKind, Mode};
 use crate::system::process::Output;
 
 /// How much of each of a test's streams is kept: its end.
 const OUTPUT_BYTES: usize = 1500;
 /// A shell's exit codes for a command that it cannot start.
 const CANNOT_START: [i32; 2] = [126, 127];
+/// The key of the builder that a test goes back to.
+const MEND: &str = "proof/mend";
 
 #[derive(Clone, Copy)]
 pub(super) struct Prover<'a> {
@@ -59,9 +64,14 @@ impl<'a> Prover<'a> {
 
     /// The review's fixes may have changed the work, or its test.
     pub async fn after_review(self) -> Result<()> {
-        let runs = self.builder.setting.progress.summary().checks;
-        self.prove("proof/last", &CheckResults { runs, ..CheckResults::default() }).await?;
+        self.prove_again("proof/last").await?;
         Ok(())
+    }
+
+    /// For a head that has changed since its proof, and whose checks are green.
+    pub async fn prove_again(self, key: &str) -> Result<Proof> {
+        let runs = self.builder.setting.progress.summary().checks;
+        self.prove(key, &CheckResults { runs, ..CheckResults::default() }).await
     }
 
     async fn prove(self, key: &str, checked: &CheckResults) -> Result<Proof> {
@@ -75,13 +85,18 @@ impl<'a> Prover<'a> {
         let faults: Vec<String> = proof.faulty_tests().map(TriedTest::explain).collect();
         let prompt = format!("{}\n{}", include_str!("prompts/unproven.md"), section("What happened", &faults.concat()));
         let request = self.builder.request(prompt, json!({ "unproven": faults }));
-        if let Some(cause) = self.builder.edit(self.pass, "proof/mend", &request).await? {
+        if let Some(cause) = self.builder.edit(self.pass, MEND, &request).await? {
             self.builder.setting.progress.ask_later(&cause);
         }
-        let reply = Work::ask_for(self.pass, "proof/mend", &request).await?;
+        let reply = Work::ask_for(self.pass, MEND, &request).await?;
         let has_answered = reply.test().is_some() || reply.excuse().is_some();
-        let faulty = proof.faulty_tests().map(|tried| &tried.test);
-        let replaced = faulty.filter(|test| has_answered && reply.test() != Some(test)).cloned().collect();
+        let mut replaced: Vec<NamedTest> = proof.faulty_tests().map(|tried| tried.test.clone()).collect();
+        // A reply holds one test. If that is one of these, it says nothing of the others, which are tried again.
+        let is_named_again = |test: &NamedTest| reply.test().is_some_and(|named| named.command == test.command);
+        if replaced.iter().any(is_named_again) {
+            replaced.retain(is_named_again);
+        }
+        replaced.retain(|test| has_answered && reply.test() != Some(test));
         self.pass.step("proof/replaced", async |_| Ok(Replaced { replaced })).await?;
         Ok(())
     }
@@ -89,7 +104,7 @@ impl<'a> Prover<'a> {
     /// Every test that a builder of this run has named and not replaced.
     async fn try_all(self, checked: &CheckResults) -> Result<Proof> {
         let Builder { setting, worktree, .. } = self.builder;
-        let replies: Vec<Work> = setting.run.results();
+        let replies = self.replies_about_the_work()?;
         let mut seen: Vec<NamedTest> =
             setting.run.results().into_iter().flat_map(|one: Replaced| one.replaced).collect();
         let tree: String = worktree.git().tree_of(&worktree.head()).await?.into();
@@ -102,6 +117,18 @@ impl<'a> Prover<'a> {
             }
         }
         Ok(Proof::of(tree, tried, replies.iter().rev().find_map(Work::excuse)))
+    }
+
+    /// A builder that mends a red check is left out. The test of its edit is the one that the work had broken, which
+    /// rightly passes on the base.
+    fn replies_about_the_work(self) -> Result<Vec<Work>> {
+        let run = self.builder.setting.run;
+        let mut replies: Vec<Work> = run.scope("build").results();
+        for pass in Pass::scopes_so_far(run)? {
+            replies.extend(pass.recorded("amend")?);
+            replies.extend(pass.recorded(MEND)?);
+        }
+        Ok(replies)
     }
 
     /// Neither side runs if the same command has run on the same files: earlier in the run, or `just_now`.
@@ -154,7 +181,7 @@ impl<'a> Prover<'a> {
             let is_new_namesake =
                 *kind == ChangeKind::Added && in_command.iter().any(is_namesake) && !named.iter().any(is_namesake);
             named.iter().any(|file| file.is_empty() || paths::below(file, path).is_some())
-                || flags::is_test(path)
+                || is_test_material(path)
                 || in_command.contains(path)
                 || is_new_namesake
         });
@@ -215,9 +242,8 @@ impl<'a> Prover<'a> {
         let Builder { setting, worktree, .. } = self.builder;
         let Setting { run, job, .. } = setting;
         setting.require_time_left()?;
-        let paths: Vec<String> = laid_over.iter().map(|change| change.path.clone()).collect();
         let lay_over_and_run = async |base: &Worktree| {
-            base.git().restore_files(&worktree.head(), &paths).await?;
+            lay_over(base, &worktree.head(), laid_over).await?;
             for lane in base.routine.checks.iter().filter(|check| check.kind == CheckKind::SetUp) {
                 if let Some(log) = base.set_up().run(&lane.dir, &lane.line).await? {
                     return Ok(did_not_run(format!("{}: {}\n{log}", lane.name, lane.line)));
@@ -235,6 +261,25 @@ impl<'a> Prover<'a> {
     }
 }
 
+/// Gives the base these files as `head` has them. A Rust file with tests inside it gives only those.
+async fn lay_over(base: &Worktree, head: &str, changes: &[Change]) -> Result<()> {
+    let git = base.git();
+    let mut whole_files = Vec::new();
+    for Change { path, old_mode, new_mode, .. } in changes {
+        let is_edited_file = *old_mode == Mode::File && *new_mode == Mode::File;
+        if is_edited_file && path.ends_with(".rs") && !is_test_material(path) {
+            let old = git.read_file(&base.head(), path).await?.unwrap_or_default();
+            let new = git.read_file(head, path).await?.unwrap_or_default();
+            if let Some(text) = old_code_with_new_tests(&old, &new) {
+                files::replace(base.run.machine(), &paths::join(&base.dir, path), text.as_bytes()).await?;
+                continue;
+            }
+        }
+        whole_files.push(path.clone());
+    }
+    git.restore_files(head, &whole_files).await
+}
+
 async fn run_test(worktree: &Worktree, command: &str) -> Result<TestRun> {
     match worktree.shell().run("", command, verify::LIMIT).await {
         Ok(output) => Ok(judge(&output)),
@@ -244,7 +289,9 @@ async fn run_test(worktree: &Worktree, command: &str) -> Result<TestRun> {
 }
 
 fn judge(output: &Output) -> TestRun {
+    let is_empty_run = || ran_no_test(&format!("{}\n{}", output.stdout, output.stderr));
     let (result, ending) = match output.code {
+        _ if output.succeeded() && is_empty_run() => (TestResult::DidNotRun, "It ran no test.".into()),
         _ if output.succeeded() => (TestResult::Passed, "It exited with 0.".into()),
         _ if output.timed_out => (TestResult::DidNotRun, "It ran out of time.".into()),
         Some(code) if CANNOT_START.contains(&code) => (TestResult::DidNotRun, format!("It exited with {code}.")),
