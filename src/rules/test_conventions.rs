@@ -19,7 +19,8 @@ const NONE_PASSED: [&str; 7] = [
     r"^Ran 0 tests",
     r"^(#|ℹ) pass 0$",
 ];
-const SOME_PASSED: &str = r"\b[1-9]\d* (passed|passing)|^Ran [1-9]|^(#|ℹ) pass [1-9]|^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage: [^\[]*)?$";
+const SOME_PASSED: &str =
+    r"\b[1-9]\d* (passed|passing)|^Ran [1-9]|^(#|ℹ) pass [1-9]|^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage: [^\[]*)?$";
 
 const RUST_TEST_MODULE: &str = r"(?m)^#\[cfg\(test\)\]\s*(#\[.*\]\s*)*mod \w+ \{";
 const RUST_ITEM: &str = r"(?m)^(pub|fn|async|unsafe|impl|struct|enum|trait|type|const|static)\b";
