@@ -1,8 +1,9 @@
 //! Gathering the terms of an item from the checkout, the config and git.
 
 use futures_util::future::join3;
-use serde_json::Value;
+use serde::Deserialize;
 
+use crate::base::lenient;
 use super::{Agreements, Proposal, gate, items, records, tickets};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::{json, paths};
@@ -220,7 +221,12 @@ struct Target {
 async fn permissions(machine: &dyn Machine) -> Result<Permissions> {
     let path = paths::join(&crate::project::hosts::claude_dir(machine), "settings.json");
     let Some(text) = files::read_text(machine, &path).await? else { return Ok(Permissions::default()) };
-    let settings: Value = json::parse_json(&path, if text.trim().is_empty() { "{}" } else { &text })?;
-    let rules = settings["permissions"]["allow"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    Ok(Permissions { allow: rules.map(Into::into).collect() })
+    let settings: ClaudeSettings = json::parse_json(&path, if text.trim().is_empty() { "{}" } else { &text })?;
+    Ok(settings.permissions)
+}
+
+#[derive(Deserialize)]
+struct ClaudeSettings {
+    #[serde(default, deserialize_with = "lenient::field")]
+    permissions: Permissions,
 }
