@@ -2,6 +2,9 @@
 
 use jiff::SignedDuration;
 
+/// A whole backlog may be in a night, and a list of it would hide the rest of a report.
+const MOST_LISTED: usize = 12;
+
 /// `1 turn`, `2 turns`, `2 entries`.
 pub fn count(number: usize, noun: &str) -> String {
     let consonant_y = noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u']));
@@ -71,31 +74,6 @@ pub fn dollars(typed: &str) -> Result<f64, &'static str> {
     amount.filter(|usd| usd.is_finite() && *usd > 0.0).ok_or("write an amount above 0, such as 5 or 2.50")
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn counts_take_the_right_plural() {
-        let plurals = ["turn", "entry", "day", "fix"].map(|noun| count(2, noun));
-        assert_eq!(plurals, ["2 turns", "2 entries", "2 days", "2 fixes"]);
-        assert_eq!(count(1, "entry"), "1 entry");
-    }
-
-    #[test]
-    fn spans_round_to_what_a_person_would_say() {
-        let spans = [45, 90, 3599, 7500].map(|seconds| span(SignedDuration::from_secs(seconds)));
-        assert_eq!(spans, ["45 s", "2 min", "1 h", "2 h 5 min"]);
-    }
-
-    #[test]
-    fn cuts_fall_between_characters() {
-        assert_eq!(clip("夜间任务", 3), "夜间…");
-        assert_eq!(tail("夜间任务", 7), "任务");
-        assert_eq!(one_line("a\n\u{1b}[2J  b"), "a [2J b");
-    }
-}
-
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
@@ -121,4 +99,27 @@ pub fn short_id(commit: &str) -> &str {
     commit.get(..10).unwrap_or(commit)
 }
 
-const MOST_LISTED: usize = 12;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_take_the_right_plural() {
+        let plurals = ["turn", "entry", "day", "fix"].map(|noun| count(2, noun));
+        assert_eq!(plurals, ["2 turns", "2 entries", "2 days", "2 fixes"]);
+        assert_eq!(count(1, "entry"), "1 entry");
+    }
+
+    #[test]
+    fn spans_round_to_what_a_person_would_say() {
+        let spans = [45, 90, 3599, 7500].map(|seconds| span(SignedDuration::from_secs(seconds)));
+        assert_eq!(spans, ["45 s", "2 min", "1 h", "2 h 5 min"]);
+    }
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(clip("夜间任务", 3), "夜间…");
+        assert_eq!(tail("夜间任务", 7), "任务");
+        assert_eq!(one_line("a\n\u{1b}[2J  b"), "a [2J b");
+    }
+}

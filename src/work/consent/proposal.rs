@@ -3,9 +3,9 @@
 use futures_util::future::join3;
 use serde::Deserialize;
 
-use crate::base::lenient;
 use super::{Agreements, Proposal, gate, items, records, tickets};
 use crate::base::failure::{Failure, Reason, Result};
+use crate::base::lenient;
 use crate::base::{json, paths};
 use crate::project::redact::Redactor;
 use crate::project::{Project, detect};
