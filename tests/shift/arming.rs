@@ -279,3 +279,56 @@ fn one_long_turn_is_ended_at_the_limit_on_money_which_its_subagents_share() {
         assert_eq!((shift["ending"].as_str(), shift["costUsd"].as_f64()), (Some("costCap"), Some(51.0)));
     });
 }
+
+/// Session `a` has cost `usd` in all, and its turn goes on.
+async fn spend(machine: &crate::machine::Computer, opencode: &crate::machine::Process, usd: u32) {
+    opencode.update("a", serde_json::json!({ "cost": usd }));
+    opencode.step("a", "", serde_json::json!({ "finish": "tool-calls" }));
+    machine.pass(1).await;
+}
+
+#[test]
+fn a_turn_that_outlasts_the_end_time_is_still_ended_at_the_limit_on_money() {
+    night(async |machine| {
+        let opencode = machine.working().await;
+        machine.pass(11 * 3600).await;
+        spend(&machine, &opencode, 30).await;
+        assert!(opencode.calls("session.abort").is_empty());
+        let shift = machine.shift("a").await;
+        assert_eq!((shift["ending"].as_str(), shift["costUsd"].as_f64()), (Some("endTime"), Some(30.0)));
+
+        spend(&machine, &opencode, 51).await;
+        assert_eq!(opencode.calls("session.abort").len(), 1);
+        let shift = machine.shift("a").await;
+        assert_eq!((shift["ending"].as_str(), shift["costUsd"].as_f64()), (Some("costCap"), Some(51.0)));
+    });
+}
+
+#[test]
+fn the_limit_on_money_does_not_reach_turns_that_begin_after_the_shift() {
+    night(async |machine| {
+        let opencode = machine.working().await;
+        machine.pass(11 * 3600).await;
+        opencode.work("a", "Finished.");
+        machine.pass(5).await;
+        opencode.begin("a");
+        spend(&machine, &opencode, 90).await;
+        assert!(opencode.calls("session.abort").is_empty());
+        assert_eq!(machine.shift("a").await["ending"], "endTime");
+    });
+}
+
+#[test]
+fn a_turn_that_a_crash_cuts_short_counts_once_whatever_the_host_remembers() {
+    for (remembered, counted) in [(0, 30.0), (30, 30.0), (35, 35.0)] {
+        night(async |machine| {
+            let opencode = machine.working().await;
+            spend(&machine, &opencode, 30).await;
+            opencode.kill();
+            let restarted = machine.opencode();
+            restarted.update("a", serde_json::json!({ "cost": remembered }));
+            machine.pass(60).await;
+            assert_eq!(machine.shift("a").await["costUsd"].as_f64(), Some(counted), "{remembered}");
+        });
+    }
+}

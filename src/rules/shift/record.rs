@@ -38,6 +38,8 @@ pub struct Record {
     pub cost_usd: Option<f64>,
     /// The session's total when last read. Hosts count from their own start.
     pub cost_reading: Option<f64>,
+    /// What the running turn has cost so far. A host that crashes may forget it.
+    pub unbooked_usd: f64,
     /// As of its last turn.
     pub is_on_subscription: bool,
     pub time: TimeSheet,
@@ -153,6 +155,15 @@ impl Record {
         if gap > 0 {
             self.time.stalled += gap;
             self.time.through = reached;
+        }
+    }
+
+    /// Books the turn that the last host left unfinished, and counts on from the new host's `reading`.
+    pub fn carry_cost_over(&mut self, reading: f64) {
+        let by_the_host = self.cost_reading.replace(reading).map_or(0.0, |before| reading - before);
+        let spent = by_the_host.max(std::mem::take(&mut self.unbooked_usd));
+        if spent > 0.0 {
+            *self.cost_usd.get_or_insert(0.0) += spent;
         }
     }
 

@@ -140,7 +140,8 @@ impl Supervisor {
             }
         }
         store.log(&record.session, &format!("adopt: {} process {}", self.me.host.title(), self.me.pid)).await;
-        Record { host: Some(self.me.host), title: session.title, cost_reading: Some(session.cost_usd), ..record }
+        record.carry_cost_over(session.cost_usd);
+        Record { host: Some(self.me.host), title: session.title, ..record }
     }
 
     fn watch(
@@ -172,6 +173,7 @@ impl Supervisor {
             .chain(known.asks.iter().cloned().map(Event::Asked));
         past.for_each(|event| watched.tell(event));
         known.watched = Some(watched);
+        known.last_turn = None;
         known.silent_looks = 0;
         self.tasks.spawn(Runner::new(self.clone(), store.clone(), watch, is_paused).run(received));
     }

@@ -54,6 +54,9 @@ pub struct Supervisor {
 #[derive(Default)]
 struct Known {
     watched: Option<Watched>,
+    /// Hears the cost of a turn that has outlasted its shift's end time.
+    last_turn: Option<UnboundedSender<Event>>,
+    is_in_turn: bool,
     is_listed: bool,
     /// When it last did anything here.
     seen_at: Option<Timestamp>,
@@ -133,6 +136,7 @@ impl Supervisor {
             Event::AskClosed { id } => known.asks.retain(|ask| ask.id != *id),
             _ => {}
         }
+        known.follow_turn(&event);
         if known.seen_at.is_none() || event == Event::Idle {
             known.seen_at = Some(self.machine.now());
             self.has_new_faces.set(true);
@@ -158,7 +162,9 @@ impl Supervisor {
     /// Reports a session idle, and returns once it has been sent on or nothing more will be sent to it.
     pub fn hold(&self, session: &str) -> Option<oneshot::Receiver<()>> {
         let mut known = self.known.borrow_mut();
-        let watched = known.get_mut(session)?.watched.as_mut()?;
+        let known = known.get_mut(session)?;
+        known.follow_turn(&Event::Idle);
+        let watched = known.watched.as_mut()?;
         let (holder, released) = oneshot::channel();
         watched.holders.push(holder);
         watched.tell(Event::Idle);
@@ -174,6 +180,10 @@ impl Supervisor {
 
     pub fn is_watching(&self, session: &str) -> bool {
         self.known.borrow().get(session).is_some_and(|known| known.watched.is_some())
+    }
+
+    pub fn is_counting_cost(&self, session: &str) -> bool {
+        self.known.borrow().get(session).is_some_and(|known| known.watched.is_some() || known.last_turn.is_some())
     }
 
     fn pace(&self) -> Pace {
@@ -193,6 +203,25 @@ impl Supervisor {
 
     fn now(&self) -> Now {
         Now { wall: self.machine.now(), awake: self.machine.awake_time(), random: self.machine.random() }
+    }
+}
+
+impl Known {
+    fn follow_turn(&mut self, event: &Event) {
+        match event {
+            Event::Busy => self.is_in_turn = true,
+            Event::Idle | Event::Aborted => {
+                self.is_in_turn = false;
+                self.last_turn = None;
+            }
+            // From here on the turn is the person's own.
+            Event::Typed => self.last_turn = None,
+            Event::Spent { .. } if let Some(last_turn) = &self.last_turn => {
+                // It fails only once the task has ended.
+                let _ = last_turn.unbounded_send(event.clone());
+            }
+            _ => {}
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::base::end_time;
 use crate::project::notify;
 use crate::rules::shift::Watch;
 use crate::rules::shift::events::{Clearance, Effect, Event, Inspection};
-use crate::rules::shift::record::{Record, Wait};
+use crate::rules::shift::record::{Ending, Record, Wait};
 use crate::rules::shift::shift_file::ShiftFile;
 use crate::system::process::within;
 
@@ -75,10 +75,34 @@ impl Runner {
                 self.shift.with_watched(|watched| watched.holders.clear());
             }
         }
+        let last_turn = self.listen_to_last_turn();
         self.finish().await;
+        if let Some(costs) = last_turn {
+            self.see_out_last_turn(costs).await;
+        }
     }
 
-    async fn finish(self) {
+    /// `None` unless the end time has come in the middle of a turn.
+    fn listen_to_last_turn(&self) -> Option<UnboundedReceiver<Event>> {
+        if self.watch.record().ending != Some(Ending::EndTime) {
+            return None;
+        }
+        let mut all = self.shift.supervisor.known.borrow_mut();
+        let known = all.get_mut(&self.shift.session).filter(|known| known.is_in_turn)?;
+        let (last_turn, costs) = unbounded();
+        known.last_turn = Some(last_turn);
+        Some(costs)
+    }
+
+    async fn see_out_last_turn(&mut self, mut costs: UnboundedReceiver<Event>) {
+        while let Some(Event::Spent { usd, is_on_subscription }) = costs.next().await {
+            for effect in self.watch.spent_after_end(usd, is_on_subscription) {
+                self.perform(effect).await;
+            }
+        }
+    }
+
+    async fn finish(&self) {
         let Shift { supervisor, session, armed_at, .. } = &*self.shift;
         if self.watch.record().ending.is_some() {
             supervisor.mirror(session, *armed_at, |mirror| mirror.has_ended = true);

@@ -162,6 +162,7 @@ impl Watch {
         let before = self.record.cost_reading.replace(reading).unwrap_or(reading);
         let spent = if reading >= before { reading - before } else { reading };
         *self.record.cost_usd.get_or_insert(0.0) += spent;
+        self.record.unbooked_usd = 0.0;
     }
 
     /// One turn can cost any sum, so it is ended at the cap. Below that, the cost is booked when the turn is over:
@@ -169,11 +170,28 @@ impl Watch {
     pub(super) fn spent_in_turn(&mut self, reading: f64, is_on_subscription: bool) {
         self.record.is_on_subscription = is_on_subscription;
         let unbooked = reading - *self.record.cost_reading.get_or_insert(reading);
+        if unbooked > self.record.unbooked_usd {
+            self.record.unbooked_usd = unbooked;
+            self.is_dirty = true;
+        }
         if unbooked > 0.0 && self.record.pause.is_none() && self.would_reach_cap(unbooked) {
             self.book_cost(Some(reading));
             self.effects.push(Effect::Interrupt);
             self.end(Ending::CostCap);
         }
+    }
+
+    /// The turn that outlasts the end time may finish, but only within the cap on cost.
+    pub fn spent_after_end(&mut self, reading: f64, is_on_subscription: bool) -> Vec<Effect> {
+        let is_news = self.record.cost_reading.is_none_or(|before| reading > before);
+        if self.record.ending != Some(Ending::EndTime) || !is_news {
+            return Vec::new();
+        }
+        self.spent_in_turn(reading, is_on_subscription);
+        // No later look will book it.
+        self.book_cost(Some(reading));
+        self.effects.push(Effect::Save);
+        std::mem::take(&mut self.effects)
     }
 
     fn would_reach_cap(&self, more_usd: f64) -> bool {

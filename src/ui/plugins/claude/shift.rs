@@ -145,7 +145,7 @@ impl ClaudeShift {
     }
 
     async fn report_cost(&self) {
-        if !self.supervisor.is_watching(&self.session.adapter.session()) {
+        if !self.supervisor.is_counting_cost(&self.session.adapter.session()) {
             return;
         }
         let usage: Usage = lenient::read(&self.session.call("session.usage").await);

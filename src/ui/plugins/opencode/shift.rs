@@ -122,7 +122,7 @@ impl OpencodeShift {
     /// It asks, since opencode announces a step's cost only once the next one is under way.
     fn report_cost(&self, session: &str) {
         let top = self.top_of(session);
-        if !self.supervisor.is_watching(&top) {
+        if !self.supervisor.is_counting_cost(&top) {
             return;
         }
         let session = session.to_owned();
