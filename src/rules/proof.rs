@@ -33,7 +33,10 @@ pub struct TriedTest {
     pub test: NamedTest,
     /// Those of its files that the branch lacks.
     pub missing: Vec<String>,
-    /// A hash of the base, and of what was laid over it.
+    /// The changed files that the base was given.
+    #[serde(default)]
+    pub laid_over: Vec<String>,
+    /// A hash of the base, of what was laid over it, and of the changed lists of dependencies.
     pub overlay: String,
     /// `None` where there was no point in running it.
     pub on_head: Option<TestRun>,
@@ -54,6 +57,8 @@ pub enum TestResult {
     Failed,
     /// It could not start, was ended, or found no test to run. That is no failure of the test.
     DidNotRun,
+    /// It failed on the base, but was not seen to fail there with the dependencies of the change.
+    LackedDependencies,
 }
 
 impl Proof {
@@ -80,8 +85,9 @@ impl Proof {
         format!("{}. {}", self.verdict(), self.why)
     }
 
+    /// Those for a builder to mend. Where a new dependency makes the difference, that may be the very work.
     pub fn faulty_tests(&self) -> impl Iterator<Item = &TriedTest> {
-        self.tests.iter().filter(|tried| tried.fault().is_some())
+        self.tests.iter().filter(|tried| tried.fault().is_some() && !tried.lacked_dependencies())
     }
 
     /// Each output that there is, under a heading that says where it ran.
@@ -101,16 +107,28 @@ impl TriedTest {
             }
             (Some(TestResult::Passed), Some(TestResult::Failed)) => return None,
             (Some(TestResult::Passed), Some(TestResult::Passed)) => "passes without the change too".into(),
+            _ if self.lacked_dependencies() => {
+                "may fail without the change only for lack of the dependencies that the change brings".into()
+            }
             (Some(TestResult::Passed), _) => "could not be run without the change".into(),
             _ => String::from("does not pass with the change"),
         };
         Some(format!("{} {fault}.", self.label()))
     }
 
-    /// For a builder: what is wrong with it, and both outputs.
+    /// For a builder: what is wrong with it, what the base was given, and both outputs.
     pub fn explain(&self) -> String {
         let outputs: String = self.outputs().iter().map(|(heading, output)| section(heading, output)).collect();
-        format!("{}\n\n{outputs}", self.fault().unwrap_or_default())
+        let laid_over = match self.on_base {
+            Some(_) if self.laid_over.is_empty() => "No file was laid over the old code.\n\n".into(),
+            Some(_) => format!("Laid over the old code: {}\n\n", clip(&one_line(&self.laid_over.join(", ")), 2000)),
+            None => String::new(),
+        };
+        format!("{}\n\n{laid_over}{outputs}", self.fault().unwrap_or_default())
+    }
+
+    fn lacked_dependencies(&self) -> bool {
+        self.on_base.as_ref().is_some_and(|run| run.result == TestResult::LackedDependencies)
     }
 
     fn outputs(&self) -> Vec<(String, &str)> {

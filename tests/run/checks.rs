@@ -45,6 +45,19 @@ fn the_same_files_are_checked_once_unless_a_command_a_copy_or_the_day_has_change
 }
 
 #[test]
+fn a_new_value_of_a_passed_variable_has_the_checks_run_again_and_is_not_stored() {
+    let scene = project(&[(CONFIG, &config(json!({ "sandbox": { "variables": ["FLAVOUR"] } })))]);
+    for (value, checks) in [("vanilla-bean", 2), ("vanilla-bean", 0), ("salted-caramel", 2)] {
+        scene.set_variable("FLAVOUR", value);
+        let before = scene.times_run(CHECK);
+        run(&scene, &[]).assert_ended(0, "approved");
+        scene.git(&["branch", "-D", BRANCH]);
+        assert_eq!(scene.times_run(CHECK) - before, checks, "{value}");
+        assert!(!scene.read(".git/thirdshift/checks-passed.json").contains(value));
+    }
+}
+
+#[test]
 fn a_night_checks_its_base_once_and_each_item_once() {
     let scene = projects::modules::project(projects::modules::CHAIN, &[]);
     assert_eq!(scene.night(&["--all"]).fates(), json!({ "One": "delivered", "Two": "delivered" }));

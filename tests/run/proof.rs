@@ -92,6 +92,33 @@ fn a_test_that_shows_nothing_goes_back_once_and_is_never_proof() {
 }
 
 #[test]
+fn a_test_that_goes_back_comes_with_the_files_that_were_laid_over() {
+    let scene = project(&[]);
+    let cast = Cast::writing(&[("sum.js", GOOD), ("testdata/sum.txt", "3\n"), ("sum.check", EMPTY_TEST)]);
+    scene.cast(cast.changing("builder", |_, reply| reply["test"] = names(COMMAND, &["sum.check"])));
+    run(&scene, &[]);
+    assert_matches(scene.calls()[1].prompt(), "Laid over the old code: sum.check, testdata/sum.txt\n");
+}
+
+#[test]
+fn the_lack_of_a_new_dependency_proves_nothing_and_a_real_test_may_need_one() {
+    for (script, is_proven) in [(EMPTY_TEST, false), (REAL_TEST, true)] {
+        let keys = json!({ "worktree": { "install": "cp requirements.txt installed" } });
+        let config = config(keys);
+        let scene = project(&[(".gitignore", "installed\n"), ("requirements.txt", "old\n"), (CONFIG, &config)]);
+        let script = format!("grep -q helper installed || exit 1\n{script}");
+        let cast = Cast::writing(&[("sum.js", GOOD), ("requirements.txt", "old\nhelper\n"), ("sum.check", &script)]);
+        scene.cast(cast.changing("builder", |_, reply| reply["test"] = names(COMMAND, &["sum.check"])));
+        let proof = &run(&scene, &[])["proof"];
+        assert_eq!(proof["proven"], is_proven, "{proof}");
+        assert_matches(text(&proof["why"]), if is_proven { "failed before" } else { "lack of the dependencies" });
+        let with_the_dependency = if is_proven { "does not add" } else { "fine" };
+        assert_matches(text(&proof["tests"][0]["onBase"]["output"]), with_the_dependency);
+        assert_eq!(scene.calls_to("builder").len(), 1);
+    }
+}
+
+#[test]
 fn a_better_test_takes_the_place_of_the_one_that_went_back() {
     let scene = project(&[]);
     let file = |call: &AgentCall| if is_sent_back(call) { "real.check" } else { "empty.check" };

@@ -17,7 +17,8 @@ const LIFE: SignedDuration = SignedDuration::from_hours(24);
 /// What is known about a worktree's head.
 pub struct Passed<'a> {
     worktree: &'a Worktree,
-    /// Covers the head's files, and all that is done to a worktree before its checks.
+    /// Covers the head's files, all that is done to a worktree before its checks, and the variables passed in.
+    /// It is a hash, since their values may be secret.
     conditions: String,
 }
 
@@ -42,7 +43,10 @@ impl<'a> Passed<'a> {
             let content = worktree.run.machine().read(&paths::join(&worktree.root, name)).await.unwrap_or_default();
             copies.push((name, sha256(&content)));
         }
-        let all = serde_json::json!([tree, project, routine.install, routine.set_up, lanes, copies]);
+        let environment = &worktree.run.machine().facts().env;
+        let value_of = |name: &String| environment.get(name).cloned().flatten();
+        let variables: Vec<_> = routine.openings.variables.iter().map(|name| (name, value_of(name))).collect();
+        let all = serde_json::json!([tree, project, routine.install, routine.set_up, lanes, copies, variables]);
         Ok(Self { worktree, conditions: sha256(all.to_string().as_bytes()) })
     }
 

@@ -14,7 +14,7 @@ use crate::base::paths;
 use crate::base::text::{section, sha256, tail};
 use crate::engine::checks::{self, CheckResults, Inspection};
 use crate::engine::workflow::Run;
-use crate::engine::worktree::Worktree;
+use crate::engine::worktree::{Worktree, is_manifest};
 use crate::project::verify;
 use crate::rules::checks::CheckKind;
 use crate::rules::proof::{NamedTest, Proof, TestResult, TestRun, TriedTest};
@@ -30,6 +30,8 @@ const OUTPUT_BYTES: usize = 1500;
 const CANNOT_START: [i32; 2] = [126, 127];
 /// The key of the builder that a test goes back to.
 const MEND: &str = "proof/mend";
+/// Lists of dependencies whose tools fetch for themselves, and so call for no install.
+const BUILD_FILES: [&str; 6] = ["Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "deno.json", "mix.exs"];
 
 #[derive(Clone, Copy)]
 pub(super) struct Prover<'a> {
@@ -139,12 +141,23 @@ impl<'a> Prover<'a> {
         just_now: &[TriedTest],
         checked: &CheckResults,
     ) -> Result<TriedTest> {
-        let Setting { run, job, .. } = self.builder.setting;
-        let laid_over = self.files_to_lay_over(test).await?;
-        let blobs: Vec<_> = laid_over.iter().map(|change| (&change.path, &change.new_blob)).collect();
+        let Builder { setting, worktree, .. } = self.builder;
+        let Setting { run, job, .. } = setting;
+        let changes = worktree.git().changes(&job.base().commit, &worktree.head()).await?;
+        let manifests: Vec<Change> =
+            changes.iter().filter(|change| lists_dependencies(&change.path)).cloned().collect();
+        let laid_over = self.files_to_lay_over(test, changes);
+        let blobs: Vec<_> = laid_over.iter().chain(&manifests).map(|change| (&change.path, &change.new_blob)).collect();
         let overlay = sha256(json!([job.base().commit, blobs]).to_string().as_bytes());
         let missing = self.missing_files(test).await?;
-        let mut tried = TriedTest { test: test.clone(), missing, overlay, on_head: None, on_base: None };
+        let mut tried = TriedTest {
+            test: test.clone(),
+            missing,
+            laid_over: laid_over.iter().map(|change| change.path.clone()).collect(),
+            overlay,
+            on_head: None,
+            on_base: None,
+        };
         if test.files.is_empty() || !tried.missing.is_empty() {
             return Ok(tried);
         }
@@ -162,7 +175,7 @@ impl<'a> Prover<'a> {
             let alike = earlier.iter().filter(|(_, one)| one.overlay == tried.overlay);
             tried.on_base = match alike.filter_map(|(_, one)| one.on_base.clone()).next() {
                 Some(known) => Some(known),
-                None => Some(self.run_on_base(&test.command, &laid_over).await?),
+                None => Some(self.run_on_base(&test.command, &laid_over, &manifests).await?),
             };
         }
         Ok(TriedTest { on_head: Some(on_head), ..tried })
@@ -170,11 +183,9 @@ impl<'a> Prover<'a> {
 
     /// The test's files, and every other changed file that is a test or that its command names. Without those it
     /// could fail on the base for the mere lack of one.
-    async fn files_to_lay_over(self, test: &NamedTest) -> Result<Vec<Change>> {
-        let Builder { setting, worktree, .. } = self.builder;
+    fn files_to_lay_over(self, test: &NamedTest, mut changes: Vec<Change>) -> Vec<Change> {
         let named: Vec<String> = test.files.iter().filter_map(|file| self.path_from_top(file)).collect();
         let in_command: Vec<String> = flags::words(&test.command).filter_map(|word| self.path_from_top(word)).collect();
-        let mut changes = worktree.git().changes(&setting.job.base().commit, &worktree.head()).await?;
         changes.retain(|Change { path, kind, .. }| {
             // The command may start with a `cd`. Only a new file is known by its name alone: `lib/a.js` is not `test/a.js`.
             let is_namesake = |word: &String| paths::file_name(word) == paths::file_name(path);
@@ -185,7 +196,7 @@ impl<'a> Prover<'a> {
                 || in_command.contains(path)
                 || is_new_namesake
         });
-        Ok(changes)
+        changes
     }
 
     async fn missing_files(self, test: &NamedTest) -> Result<Vec<String>> {
@@ -238,18 +249,26 @@ impl<'a> Prover<'a> {
     }
 
     /// In a worktree of its own, where nothing that was built from the change is left.
-    async fn run_on_base(self, command: &str, laid_over: &[Change]) -> Result<TestRun> {
+    async fn run_on_base(self, command: &str, laid_over: &[Change], manifests: &[Change]) -> Result<TestRun> {
         let Builder { setting, worktree, .. } = self.builder;
         let Setting { run, job, .. } = setting;
         setting.require_time_left()?;
         let lay_over_and_run = async |base: &Worktree| {
             lay_over(base, &worktree.head(), laid_over).await?;
-            for lane in base.routine.checks.iter().filter(|check| check.kind == CheckKind::SetUp) {
-                if let Some(log) = base.set_up().run(&lane.dir, &lane.line).await? {
-                    return Ok(did_not_run(format!("{}: {}\n{log}", lane.name, lane.line)));
-                }
+            let command = self.moved_to(base, command);
+            let ran = build_and_test(base, &command).await?;
+            if ran.result != TestResult::Failed || manifests.is_empty() {
+                return Ok(ran);
             }
-            run_test(base, &self.moved_to(base, command)).await
+            // It may have failed for the mere lack of a dependency, so it must fail with them too.
+            setting.require_time_left()?;
+            lay_over(base, &worktree.head(), manifests).await?;
+            let again = Box::pin(install_and_test(base, &command)).await?;
+            if again.result == TestResult::Failed {
+                return Ok(again);
+            }
+            let output = format!("{}\nWith the dependencies of the change:\n{}", ran.output, again.output);
+            Ok(TestRun { result: TestResult::LackedDependencies, output })
         };
         let in_its_turn =
             async |base: &Worktree| checks::in_turn(base, job.overlap_checks, lay_over_and_run(base)).await;
@@ -278,6 +297,29 @@ async fn lay_over(base: &Worktree, head: &str, changes: &[Change]) -> Result<()>
         whole_files.push(path.clone());
     }
     git.restore_files(head, &whole_files).await
+}
+
+fn lists_dependencies(path: &str) -> bool {
+    let is_requirements = path.contains("requirements") && path.ends_with(".txt");
+    is_manifest(path) || is_requirements || BUILD_FILES.contains(&paths::file_name(path))
+}
+
+async fn install_and_test(base: &Worktree, command: &str) -> Result<TestRun> {
+    if let Some(line) = &base.routine.install
+        && let Some(log) = base.set_up().run("", line).await?
+    {
+        return Ok(did_not_run(format!("install: {line}\n{log}")));
+    }
+    build_and_test(base, command).await
+}
+
+async fn build_and_test(base: &Worktree, command: &str) -> Result<TestRun> {
+    for lane in base.routine.checks.iter().filter(|check| check.kind == CheckKind::SetUp) {
+        if let Some(log) = base.set_up().run(&lane.dir, &lane.line).await? {
+            return Ok(did_not_run(format!("{}: {}\n{log}", lane.name, lane.line)));
+        }
+    }
+    run_test(base, command).await
 }
 
 async fn run_test(worktree: &Worktree, command: &str) -> Result<TestRun> {
