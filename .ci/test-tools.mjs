@@ -18,6 +18,7 @@ const fromSystem = {
     { program: "rg", flag: "--version", name: "ripgrep" },
     { program: process.env.THIRDSHIFT_CHROMIUM ?? "chromium", flag: "--version", name: "chromium" },
     { program: "python3", flag: "--version", name: "python3" },
+    { program: "git-lfs", flag: "version", name: "git-lfs" },
     { program: "openssl", flag: "version", name: "openssl" },
     ...(process.platform === "linux" ? forTheSandbox : []),
   ],

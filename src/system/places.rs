@@ -42,6 +42,17 @@ impl Repository {
 
     /// The folders called `name` that git has on its list of worktrees. They may be gone.
     pub async fn linked_worktrees(&self, machine: &dyn Machine, name: &str) -> Result<Vec<String>> {
+        let mut folders = self.linked_worktrees_starting(machine, name).await?;
+        folders.retain(|folder| paths::file_name(folder) == name);
+        Ok(folders)
+    }
+
+    /// Ours and the user's, whether or not their folders are still there.
+    pub async fn all_linked_worktrees(&self, machine: &dyn Machine) -> Result<Vec<String>> {
+        self.linked_worktrees_starting(machine, "").await
+    }
+
+    async fn linked_worktrees_starting(&self, machine: &dyn Machine, name: &str) -> Result<Vec<String>> {
         let list = format!("{}/worktrees", self.common_dir);
         let entries = found(machine.list(&list).await)?.unwrap_or_default();
         let mut folders = Vec::new();
@@ -51,7 +62,6 @@ impl Repository {
             let Some(dot_git) = files::read_text(machine, &format!("{entry}/gitdir")).await? else { continue };
             folders.push(paths::join(&entry, &format!("{}/..", dot_git.trim())));
         }
-        folders.retain(|folder| paths::file_name(folder) == name);
         Ok(folders)
     }
 

@@ -134,3 +134,20 @@ test("claude: where only managed permission rules count, the checks run and the 
   assert.match(results.forbidden, /denied/);
   assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0/);
 });
+
+test("claude: the person's own allow rule shows no registry's login", async (t) => {
+  const box = await sandbox(t, { files, walls: true });
+  const users = {
+    ".claude/settings.json": { permissions: { allow: ["Read"] } },
+    ".npmrc": "//npm.example.invalid/:_authToken=Dummy0Token\n",
+  };
+  box.write(users, box.home);
+  const { read, write } = hosts.claude;
+  const results = builderTaking(box, (dir) => ({
+    login: read(path.join(box.home, ".npmrc")),
+    work: write(path.join(dir, "pears.txt")),
+  }));
+  assertApproved(await carry(box, "--host", "claude"));
+  assert.match(results.login, /denied/);
+  assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0/);
+});

@@ -26,6 +26,11 @@ impl Survey {
         let main_checkout = repository.common_dir.strip_suffix("/.git").unwrap_or(&repository.root);
         let mut checkouts = vec![repository.root.clone(), real(machine, &repository.root).await, main_checkout.into()];
         checkouts.dedup();
+        for worktree in users_worktrees(machine, &grounds).await {
+            if !checkouts.iter().any(|checkout| paths::below(checkout, &worktree).is_some()) {
+                checkouts.push(worktree);
+            }
+        }
         // A repository of dotfiles is the home folder, where the toolchains are too.
         checkouts.retain(|checkout| paths::below(checkout, &machine.facts().home).is_none());
         Self {
@@ -88,6 +93,14 @@ impl Survey {
         }
         self.programs.get_or_init(|| installed).clone()
     }
+}
+
+/// The repository's linked worktrees, apart from ours. Those lie side by side, and come and go.
+async fn users_worktrees(machine: &dyn Machine, grounds: &Grounds<'_>) -> Vec<String> {
+    let Some(ours) = grounds.dirs.first().and_then(|dir| paths::parent(dir)) else { return Vec::new() };
+    let mut worktrees = grounds.repository.all_linked_worktrees(machine).await.unwrap_or_default();
+    worktrees.retain(|worktree| paths::below(ours, worktree).is_none());
+    worktrees
 }
 
 /// The user's variables.

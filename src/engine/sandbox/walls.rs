@@ -110,7 +110,7 @@ impl Drop for Keeper {
 
 impl KeeperOrders {
     fn new(policy: &Policy, private: &PrivateFolder, platform: Platform) -> Self {
-        let Policy { bounds, masked, sockets, logins, mut files, .. } = policy.clone();
+        let Policy { bounds, sockets, logins, mut files, .. } = policy.clone();
         files.insert(refusals::bounds_file(private), json::to_json(&bounds));
         let has_login = |domain: &str| {
             let pattern = domain.split(':').next().unwrap_or_default();
@@ -138,7 +138,7 @@ impl KeeperOrders {
             read_only: bounds.read_only,
             hidden,
             visible: bounds.visible,
-            masked,
+            masked: bounds.masked,
             secret_pattern: secret_pattern(),
             sockets,
             domains,

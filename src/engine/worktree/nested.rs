@@ -23,6 +23,30 @@ struct Submodule {
 }
 
 impl Nested<'_> {
+    /// Inside the walls git is read-only, so no set-up could. They come from the user's checkout, without the network.
+    pub(super) async fn check_out_submodules(self) -> Result<()> {
+        let machine = self.worktree.machine();
+        let mut pending = vec![String::new()];
+        while let Some(parent) = pending.pop() {
+            let parent_dir = self.worktree.path(&parent);
+            if !files::exists(machine, &paths::join(&parent_dir, ".gitmodules")).await? {
+                continue;
+            }
+            let git = Git::new(machine, &parent_dir);
+            for submodule in git.declared_submodules().await? {
+                let from_top = paths::join(&parent, &submodule.dir);
+                let users = paths::join(&self.worktree.repository.root, &from_top);
+                let user_has_it = files::exists(machine, &paths::join(&users, ".git")).await?
+                    && Git::new(machine, &users).resolve(&submodule.commit).await?.is_some();
+                if user_has_it {
+                    git.check_out_submodule(&submodule, &users).await?;
+                    pending.push(from_top);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// A scaffolder's `git init` would leave the branch a link to a commit that nobody has. Its files are work.
     pub async fn dissolve_new_repositories(self) -> Result<()> {
         // Each may hide another.

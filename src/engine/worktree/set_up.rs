@@ -68,7 +68,10 @@ impl SetUp<'_> {
 
     /// Copies from `source`, installs and sets up.
     pub async fn furnish(self, source: &str) -> Result<Option<FailedCommand>> {
-        let Worktree { routine, root, .. } = self.worktree;
+        let Worktree { routine, root, enclosure, .. } = self.worktree;
+        if enclosure.has_walls() {
+            self.worktree.nested().check_out_submodules().await?;
+        }
         for file in &routine.copy {
             copy(self.worktree.machine(), &paths::join(source, file), &paths::join(root, file)).await?;
         }

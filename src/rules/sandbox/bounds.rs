@@ -14,6 +14,8 @@ pub struct Bounds {
     pub hidden: Vec<String>,
     /// Inside what is hidden.
     pub visible: Vec<String>,
+    /// Readable with a stand-in for each match of [`super::secret_pattern`].
+    pub masked: Vec<String>,
     pub domains: Vec<String>,
     /// Of servers on this machine.
     pub ports: Vec<u16>,

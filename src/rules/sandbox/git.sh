@@ -1,5 +1,4 @@
-# Many installs run `git config` to set up hooks, and fail if they cannot. The repository's settings are read-only
-# here, so that one refusal passes for success. Everything else is git's own.
+# The repository is read-only here. This keeps that from failing what has no need to write to it.
 
 search=$PATH:
 while [ -n "$search" ]; do
@@ -9,16 +8,36 @@ while [ -n "$search" ]; do
   folder=
 done
 git=${folder:-/usr/bin}/git
-[ "$1" = config ] || exec "$git" "$@"
+
+case "$1 $2" in
+  "config "* | "submodule init" | "submodule update" | "submodule sync") ;;
+  *)
+    # To compare a file, Git LFS stores it first.
+    case " $* " in
+      *" status "* | *" diff "* | *" diff-"* | *" blame "* | *" describe "* | *" ls-files "*)
+        exec "$git" -c "lfs.storage=${TMPDIR:-/tmp}/git-lfs" "$@"
+        ;;
+    esac
+    exec "$git" "$@"
+    ;;
+esac
 
 exec 3>&1
 complaint=$(LC_ALL=C "$git" "$@" 2>&1 >&3)
 status=$?
-case $complaint in
+case "$1 $complaint" in
+  # Those that the person has are checked out before the set-up, from outside.
+  submodule*"Read-only file system"* | submodule*"not permitted"*)
+    missing=$("$git" submodule status | sed -n 's/^-[^ ]* / /p' | tr -d '\n')
+    [ -z "$missing" ] && exit 0
+    echo "git submodule: this sandbox gets its submodules from the person's checkout, which lacks:$missing." >&2
+    echo "They can run \`git submodule update --init --recursive\` there." >&2
+    ;;
+  # Many installs set up hooks, and fail if they cannot.
   *"could not lock config file"*"Read-only file system"* | *"could not lock config file"*"not permitted"*)
     echo "git config: not saved, since git's settings are read-only in this sandbox." >&2
     exit 0
     ;;
-  ?*) printf '%s\n' "$complaint" >&2 ;;
+  *) [ -z "$complaint" ] || printf '%s\n' "$complaint" >&2 ;;
 esac
 exit $status

@@ -48,8 +48,6 @@ pub struct PrivateFolder(pub String);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Policy {
     pub bounds: Bounds,
-    /// Readable with a stand-in for each match of [`super::secret_pattern`].
-    pub masked: Vec<String>,
     /// Where a Unix socket may be used, on a platform that asks for a list.
     pub sockets: Vec<String>,
     pub logins: Vec<Login>,
@@ -106,7 +104,6 @@ impl Policy {
                 git_dir: around.git_dir.clone(),
                 ..Bounds::default()
             },
-            masked: Vec::new(),
             sockets: Vec::new(),
             logins: Vec::new(),
             variables: environment::inside_the_walls(&around.variables, &openings.variables, &redirection),
@@ -200,7 +197,7 @@ impl Policy {
         let is_the_users = |file: &&SettingsFile| !around.checkouts.iter().any(|top| is_within(top, &file.path));
         for file in around.settings.iter().filter(is_the_users) {
             if file.format != Format::Netrc && file.holds_a_secret() {
-                self.masked.push(file.path.clone());
+                self.bounds.masked.push(file.path.clone());
             }
             // macOS can only hide a file that is to be masked, so the commonest two are also given as copies.
             let (name, variable) = match file.format {
@@ -214,7 +211,7 @@ impl Policy {
         }
         // A remote's address or header may hold a token. macOS can only hide a file, and git needs these.
         for file in around.git_settings.iter().filter(|_| around.platform == Platform::Linux) {
-            self.masked.extend(file.holds_a_secret().then(|| file.path.clone()));
+            self.bounds.masked.extend(file.holds_a_secret().then(|| file.path.clone()));
         }
     }
 
@@ -226,7 +223,7 @@ impl Policy {
             [&openings.sockets, &openings.read, &openings.write].map(|paths| around.locate(paths));
         for path in sockets.iter().chain(&read).chain(&write) {
             bounds.hidden.retain(|hidden| hidden != path);
-            self.masked.retain(|masked| masked != path);
+            bounds.masked.retain(|masked| masked != path);
         }
         bounds.visible.extend(sockets.iter().chain(&read).cloned());
         bounds.writable.extend(write);

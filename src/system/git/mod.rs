@@ -14,6 +14,7 @@ mod objects;
 mod refs;
 mod remote;
 mod search;
+mod submodules;
 mod worktrees;
 
 use jiff::SignedDuration;

@@ -70,6 +70,8 @@ pub fn deny_rules(shell: &AgentShell, own_folder: &str, readable: &str) -> Vec<S
     let mut hidden: Vec<String> = bounds.wholly_hidden().into_iter().map(String::from).collect();
     hidden.extend(bounds.checkouts.iter().filter(holds_no_worktree).filter(|top| bounds.hides(top)).cloned());
     hidden.retain(|path| path != own_folder && paths::below(path, readable).is_none());
+    // A file tool would see these as they really are.
+    hidden.extend(bounds.masked.iter().cloned());
     hidden.extend(OWN_SECRETS.map(|name| paths::join(own_folder, name)));
 
     let mut rules = Vec::new();
