@@ -126,3 +126,16 @@ test("Claude Code: one model's weekly limit is named, and not waited for", async
   const { stdout, stderr } = await box.review("claude");
   assert.match(stdout + stderr, /The quota for Sonnet is used up until/);
 });
+
+test("Claude Code: a reader without a shell gets no credentials through the person's allow rule", async (t) => {
+  const box = await changed(t);
+  const users = { ".claude/settings.json": { permissions: { allow: ["Read"] } }, ".ssh/id_test": "the heron\n" };
+  box.write({ ...users, "notes.txt": "the stork\n" }, box.home);
+  const read = (file) => ({ name: "Read", input: { file_path: `${box.home}/${file}` } });
+  box.model.script = (request) =>
+    request.step === 0 ? { tools: [read(".ssh/id_test"), read("notes.txt")] } : honest(request);
+  assert.equal((await box.review("claude")).code, 0);
+  const sent = JSON.stringify(box.model.requests.map(({ body }) => body));
+  assert.match(sent, /the stork/);
+  assert.doesNotMatch(sent, /the heron/);
+});

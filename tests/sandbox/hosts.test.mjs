@@ -1,5 +1,6 @@
 // A builder's shell and file tools on the real hosts, with default settings.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { sandbox, toolCall } from "../harness/index.mjs";
@@ -135,19 +136,21 @@ test("claude: where only managed permission rules count, the checks run and the 
   assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0/);
 });
 
-test("claude: the person's own allow rule shows no registry's login", async (t) => {
+test("claude: the person's own allow rules let no file tool out", async (t) => {
   const box = await sandbox(t, { files, walls: true });
   const users = {
-    ".claude/settings.json": { permissions: { allow: ["Read"] } },
+    ".claude/settings.json": { permissions: { allow: ["Read", "Edit", "Write"] } },
     ".npmrc": "//npm.example.invalid/:_authToken=Dummy0Token\n",
   };
   box.write(users, box.home);
   const { read, write } = hosts.claude;
   const results = builderTaking(box, (dir) => ({
     login: read(path.join(box.home, ".npmrc")),
+    outside: write(path.join(box.home, "notes.txt")),
     work: write(path.join(dir, "pears.txt")),
   }));
   assertApproved(await carry(box, "--host", "claude"));
+  assert.equal(fs.existsSync(path.join(box.home, "notes.txt")), false);
   assert.match(results.login, /denied/);
   assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0/);
 });

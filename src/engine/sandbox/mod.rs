@@ -17,6 +17,7 @@ use std::rc::{Rc, Weak};
 
 pub use self::agent_shell::AgentShell;
 use self::survey::Survey;
+pub use self::survey::variables;
 pub use self::walls::Walls;
 use crate::base::failure::Result;
 use crate::base::paths;

@@ -16,7 +16,7 @@ mod without_walls;
 pub use self::bounds::Bounds;
 pub use self::environment::{Variables, changes_without_walls};
 pub use self::openings::Openings;
-pub use self::places::{PACKAGE_TOOLS, SHARED_FOLDERS};
+pub use self::places::{PACKAGE_TOOLS, SHARED_FOLDERS, usual_credentials};
 pub use self::policy::{Policy, PrivateFolder, Surroundings};
 pub use self::refusals::{Refusal, SIGNS_OF_REFUSAL, Suspect, suspects};
 pub use self::registries::{Address, Login};

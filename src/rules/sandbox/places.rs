@@ -155,3 +155,9 @@ pub(super) fn expand(entry: &str, home: &str, variables: &Variables) -> String {
     }
     paths::join(home, entry)
 }
+
+/// Where credentials are usually kept, the commonest registry logins included.
+pub fn usual_credentials(home: &str, variables: &Variables) -> Vec<String> {
+    let logins = [".npmrc", ".yarnrc.yml", "$CARGO_HOME/credentials.toml", ".m2/settings.xml"];
+    CREDENTIALS.split_whitespace().chain(logins).map(|entry| expand(entry, home, variables)).collect()
+}

@@ -70,13 +70,11 @@ impl BackEnd for ClaudeCode {
         let library = Library::dir(machine, &self.checkout);
         let CheckoutSettings { rules, route } = self.checkout_settings(machine).await?;
         let users = rules.anchored_at(&[&request.dir, &self.checkout]).routed(&route);
+        let facts = machine.facts();
+        let own_folder = paths::join(&facts.home, facts.var("CLAUDE_CONFIG_DIR").unwrap_or(".claude"));
         let settings = match call.shell {
-            Some(shell) => {
-                let facts = machine.facts();
-                let own_folder = paths::join(&facts.home, facts.var("CLAUDE_CONFIG_DIR").unwrap_or(".claude"));
-                users.inside_walls(call, shell, walls::deny_rules(shell, &own_folder, &library))
-            }
-            None => users.for_agent(request),
+            Some(shell) => users.inside_walls(call, shell, walls::deny_rules(shell, &own_folder, &library)),
+            None => users.for_agent(request, &walls::credentials(machine, &own_folder, &[&request.dir, &library])),
         };
         let settings = settings.reading(&library);
         let settings = serde_json::to_string(&settings).expect("our types have text keys");

@@ -42,8 +42,8 @@ struct OwnSandbox {
 struct Permissions {
     allow: Vec<String>,
     deny: Vec<String>,
-    /// Nobody can be asked, so these go on as deny rules. As prompts, the walls' approver would say yes to them.
-    #[serde(skip_serializing)]
+    /// People's own go on as deny rules, since nobody can be asked. Ours send a call to the walls' approver.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     ask: Vec<String>,
     #[serde(rename = "additionalDirectories", skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     working_folders: Vec<String>,
@@ -78,6 +78,8 @@ impl Settings {
     /// Any command is allowed. The user's allow rules could only let a file tool out, so they are dropped.
     pub fn inside_walls(mut self, call: &Call, shell: &AgentShell, deny_rules: Vec<String>) -> Self {
         self.permissions.allow = vec!["Bash".into()];
+        // Claude Code still loads those of the user's own file. A rule to ask beats them.
+        self.permissions.ask = vec!["Edit".into(), "Write".into()];
         self.permissions.deny.extend(deny_rules);
         self.permissions.working_folders = [&shell.worktrees[..], &[shell.temporary_folder()]].concat();
         // Here too, since the user's settings would beat the process's own variables.
@@ -87,7 +89,7 @@ impl Settings {
     }
 
     /// For one without a shell inside the walls.
-    pub fn for_agent(mut self, request: &Request) -> Self {
+    pub fn for_agent(mut self, request: &Request, credentials: &[String]) -> Self {
         let Permissions { allow, deny, .. } = &mut self.permissions;
         if let Some(agreed) = &request.allow {
             allow.clone_from(agreed);
@@ -96,6 +98,7 @@ impl Settings {
         allow.extend(request.tools.allowed_without_walls().into_iter().flat_map(rules));
         deny.extend(denied_without_walls().iter().map(|start| format!("Bash({start} *)")));
         deny.extend(DENIED_WITHOUT_WALLS.map(String::from));
+        deny.extend(credentials.iter().map(|path| format!("Read({})", absolute(path))));
         self
     }
 

@@ -7,8 +7,9 @@ use tsify::Tsify;
 
 use crate::base::{json, paths};
 use crate::engine::agents::Call;
-use crate::engine::sandbox::AgentShell;
-use crate::system::machine::{Command, Facts};
+use crate::engine::sandbox::{self, AgentShell};
+use crate::rules::sandbox::usual_credentials;
+use crate::system::machine::{Command, Facts, Machine};
 
 /// Claude Code keeps long outputs in its own folder and reads them back, so only these parts of that are denied.
 const OWN_SECRETS: [&str; 2] = [".credentials.json", "settings.json"];
@@ -80,6 +81,14 @@ pub fn deny_rules(shell: &AgentShell, own_folder: &str, readable: &str) -> Vec<S
     }
     rules.extend(bounds.read_only.iter().chain([&bounds.git_dir]).map(|path| rule("Edit", path)));
     rules
+}
+
+/// What an agent without walls may not read, whatever the user allows. `readable` are the folders that it needs.
+pub fn credentials(machine: &dyn Machine, own_folder: &str, readable: &[&str]) -> Vec<String> {
+    let mut hidden = usual_credentials(&machine.facts().home, &sandbox::variables(machine));
+    hidden.retain(|path| path != own_folder && readable.iter().all(|dir| paths::below(path, dir).is_none()));
+    hidden.extend(OWN_SECRETS.map(|name| paths::join(own_folder, name)));
+    hidden
 }
 
 /// Two slashes begin an absolute path. As in `.gitignore`, a folder's name covers what is in it.
