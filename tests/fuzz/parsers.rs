@@ -3,21 +3,21 @@
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use libfuzzer_sys::fuzz_target;
+use thirdshift::base::quota::{self, ProviderError, Trouble};
+use thirdshift::base::{end_time, secrets};
+use thirdshift::project::redact::Redactor;
 use thirdshift::rules::backlog::{Backlog, Sources};
-use thirdshift::rules::decisions::{Posted, Record};
-use thirdshift::work::run::plan::Plan;
-use thirdshift::ui::plugins::commands;
 use thirdshift::rules::config::Config;
-use thirdshift::project::redact::{Redactor, self};
+use thirdshift::rules::decisions::{Posted, Record};
 use thirdshift::rules::review::replies::{RowScore, Score};
 use thirdshift::rules::review::stamp;
 use thirdshift::rules::shift::events::Pace;
-use thirdshift::base::{end_time, secrets};
-use thirdshift::base::quota::{ProviderError, Trouble, self};
 use thirdshift::rules::shift::phrases;
 use thirdshift::rules::shift::shift_file::ShiftFile;
 use thirdshift::trackers::github::markdown::without_hidden;
 use thirdshift::trackers::github::verdict::PullVerdict;
+use thirdshift::ui::plugins::commands;
+use thirdshift::work::run::plan::Plan;
 
 fuzz_target!(|data: &[u8]| {
     let Some((selector, Ok(text))) = data.split_first().map(|(first, rest)| (first, str::from_utf8(rest))) else {
