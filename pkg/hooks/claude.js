@@ -1,6 +1,25 @@
-// js/claude-host.ts
+// js/family.ts
+var family = `
+children() {
+  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
+}
+family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
+`;
+
+// js/claude-machine.ts
 var readLimit = 4 << 20;
-async function claudeHost($) {
+var watched = `${family}
+owner=$1; shift
+watch() {
+  while kill -0 $$; do
+    kill -0 "$owner" || { kill -s KILL -- $(family $(children $$)) $$ -$$; return; }
+    sleep 1
+  done
+}
+(watch &) </dev/null >/dev/null 2>&1
+exec "$@"
+`;
+async function claudeMachine($) {
   const facts = await factsOf($);
   const read = async (path, offset = 0) => {
     const piece = Uint8Array.fromBase64((await $.fs.read(path, { as: "bytes", offset, length: readLimit })).base64);
@@ -24,12 +43,19 @@ async function claudeHost($) {
       else if (mode === "append") await append(path, bytes);
       else if (!await writeAt(path, bytes, 0)) throw new Error(`${path}: EEXIST`);
     },
+    // `$.fs` has no such call.
+    async sync(path) {
+      if (facts.platform !== "windows") await $.process.run(["sync", path]);
+    },
     rename: (from, to) => $.fs.rename(from, to),
     remove: (path) => $.fs.remove(path),
     list: (dir) => $.fs.list(dir),
     stat: (path) => $.fs.stat(path),
     realPath: async (path) => (await $.fs.stat(path, { resolve: true })).realPath ?? Promise.reject(`${path}: ENOENT`),
-    spawn: (command) => spawn($, command),
+    spawn(command) {
+      if (!command.diesWithUs || facts.platform === "windows") return spawn($, command);
+      return spawn($, { ...command, argv: ["/bin/sh", "-c", watched, "sh", `${facts.pid}`, ...command.argv] });
+    },
     async spawnDetached(command, log) {
       const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
       const ran = await $.process.run(helper, { stdin: JSON.stringify({ command, log }) }).catch(() => void 0);
@@ -59,6 +85,8 @@ async function factsOf($) {
     USERPROFILE: $.env.get("USERPROFILE"),
     APPDATA: $.env.get("APPDATA"),
     LOCALAPPDATA: $.env.get("LOCALAPPDATA"),
+    TZ: $.env.get("TZ"),
+    XDG_CACHE_HOME: $.env.get("XDG_CACHE_HOME"),
     XDG_CONFIG_HOME: $.env.get("XDG_CONFIG_HOME"),
     XDG_DATA_HOME: $.env.get("XDG_DATA_HOME"),
     CLAUDE_CONFIG_DIR: $.env.get("CLAUDE_CONFIG_DIR"),
@@ -490,12 +518,12 @@ var ClaudePlugin = class _ClaudePlugin {
   }
   /**
    * Undefined in an agent that we started.
-   * @param {HostShim} host
+   * @param {HostShim} machine
    * @param {BridgeShim} bridge
    * @returns {ClaudePlugin | undefined}
    */
-  static start(host, bridge) {
-    const ret = wasm.claudeplugin_start(host, bridge);
+  static start(machine, bridge) {
+    const ret = wasm.claudeplugin_start(machine, bridge);
     if (ret[2]) {
       throw takeFromExternrefTable0(ret[1]);
     }
@@ -579,7 +607,7 @@ var OpencodePlugin = class _OpencodePlugin {
   }
   /**
    * @param {any} output
-   * @returns {Promise<Verdict>}
+   * @returns {Promise<MessageHandling>}
    */
   message(output) {
     const ret = wasm.opencodeplugin_message(this.__wbg_ptr, output);
@@ -605,15 +633,15 @@ var OpencodePlugin = class _OpencodePlugin {
   }
   /**
    * Undefined in an agent that we started.
-   * @param {HostShim} host
+   * @param {HostShim} machine
    * @param {BridgeShim} bridge
    * @param {string} dir
    * @returns {OpencodePlugin | undefined}
    */
-  static start(host, bridge, dir) {
+  static start(machine, bridge, dir) {
     const ptr0 = passStringToWasm0(dir, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.opencodeplugin_start(host, bridge, ptr0, len0);
+    const ret = wasm.opencodeplugin_start(machine, bridge, ptr0, len0);
     if (ret[2]) {
       throw takeFromExternrefTable0(ret[1]);
     }
@@ -798,13 +826,19 @@ function __wbg_get_imports() {
     __wbg__wbg_cb_unref_9baf4a35d4541521: function(arg0) {
       arg0._wbg_cb_unref();
     },
-    __wbg_after_aa8353173839821a: function(arg0, arg1, arg2) {
+    __wbg_after_9aac61efad68f899: function(arg0, arg1, arg2) {
       const ret = arg0.after(arg1, arg2);
       return ret;
     },
     __wbg_body_eca21679a318600a: function() {
       return handleError(function(arg0) {
         const ret = arg0.body();
+        return ret;
+      }, arguments);
+    },
+    __wbg_call_63442a676d41ef88: function() {
+      return handleError(function(arg0, arg1, arg2, arg3) {
+        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -817,12 +851,6 @@ function __wbg_get_imports() {
     __wbg_call_b2e2ed489b729391: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.call(arg1);
-        return ret;
-      }, arguments);
-    },
-    __wbg_call_c72bb9a5e89e9e5e: function() {
-      return handleError(function(arg0, arg1, arg2, arg3) {
-        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -856,7 +884,7 @@ function __wbg_get_imports() {
         wasm.__wbindgen_free(deferred0_0, deferred0_1, 1);
       }
     },
-    __wbg_facts_00fa91c150a7fb28: function(arg0) {
+    __wbg_facts_5e4a0ee71099b940: function(arg0) {
       const ret = arg0.facts;
       return ret;
     },
@@ -933,7 +961,7 @@ function __wbg_get_imports() {
       const ret = result;
       return ret;
     },
-    __wbg_isAlive_e1129564e20e7501: function() {
+    __wbg_isAlive_8b1834db8748f3bd: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.isAlive(arg1 >>> 0);
         return ret;
@@ -963,13 +991,13 @@ function __wbg_get_imports() {
       const ret = arg0.length;
       return ret;
     },
-    __wbg_list_2b7f7181bbfe02f9: function() {
+    __wbg_list_51d0c236305c5256: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.list(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_listen_ce6dfea972b7fcaf: function() {
+    __wbg_listen_1b7a2b84f6b08b26: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.listen(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
@@ -1107,25 +1135,25 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_read_0f10a43fb8b4a9e3: function() {
+    __wbg_read_2529e79eaf6263c0: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.read(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_realPath_8c3dfe6e6cdcdef9: function() {
+    __wbg_realPath_f738aa596fb00217: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.realPath(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_remove_b2dc65fa37cba4fe: function() {
+    __wbg_remove_3febcf56ff323aaa: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.remove(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_rename_b9acde1cdb6b6962: function() {
+    __wbg_rename_a764494aa57a3e0d: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.rename(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
         return ret;
@@ -1158,7 +1186,7 @@ function __wbg_get_imports() {
     __wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
       arg0[arg1] = arg2;
     },
-    __wbg_signalTree_cbdb342bed127442: function() {
+    __wbg_signalTree_8bad0c13280d4fe5: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.signalTree(arg1 >>> 0, arg2);
         return ret;
@@ -1173,13 +1201,13 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_spawnDetached_704a4c2c711e22a6: function() {
+    __wbg_spawnDetached_5c34db0928d2195a: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.spawnDetached(arg1, getStringFromWasm0(arg2, arg3));
         return ret;
       }, arguments);
     },
-    __wbg_spawn_0da5640d08e14ce4: function() {
+    __wbg_spawn_1d6a4f4918d763b2: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.spawn(arg1);
         return ret;
@@ -1192,7 +1220,7 @@ function __wbg_get_imports() {
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
     },
-    __wbg_stat_2189002abb3d042f: function() {
+    __wbg_stat_e18c067517575043: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.stat(getStringFromWasm0(arg1, arg2));
         return ret;
@@ -1220,6 +1248,12 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
+    __wbg_sync_71e559c29fbcdd55: function() {
+      return handleError(function(arg0, arg1, arg2) {
+        const ret = arg0.sync(getStringFromWasm0(arg1, arg2));
+        return ret;
+      }, arguments);
+    },
     __wbg_then_50c4cf7c4d3bbb80: function(arg0, arg1, arg2) {
       const ret = arg0.then(arg1, arg2);
       return ret;
@@ -1228,7 +1262,7 @@ function __wbg_get_imports() {
       const ret = arg0.then(arg1);
       return ret;
     },
-    __wbg_timeZone_2a3bebc4a2c02518: function(arg0, arg1) {
+    __wbg_timeZone_70e312a01e23c07f: function(arg0, arg1) {
       const ret = arg1.timeZone();
       const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
       const len1 = WASM_VECTOR_LEN;
@@ -1239,7 +1273,7 @@ function __wbg_get_imports() {
       const ret = arg0.value;
       return ret;
     },
-    __wbg_write_5295ffd3f709545c: function() {
+    __wbg_write_3ba104f0a64b235b: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.write(getStringFromWasm0(arg1, arg2), arg3, arg4);
         return ret;
@@ -1573,8 +1607,8 @@ function register(on) {
   on("tool.call", { tool: /^mcp__thirdshift__/ }, (_, event, next) => forward("own tool", event, next));
 }
 async function start($) {
-  const host = await claudeHost($);
-  if (host.facts.env.THIRDSHIFT_AGENT) return;
+  const machine = await claudeMachine($);
+  if (machine.facts.env.THIRDSHIFT_AGENT) return;
   const [module] = await Promise.all([
     $.wasm.compile("../lib/core.wasm"),
     ...manifest.tools.map(
@@ -1590,6 +1624,7 @@ async function start($) {
     "session.info": () => $.session.info(),
     "settings.read": () => $.settings.read(),
     "tool.check": (call) => $.tool.check(call),
+    "turn.abort": (turn) => $.turn.abort(turn),
     "prompt.submit": (prompt) => {
       const submit = () => $.prompt.submit(prompt);
       return submit().catch(() => new Promise((wake) => $.clock.after(1, wake)).then(submit));
@@ -1599,7 +1634,7 @@ async function start($) {
     "ui.ask": (asked) => $.ui.ask(asked.question, asked.options)
   };
   const crashed = (cause) => failOpen?.crashed(cause);
-  core = ClaudePlugin.start(host, { call: (method, argument) => methods[method]?.(argument), crashed });
+  core = ClaudePlugin.start(machine, { call: (method, argument) => methods[method]?.(argument), crashed });
 }
 async function forward(name, event, next) {
   let beneath;

@@ -376,12 +376,12 @@ var ClaudePlugin = class _ClaudePlugin {
   }
   /**
    * Undefined in an agent that we started.
-   * @param {HostShim} host
+   * @param {HostShim} machine
    * @param {BridgeShim} bridge
    * @returns {ClaudePlugin | undefined}
    */
-  static start(host, bridge) {
-    const ret = wasm.claudeplugin_start(host, bridge);
+  static start(machine, bridge) {
+    const ret = wasm.claudeplugin_start(machine, bridge);
     if (ret[2]) {
       throw takeFromExternrefTable0(ret[1]);
     }
@@ -465,7 +465,7 @@ var OpencodePlugin = class _OpencodePlugin {
   }
   /**
    * @param {any} output
-   * @returns {Promise<Verdict>}
+   * @returns {Promise<MessageHandling>}
    */
   message(output) {
     const ret = wasm.opencodeplugin_message(this.__wbg_ptr, output);
@@ -491,15 +491,15 @@ var OpencodePlugin = class _OpencodePlugin {
   }
   /**
    * Undefined in an agent that we started.
-   * @param {HostShim} host
+   * @param {HostShim} machine
    * @param {BridgeShim} bridge
    * @param {string} dir
    * @returns {OpencodePlugin | undefined}
    */
-  static start(host, bridge, dir) {
+  static start(machine, bridge, dir) {
     const ptr0 = passStringToWasm0(dir, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.opencodeplugin_start(host, bridge, ptr0, len0);
+    const ret = wasm.opencodeplugin_start(machine, bridge, ptr0, len0);
     if (ret[2]) {
       throw takeFromExternrefTable0(ret[1]);
     }
@@ -602,7 +602,7 @@ function pluginManifest() {
   const ret = wasm.pluginManifest();
   return ret;
 }
-function runCli(host, terminal, cwd, args) {
+function runCli(machine, terminal, cwd, args) {
   let ptr0, len0, ptr1, len1;
   try {
     ptr0 = passStringToWasm0(cwd, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -619,7 +619,7 @@ function runCli(host, terminal, cwd, args) {
     }
     throw e;
   }
-  const ret = wasm.runCli(host, terminal, ptr0, len0, ptr1, len1);
+  const ret = wasm.runCli(machine, terminal, ptr0, len0, ptr1, len1);
   return ret;
 }
 function start() {
@@ -711,13 +711,19 @@ function __wbg_get_imports() {
     __wbg__wbg_cb_unref_9baf4a35d4541521: function(arg0) {
       arg0._wbg_cb_unref();
     },
-    __wbg_after_aa8353173839821a: function(arg0, arg1, arg2) {
+    __wbg_after_9aac61efad68f899: function(arg0, arg1, arg2) {
       const ret = arg0.after(arg1, arg2);
       return ret;
     },
     __wbg_body_eca21679a318600a: function() {
       return handleError(function(arg0) {
         const ret = arg0.body();
+        return ret;
+      }, arguments);
+    },
+    __wbg_call_63442a676d41ef88: function() {
+      return handleError(function(arg0, arg1, arg2, arg3) {
+        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -730,12 +736,6 @@ function __wbg_get_imports() {
     __wbg_call_b2e2ed489b729391: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.call(arg1);
-        return ret;
-      }, arguments);
-    },
-    __wbg_call_c72bb9a5e89e9e5e: function() {
-      return handleError(function(arg0, arg1, arg2, arg3) {
-        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -769,7 +769,7 @@ function __wbg_get_imports() {
         wasm.__wbindgen_free(deferred0_0, deferred0_1, 1);
       }
     },
-    __wbg_facts_00fa91c150a7fb28: function(arg0) {
+    __wbg_facts_5e4a0ee71099b940: function(arg0) {
       const ret = arg0.facts;
       return ret;
     },
@@ -846,7 +846,7 @@ function __wbg_get_imports() {
       const ret = result;
       return ret;
     },
-    __wbg_isAlive_e1129564e20e7501: function() {
+    __wbg_isAlive_8b1834db8748f3bd: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.isAlive(arg1 >>> 0);
         return ret;
@@ -876,13 +876,13 @@ function __wbg_get_imports() {
       const ret = arg0.length;
       return ret;
     },
-    __wbg_list_2b7f7181bbfe02f9: function() {
+    __wbg_list_51d0c236305c5256: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.list(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_listen_ce6dfea972b7fcaf: function() {
+    __wbg_listen_1b7a2b84f6b08b26: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.listen(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
@@ -1020,25 +1020,25 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_read_0f10a43fb8b4a9e3: function() {
+    __wbg_read_2529e79eaf6263c0: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.read(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_realPath_8c3dfe6e6cdcdef9: function() {
+    __wbg_realPath_f738aa596fb00217: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.realPath(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_remove_b2dc65fa37cba4fe: function() {
+    __wbg_remove_3febcf56ff323aaa: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.remove(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_rename_b9acde1cdb6b6962: function() {
+    __wbg_rename_a764494aa57a3e0d: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.rename(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
         return ret;
@@ -1071,7 +1071,7 @@ function __wbg_get_imports() {
     __wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
       arg0[arg1] = arg2;
     },
-    __wbg_signalTree_cbdb342bed127442: function() {
+    __wbg_signalTree_8bad0c13280d4fe5: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.signalTree(arg1 >>> 0, arg2);
         return ret;
@@ -1086,13 +1086,13 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_spawnDetached_704a4c2c711e22a6: function() {
+    __wbg_spawnDetached_5c34db0928d2195a: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.spawnDetached(arg1, getStringFromWasm0(arg2, arg3));
         return ret;
       }, arguments);
     },
-    __wbg_spawn_0da5640d08e14ce4: function() {
+    __wbg_spawn_1d6a4f4918d763b2: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.spawn(arg1);
         return ret;
@@ -1105,7 +1105,7 @@ function __wbg_get_imports() {
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
     },
-    __wbg_stat_2189002abb3d042f: function() {
+    __wbg_stat_e18c067517575043: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.stat(getStringFromWasm0(arg1, arg2));
         return ret;
@@ -1133,6 +1133,12 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
+    __wbg_sync_71e559c29fbcdd55: function() {
+      return handleError(function(arg0, arg1, arg2) {
+        const ret = arg0.sync(getStringFromWasm0(arg1, arg2));
+        return ret;
+      }, arguments);
+    },
     __wbg_then_50c4cf7c4d3bbb80: function(arg0, arg1, arg2) {
       const ret = arg0.then(arg1, arg2);
       return ret;
@@ -1141,7 +1147,7 @@ function __wbg_get_imports() {
       const ret = arg0.then(arg1);
       return ret;
     },
-    __wbg_timeZone_2a3bebc4a2c02518: function(arg0, arg1) {
+    __wbg_timeZone_70e312a01e23c07f: function(arg0, arg1) {
       const ret = arg1.timeZone();
       const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
       const len1 = WASM_VECTOR_LEN;
@@ -1152,7 +1158,7 @@ function __wbg_get_imports() {
       const ret = arg0.value;
       return ret;
     },
-    __wbg_write_5295ffd3f709545c: function() {
+    __wbg_write_3ba104f0a64b235b: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.write(getStringFromWasm0(arg1, arg2), arg3, arg4);
         return ret;

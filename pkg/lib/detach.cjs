@@ -25,12 +25,68 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
 // js/detach.ts
 var import_node_fs2 = __toESM(require("node:fs"));
 
-// js/node-host.ts
+// js/node-machine.ts
 var import_node_fs = __toESM(require("node:fs"));
 var import_node_path = __toESM(require("node:path"));
+
+// js/family.ts
+var family = `
+children() {
+  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
+}
+family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
+`;
+
+// js/watchdog.ts
+var watchdog = `${family}
+while read -r line; do watched=$line; done
+[ -n "$watched" ] || exit 0
+for pid in $watched; do kill -s STOP -- "-$pid"; done
+kill -s KILL -- $(family $watched)
+`;
+var options = { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } };
+var watched = /* @__PURE__ */ new Set();
+var input;
+function startWatchdog() {
+  if (input) return;
+  const { spawn: spawn2 } = require("node:child_process");
+  const shell = spawn2("/bin/sh", ["-c", watchdog], { ...options, stdio: ["pipe", "ignore", "ignore"], detached: true });
+  const forget = () => input = void 0;
+  shell.on("error", forget).on("exit", forget).unref();
+  input = shell.stdin.on("error", () => {
+  });
+  input.unref?.();
+}
+function watch(child, pid) {
+  const tell = () => input?.write(`${[...watched].join(" ")}
+`);
+  watched.add(pid);
+  tell();
+  child.on("exit", () => {
+    watched.delete(pid);
+    tell();
+  });
+  const targets = /* @__PURE__ */ new Set([-pid]);
+  return (signal) => {
+    if (watched.has(pid)) for (const target of groupsBelow(pid)) targets.add(target);
+    for (const target of targets) {
+      try {
+        process.kill(target, signal);
+      } catch {
+      }
+    }
+  };
+}
+function groupsBelow(pid) {
+  const { spawnSync } = require("node:child_process");
+  const { stdout } = spawnSync("/bin/sh", ["-c", `${family}family ${pid}`], { ...options, encoding: "utf8" });
+  return (stdout?.match(/-\d+/g) ?? []).map(Number);
+}
+
+// js/node-machine.ts
 var isWindows = process.platform === "win32";
 var writeFlags = { overwrite: "w", createNew: "wx", append: "a" };
-function nodeHost(packageRoot, node) {
+function nodeMachine(packageRoot, node) {
   return {
     facts: {
       pid: process.pid,
@@ -49,6 +105,14 @@ function nodeHost(packageRoot, node) {
     write(file, bytes, { mode, permissions }) {
       import_node_fs.default.mkdirSync(import_node_path.default.dirname(file), { recursive: true });
       import_node_fs.default.writeFileSync(file, bytes, { flag: writeFlags[mode], mode: permissions ?? 438 });
+    },
+    sync(file) {
+      const handle = import_node_fs.default.openSync(file, isWindows ? "r+" : "r");
+      try {
+        import_node_fs.default.fsyncSync(handle);
+      } finally {
+        import_node_fs.default.closeSync(handle);
+      }
     },
     rename: (from, to) => import_node_fs.default.renameSync(from, to),
     remove: (file) => import_node_fs.default.lstatSync(file).isDirectory() ? import_node_fs.default.rmdirSync(file) : import_node_fs.default.unlinkSync(file),
@@ -84,9 +148,9 @@ function kindOf(entry) {
 function start(command2, stdio, detached) {
   const [program = "", ...args] = command2.argv;
   const env = Object.fromEntries(Object.entries({ ...process.env, ...command2.env }).filter(([, v]) => v !== null));
-  const options = { cwd: command2.cwd, env, stdio, detached, windowsHide: true };
+  const options2 = { cwd: command2.cwd, env, stdio, detached, windowsHide: true };
   return require("node:child_process").spawn(program, args, {
-    ...options,
+    ...options2,
     windowsVerbatimArguments: program === "cmd"
   });
 }
@@ -94,7 +158,10 @@ function started(child) {
   return new Promise((resolve, reject) => child.on("error", reject).on("spawn", () => resolve(child.pid ?? 0)));
 }
 async function spawn(command2) {
+  const isWatched = command2.diesWithUs && !isWindows;
+  if (isWatched) startWatchdog();
   const child = start(command2, "pipe", !isWindows);
+  const signalFamily = isWatched && child.pid ? watch(child, child.pid) : void 0;
   const events = [];
   let wake = () => {
   };
@@ -117,7 +184,7 @@ async function spawn(command2) {
       while (events.length === 0) await new Promise((resolve) => wake = resolve);
       return events.shift();
     },
-    signal: (signal) => signalTree(pid, signal)
+    signal: signalFamily ?? ((signal) => signalTree(pid, signal))
   };
 }
 function signalTree(pid, signal) {
@@ -130,7 +197,7 @@ function signalTree(pid, signal) {
 
 // js/detach.ts
 var { command, log } = JSON.parse(import_node_fs2.default.readFileSync(0, "utf8"));
-Promise.resolve(nodeHost("", process.execPath).spawnDetached(command, log)).then(
+Promise.resolve(nodeMachine("", process.execPath).spawnDetached(command, log)).then(
   (pid) => process.stdout.write(`${pid}`),
   (error) => {
     process.stderr.write(error.message);

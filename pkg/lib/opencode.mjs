@@ -396,12 +396,12 @@ var ClaudePlugin = class _ClaudePlugin {
   }
   /**
    * Undefined in an agent that we started.
-   * @param {HostShim} host
+   * @param {HostShim} machine
    * @param {BridgeShim} bridge
    * @returns {ClaudePlugin | undefined}
    */
-  static start(host, bridge) {
-    const ret = wasm.claudeplugin_start(host, bridge);
+  static start(machine, bridge) {
+    const ret = wasm.claudeplugin_start(machine, bridge);
     if (ret[2]) {
       throw takeFromExternrefTable0(ret[1]);
     }
@@ -485,7 +485,7 @@ var OpencodePlugin = class _OpencodePlugin {
   }
   /**
    * @param {any} output
-   * @returns {Promise<Verdict>}
+   * @returns {Promise<MessageHandling>}
    */
   message(output) {
     const ret = wasm.opencodeplugin_message(this.__wbg_ptr, output);
@@ -511,15 +511,15 @@ var OpencodePlugin = class _OpencodePlugin {
   }
   /**
    * Undefined in an agent that we started.
-   * @param {HostShim} host
+   * @param {HostShim} machine
    * @param {BridgeShim} bridge
    * @param {string} dir
    * @returns {OpencodePlugin | undefined}
    */
-  static start(host, bridge, dir) {
+  static start(machine, bridge, dir) {
     const ptr0 = passStringToWasm0(dir, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.opencodeplugin_start(host, bridge, ptr0, len0);
+    const ret = wasm.opencodeplugin_start(machine, bridge, ptr0, len0);
     if (ret[2]) {
       throw takeFromExternrefTable0(ret[1]);
     }
@@ -531,7 +531,7 @@ var OpencodePlugin = class _OpencodePlugin {
    * @param {any} input
    * @returns {Promise<{ Ok?: string, Err?: string }>}
    */
-  tool(session, name, input) {
+  tool(session, name, input2) {
     let ptr0, len0, ptr1, len1;
     try {
       ptr0 = passStringToWasm0(session, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -547,7 +547,7 @@ var OpencodePlugin = class _OpencodePlugin {
       }
       throw e;
     }
-    const ret = wasm.opencodeplugin_tool(this.__wbg_ptr, ptr0, len0, ptr1, len1, input);
+    const ret = wasm.opencodeplugin_tool(this.__wbg_ptr, ptr0, len0, ptr1, len1, input2);
     return ret;
   }
 };
@@ -704,13 +704,19 @@ function __wbg_get_imports() {
     __wbg__wbg_cb_unref_9baf4a35d4541521: function(arg0) {
       arg0._wbg_cb_unref();
     },
-    __wbg_after_aa8353173839821a: function(arg0, arg1, arg2) {
+    __wbg_after_9aac61efad68f899: function(arg0, arg1, arg2) {
       const ret = arg0.after(arg1, arg2);
       return ret;
     },
     __wbg_body_eca21679a318600a: function() {
       return handleError(function(arg0) {
         const ret = arg0.body();
+        return ret;
+      }, arguments);
+    },
+    __wbg_call_63442a676d41ef88: function() {
+      return handleError(function(arg0, arg1, arg2, arg3) {
+        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -723,12 +729,6 @@ function __wbg_get_imports() {
     __wbg_call_b2e2ed489b729391: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.call(arg1);
-        return ret;
-      }, arguments);
-    },
-    __wbg_call_c72bb9a5e89e9e5e: function() {
-      return handleError(function(arg0, arg1, arg2, arg3) {
-        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -762,7 +762,7 @@ function __wbg_get_imports() {
         wasm.__wbindgen_free(deferred0_0, deferred0_1, 1);
       }
     },
-    __wbg_facts_00fa91c150a7fb28: function(arg0) {
+    __wbg_facts_5e4a0ee71099b940: function(arg0) {
       const ret = arg0.facts;
       return ret;
     },
@@ -839,7 +839,7 @@ function __wbg_get_imports() {
       const ret = result;
       return ret;
     },
-    __wbg_isAlive_e1129564e20e7501: function() {
+    __wbg_isAlive_8b1834db8748f3bd: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.isAlive(arg1 >>> 0);
         return ret;
@@ -869,13 +869,13 @@ function __wbg_get_imports() {
       const ret = arg0.length;
       return ret;
     },
-    __wbg_list_2b7f7181bbfe02f9: function() {
+    __wbg_list_51d0c236305c5256: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.list(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_listen_ce6dfea972b7fcaf: function() {
+    __wbg_listen_1b7a2b84f6b08b26: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.listen(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
@@ -1013,25 +1013,25 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_read_0f10a43fb8b4a9e3: function() {
+    __wbg_read_2529e79eaf6263c0: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.read(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_realPath_8c3dfe6e6cdcdef9: function() {
+    __wbg_realPath_f738aa596fb00217: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.realPath(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_remove_b2dc65fa37cba4fe: function() {
+    __wbg_remove_3febcf56ff323aaa: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.remove(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_rename_b9acde1cdb6b6962: function() {
+    __wbg_rename_a764494aa57a3e0d: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.rename(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
         return ret;
@@ -1064,7 +1064,7 @@ function __wbg_get_imports() {
     __wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
       arg0[arg1] = arg2;
     },
-    __wbg_signalTree_cbdb342bed127442: function() {
+    __wbg_signalTree_8bad0c13280d4fe5: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.signalTree(arg1 >>> 0, arg2);
         return ret;
@@ -1079,13 +1079,13 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_spawnDetached_704a4c2c711e22a6: function() {
+    __wbg_spawnDetached_5c34db0928d2195a: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.spawnDetached(arg1, getStringFromWasm0(arg2, arg3));
         return ret;
       }, arguments);
     },
-    __wbg_spawn_0da5640d08e14ce4: function() {
+    __wbg_spawn_1d6a4f4918d763b2: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.spawn(arg1);
         return ret;
@@ -1098,7 +1098,7 @@ function __wbg_get_imports() {
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
     },
-    __wbg_stat_2189002abb3d042f: function() {
+    __wbg_stat_e18c067517575043: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.stat(getStringFromWasm0(arg1, arg2));
         return ret;
@@ -1126,6 +1126,12 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
+    __wbg_sync_71e559c29fbcdd55: function() {
+      return handleError(function(arg0, arg1, arg2) {
+        const ret = arg0.sync(getStringFromWasm0(arg1, arg2));
+        return ret;
+      }, arguments);
+    },
     __wbg_then_50c4cf7c4d3bbb80: function(arg0, arg1, arg2) {
       const ret = arg0.then(arg1, arg2);
       return ret;
@@ -1134,7 +1140,7 @@ function __wbg_get_imports() {
       const ret = arg0.then(arg1);
       return ret;
     },
-    __wbg_timeZone_2a3bebc4a2c02518: function(arg0, arg1) {
+    __wbg_timeZone_70e312a01e23c07f: function(arg0, arg1) {
       const ret = arg1.timeZone();
       const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
       const len1 = WASM_VECTOR_LEN;
@@ -1145,7 +1151,7 @@ function __wbg_get_imports() {
       const ret = arg0.value;
       return ret;
     },
-    __wbg_write_5295ffd3f709545c: function() {
+    __wbg_write_3ba104f0a64b235b: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.write(getStringFromWasm0(arg1, arg2), arg3, arg4);
         return ret;
@@ -1454,12 +1460,68 @@ function initSync(module) {
 // js/generated/manifest.ts
 var manifest = { "commands": [{ "name": "thirdshift:ready", "description": "Show what can be built now, what waits, and what to do next" }, { "name": "thirdshift:exploring", "description": "List the drafts" }, { "name": "thirdshift:graph", "description": "Print the backlog's graph as Mermaid or DOT" }, { "name": "thirdshift:init", "description": "Start a backlog, or add what one lacks" }, { "name": "thirdshift:add", "description": "Add a feature, bug, quick win, pattern or draft" }, { "name": "thirdshift:ship", "description": "Move finished work to the history, and free what waited for it" }, { "name": "thirdshift:graduate", "description": "Turn a draft into a feature" }, { "name": "thirdshift:lint", "description": "Check the backlog, and make the safe repairs" }, { "name": "thirdshift:review", "description": "Review code, a plan, a spec or a pull request with fresh agents" }, { "name": "thirdshift:onboard", "description": "Detect the project's commands, and write its config and the team's version pins" }, { "name": "thirdshift:doctor", "description": "Check the hosts, git, gh, the config and the backlog" }, { "name": "thirdshift:intake", "description": "Settle an item's open decisions, and put them on record" }, { "name": "thirdshift:agree", "description": "Read the digest of an item, and agree to unattended work on it" }, { "name": "thirdshift:run", "description": "Carry one agreed item to a reviewed branch, unattended" }, { "name": "thirdshift:revise", "description": "Update outdated docs, or propose lessons for the instruction files" }, { "name": "thirdshift:night", "description": "Work through the backlog until an end time, or rehearse that" }, { "name": "thirdshift:queue", "description": "List the queued GitHub tickets, and whether a run could start on each" }, { "name": "thirdshift:audit", "description": "Show what agents invoked, in runs and in your own sessions" }, { "name": "thirdshift:stop", "description": "Stop this project's work after its current step; a second time, at once" }, { "name": "thirdshift:preview", "description": "See and edit the backlog in a browser, with shifts, runs and the report" }, { "name": "thirdshift:shift", "description": "Keep live sessions working until an end time" }, { "name": "thirdshift:status", "description": "Show what is running, what it waits for and until when" }, { "name": "thirdshift:report", "description": "Show the morning report" }, { "name": "thirdshift:help", "description": "List Thirdshift's commands" }, { "name": "thirdshift:revise-code", "description": "The same as /thirdshift:review code" }, { "name": "thirdshift:revise-plan", "description": "The same as /thirdshift:review plan" }, { "name": "thirdshift:revise-spec", "description": "The same as /thirdshift:review spec" }, { "name": "thirdshift:revise-docs", "description": "The same as /thirdshift:revise docs" }, { "name": "thirdshift:revise-lore", "description": "The same as /thirdshift:revise lore" }, { "name": "thirdshift:handover", "description": "The same as /thirdshift:run" }, { "name": "thirdshift:init-backlog", "description": "The same as /thirdshift:init" }, { "name": "thirdshift:spec-agreement", "description": "The same as /thirdshift:agree" }, { "name": "thirdshift:plan-interview", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:intake-interviewer", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:grill-me", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:review-lead", "description": "The same as /thirdshift:review code --no-fix" }, { "name": "thirdshift:pr-revision", "description": "The same as /thirdshift:run --address" }, { "name": "thirdshift:audit-history", "description": "The same as /thirdshift:audit" }], "tools": [{ "name": "ready", "description": "Show the backlog: what can be built now, what waits and for what, and what to do next.", "schema": { "type": "object", "properties": {}, "required": [] } }, { "name": "add", "description": "Add an entry to the backlog. Use this instead of editing an index.", "schema": { "type": "object", "properties": { "kind": { "type": "string", "enum": ["feature", "bug", "quick-win", "pattern", "draft"], "description": "What it is" }, "title": { "type": "string", "description": "Its title, as plain text" }, "summary": { "type": "string", "description": "What is wanted and why, in a few sentences" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" }, "breakout": { "type": "boolean", "description": "Also start a file for a longer description" } }, "required": ["kind", "title"] } }, { "name": "ship", "description": "Move a finished backlog entry or slice to the history, and remove every link to it.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "Its title or the start of it, `Feature: Slice`, a breakout's file name, or FILE:LINE" }, "note": { "type": "string", "description": "What shipped, for the history" }, "commit": { "type": "string", "description": "The commit that holds the work [default: HEAD]" } }, "required": [] } }, { "name": "graduate", "description": "Turn a backlog draft into a feature.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "The draft's title or the start of it" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" } }, "required": ["title"] } }, { "name": "lint", "description": "Check the backlog's files after editing them by hand.", "schema": { "type": "object", "properties": { "fix": { "type": "boolean", "description": "Unwrap prose, move plain text from Requires to External, and drop links to shipped work" } }, "required": [] } }, { "name": "shift", "description": "When asked to keep working unattended until some time, propose a shift. The person confirms it.", "schema": { "type": "object", "properties": { "until": { "type": "string", "description": "The time of day to end at, such as 8 or 07:30" }, "span": { "type": "string", "description": "How long to go on, such as 6h or 90m" } }, "required": [] } }, { "name": "init", "description": "Start a backlog in this project.", "schema": { "type": "object", "properties": { "ignore": { "type": "boolean", "description": "Keep the backlog out of git" } }, "required": [] } }, { "name": "lore", "description": "Hand over what went wrong. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "event": { "type": "array", "items": { "type": "string" }, "description": "A correction that the person made, or a mistake and its cause" } }, "required": [] } }, { "name": "record", "description": "Save the decisions of an intake. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "item": { "type": "string", "description": "As the brief names it. Empty for a new draft.", "default": "" }, "spec": { "type": "string", "description": "Drafts and JIRA tickets only: the whole spec in Markdown, under a # title.", "default": "" }, "goal": { "type": "string", "default": "" }, "exclusions": { "type": "array", "items": { "type": "string" }, "default": [] }, "decisions": { "type": "array", "items": { "type": "object", "properties": { "id": { "description": "An existing row's id replaces that row.", "type": "string", "default": "" }, "decision": { "description": "If you asked: the question, word for word.", "type": "string" }, "resolution": { "type": "string", "default": "" }, "provenance": { "type": "string", "enum": ["user-answered", "user-delegated", "codebase-derived", "ticket-sourced", "deferred", "agent-proposed"] }, "quote": { "description": "The person's own typed words, if they settled it without a question.", "type": "string", "default": "" }, "pauses": { "description": "Deferred only: no default is safe.", "type": "boolean", "default": false } }, "additionalProperties": false, "required": ["decision", "provenance"] } }, "surfaces": { "type": "array", "items": { "type": "object", "properties": { "surface": { "type": "string" }, "disposition": { "description": '"decided (D-n)" or "out-of-scope \u2014 reason"', "type": "string" } }, "additionalProperties": false, "required": ["surface", "disposition"] } }, "checks": { "type": "array", "items": { "type": "string" }, "description": "Shell commands that prove this item, beyond the project's checks.", "default": [] }, "frames": { "type": "array", "items": { "type": "array", "items": { "type": "string" }, "minItems": 4, "maxItems": 4 }, "description": "Each is [route, state, frame link, what it must show].", "default": [] }, "frame_images": { "type": "array", "items": { "type": "string" }, "description": "An image file for each frame, in order.", "default": [] }, "no_design": { "type": "string", "description": "Why there are no frames.", "default": "" }, "rigor": { "type": "string", "description": "light, standard or thorough, only if the person chose one.", "default": "" } } } }] };
 
-// js/node-host.ts
+// js/node-machine.ts
 import fs from "node:fs";
 import path from "node:path";
+
+// js/family.ts
+var family = `
+children() {
+  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
+}
+family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
+`;
+
+// js/watchdog.ts
+var watchdog = `${family}
+while read -r line; do watched=$line; done
+[ -n "$watched" ] || exit 0
+for pid in $watched; do kill -s STOP -- "-$pid"; done
+kill -s KILL -- $(family $watched)
+`;
+var options = { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } };
+var watched = /* @__PURE__ */ new Set();
+var input;
+function startWatchdog() {
+  if (input) return;
+  const { spawn: spawn2 } = __require("node:child_process");
+  const shell = spawn2("/bin/sh", ["-c", watchdog], { ...options, stdio: ["pipe", "ignore", "ignore"], detached: true });
+  const forget = () => input = void 0;
+  shell.on("error", forget).on("exit", forget).unref();
+  input = shell.stdin.on("error", () => {
+  });
+  input.unref?.();
+}
+function watch(child, pid) {
+  const tell = () => input?.write(`${[...watched].join(" ")}
+`);
+  watched.add(pid);
+  tell();
+  child.on("exit", () => {
+    watched.delete(pid);
+    tell();
+  });
+  const targets = /* @__PURE__ */ new Set([-pid]);
+  return (signal) => {
+    if (watched.has(pid)) for (const target of groupsBelow(pid)) targets.add(target);
+    for (const target of targets) {
+      try {
+        process.kill(target, signal);
+      } catch {
+      }
+    }
+  };
+}
+function groupsBelow(pid) {
+  const { spawnSync } = __require("node:child_process");
+  const { stdout } = spawnSync("/bin/sh", ["-c", `${family}family ${pid}`], { ...options, encoding: "utf8" });
+  return (stdout?.match(/-\d+/g) ?? []).map(Number);
+}
+
+// js/node-machine.ts
 var isWindows = process.platform === "win32";
 var writeFlags = { overwrite: "w", createNew: "wx", append: "a" };
-function nodeHost(packageRoot2, node) {
+function nodeMachine(packageRoot2, node) {
   return {
     facts: {
       pid: process.pid,
@@ -1478,6 +1540,14 @@ function nodeHost(packageRoot2, node) {
     write(file, bytes, { mode, permissions }) {
       fs.mkdirSync(path.dirname(file), { recursive: true });
       fs.writeFileSync(file, bytes, { flag: writeFlags[mode], mode: permissions ?? 438 });
+    },
+    sync(file) {
+      const handle = fs.openSync(file, isWindows ? "r+" : "r");
+      try {
+        fs.fsyncSync(handle);
+      } finally {
+        fs.closeSync(handle);
+      }
     },
     rename: (from, to) => fs.renameSync(from, to),
     remove: (file) => fs.lstatSync(file).isDirectory() ? fs.rmdirSync(file) : fs.unlinkSync(file),
@@ -1513,9 +1583,9 @@ function kindOf(entry) {
 function start(command, stdio, detached) {
   const [program = "", ...args] = command.argv;
   const env = Object.fromEntries(Object.entries({ ...process.env, ...command.env }).filter(([, v]) => v !== null));
-  const options = { cwd: command.cwd, env, stdio, detached, windowsHide: true };
+  const options2 = { cwd: command.cwd, env, stdio, detached, windowsHide: true };
   return __require("node:child_process").spawn(program, args, {
-    ...options,
+    ...options2,
     windowsVerbatimArguments: program === "cmd"
   });
 }
@@ -1523,7 +1593,10 @@ function started(child) {
   return new Promise((resolve, reject) => child.on("error", reject).on("spawn", () => resolve(child.pid ?? 0)));
 }
 async function spawn(command) {
+  const isWatched = command.diesWithUs && !isWindows;
+  if (isWatched) startWatchdog();
   const child = start(command, "pipe", !isWindows);
+  const signalFamily = isWatched && child.pid ? watch(child, child.pid) : void 0;
   const events = [];
   let wake = () => {
   };
@@ -1546,7 +1619,7 @@ async function spawn(command) {
       while (events.length === 0) await new Promise((resolve) => wake = resolve);
       return events.shift();
     },
-    signal: (signal) => signalTree(pid, signal)
+    signal: signalFamily ?? ((signal) => signalTree(pid, signal))
   };
 }
 function signalTree(pid, signal) {
@@ -1563,9 +1636,9 @@ var guard;
 var compiled;
 async function server({ client, directory }) {
   if (process.env.THIRDSHIFT_AGENT) return {};
-  const call = async (method, options) => {
+  const call = async (method, options2) => {
     const [group = "", name = ""] = method.split(".");
-    const { data, error } = await client[group]?.[name]?.(options) ?? { error: `opencode has no ${method}` };
+    const { data, error } = await client[group]?.[name]?.(options2) ?? { error: `opencode has no ${method}` };
     return { data, error };
   };
   const failOpen = guard ??= new FailOpen((message) => {
@@ -1575,7 +1648,7 @@ async function server({ client, directory }) {
   const started2 = failOpen.later(async () => {
     compiled ??= WebAssembly.compile(fs2.readFileSync(path2.join(packageRoot, "lib/core.wasm")));
     initSync({ module: await compiled });
-    return OpencodePlugin.start(nodeHost(packageRoot, "node"), { call, crashed: failOpen.crashed }, directory);
+    return OpencodePlugin.start(nodeMachine(packageRoot, "node"), { call, crashed: failOpen.crashed }, directory);
   });
   const now = async (work) => {
     const core = await started2;
@@ -1588,8 +1661,8 @@ async function server({ client, directory }) {
   const tool = ({ name, description, schema }) => ({
     description,
     args: schema.properties,
-    async execute(input, { sessionID }) {
-      const result = await later((core) => core.tool(sessionID, name, input));
+    async execute(input2, { sessionID }) {
+      const result = await later((core) => core.tool(sessionID, name, input2));
       if (result?.Ok === void 0) throw new Error(result?.Err ?? "Thirdshift is off.");
       return result.Ok;
     }
@@ -1601,9 +1674,9 @@ async function server({ client, directory }) {
       config.command = { ...config.command, ...Object.fromEntries(commands) };
     },
     event: ({ event }) => now((core) => core.event(event.type, event.properties)),
-    async "command.execute.before"(input) {
-      await now((core) => core.beforeCommand(input.sessionID, input.command, input.arguments));
-      if (manifest.commands.some(({ name }) => name === input.command)) failOpen.refuseIfOff();
+    async "command.execute.before"(input2) {
+      await now((core) => core.beforeCommand(input2.sessionID, input2.command, input2.arguments));
+      if (manifest.commands.some(({ name }) => name === input2.command)) failOpen.refuseIfOff();
     },
     async "chat.message"(_input, output) {
       const verdict = await later((core) => core.message(output));
@@ -1619,8 +1692,8 @@ async function server({ client, directory }) {
     async "tool.execute.after"({ callID }, output) {
       await now((core) => core.afterTool(callID, Number(output?.metadata?.exit ?? 0)));
     },
-    async "shell.env"(input, output) {
-      Object.assign(output.env, await now((core) => core.shellEnv(input.sessionID)));
+    async "shell.env"(input2, output) {
+      Object.assign(output.env, await now((core) => core.shellEnv(input2.sessionID)));
     },
     async dispose() {
       await later((core) => core.settle());
