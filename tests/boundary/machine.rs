@@ -66,7 +66,7 @@ async fn a_command_crosses_as_plain_data_with_null_for_a_removed_variable() {
     let machine = machine("spawnDetached(command) { globalThis.detached = command; return 42 }");
     let command = Command::new("/dir", ["git", "a b"]).env("SET", "1").without_env("TOKEN");
     assert_eq!(machine.spawn_detached(&command, "/log").await, Ok(42));
-    let expected = json!({ "argv": ["git", "a b"], "cwd": "/dir", "env": { "SET": "1", "TOKEN": null }, "stdin": "" });
+    let expected = json!({ "argv": ["git", "a b"], "cwd": "/dir", "env": { "SET": "1", "TOKEN": null }, "stdin": "", "diesWithUs": false });
     assert_eq!(json(&js("detached")), expected);
 }
 
