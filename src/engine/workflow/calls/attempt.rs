@@ -185,14 +185,14 @@ impl Run {
         }
     }
 
-    /// The night that this run is part of gets the cost, without the reply and the tools.
+    /// The night that this run is part of gets the cost, without the reply and the tools. It comes first: a reply that
+    /// the run has is never asked for again, so a crash in between would hide its cost from the night.
     async fn record(&self, call: CallRecord) -> Result<()> {
         let brief = CallRecord { reply: None, tools: Vec::new(), ..call.clone() };
-        self.append(Entry::Called(call)).await?;
         for parent in self.lineage().skip(1) {
             parent.append(Entry::Called(CallRecord { key: self.key_in(parent, &brief.key), ..brief.clone() })).await?;
         }
-        Ok(())
+        self.append(Entry::Called(call)).await
     }
 
     /// To the journals of this run and the one that it is part of.

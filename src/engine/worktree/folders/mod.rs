@@ -68,7 +68,8 @@ pub async fn remove(machine: &dyn Machine, repo: &Repository, name: &str) -> Res
 
 async fn remove_folders(machine: &dyn Machine, repo: &Repository, name: &str) -> Result<()> {
     if let Some(dir) = find(machine, repo, name).await? {
-        Git::new(machine, &repo.root).remove_worktree(&dir).await?;
+        let git = Git::new(machine, &repo.root);
+        lock::briefly(machine, &list_lock(repo), Box::pin(git.remove_worktree(&dir))).await?;
         place::tidy(machine, &paths::join(&dir, "..")).await;
     }
     Ok(())
@@ -78,7 +79,8 @@ async fn mend_list(machine: &dyn Machine, repo: &Repository) -> Result<()> {
     lock::briefly(machine, &list_lock(repo), Box::pin(listed::mend(machine, repo))).await
 }
 
-/// git reads its list of worktrees without a lock, and fails on one that is being added.
+/// git reads its list of worktrees without a lock, and fails on one that is being added. With the last worktree it
+/// also removes the list's folder, from under one that is being added.
 fn list_lock(repo: &Repository) -> String {
     repo.state("worktrees/lock")
 }
