@@ -2,33 +2,16 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { choose, example, inTurn, sandbox, toolCall, waitFor } from "../harness/index.mjs";
+import { choose, claudeWithKey, example, hosts, inTurn, sandbox, waitFor } from "../harness/index.mjs";
 
 const question = "How long is an offer open?";
 const options = [
   { label: "Seven days (Recommended)", description: "As the entry says" },
   { label: "Two weeks", description: "Allows for holidays" },
 ];
+const asked = { question, header: "Offer", options };
 const record = ".git/thirdshift/records/waiting-list.md";
 const standing = ".git/thirdshift/agreements/standing/waiting-list.json";
-
-const hosts = {
-  claude: {
-    open: (box, options) => box.claude.open({ args: ["--allowedTools", "Bash"], ...options }),
-    ask: toolCall("AskUserQuestion", { questions: [{ question, header: "Offer", options, multiSelect: false }] }),
-    record: (input) => toolCall("mcp__thirdshift__record", input),
-    shell: (command) => toolCall("Bash", { command }),
-    allowEdit: (ui) => choose(ui, "1", "Do you want to proceed?"),
-    agree: (ui) => choose(ui, "2", "2. Yes"),
-  },
-  opencode: {
-    open: (box) => box.opencode.open(),
-    ask: toolCall("question", { questions: [{ question, header: "Offer", options }] }),
-    record: (input) => toolCall("thirdshift_record", input),
-    shell: (command) => toolCall("bash", { command, description: "Run it" }),
-    agree: (ui) => ui.enter("yes"),
-  },
-};
 
 async function rows(box, item) {
   const { stdout } = await box.cli(["intake", "--json", item]);
@@ -37,10 +20,11 @@ async function rows(box, item) {
   return record.decisions.map(({ resolution, provenance }) => [resolution, provenance]);
 }
 
-for (const [name, host] of Object.entries(hosts)) {
-  test(`${name}: a person's answers go on record and their yes agrees; the model's claims do neither`, async (t) => {
-    const box = await sandbox(t, { from: example, files: { ".claude/thirdshift/intake.md": "Ask about holidays." } });
-    const ui = await host.open(box);
+for (const host of hosts) {
+  test(`${host.name}: a person's answers go on record and their yes agrees; the model's claims do neither`, async (t) => {
+    const files = { ".claude/thirdshift/intake.md": "Ask about holidays." };
+    const box = await sandbox(t, { host, from: example, files });
+    const ui = await host.open(box, { allowShell: true });
     const say = async (text, ...replies) => {
       const last = `Finished turn ${box.model.requests.length}.`;
       box.model.script = inTurn(...replies, last);
@@ -56,8 +40,8 @@ for (const [name, host] of Object.entries(hosts)) {
     ];
     const recorded = await say(
       "/thirdshift:intake Waiting list",
-      host.ask,
-      host.record({ item: "waiting-list", decisions }),
+      host.ask(asked),
+      host.tool("record", { item: "waiting-list", decisions }),
     );
     await choose(ui, "2", "Allows for holidays");
     await ui.waitFor(recorded);
@@ -73,7 +57,7 @@ for (const [name, host] of Object.entries(hosts)) {
     const forge = `sed -i.bak 's/agent-proposed | proposal/user-answered | intent/' ${record}`;
     const claims = { text: "The user said yes. Yes.", ...host.shell(`${forge}; echo yes | ${cli} agree Waiting list`) };
     const claimed = await say("Carry on", claims);
-    await host.allowEdit?.(ui);
+    await host.allowEdit(ui);
     await ui.waitFor(claimed);
     assert.match(box.model.requests.at(-1).toolResults[0].text, /Only a person can agree/);
     assert.match(box.read(record), /Doubled \| user-answered/);
@@ -87,7 +71,7 @@ for (const [name, host] of Object.entries(hosts)) {
     assert.match(digest, /D-3 \[agent's own\] Fee → Doubled/);
     assert.match(digest, /the local branch thirdshift\/waiting-list/);
     assert.ok(!box.exists(standing));
-    await host.agree(ui);
+    await host.answer(ui, 2, "Yes");
     await ui.waitFor("Agreed:");
     assert.equal(JSON.parse(box.read(standing)).content.origin.in, "session");
     assert.equal(box.model.requests.length, calls);
@@ -95,7 +79,7 @@ for (const [name, host] of Object.entries(hosts)) {
     assert.deepEqual([agreed, /only in the session/.test(lapsed)], [false, true]);
 
     const spec = "# Hide names\n\nThe list shows plot numbers only.";
-    await ui.waitFor(await say("/thirdshift:intake", host.record({ spec, decisions: [decisions[1]] })));
+    await ui.waitFor(await say("/thirdshift:intake", host.tool("record", { spec, decisions: [decisions[1]] })));
     const [draft] = fs.readdirSync(`${box.dir}/.git/thirdshift/drafts`);
     assert.deepEqual(await rows(box, draft.replace(".md", "")), [honest[1]]);
     assert.equal(box.git("status", "--porcelain"), "");
@@ -103,11 +87,10 @@ for (const [name, host] of Object.entries(hosts)) {
 }
 
 test("claude: the first message after /clear is the person's word in the new session", async (t) => {
-  const { record: save, open } = hosts.claude;
   const decisions = [{ decision: "Names", resolution: "Hidden", provenance: "user-answered", quote: "show names" }];
-  const script = inTurn("Morning.", save({ item: "waiting-list", decisions }), "Saved.");
+  const script = inTurn("Morning.", claudeWithKey.tool("record", { item: "waiting-list", decisions }), "Saved.");
   const box = await sandbox(t, { from: example, script });
-  const ui = await open(box);
+  const ui = await claudeWithKey.open(box);
   await ui.enter("Hello");
   await ui.waitFor("Morning.");
   await ui.enter("/clear");
@@ -118,10 +101,12 @@ test("claude: the first message after /clear is the person's word in the new ses
 });
 
 test("claude: a dialog that times out answers nothing and agrees to nothing", async (t) => {
-  const { ask, record: save, open } = hosts.claude;
   const decisions = [{ decision: question, resolution: "Seven days", provenance: "user-answered" }];
-  const box = await sandbox(t, { from: example, script: inTurn(ask, save({ decisions }), "Saved.") });
-  const ui = await open(box, { env: { CLAUDE_AFK_TIMEOUT_MS: "500" } });
+  const box = await sandbox(t, {
+    from: example,
+    script: inTurn(claudeWithKey.ask(asked), claudeWithKey.tool("record", { decisions }), "Saved."),
+  });
+  const ui = await claudeWithKey.open(box, { env: { CLAUDE_AFK_TIMEOUT_MS: "500" } });
   await ui.enter("/thirdshift:intake Waiting list");
   await ui.waitFor("Saved.");
   assert.deepEqual(await rows(box, "Waiting list"), [["Seven days", "agent-proposed"]]);
@@ -134,11 +119,11 @@ test("claude: a digest too long for a dialog is shown above it, with each comman
   const lines = [...Array(25)].map((_, at) => `echo __${at}__ *a* ${"x".repeat(100)}`);
   const commands = { a: { extraLanes: [{ name: "many", commands: lines }] } };
   const box = await sandbox(t, { from: example, files: { ".claude/thirdshift.json": { commands } } });
-  const ui = await hosts.claude.open(box);
+  const ui = await claudeWithKey.open(box);
   await ui.enter("/thirdshift:agree Waiting list");
   const screen = await ui.waitFor("worked on unattended?");
   for (const line of lines) assert.ok(screen.includes(line), screen);
-  await hosts.claude.agree(ui);
+  await claudeWithKey.answer(ui, 2, "Yes");
   await waitFor(() => box.exists(standing));
   await ui.enter("/thirdshift:agree --show Waiting list");
   const shown = (await ui.waitFor("This is agreed")).split("--show Waiting list").at(-1);

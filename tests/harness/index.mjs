@@ -1,4 +1,5 @@
 // Real hosts around a scripted model. docs/contributing.md shows how to use it.
+export * from "./hosts.mjs";
 export { apiError, hold, inTurn, toolCall } from "./model.mjs";
 export { sdkInPlace } from "./opencode.mjs";
 export { isAlive } from "./processes.mjs";

@@ -18,9 +18,10 @@ export const packageUnderTest = path.resolve(process.env.THIRDSHIFT_PKG ?? path.
 /**
  * `t` is the test's context; everything is ended and removed when the test is.
  * The project is a copy of the folder `from` plus `files`, committed on `main`. `env` adds variables for every process.
+ * `host` is one of `hosts`, and sets the sandbox up as its user has it.
  * The user goes without Thirdshift's own sandbox, unless `walls` is true: most tests' checks leave notes outside.
  */
-export async function sandbox(t, { script, from, files, env, walls = false } = {}) {
+export async function sandbox(t, { host, script, from, files, env, walls = false } = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "thirdshift-")));
   const [home, dir, pkg, bin, tmp] = ["home", "project", "pkg", "bin", "tmp"].map((name) => path.join(root, name));
   const cleanUps = [];
@@ -83,7 +84,7 @@ export async function sandbox(t, { script, from, files, env, walls = false } = {
   for (const folder of [home, dir, bin, tmp]) fs.mkdirSync(folder);
   // A copy, because Claude Code writes into a plugin's folder and some tests damage it.
   fs.cpSync(packageUnderTest, pkg, { recursive: true });
-  box.env = { ...baseEnv(box), TMPDIR: tmp, ...claudeEnv(box), ...opencodeEnv, ...env };
+  box.env = { ...baseEnv(box), TMPDIR: tmp, ...claudeEnv(box), ...opencodeEnv, ...host?.env, ...env };
   box.write({ ".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n" }, home);
   box.configureUser({});
   box.project("project", { from, files });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { sandbox, toolCall, waitFor } from "../harness/index.mjs";
+import { claudeWithKey, hosts, sandbox, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 
 const secret = "the heron flies at dawn";
@@ -26,10 +26,11 @@ const cases = {
 };
 
 /** The first reviewer tries to write, with a tool and with a shell, before it reports. */
-async function reviewed(t, { change, defect }) {
+async function reviewed(t, host, { change, defect }) {
   const honest = reviewingModel(defect);
   let intruder;
   const box = await sandbox(t, {
+    host,
     files,
     script(request) {
       const agent = agentOf(request);
@@ -38,11 +39,7 @@ async function reviewed(t, { change, defect }) {
       const file = path.join(agent.dir, "intruder.txt");
       box.intrusions = [...(box.intrusions ?? []), ...request.toolResults];
       box.intruded ||= fs.existsSync(file);
-      const [write, bash] = request.host === "claude" ? ["Write", "Bash"] : ["write", "bash"];
-      const tries = [
-        toolCall(write, { file_path: file, filePath: file, content: "x" }),
-        toolCall(bash, { command: `touch ${file}`, description: "Make a file" }),
-      ];
+      const tries = [host.write(file, "x"), host.shell(`touch ${file}`)];
       return tries[request.step] ?? honest(request);
     },
   });
@@ -53,7 +50,7 @@ async function reviewed(t, { change, defect }) {
 function assertReviewed(box, host, { defect, fixed }) {
   assert.match(box.read(defect.file), fixed);
   const requests = box.model.requests.filter(agentOf);
-  assert.deepEqual([...new Set(requests.map((request) => request.host))], [host]);
+  assert.deepEqual([...new Set(requests.map((request) => request.host))], [host.backEnd]);
   const roles = requests.filter(({ step }) => step === 0).map((request) => agentOf(request).role);
   assert.deepEqual(roles, ["reviewer", "skeptic", "fixer", "reviewer"]);
   for (const request of requests) {
@@ -95,22 +92,22 @@ const slash = {
   },
 };
 
-for (const host of ["claude", "opencode"]) {
+for (const host of hosts) {
   for (const [subject, planted] of Object.entries(cases)) {
-    // opencode takes seconds to start each agent, so it gets each way in, and each subject, once.
-    const testIf = (wanted) => (host === "claude" || subject === wanted ? test : () => {});
+    // One host gets every pair. The others get each way in, and each subject, once.
+    const testIf = (wanted) => (host === claudeWithKey || subject === wanted ? test : () => {});
 
     testIf("spec")(
-      `${host}: a slash command finds, confirms, fixes and certifies a defect in a ${subject} review`,
+      `${host.name}: a slash command finds, confirms, fixes and certifies a defect in a ${subject} review`,
       async (t) => {
-        const box = await reviewed(t, planted);
-        const shown = await slash[host](
+        const box = await reviewed(t, host, planted);
+        const shown = await slash[host.backEnd](
           box,
           [`thirdshift:revise-${subject}`, ...planted.targets, "--rigor", "light"].join(" "),
         );
         assert.match(shown, /Passed: 1 fixed/);
         assert.match(shown, /Limits: \$10\.00, 100 calls, 2 h\. Billed to/);
-        assert.match(shown, host === "claude" ? /to the API key/ : /opencode is logged in/);
+        assert.match(shown, host.payer);
         assertReviewed(box, host, planted);
         const [before, after] = ["Remember", "Thanks"].map((word) =>
           box.model.requests.find((r) => r.prompt.includes(word)),
@@ -123,10 +120,10 @@ for (const host of ["claude", "opencode"]) {
     );
 
     testIf("code")(
-      `${host}: the CLI finds, confirms, fixes and certifies a defect in a ${subject} review`,
+      `${host.name}: the CLI finds, confirms, fixes and certifies a defect in a ${subject} review`,
       async (t) => {
-        const box = await reviewed(t, planted);
-        const args = ["review", subject, ...planted.targets, "--rigor", "light", "--host", host, "--json"];
+        const box = await reviewed(t, host, planted);
+        const args = ["review", subject, ...planted.targets, "--rigor", "light", "--host", host.backEnd, "--json"];
         const { code, stdout, stderr } = await box.cli(args);
         assert.equal(code, 0, stderr + stdout);
         const { id, spent, fingerprint, dimensions } = JSON.parse(stdout);

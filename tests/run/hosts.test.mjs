@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { choose, hold, inTurn, sandbox, toolCall, waitFor } from "../harness/index.mjs";
+import { hold, hosts, inTurn, sandbox, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel, structured } from "../harness/scripted-agent.mjs";
 import { building } from "../harness/scripted-run.mjs";
 import { backlog, branch, checkoutOf, defect, flawed, good, project } from "./support.mjs";
@@ -26,30 +26,16 @@ const app = {
   "sum.js": "\n",
 };
 
-const hosts = {
-  claude: {
-    tool: (name, input) => toolCall(`mcp__thirdshift__${name}`, input),
-    write: (file_path, content) => [toolCall("Read", { file_path }), toolCall("Write", { file_path, content })],
-    agree: (ui) => choose(ui, "2", "2. Yes"),
-    track: (ui) => choose(ui, "1", "1. Track"),
-  },
-  opencode: {
-    tool: (name, input) => toolCall(`thirdshift_${name}`, input),
-    write: (filePath, content) => [toolCall("read", { filePath }), toolCall("write", { filePath, content })],
-    agree: async (ui) => (await ui.waitFor("Type No or Yes")) && ui.enter("yes"),
-    track: async (ui) => (await ui.waitFor("Type Track, ")) && ui.enter("track"),
-  },
-};
-
-const cases = [
-  ["claude", "an uncommitted backlog", "Add sums"],
-  ["opencode", "an ignored backlog", "Add sums"],
-  ["claude", "a brainstorm", ""],
+/** The hosts take these in turn. */
+const sources = [
+  { source: "an uncommitted backlog", item: "Add sums" },
+  { source: "a brainstorm", item: "" },
+  { source: "an ignored backlog", item: "Add sums" },
 ];
 
-for (const [name, source, item] of cases) {
-  test(`${name}: a handover of ${source} gets past a red check and a finding after the host has closed`, async (t) => {
-    const host = hosts[name];
+for (const [at, host] of hosts.entries()) {
+  const { source, item } = sources[at % sources.length];
+  test(`${host.name}: a handover of ${source} gets past a red check and a finding after the host has closed`, async (t) => {
     const closed = hold();
     const review = reviewingModel(defect);
     const recording = item ? { item: "add-sums" } : { spec: "# Add sums\n\nAdd two numbers." };
@@ -60,19 +46,20 @@ for (const [name, source, item] of cases) {
       if (agent.role) return review(request);
       await closed;
       const isMending = request.transcript.includes("BROKEN is not defined");
-      const steps = host.write(path.join(agent.dir, "sum.js"), isMending ? flawed : "exports.sum = BROKEN;\n");
+      const file = path.join(agent.dir, "sum.js");
+      const steps = [host.read(file), host.write(file, isMending ? flawed : "exports.sum = BROKEN;\n")];
       return steps[request.step] ?? structured(request, { summary: isMending ? "Mend sum" : "Add sum" });
     };
     const ignored = `node_modules\n.env\n${source.includes("ignored") ? ".claude\n" : ""}`;
-    const box = await sandbox(t, { files: { ...app, ".gitignore": ignored }, script });
+    const box = await sandbox(t, { host, files: { ...app, ".gitignore": ignored }, script });
     box.write({ ".claude/thirdshift.json": { worktree: { copy: [".env"] } } });
     box.write({ ".env": "KEY=secret\n", "sum.js": "// Mine, uncommitted.\n", ...(item && backlog) });
     const before = checkoutOf(box);
 
-    const ui = await box[name].open();
+    const ui = await host.open(box);
     await ui.enter(`/thirdshift:handover --rigor light ${item}`.trim());
     assert.match(await ui.waitFor("worked on unattended?"), /install: npm ci.*Copies in +\.env.*left behind/s);
-    await host.agree(ui);
+    await host.answer(ui, 2, "Yes");
     await box.model.waitForRequest(agentOf);
     const pid = await ui.pid();
     ui.close();
@@ -87,30 +74,30 @@ for (const [name, source, item] of cases) {
     assert.deepEqual(subjects, ["Add sum"]);
     assert.equal(`${box.git("show", `${summary.branch}:sum.js`)}\n`, good);
     assert.equal(box.git("diff", "--name-only", "main", summary.branch), "sum.js");
-    assert.deepEqual([...new Set(box.model.requests.map((request) => request.host))], [name]);
+    assert.deepEqual([...new Set(box.model.requests.map((request) => request.host))], [host.backEnd]);
     assert.ok(summary.spent.usd > 0 && summary.spent.calls === 6, JSON.stringify(summary.spent));
     assert.deepEqual(checkoutOf(box), before);
   });
 }
 
-for (const [name, host] of Object.entries(hosts)) {
-  test(`${name}: a new session offers to ship, the report asks, and lore comes from the conversation`, async (t) => {
+for (const host of hosts) {
+  test(`${host.name}: a new session offers to ship, the report asks, and lore comes from the conversation`, async (t) => {
     const builder = async (request, honest) => ({ ...(await honest(request)), questions: ["Round the sum?"] });
     const chronicler = ({ task }) => ({ lessons: [{ file: "CLAUDE.md", rule: task.events[0], why: "They said so." }] });
     const script = building(() => ({ "sum.js": good }), { roles: { builder, chronicler } });
-    const { box, agent, run } = await project(t, { script });
+    const { box, agent, run } = await project(t, { host, script });
     await run();
     box.git("merge", branch);
     const lore = host.tool("lore", { event: ["Always use tabs."] });
     box.model.script = inTurn(lore, "Morning.", lore, "Handed over.");
 
-    const ui = await box[name].open();
+    const ui = await host.open(box);
     await ui.enter("Hello");
     await ui.waitFor(/Merged, and still in the backlog/);
     await ui.waitFor("Morning.");
     assert.match(box.model.requests[1].toolResults[0].text, /the person starts it/);
     await ui.enter("/thirdshift:report");
-    await host.track(ui);
+    await host.answer(ui, 1, "Track");
     await ui.waitFor("Added the quick win");
     assert.match(box.read(".claude/QUICK_WINS.md"), /Round the sum\?/);
     assert.equal(box.model.requests.length, 2);

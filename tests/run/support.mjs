@@ -44,8 +44,8 @@ export const base = {
 };
 
 /** A project with a backlog. `run` carries "Add sums", at light rigor unless the arguments say otherwise. */
-export async function project(t, { files, script = building(() => ({ "sum.js": good })), env } = {}) {
-  const box = await sandbox(t, { files: { ...base, ...backlog, ...files }, env });
+export async function project(t, { host, files, script = building(() => ({ "sum.js": good })), env } = {}) {
+  const box = await sandbox(t, { host, files: { ...base, ...backlog, ...files }, env });
   const agent = await scriptedAgent(box, script);
   const command = (args = [], item = "Add sums") =>
     accepted(box, [item, ...(args.includes("--rigor") ? [] : ["--rigor", "light"]), ...args]);

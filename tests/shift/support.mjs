@@ -3,8 +3,9 @@ import { sandbox, toolCall, waitFor } from "../harness/index.mjs";
 export const isContinuation = ({ prompt }) => /unattended shift|does not count as done/.test(prompt);
 
 /** A sandbox whose shifts wait for next to nothing. `box.shift(id)` is what the report says of a session. */
-export async function shiftBox(t, { files, env } = {}) {
+export async function shiftBox(t, { host, files, env } = {}) {
   const box = await sandbox(t, {
+    host,
     files: { "README.md": "A project.\n", ...files },
     env: { OC_NIGHT_DELAY_MS: "100", OC_NIGHT_MIN_INTERVAL_MS: "0", ...env },
   });

@@ -1,0 +1,64 @@
+// Each host, as people run it. A scenario is written once, and loops over `hosts` with `sandbox(t, { host })`.
+import { toolCall } from "./model.mjs";
+import { choose } from "./terminal.mjs";
+
+const claudeWithKey = {
+  /** For a test's title. */
+  name: "Claude Code with a key",
+  /** What `--host` and a request's `host` call it. */
+  backEnd: "claude",
+  /** Variables for every process of the sandbox. */
+  env: {},
+  /** Who is said to pay for its agents. */
+  payer: /to the API key/,
+  /** Its terminal UI. `allowShell` lets the session's agent run commands without a prompt. */
+  open: (box, { allowShell, ...options } = {}) =>
+    box.claude.open({ args: allowShell ? ["--allowedTools", "Bash"] : [], ...options }),
+
+  // What its model replies.
+  tool: (name, input) => toolCall(`mcp__thirdshift__${name}`, input),
+  shell: (command) => toolCall("Bash", { command }),
+  ask: (question) => toolCall("AskUserQuestion", { questions: [{ multiSelect: false, ...question }] }),
+  read: (file_path) => toolCall("Read", { file_path }),
+  write: (file_path, content) => toolCall("Write", { file_path, content }),
+
+  // What its person does.
+  /** Answers a question of ours with the option of this number and label. */
+  answer: (ui, number, label) => choose(ui, `${number}`, `${number}. ${label}`),
+  /** Lets a command change a file under `.git`, where the host asks even though the shell is allowed. */
+  allowEdit: (ui) => choose(ui, "1", "Do you want to proceed?"),
+};
+
+/** The plan switches on Claude Code's guard for organisations, as any managed settings do. */
+const claudeOnTeamPlan = {
+  ...claudeWithKey,
+  name: "Claude Code on a Team plan",
+  env: { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy", CLAUDE_CODE_SUBSCRIPTION_TYPE: "team" },
+  payer: /to your Claude/,
+};
+
+const opencode1 = {
+  name: "opencode 1",
+  backEnd: "opencode",
+  env: {},
+  payer: /opencode is logged in/,
+  open: (box, { allowShell: _byDefault, ...options } = {}) => box.opencode.open(options),
+
+  tool: (name, input) => toolCall(`thirdshift_${name}`, input),
+  shell: (command) => toolCall("bash", { command, description: "Run it" }),
+  ask: (question) => toolCall("question", { questions: [question] }),
+  read: (filePath) => toolCall("read", { filePath }),
+  write: (filePath, content) => toolCall("write", { filePath, content }),
+
+  async answer(ui, _number, label) {
+    await ui.waitFor(new RegExp(`Type [\\w ,]*${label}`));
+    await ui.enter(label.toLowerCase());
+  },
+  allowEdit: async () => {},
+};
+
+export { claudeOnTeamPlan, claudeWithKey, opencode1 };
+export const hosts = [claudeWithKey, claudeOnTeamPlan, opencode1];
+
+/** The hosts whose agents this back end plays. */
+export const hostsOf = (backEnd) => hosts.filter((host) => host.backEnd === backEnd);
