@@ -10,6 +10,7 @@ use crate::engine::agents::Agents;
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness, NewRun, State};
 use crate::project::Project;
 use crate::rules::config::Budget;
+use crate::rules::decisions::digest::About;
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -129,6 +130,11 @@ pub async fn detach(machine: &dyn Machine, folder: &Folder) -> Result<u32> {
 /// Work that nobody agrees to leaves no folder, so its agreements are first held under this name.
 pub fn provisional_holder(machine: &dyn Machine) -> String {
     format!("starting-{:08x}", machine.random() as u32)
+}
+
+/// What a digest says about who gets the code, and who pays.
+pub fn about(context: &Context, agents: &Agents) -> About {
+    About { agents: vec![format!("billed to {}", agents.billing(&*context.machine))], ..About::default() }
 }
 
 /// `Limits: $10.00, 100 calls, 2 h. Billed to …`

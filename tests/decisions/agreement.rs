@@ -39,20 +39,66 @@ fn the_digest_shows_all_that_is_agreed_to() {
 Waiting list (feature)
   Goal       People join the list online and see their *place* in it.
   Excludes   payments.
-  Decisions  none
-  Gates      none
-  Open       none
   Rigor      light: build, checks and proof, one review; it never grows
-  Commands   test: npm run test
-  Sandbox    writes stay in the worktree; no credentials; the network is package registries
-  Agents may run any command inside the sandbox; no git writes
-  Budget     at most $25, 200 agent calls and 4 h
-  Base       main at aaaaaaaaaa
+  Will run   test: npm run test
+  Can reach  its own copy of the project, and package registries; no credentials
+             agents run any command inside this sandbox; no git writes
+  Costs      at most $25
+  Ends       when it is done, or after 4 h of work
+  Limits     at most $25, 200 agent calls and 4 h
+  From       main at aaaaaaaaaa
              uncommitted and left behind: notes.txt
   Result     the local branch thirdshift/waiting-list; nothing is pushed or merged
 ";
     assert_has(&visit.shown(), wanted);
     assert_eq!(visit.questions(), 0);
+}
+
+#[test]
+fn the_short_digest_hides_nothing_that_a_repository_makes_run_reach_or_cost() {
+    let machine = project();
+    let config = r#"{
+        "worktree": { "copy": [".env"], "setUp": "make db", "tearDown": "make drop" },
+        "sandbox": { "ports": [5432], "variables": ["TOKEN"] },
+        "budgets": { "run": { "usd": 90 } }
+    }"#;
+    machine.put("/repo/.claude/thirdshift.json", config);
+    let visit = terminal(&machine).saying("Yes");
+    assert_eq!(visit.cli(&["agree", "Rota"]), Exit::Done);
+    let wanted = "\
+Rota (feature)
+  Goal       Members water the beds.
+  Waits for  Waiting list
+  Will run   set-up: make db
+             test: npm run test
+             teardown: make drop
+  Copies in  .env
+  Can reach  its own copy of the project, and package registries; no credentials
+             also opens ports: 5432
+             also opens variables: TOKEN
+  Costs      at most $90
+  Ends       when it is done, or after 4 h of work
+  From       main at aaaaaaaaaa
+             uncommitted and left behind: notes.txt
+  Result     the local branch thirdshift/rota; nothing is pushed or merged
+Add --details to the command for the rest.
+";
+    assert_has(&visit.shown(), wanted);
+
+    let visit = terminal(&machine);
+    visit.cli(&["agree", "Rota", "--details"]);
+    assert_has(&visit.shown(), "  Limits     at most $90, 200 agent calls and 4 h\n");
+}
+
+#[test]
+fn among_several_items_a_command_of_one_stands_under_that_item() {
+    let machine = project();
+    let record =
+        "## Decision Ledger\nNone.\n## Open Regions\nNone.\n## Surface Inventory\nNone.\n## Checks\n- make e2e\n";
+    machine.put("/repo/.git/thirdshift/records/rota.md", record);
+    let visit = terminal(&machine).saying("Yes");
+    visit.start("night-1", &[LIST, "Rota"], None).unwrap();
+    assert_has(&visit.shown(), "  Will run   record: make e2e\nFor all of these\n  Will run   test: npm run test\n");
 }
 
 #[test]

@@ -78,7 +78,8 @@ impl Visit {
         let (project, items) = (self.project(), names.iter().map(|name| self.item(name).unwrap()).collect());
         self.machine.run(async {
             let proposals = consent::propose(&self.context, &project, items, &Choices::default()).await?;
-            consent::require(&self.context, &project, Request { proposals, work, accept, about: "" }).await
+            consent::require(&self.context, &project, Request { proposals, work, accept, about: &Default::default() })
+                .await
         })
     }
 

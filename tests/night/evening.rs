@@ -33,8 +33,8 @@ fn nothing_starts_without_a_yes_an_end_or_anything_that_could_finish() {
     };
     assert_refused("--all --for 8h", 3, "nobody to ask");
     assert_refused("--all", 2, "Say when the night ends");
-    assert_refused("--all until 6:30", 3, "(?s)until tomorrow 06:30.*nobody to ask");
-    assert_refused("One for 6h --max-item-usd 9", 3, r"(?s)^One \(.*at most \$9,.*, 6 h, at 1 job");
+    assert_refused("--all until 6:30", 3, "(?s)Ends +by tomorrow 06:30.*nobody to ask");
+    assert_refused("One for 6h --max-item-usd 9 --details", 3, r"(?s)^One \(.*at most \$9,.*, 6 h, at 1 job");
     assert_refused("until 25", 2, "\"25\" is not a time of day");
     assert_refused("--for 5m", 2, "(?s)Nothing would finish.*One: it does not fit before the end");
     assert_refused("Two --for 8h", 2, "Two: it needs One, which this night does not take");

@@ -156,7 +156,7 @@ test("where the sandbox cannot start nothing is spent, and only the person can g
   assert.match((await box.cli(["night", "--rehearse", "--for", "8h"])).stdout, remedy);
 
   const digest = await box.cli(["run", item, "--dry-run", "--no-sandbox"]);
-  assert.match(digest.stdout + digest.stderr, /Sandbox +NONE, by your choice/);
+  assert.match(digest.stdout + digest.stderr, /Can reach +ALL your files/);
   const summary = await run("--no-sandbox");
   assertApproved(summary);
   assert.equal(box.git("show", `${summary.branch}:pears.txt`), "null");

@@ -1,6 +1,7 @@
 //! Messages are written for a terminal. This is how they read inside a host.
 
 use super::commands::SLASH_PREFIX;
+use crate::rules::decisions::digest;
 
 /// What stands before a command that a message tells the person to type. Anywhere else, as in a project's own check,
 /// `thirdshift lint` is a shell's line.
@@ -26,7 +27,7 @@ pub fn as_code_block(text: &str) -> String {
 
 /// JSON, a diff or a digest.
 fn must_be_exact(text: &str) -> bool {
-    text.starts_with("{\n") || text.starts_with("--- ") || text.contains("\nFingerprint ")
+    text.starts_with("{\n") || text.starts_with("--- ") || digest::is_in(text)
 }
 
 fn is_slug(line: &str) -> bool {
@@ -53,7 +54,7 @@ mod tests {
         assert_eq!(for_session(advice), "Run `/thirdshift:init`.\nTo go on: /thirdshift:run --resume 1\n");
         for exact in [
             "  lint      thirdshift lint\n            thirdshift ready\n",
-            "  Commands   test: echo `thirdshift ready`\nFingerprint 12\n",
+            "Sums (feature)\n  Will run   test: echo `thirdshift ready`\n",
             "{\n  \"remedy\": \"Run `thirdshift lint`.\"\n}\n",
         ] {
             assert_eq!(for_session(exact), exact);

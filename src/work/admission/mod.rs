@@ -31,6 +31,7 @@ pub struct Request {
     /// The fingerprint that a script agrees to.
     pub accept: Option<String>,
     pub is_dry: bool,
+    pub wants_details: bool,
     /// Build what the review comments on the item's pull request ask for.
     pub addresses_review: bool,
     pub wants_intake: bool,

@@ -11,7 +11,7 @@ use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::trackers::github::pulls::Remark;
 use crate::trackers::github::queue;
-use crate::work::consent::{self, AgreementStanding, Agreements, Proposal, tickets};
+use crate::work::consent::{self, About, AgreementStanding, Agreements, Proposal, tickets};
 use crate::work::run::delivery::{address, unpushed};
 use crate::work::run::{Options, Orders, RunJob, RunSummary};
 use crate::work::{branches, launch};
@@ -20,8 +20,7 @@ use crate::work::{branches, launch};
 pub struct DryRun {
     pub proposal: Proposal,
     pub job: RunJob,
-    /// Its warning and its limits, as they follow the digest.
-    pub about: String,
+    pub about: About,
     pub is_agreed: bool,
 }
 
@@ -58,8 +57,8 @@ pub async fn start(context: &Context, project: &Project, request: &Request, item
 
     proposal.warnings.extend(job.plan.iter().map(|(path, _)| format!("It follows your plan, {path}.")));
     let agents = request.launch.agents(context, project).await?;
-    let warning = unpushed::warning(machine, repository, &job).await?.map(|line| format!("Warning: {line}\n"));
-    let about = warning.unwrap_or_default() + &launch::limits(context, job.terms.budget, &agents) + "\n";
+    let warnings = Vec::from_iter(unpushed::warning(machine, repository, &job).await?);
+    let about = About { warnings, wants_details: request.wants_details, ..launch::about(context, &agents) };
     if request.is_dry {
         let is_agreed = matches!(consent::standing(context, project, &proposal).await?, AgreementStanding::Agreed(_));
         return Ok(Admission::DryRun(Box::new(DryRun { proposal, job, about, is_agreed })));

@@ -4,6 +4,7 @@ use super::{Agreements, Proposal, shown, tickets};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::{clip, count, one_line};
 use crate::project::Project;
+use crate::rules::decisions::digest::About;
 use crate::rules::decisions::{Agreement, Origin, Terms, digest, fingerprint_of};
 use crate::rules::review::stamp::without_stamps;
 use crate::system::context::{Caller, Context};
@@ -16,8 +17,7 @@ pub struct Request<'a> {
     pub work: &'a str,
     /// The value of `--accept`.
     pub accept: Option<&'a str>,
-    /// Whole lines to show under the digest: who is billed; a night's end, jobs and budget.
-    pub about: &'a str,
+    pub about: &'a About,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -50,7 +50,9 @@ pub async fn require(context: &Context, project: &Project, request: Request<'_>)
             // Nobody on this machine may have seen a ticket's terms.
             let unseen: Vec<_> =
                 proposals.iter().filter(|one| tickets::carries_agreement(project, &one.terms.item)).collect();
-            context.console.err(&(if unseen.is_empty() { String::new() } else { digest::render(&unseen) } + about));
+            let all: Vec<&Proposal> = proposals.iter().collect();
+            let text = if unseen.is_empty() { digest::limits(&all, about) } else { digest::as_asked(&unseen, about) };
+            context.console.err(&text);
             Origin::Script
         }
         (None, open) => ask(context, &open, about, &fingerprint_of(proposals.iter().map(|p| &p.terms))).await?,
@@ -78,13 +80,13 @@ pub async fn require(context: &Context, project: &Project, request: Request<'_>)
 }
 
 /// Asks a person, and leaves the agreements standing for a later `run` or `night`. Returns where they hold.
-pub async fn agree(context: &Context, project: &Project, proposals: &[Proposal]) -> Result<Origin> {
+pub async fn agree(context: &Context, project: &Project, proposals: &[Proposal], about: &About) -> Result<Origin> {
     let mut standings = Vec::new();
     for proposal in proposals {
         standings.push(standing(context, project, proposal).await?);
     }
     let open: Vec<_> = proposals.iter().zip(&standings).collect();
-    let origin = ask(context, &open, "", &fingerprint_of(proposals.iter().map(|proposal| &proposal.terms))).await?;
+    let origin = ask(context, &open, about, &fingerprint_of(proposals.iter().map(|proposal| &proposal.terms))).await?;
     let store = Agreements::of(&*context.machine, project)?;
     for proposal in proposals {
         shown::remember(&*context.machine, project.require_repository()?, &proposal.terms.routine.checks).await?;
@@ -154,11 +156,11 @@ fn here(context: &Context) -> Option<Origin> {
 async fn ask(
     context: &Context,
     open: &[(&Proposal, &AgreementStanding)],
-    about: &str,
+    about: &About,
     fingerprint: &str,
 ) -> Result<Origin> {
     let proposals: Vec<&Proposal> = open.iter().map(|(proposal, _)| *proposal).collect();
-    context.console.err(&(digest::render(&proposals) + about));
+    context.console.err(&digest::as_asked(&proposals, about));
     for (_, standing) in open {
         if let AgreementStanding::Lapsed(why) = standing {
             context.console.err(why);
@@ -182,11 +184,11 @@ async fn ask(
     }
 }
 
-fn accepted(context: &Context, proposals: &[Proposal], given: &str, about: &str) -> Result<Origin> {
+fn accepted(context: &Context, proposals: &[Proposal], given: &str, about: &About) -> Result<Origin> {
     if context.caller != Caller::Process || context.agent_shell() {
         return Err(refusal("`--accept` is for a person's own scripts, not for a session or an agent's shell."));
     }
-    context.console.err(&(digest::render(&proposals.iter().collect::<Vec<_>>()) + about));
+    context.console.err(&digest::detailed(&proposals.iter().collect::<Vec<_>>(), about));
     let wanted = fingerprint_of(proposals.iter().map(|proposal| &proposal.terms));
     if !given.trim().eq_ignore_ascii_case(&wanted) {
         return Err(refusal(format!("The fingerprint is {wanted}, not {}. Read the digest above.", one_line(given))));

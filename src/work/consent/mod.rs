@@ -25,4 +25,4 @@ pub use self::agreements::Agreements;
 pub use self::gate::{AgreementStanding, Request, agree, require, standing};
 pub use self::proposal::{Setting, propose};
 pub use self::witness::Witness;
-pub use crate::rules::decisions::digest::Proposal;
+pub use crate::rules::decisions::digest::{About, Proposal};

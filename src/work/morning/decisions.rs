@@ -176,13 +176,12 @@ async fn renew_agreement(context: &Context, run: &Reported, fixes: &[Order]) -> 
         return Ok(());
     }
     let agents = crate::engine::agents::Agents::choose(machine, &project, run.state.host).await?;
-    let about = format!(
-        "Spent so far: {}. {}\n",
-        run.state.spent.describe(),
-        launch::limits(context, run.state.budget, &agents)
-    );
+    let mut about = launch::about(context, &agents);
+    about.agents.push(format!("spent so far: {}", run.state.spent.describe()));
     let warnings = fixes.iter().map(|order| format!("To fix: {}", clip(&order.text, 300))).collect();
-    let proposal = Proposal { terms: job.terms, choices: Default::default(), left_behind: Vec::new(), warnings };
+    // A resume may have raised the limits.
+    let terms = crate::rules::decisions::Terms { budget: run.state.budget, ..job.terms };
+    let proposal = Proposal { terms, choices: Default::default(), left_behind: Vec::new(), warnings };
     let request = consent::Request { proposals: vec![proposal], work: id, accept: None, about: &about };
     consent::require(context, &project, request).await.map(drop)
 }

@@ -1,6 +1,6 @@
 //! The evening: choose, ask what is open, show it all once, and take one yes.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::questions::{self, Asking};
 use super::request::{Request, refuse_second};
@@ -8,17 +8,19 @@ use super::{Choice, Forecast, ItemFate, MOST_ITEMS, NightSummary, Past, stalls};
 use crate::base::end_time;
 use crate::base::failure::{Failure, Result};
 use crate::base::outline::Outline;
-use crate::base::text::count;
+use crate::base::text::{count, span};
 use crate::engine::agents::Agents;
 use crate::engine::sandbox;
 use crate::engine::workflow::{Folder, Kind, NewRun};
 use crate::project::Project;
 use crate::rules::config::Budget;
+use crate::rules::decisions::digest;
 use crate::rules::night::Limits;
 use crate::system::battery;
 use crate::system::context::Context;
+use crate::system::machine::Machine;
 use crate::work::branches::{self, rejections};
-use crate::work::consent::{self, Agreements, Proposal, Witness};
+use crate::work::consent::{self, About, Agreements, Proposal, Witness};
 use crate::work::launch;
 use crate::work::run::delivery::unpushed;
 use crate::work::run::{Options, RunJob};
@@ -79,12 +81,12 @@ pub async fn evening(
     }
     let mut night = Planned { end, budget, limits, agents, past, choice, jobs };
 
-    let about = night.describe(context, project).await?;
+    let about = night.about(context, project, request.wants_details).await?;
     let holder = launch::provisional_holder(machine);
     if proposals.is_empty() {
         // Nobody is asked, and a new night is a new budget.
         context.only_a_person("start a night")?;
-        context.console.err(&about);
+        context.console.err(&digest::limits(&[], &about));
     } else {
         let question = consent::Request { proposals, work: &holder, accept: request.accept.as_deref(), about: &about };
         let agreed = consent::require(context, project, question).await?;
@@ -98,30 +100,51 @@ pub async fn evening(
 }
 
 impl Planned {
-    /// The forecast, the limits and the warnings, as they follow the digest.
-    async fn describe(&self, context: &Context, project: &Project) -> Result<String> {
-        let Self { end, budget, limits, agents, past, choice, jobs } = self;
+    /// What the digest says about the night as a whole.
+    async fn about(&self, context: &Context, project: &Project, wants_details: bool) -> Result<About> {
         let machine = &*context.machine;
         let now = machine.now();
         let zone = machine.time_zone();
+        let forecast = Forecast::of(&self.choice.entries, &self.past.experience, self.limits, now);
+        let until = end_time::describe(self.end, now, &zone);
+
         let mut plan = Outline::default();
-        let until = end_time::describe(*end, now, &zone);
-        plan.heading(&format!("The night until {until}, at {}", count(limits.jobs, "job")));
-        Forecast::of(&choice.entries, &past.experience, *limits, now).outline(&mut plan, now, &zone);
-        plan.line(&format!("For the whole night. {}", launch::limits(context, *budget, agents)));
-        if limits.reserve > 0.0 {
-            let reserve = limits.reserve * 100.0;
+        plan.heading(&format!("The night until {until}, at {}", count(self.limits.jobs, "job")));
+        forecast.outline(&mut plan, now, &zone);
+        if self.limits.reserve > 0.0 {
+            let reserve = self.limits.reserve * 100.0;
             plan.line(&format!("If the host reports a subscription's usage, {reserve:.0}% is left for your morning."));
         }
-        let mut warnings = Vec::from_iter(stalls::of_agents(machine, agents.host()).await?);
-        if let Some(job) = jobs.iter().find(|job| job.terms.destination.remote().is_some()) {
+        let working_time = SignedDuration::from_mins(self.budget.minutes.into());
+        let end = match now + working_time < self.end {
+            true => format!("after {} of work, and by {until}", span(working_time)),
+            false => format!("by {until}"),
+        };
+        let night = digest::Night {
+            budget: self.budget,
+            likely_cost: forecast.likely_cost(),
+            end,
+            order: forecast.titles(),
+            not_tonight: forecast.not_tonight(),
+        };
+        Ok(About {
+            night: Some(night),
+            warnings: self.warnings(machine, project).await?,
+            appendix: plan.to_text(context.style()),
+            wants_details,
+            ..launch::about(context, &self.agents)
+        })
+    }
+
+    async fn warnings(&self, machine: &dyn Machine, project: &Project) -> Result<Vec<String>> {
+        let mut warnings = Vec::from_iter(stalls::of_agents(machine, self.agents.host()).await?);
+        if let Some(job) = self.jobs.iter().find(|job| job.terms.destination.remote().is_some()) {
             warnings.extend(unpushed::warning(machine, project.require_repository()?, job).await?);
         }
         if battery::is_draining(machine).await {
             warnings.push("This machine is on battery. Plug it in, and leave the lid open.".into());
         }
-        plan.list("Warning", warnings);
-        Ok(plan.to_text(context.style()))
+        Ok(warnings)
     }
 
     /// Makes the night's folder, and lets the night hold the agreements that `holder` holds.

@@ -55,15 +55,12 @@ impl<'a> Forecast<'a> {
         let more = (self.order.len() > SHOWN).then(|| format!("and {} more", self.order.len() - SHOWN));
         out.list("Likely order", self.order.iter().take(SHOWN).map(slot).chain(more));
         if let Some(finish) = self.finish() {
-            let [low, _, high] = self.cost();
             let items = count(self.order.len(), "item");
             let finish = end_time::moment(finish, now, zone);
-            out.fact("Estimate", &format!("{items} by {finish}, for ${low:.2} to ${high:.2}"));
+            out.fact("Estimate", &format!("{items} by {finish}, for {}", self.likely_cost()));
         }
-        let left = self.left.iter().map(|(entry, cause)| format!("{}: {}", entry.title, reason(*cause)));
-        out.list("Unlikely to start", first_few(left));
-        let held = self.entries.iter().filter(|entry| entry.fate == ItemFate::Held);
-        out.list("Left out", first_few(held.map(|entry| format!("{}: {}", entry.title, entry.why))));
+        out.list("Unlikely to start", first_few(self.unlikely()));
+        out.list("Left out", first_few(self.held()));
         let earlier = self.entries.iter().filter(|entry| entry.fate == ItemFate::Earlier);
         out.list("Delivered, and waiting for your merge", first_few(earlier.map(|entry| entry.title.clone())));
         let basis = |(rigor, Estimate { likely, runs, .. }): (&Rigor, &Estimate)| {
@@ -105,6 +102,31 @@ impl<'a> Forecast<'a> {
             "leftOut": held.map(|entry| json!({ "title": entry.title, "why": entry.why })).collect::<Vec<_>>(),
             "estimates": { "light": light, "standard": standard, "thorough": thorough },
         })
+    }
+
+    /// The titles of the items that are likely to be delivered, by start time.
+    pub fn titles(&self) -> Vec<String> {
+        self.order.iter().map(|slot| self.entries[slot.task].title.clone()).collect()
+    }
+
+    /// The first few items that the night will not get to, each with the reason.
+    pub fn not_tonight(&self) -> Vec<String> {
+        first_few(self.held().chain(self.unlikely().map(|line| format!("{line}, by the estimate"))))
+    }
+
+    /// `$3.00 to $12.00`
+    pub fn likely_cost(&self) -> String {
+        let [low, _, high] = self.cost();
+        format!("${low:.2} to ${high:.2}")
+    }
+
+    fn unlikely(&self) -> impl Iterator<Item = String> {
+        self.left.iter().map(|(entry, cause)| format!("{}: {}", entry.title, reason(*cause)))
+    }
+
+    fn held(&self) -> impl Iterator<Item = String> {
+        let held = self.entries.iter().filter(|entry| entry.fate == ItemFate::Held);
+        held.map(|entry| format!("{}: {}", entry.title, entry.why))
     }
 
     fn finish(&self) -> Option<Timestamp> {

@@ -29,6 +29,7 @@ pub struct Request {
     pub launch: Launch,
     /// The fingerprint that a script agrees to.
     pub accept: Option<String>,
+    pub wants_details: bool,
     pub allow_red_base: bool,
     pub skips_questions: bool,
     /// An intake has made this request, so the session's agent is at hand for the next.

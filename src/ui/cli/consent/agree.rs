@@ -8,7 +8,7 @@ use crate::base::text::{dollars, one_line};
 use crate::project::Project;
 use crate::rules::decisions::{Choices, Item, Origin, digest};
 use crate::system::context::Context;
-use crate::work::consent::{self, AgreementStanding, Agreements, Proposal, items, tickets};
+use crate::work::consent::{self, About, AgreementStanding, Agreements, Proposal, items, tickets};
 
 #[derive(Args)]
 pub struct AgreeArgs {
@@ -22,7 +22,10 @@ pub struct AgreeArgs {
     /// Withdraw the agreement, also from work that has started
     #[arg(long, conflicts_with_all = ["show", "json"])]
     revoke: bool,
-    /// Print the digest and whether it is agreed, and ask nothing
+    /// Show every term in the digest, not only the main ones
+    #[arg(long)]
+    details: bool,
+    /// Print the detailed digest and whether it is agreed, and ask nothing
     #[arg(long)]
     show: bool,
     /// Like --show, as JSON
@@ -54,7 +57,8 @@ pub async fn agree(context: &Context, args: AgreeArgs) -> Result<Exit> {
         show(context, proposal, &standing, args.json);
         return Ok(Exit::Done);
     }
-    let reach = match consent::agree(context, &project, &proposals).await? {
+    let about = About { wants_details: args.details, ..About::default() };
+    let reach = match consent::agree(context, &project, &proposals, &about).await? {
         _ if is_on_ticket => "It is queued, and `thirdshift run` or `thirdshift night` can start it from any clone",
         Origin::Session { .. } => "/thirdshift:run or /thirdshift:night can start it from this session",
         _ => "For 12 hours, `thirdshift run` or `thirdshift night` can start it from a terminal",
@@ -87,7 +91,7 @@ fn show(context: &Context, proposal: &Proposal, standing: &AgreementStanding, as
         }));
     }
     let verdict = if is_agreed { "This is agreed, and can start from here." } else { "This is not agreed." };
-    let text = digest::render(&[proposal]) + why.unwrap_or_default();
+    let text = digest::detailed(&[proposal], &About::default()) + why.unwrap_or_default();
     context.console.out(&format!("{text}{verdict}\n"));
 }
 

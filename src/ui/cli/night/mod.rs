@@ -31,7 +31,7 @@ pub struct NightArgs {
     /// How long to go on, such as 8h
     #[arg(long = "for", value_name = "SPAN")]
     span: Option<String>,
-    /// Take every entry that has no external gate
+    /// Take every entry that waits for nothing outside the backlog
     #[arg(long, conflicts_with_all = ["recommended", "resume"])]
     all: bool,
     /// Take the entries that a rehearsal of the whole backlog delivers
@@ -58,6 +58,9 @@ pub struct NightArgs {
     /// Agree from a script, to the digest with this fingerprint
     #[arg(long, value_name = "FINGERPRINT", conflicts_with = "resume")]
     accept: Option<String>,
+    /// Show every term in the digest, not only the main ones
+    #[arg(long)]
+    details: bool,
     /// Ask no open questions first
     #[arg(long)]
     no_intake: bool,
@@ -151,6 +154,7 @@ impl NightArgs {
             choices: Choices { max_cost: self.max_item_usd, ..self.choices.clone() },
             launch: self.run.launch(),
             accept: self.accept.clone(),
+            wants_details: self.details,
             allow_red_base: self.allow_red_base,
             skips_questions: self.no_intake || self.accept.is_some(),
             follows_intake: self.after_intake,

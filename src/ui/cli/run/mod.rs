@@ -23,7 +23,10 @@ pub struct RunItemArgs {
     /// Agree from a script, to the digest with this fingerprint
     #[arg(long, value_name = "FINGERPRINT")]
     accept: Option<String>,
-    /// Show the digest and the stages, and change nothing
+    /// Show every term in the digest, not only the main ones
+    #[arg(long)]
+    details: bool,
+    /// Show the detailed digest and the stages, and change nothing
     #[arg(long, conflicts_with = "resume")]
     dry_run: bool,
     /// Take the review comments on the item's pull request through another round
@@ -78,6 +81,7 @@ impl RunItemArgs {
             launch: self.run.launch(),
             accept: self.accept.clone(),
             is_dry: self.dry_run,
+            wants_details: self.details,
             addresses_review: self.address,
             wants_intake: self.intake,
             after_intake: self.without_item(words),
@@ -156,8 +160,8 @@ fn show_dry_run(context: &Context, args: &RunItemArgs, dry_run: &DryRun) {
     let stages = job.stages().into_iter().filter(|stage| *stage >= first);
     let stages: Vec<&str> = stages.map(Stage::name).collect();
     let text = format!(
-        "{}{about}It would start at {}: {why}. Stages: {}.\n{}\n",
-        digest::render(&[proposal]),
+        "{}It would start at {}: {why}. Stages: {}.\n{}\n",
+        digest::detailed(&[proposal], about),
         first.name(),
         stages.join(", "),
         if *is_agreed { "It is agreed." } else { "It is not agreed yet." },

@@ -1,0 +1,214 @@
+//! The lines of a digest. Whatever a repository can make run, reach or cost is never a detail.
+
+use strum::{EnumIter, IntoStaticStr};
+
+use super::{About, Proposal, exact, working_time};
+use crate::base::text::{clip, count, first_few, one_line, short_id};
+use crate::rules::checks::{CheckKind, Routine};
+use crate::rules::config::Budget;
+use crate::rules::decisions::record::{Decision, Provenance, Surface};
+use crate::rules::decisions::{Course, Destination, Terms};
+
+const PROSE: usize = 200;
+const MOST_NAMES: usize = 5;
+
+/// In the order of the digest.
+#[derive(Clone, Copy, PartialEq, EnumIter, IntoStaticStr)]
+pub enum Label {
+    Goal,
+    Excludes,
+    Decisions,
+    #[strum(serialize = "Waits for")]
+    WaitsFor,
+    Open,
+    Screens,
+    Remarks,
+    Order,
+    #[strum(serialize = "Left out")]
+    LeftOut,
+    Rigor,
+    #[strum(serialize = "Will run")]
+    WillRun,
+    #[strum(serialize = "Copies in")]
+    CopiesIn,
+    #[strum(serialize = "Can reach")]
+    CanReach,
+    Agents,
+    Costs,
+    Ends,
+    Limits,
+    From,
+    Result,
+    Note,
+    Warning,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Row {
+    pub label: Label,
+    pub text: String,
+    /// Only `--details` shows it.
+    pub is_detail: bool,
+}
+
+impl Label {
+    fn says(self, text: impl Into<String>) -> Row {
+        Row { label: self, text: text.into(), is_detail: false }
+    }
+
+    fn details(self, text: impl Into<String>) -> Row {
+        Row { is_detail: true, ..self.says(text) }
+    }
+}
+
+/// What is to be done for one item.
+pub fn substance(proposal: &Proposal) -> Vec<Row> {
+    let Terms { item, record, .. } = &proposal.terms;
+    let mut rows = Vec::new();
+    let goal = one_line(&record.goal);
+    if goal.trim_end_matches('.') != one_line(&item.title) {
+        rows.push(Label::Goal.says(clip(&goal, 2 * PROSE)));
+    }
+    let out_of_scope = record.surfaces.iter().filter(|row| is_out_of_scope(row)).map(|row| &row.surface);
+    for exclusion in record.exclusions.iter().chain(out_of_scope) {
+        rows.push(Label::Excludes.says(prose(exclusion)));
+    }
+    for decision in record.decisions.iter().filter(|row| row.provenance != Provenance::Deferred) {
+        rows.push(Label::Decisions.says(decided(decision)));
+    }
+    for title in &item.blockers {
+        rows.push(Label::WaitsFor.says(prose(title)));
+    }
+    for external in &item.externals {
+        rows.push(Label::WaitsFor.says(format!("{} (outside the backlog)", prose(external))));
+    }
+    for open in &record.open_regions {
+        let handling = if open.pauses { "left for you" } else { "takes a default and flags it" };
+        rows.push(Label::Open.says(format!("{} {} ({handling})", open.id, prose(&open.region))));
+    }
+    for frame in &record.frames {
+        rows.push(Label::Screens.says(prose(&format!("{} {} ({})", frame.id, frame.route, frame.state))));
+    }
+    if !record.notes.is_empty() {
+        rows.push(Label::Remarks.says(prose(&record.notes)));
+    }
+    rows.extend(proposal.warnings.iter().map(|warning| Label::Note.says(one_line(warning))));
+    rows
+}
+
+/// How one item is worked on.
+pub fn conditions(proposal: &Proposal, is_one_of_many: bool) -> Vec<Row> {
+    let terms = &proposal.terms;
+    let course = Course::of(terms.rigor, &terms.item, &terms.record);
+    let mut rows: Vec<Row> = course.describe().into_iter().map(|line| Label::Rigor.details(line)).collect();
+    rows.extend(commands(&terms.routine));
+    rows.extend(reach(terms));
+    rows.extend(limits(&terms.budget, is_one_of_many));
+
+    rows.push(Label::From.says(format!("{} at {}", exact(&terms.base.name), short_id(&terms.base.commit))));
+    if !proposal.left_behind.is_empty() {
+        rows.push(Label::From.says(format!("uncommitted and left behind: {}", names(&proposal.left_behind))));
+    }
+    let result = exact(&terms.destination.describe());
+    if is_one_of_many {
+        rows.push(Label::Result.says(exact(&result_of_each(&terms.destination))));
+        rows.push(Label::Result.details(result));
+    } else {
+        rows.push(Label::Result.says(result));
+    }
+    rows
+}
+
+pub fn limits(budget: &Budget, is_one_of_many: bool) -> Vec<Row> {
+    let in_full = super::budget(budget);
+    if is_one_of_many {
+        let cost = Label::Costs.says(format!("at most ${} for one item", budget.usd));
+        return vec![cost, Label::Limits.details(format!("one item: {in_full}"))];
+    }
+    vec![
+        Label::Costs.says(format!("at most ${}", budget.usd)),
+        Label::Ends.says(format!("when it is done, or after {} of work", working_time(budget))),
+        Label::Limits.details(in_full),
+    ]
+}
+
+/// `listed` is how many items the digest shows one by one.
+pub fn of_whole(about: &About, listed: usize) -> Vec<Row> {
+    let mut rows: Vec<Row> = about.agents.iter().map(|line| Label::Agents.says(exact(line))).collect();
+    rows.extend(about.warnings.iter().map(|warning| Label::Warning.says(one_line(warning))));
+    let Some(night) = &about.night else { return rows };
+    if night.order.len() > 1 || listed != night.order.len() {
+        rows.push(Label::Order.says(first_few(night.order.iter().map(|title| prose(title))).join("; ")));
+    }
+    rows.extend(night.not_tonight.iter().map(|line| Label::LeftOut.says(prose(line))));
+    rows.push(Label::Costs.says(format!("at most ${} in all, and likely {}", night.budget.usd, night.likely_cost)));
+    rows.push(Label::Ends.says(&night.end));
+    rows.push(Label::Limits.details(format!("the night: {}", super::budget(&night.budget))));
+    rows
+}
+
+fn commands(routine: &Routine) -> Vec<Row> {
+    let row = |(name, line): &(String, &str)| Label::WillRun.says(exact(&format!("{name}: {line}")));
+    let mut rows: Vec<Row> = routine.lines().iter().map(row).collect();
+    if routine.checks.iter().all(|check| check.kind == CheckKind::SetUp) {
+        let outcome = if routine.allow_unverified { "the work is delivered unchecked" } else { "a run will refuse" };
+        rows.push(Label::WillRun.says(format!("no checks, so {outcome}")));
+    }
+    if !routine.copy.is_empty() {
+        rows.push(Label::CopiesIn.says(exact(&routine.copy.join(", "))));
+    }
+    rows
+}
+
+fn reach(terms: &Terms) -> Vec<Row> {
+    if terms.routine.is_unsandboxed() {
+        let rules = match terms.permissions.allow.len() {
+            0 => String::new(),
+            rules => format!(", plus your {}", count(rules, "allow rule")),
+        };
+        return vec![
+            Label::CanReach.says("ALL your files and your network: you chose to go without the sandbox"),
+            Label::CanReach.says(format!("agents edit their copy and run the checks{rules}; no git writes, no gh")),
+        ];
+    }
+    let mut rows = vec![Label::CanReach.says("its own copy of the project, and package registries; no credentials")];
+    for opening in terms.routine.openings.lines() {
+        rows.push(Label::CanReach.says(exact(&format!("also opens {opening}"))));
+    }
+    rows.push(Label::CanReach.details("agents run any command inside this sandbox; no git writes"));
+    rows
+}
+
+fn result_of_each(destination: &Destination) -> String {
+    match destination {
+        Destination::Branch { .. } => "a local branch for each item; nothing is pushed or merged".into(),
+        Destination::PullRequest { remote, url, against, .. } => {
+            format!("pushes each item to {remote} ({url}), opens a pull request against {against}; never merges")
+        }
+    }
+}
+
+fn is_out_of_scope(surface: &Surface) -> bool {
+    !surface.disposition.to_lowercase().trim_start_matches(['`', '*']).starts_with("decided")
+}
+
+fn decided(row: &Decision) -> String {
+    let who = match row.provenance {
+        Provenance::UserAnswered => "you",
+        Provenance::UserDelegated => "agent, at your word",
+        Provenance::CodebaseDerived => "agent, from the code",
+        Provenance::TicketSourced => "agent, from the ticket",
+        Provenance::Deferred | Provenance::AgentProposed => "agent's own",
+    };
+    // The credit comes first, where no text of the agent's can pass for it.
+    format!("{} [{who}] {} → {}", row.id, clip(&one_line(&row.decision), PROSE / 2), prose(&row.resolution))
+}
+
+fn names(all: &[String]) -> String {
+    let shown = exact(&all[..all.len().min(MOST_NAMES)].join(", "));
+    if all.len() > MOST_NAMES { format!("{shown} and {} more", all.len() - MOST_NAMES) } else { shown }
+}
+
+fn prose(text: &str) -> String {
+    clip(&one_line(text), PROSE)
+}
