@@ -1,6 +1,7 @@
 //! Words that every layer shares. Nothing here does I/O.
 
 pub mod end_time;
+pub mod excerpt;
 pub mod failure;
 pub mod hosts;
 pub mod json;

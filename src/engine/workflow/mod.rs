@@ -12,7 +12,9 @@ mod handle;
 pub mod journal;
 mod listing;
 mod moved;
+pub mod screenshots;
 pub mod state;
+pub mod transcripts;
 
 pub use self::calls::Guard;
 pub use self::children::try_hold;

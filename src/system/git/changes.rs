@@ -1,5 +1,8 @@
 //! What differs between two states of the files.
 
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
 use super::{BlobId, Git, split_names, with_paths};
 use crate::base::failure::Result;
 use crate::base::text::one_line;
@@ -20,6 +23,19 @@ pub enum ChangeKind {
     Added,
     Deleted,
     Modified,
+}
+
+/// How much of one file a change touches.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+#[tsify(missing_as_null)]
+pub struct FileSize {
+    pub path: String,
+    pub renamed_from: Option<String>,
+    /// In lines. Both are 0 for a binary file.
+    pub added: u32,
+    pub removed: u32,
+    pub is_binary: bool,
 }
 
 /// What a path is.
@@ -79,6 +95,13 @@ impl Git<'_> {
         Ok(parse_changes(&self.run(&["diff-tree", "-r", "-z", from, to]).await?))
     }
 
+    /// The files of [`Self::diff`], in its order.
+    pub async fn file_sizes(&self, from: &str, to: &str) -> Result<Vec<FileSize>> {
+        let printed =
+            self.run_without_attributes(&["diff-tree", "-r", "-z", "-M", "--numstat", from, to, "--"]).await?;
+        Ok(parse_sizes(&printed))
+    }
+
     /// From `commit` to the index.
     pub async fn staged_changes(&self, commit: &str) -> Result<Vec<Change>> {
         Ok(parse_changes(&self.run(&["diff-index", "--cached", "-z", commit]).await?))
@@ -125,6 +148,25 @@ impl Git<'_> {
         let output = self.output(&self.command(&["apply", "--whitespace=nowarn", file])).await?;
         Ok((!output.succeeded()).then(|| one_line(&output.stderr)))
     }
+}
+
+/// Each is `ADDED REMOVED PATH`, with tabs between. For a rename the path is empty, and both names follow.
+fn parse_sizes(printed: &str) -> Vec<FileSize> {
+    let mut fields = printed.split_terminator('\0');
+    let mut sizes = Vec::new();
+    while let Some(field) = fields.next() {
+        let [added, removed, path] = field.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
+        let renamed_from = if path.is_empty() { fields.next() } else { None };
+        let path = if path.is_empty() { fields.next().unwrap_or_default() } else { path };
+        sizes.push(FileSize {
+            path: path.into(),
+            renamed_from: renamed_from.map(Into::into),
+            added: added.parse().unwrap_or_default(),
+            removed: removed.parse().unwrap_or_default(),
+            is_binary: added == "-",
+        });
+    }
+    sizes
 }
 
 /// Each change is `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS`, and then its path.

@@ -19,7 +19,7 @@ mod worktrees;
 
 use jiff::SignedDuration;
 
-pub use self::changes::{Change, ChangeKind, Mode, Patch};
+pub use self::changes::{Change, ChangeKind, FileSize, Mode, Patch};
 pub use self::commits::{Identity, NewCommit};
 pub use self::history::{Log, Logged};
 pub use self::ids::{BlobId, CommitId, RefName, TreeId};

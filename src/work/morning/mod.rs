@@ -2,6 +2,7 @@
 
 mod decisions;
 mod greeting;
+mod items;
 mod runs;
 
 use jiff::Timestamp;
@@ -9,23 +10,27 @@ use serde_json::{Value, json};
 
 pub use self::decisions::decide;
 pub use self::greeting::greeting;
+use self::items::Deliveries;
+pub use self::items::{diff, screenshot, transcript};
 pub use self::runs::Reported;
 use self::runs::{NIGHT, reported};
 use crate::base::failure::Result;
 use crate::base::outline::Outline;
 use crate::base::paths;
-use crate::engine::workflow::Liveness;
+use crate::engine::workflow::{Folder, Liveness};
 use crate::rules::shift::report::ShiftReport;
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::work::branches::{self, lineage};
-use crate::work::night;
+pub use crate::work::run::report::{ItemQuestion, ItemReport, Standing};
 use crate::work::shift::{Store, overview};
+use crate::work::{branches, night};
 
 pub struct Report {
     /// The name of the project's folder.
     pub project: String,
+    /// Those to merge first, in merge order. Then those that need the person, and then the rest.
+    pub items: Vec<ItemReport>,
     pub nights: Vec<night::Report>,
     pub runs: Vec<Reported>,
     pub shifts: Vec<ShiftReport>,
@@ -36,15 +41,18 @@ impl Report {
     pub async fn gather(context: &Context, since: Option<Timestamp>) -> Result<Self> {
         let machine = &*context.machine;
         let shifts = overview::past(&Store::open(context.machine.clone()).await?, since).await?;
-        let mut runs = reported(machine, &context.dir, since).await?;
-        let (root, nights) = match Repository::find(machine, &context.dir).await? {
-            Some(repository) => {
-                qualify(machine, &repository, &mut runs).await?;
-                (repository.root.clone(), nights(machine, &repository, since, &runs).await?)
-            }
-            None => (context.dir.clone(), Vec::new()),
+        let Some(repository) = Repository::find(machine, &context.dir).await? else {
+            let project = paths::file_name(&context.dir).into();
+            return Ok(Self { project, items: Vec::new(), nights: Vec::new(), runs: Vec::new(), shifts });
         };
-        Ok(Self { project: paths::file_name(&root).into(), nights, runs, shifts })
+        let mut runs = reported(machine, &context.dir, since).await?;
+        let nights = nights(machine, &repository, since, &runs).await?;
+        let deliveries = Deliveries::read(machine, &repository).await?;
+        let to_merge = nights.iter().rev().flat_map(|night| night.summary.to_merge());
+        let merge_order: Vec<&str> = to_merge.map(|entry| entry.key.as_str()).collect();
+        let items = deliveries.items(&runs, &merge_order).await?;
+        runs.iter_mut().for_each(|run| qualify(&deliveries, run));
+        Ok(Self { project: paths::file_name(&repository.root).into(), items, nights, runs, shifts })
     }
 
     pub fn outline(&self, machine: &dyn Machine) -> Outline {
@@ -58,25 +66,26 @@ impl Report {
     pub fn to_json(&self) -> Value {
         let nights: Vec<_> = self.nights.iter().map(night::Report::to_json).collect();
         let runs: Vec<_> = self.runs.iter().map(Reported::to_json).collect();
-        json!({ "nights": nights, "shifts": self.shifts, "runs": runs })
+        json!({ "nights": nights, "shifts": self.shifts, "runs": runs, "items": self.items })
     }
 }
 
-/// A run's approval is of the branch as it was then, on what it then stood on.
-async fn qualify(machine: &dyn Machine, repository: &Repository, runs: &mut [Reported]) -> Result<()> {
-    let fates = branches::fates(machine, repository).await?;
-    let hold_reasons = lineage::hold_reasons(machine, repository, &fates).await?;
-    for Reported { summary, .. } in runs {
-        let own = fates.iter().find(|(delivered, _)| delivered.run == summary.id);
-        let is_waiting = own.is_some_and(|(_, fate)| *fate == branches::BranchFate::Waiting);
-        if is_waiting || !summary.is_delivered() {
-            let reason = hold_reasons.get(own.map_or(&summary.branch, |(delivered, _)| &delivered.branch));
-            summary.notes.extend(reason.and_then(|reason| reason.hold(is_waiting)).map(|why| format!("Held: {why}")));
-        }
-        let is_changed = is_waiting && own.is_some_and(|(delivered, _)| delivered.seen.moved_to.is_some());
-        summary.notes.extend(is_changed.then(|| branches::CHANGED.into()));
+/// One item, by its key, branch, title, a part of that, its pull request or the id of a run.
+pub async fn find_item(machine: &dyn Machine, repository: &Repository, typed: &str) -> Result<ItemReport> {
+    let deliveries = Deliveries::read(machine, repository).await?;
+    // The page asks by id, and need not wait for all runs to be read.
+    let is_id = typed.starts_with("run-") && typed.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    if is_id && let Some(run) = Reported::load(machine, Folder::of(repository, typed)).await? {
+        return deliveries.item(&run).await;
     }
-    Ok(())
+    deliveries.find(typed, &reported(machine, &repository.root, Some(Timestamp::UNIX_EPOCH)).await?).await
+}
+
+/// A run's approval is of the branch as it was then, on what it then stood on.
+fn qualify(deliveries: &Deliveries, run: &mut Reported) {
+    let summary = &mut run.summary;
+    summary.notes.extend(deliveries.hold(summary).map(|why| format!("Held: {why}")));
+    summary.notes.extend(deliveries.is_changed(summary).then(|| branches::CHANGED.into()));
 }
 
 /// Without `since`: the latest, unless later work has made it old news and none of it waits for a merge.

@@ -35,7 +35,7 @@ pub async fn reported(machine: &dyn Machine, dir: &str, since: Option<Timestamp>
     let mut all = Vec::new();
     let mut keys = Vec::new();
     for ((folder, state), summary) in runs.into_iter().zip(summaries) {
-        let Ok(Some(mut summary)) = summary else { continue };
+        let Ok(Some(summary)) = summary else { continue };
         let is_superseded = !summary.key.is_empty() && keys.contains(&summary.key);
         keys.push(summary.key.clone());
         let is_wanted = match since {
@@ -43,10 +43,7 @@ pub async fn reported(machine: &dyn Machine, dir: &str, since: Option<Timestamp>
             None => !is_superseded && (state.updated >= latest - NIGHT || summary.waiting().next().is_some()),
         };
         if is_wanted {
-            let standing = folder.standing(machine, &state).await?;
-            summary.outcome.take_if(|_| standing != Liveness::Ended);
-            summary.spent = state.spent;
-            all.push(Reported { folder, state, standing, summary });
+            all.push(Reported::new(machine, folder, state, summary).await?);
         }
     }
     all.reverse();
@@ -54,6 +51,20 @@ pub async fn reported(machine: &dyn Machine, dir: &str, since: Option<Timestamp>
 }
 
 impl Reported {
+    /// `None` if the folder holds no run that can be read.
+    pub async fn load(machine: &dyn Machine, folder: Folder) -> Result<Option<Self>> {
+        let Ok(state) = folder.state(machine).await else { return Ok(None) };
+        let Ok(Some(summary)) = RunSummary::load(machine, &folder).await else { return Ok(None) };
+        Ok(Some(Self::new(machine, folder, state, summary).await?))
+    }
+
+    async fn new(machine: &dyn Machine, folder: Folder, state: State, mut summary: RunSummary) -> Result<Self> {
+        let standing = folder.standing(machine, &state).await?;
+        summary.outcome.take_if(|_| standing != Liveness::Ended);
+        summary.spent = state.spent;
+        Ok(Self { folder, state, standing, summary })
+    }
+
     pub fn outline(&self, outline: &mut Outline, machine: &dyn Machine) {
         self.summary.outline(outline);
         match (&self.summary.outcome, self.standing) {

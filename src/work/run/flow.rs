@@ -7,6 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::select;
 
 use super::branch::ItemBranch;
+use super::change::ChangeSummary;
 use super::extensions::{Deliverer, Extensions};
 use super::pass::{FINISHED, Pass};
 use super::progress::Progress;
@@ -63,6 +64,10 @@ pub async fn carry_with(run: &Run, job: &RunJob, extensions: Extensions) -> Resu
     summary.outcome = Some(Terminal { limit: limit_reached(run, &outcome), ..Terminal::of(&outcome) });
     summary.defer_denials(&run.calls());
     summary.defer_refusals(&run.refusals().await?);
+    if let Some(head) = &summary.head {
+        // The report reads git itself where this is missing.
+        summary.change = ChangeSummary::read(setting.git(), &job.base().commit, head).await.ok();
+    }
     if let Err(failure) = deliverer.conclude(run, job, &mut summary).await {
         summary.note(failure.to_string());
     }

@@ -12,6 +12,7 @@
 mod branch;
 mod briefing;
 mod builder;
+pub mod change;
 mod checking;
 mod code_review;
 mod commits;
@@ -29,6 +30,7 @@ mod pass;
 pub mod plan;
 mod progress;
 mod proving;
+pub mod report;
 pub mod revision;
 mod setting;
 mod stages;

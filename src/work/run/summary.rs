@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
+use tsify::Tsify;
 
 use super::RunJob;
+use super::change::ChangeSummary;
 use super::lore::Lesson;
 use crate::base::failure::{Exit, Reason, Result};
 use crate::base::outline::Outline;
 use crate::base::reason::APPROVED;
 use crate::base::style::Style;
 use crate::base::text::short_id;
-use crate::base::text::{clip, count, one_line, span, tail};
+use crate::base::text::{clip, count, one_line, sha256, span, tail};
 use crate::engine::checks::CheckRun;
 use crate::engine::workflow::journal::CallRecord;
 use crate::engine::workflow::{Ending, Folder};
@@ -60,6 +62,31 @@ pub struct RunSummary {
     pub stages: Vec<StageTime>,
     pub spent: Spent,
     pub follow_ups: Vec<FollowUp>,
+    /// As it was when the run last ended.
+    pub change: Option<ChangeSummary>,
+    /// The agents, in words such as `Claude Code (opus)`.
+    pub built_by: Option<String>,
+    pub reviewed_by: Option<String>,
+    /// Only for a pull request whose CI was looked at.
+    pub ci: Option<Ci>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Ci {
+    pub state: CiState,
+    /// A sentence that says more, such as which jobs failed, and whether they fail on the base too. It may be empty.
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum CiState {
+    Pending,
+    Green,
+    Red,
+    /// No job reported on the head.
+    None,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -122,7 +149,7 @@ pub struct FollowUp {
     pub lesson: Option<Lesson>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 pub enum Route {
     #[strum(serialize = "Fix now")]
@@ -330,7 +357,7 @@ impl StageTime {
         self.stage.map_or("set-up", Stage::name)
     }
 
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let cost = if self.spent.calls == 0 { String::new() } else { format!(" ({})", self.spent.cost()) };
         format!("{} {}{cost}", self.name(), span(SignedDuration::from_secs(self.spent.seconds as i64)))
     }
@@ -341,6 +368,11 @@ impl FollowUp {
         let text = one_line(text);
         let detail = detail.trim().into();
         Self { source: source.into(), text, detail, recommended, decided: None, lesson: None }
+    }
+
+    /// It stays the same while others come and go.
+    pub fn id(&self) -> String {
+        short_id(&sha256(format!("{}\n{}", self.source, self.text).as_bytes())).into()
     }
 
     pub(super) fn of_finding(source: &str, finding: &Finding) -> Self {

@@ -11,6 +11,7 @@ use crate::base::{end_time, text};
 use crate::engine::agents::{Call, CallResult, Fault, Usage};
 use crate::engine::workflow::Run;
 use crate::engine::workflow::journal::{CallRecord, Entry};
+use crate::engine::workflow::transcripts::Recorder;
 use crate::system::machine::{Command, Machine};
 
 /// All agents wait this long for one model's quota. Past it, only the calls that need that model give up.
@@ -97,7 +98,17 @@ impl Run {
 
         let at = machine.now();
         let started = machine.awake_time();
-        let outcome = self.run_agent(key, &call, command, limit).await?;
+        let mut recorder = Recorder::new(self.secrets());
+        recorder.add("Asked", &request.prompt);
+        recorder.add("Told of its last reply", correction.unwrap_or_default());
+        let outcome = match self.run_agent(key, &call, command, limit, &mut recorder).await {
+            Ok(outcome) => outcome,
+            Err(failure) => {
+                recorder.add("Cut short", &failure.to_string());
+                self.keep_transcript(recorder, &request.role).await;
+                return Err(failure);
+            }
+        };
         if let Some(shell) = shell {
             self.note_refusals(&shell.refusals(machine).await?).await?;
         }
@@ -110,7 +121,7 @@ impl Run {
         });
         let miss = reply.as_ref().err().map(|fault| Miss::of(fault, has_spent_share, machine));
         self.tell_gate(miss.as_ref(), outcome.usage);
-        self.record(CallRecord {
+        let call = CallRecord {
             key: key.clone(),
             role: request.role.clone(),
             at,
@@ -120,9 +131,20 @@ impl Run {
             reply: reply.ok(),
             fault: miss.as_ref().map(|miss| miss.cause.clone()),
             tools: outcome.tools,
-        })
-        .await?;
+        };
+        recorder.add_ending(&call);
+        // A night that waits for its quota is turned away again and again.
+        let has_worked = !call.refused || recorder.has_heard_agent();
+        self.record(call).await?;
+        if has_worked {
+            self.keep_transcript(recorder, &request.role).await;
+        }
         Ok(miss)
+    }
+
+    /// A reply is paid for, so the work goes on even if its transcript cannot be written.
+    async fn keep_transcript(&self, recorder: Recorder, role: &str) {
+        let _ = recorder.save(self.machine(), self.folder(), role).await;
     }
 
     /// Journals its cost as that grows: neither a time-out, a stop nor a kill makes it free. A call that
@@ -133,6 +155,7 @@ impl Run {
         call: &Call<'_>,
         command: Command,
         limit: SignedDuration,
+        recorder: &mut Recorder,
     ) -> Result<CallResult> {
         let machine = self.machine();
         let mut meter = self.agents().meter(call);
@@ -140,6 +163,7 @@ impl Run {
         let (report, mut readings) = futures_channel::mpsc::unbounded();
         let exec = async {
             let mut is_enough = |line: &str| {
+                recorder.read(line);
                 let before = meter.usd();
                 let is_enough = meter.read(line, machine.now());
                 if let Some(usd) = meter.usd().filter(|usd| Some(*usd) != before) {
@@ -165,6 +189,7 @@ impl Run {
         }
         journalled?;
         let output = output?;
+        recorder.add_log(&output.stderr);
         let mut outcome = self.agents().outcome(call.request, &output, machine.now());
         let has_total = outcome.usd.is_some_and(|usd| usd > 0.0);
         if !has_total {

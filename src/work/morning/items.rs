@@ -1,0 +1,240 @@
+//! Each item as it stands now: what its run left, and what git and the person have made of that since.
+
+use super::Reported;
+use crate::base::failure::{Failure, Result};
+use crate::base::text::one_line;
+use crate::engine::workflow::screenshots::{self, Image};
+use crate::engine::workflow::{Folder, Liveness, transcripts};
+use crate::system::git::{Git, Patch};
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::work::branches::lineage::{self, HoldReasons, Lineage};
+use crate::work::branches::{self, BranchFate, DeliveredBranch};
+use crate::work::run::RunSummary;
+use crate::work::run::change::ChangeSummary;
+use crate::work::run::report::{ItemReport, Standing};
+
+/// What has become of a repository's delivered branches, read once for any number of items.
+pub struct Deliveries<'a> {
+    machine: &'a dyn Machine,
+    repository: &'a Repository,
+    fates: Vec<(DeliveredBranch, BranchFate)>,
+    hold_reasons: HoldReasons,
+    lineages: Vec<Lineage>,
+}
+
+impl<'a> Deliveries<'a> {
+    pub async fn read(machine: &'a dyn Machine, repository: &'a Repository) -> Result<Self> {
+        let fates = branches::fates(machine, repository).await?;
+        let hold_reasons = lineage::hold_reasons(machine, repository, &fates).await?;
+        let lineages = lineage::all(machine, repository).await?;
+        Ok(Self { machine, repository, fates, hold_reasons, lineages })
+    }
+
+    /// The items of these runs, and every other that waits for a merge. Those to merge come first, each after what it
+    /// is built on, and otherwise in the order of `preferred`, which has keys.
+    pub async fn items(&self, runs: &[Reported], preferred: &[&str]) -> Result<Vec<ItemReport>> {
+        let mut items = Vec::new();
+        for delivered in self.waiting().filter(|own| !runs.iter().any(|run| run.folder.id == own.run)) {
+            if let Some(run) = Reported::load(self.machine, Folder::of(self.repository, &delivered.run)).await? {
+                items.push(self.item(&run).await?);
+            }
+        }
+        for run in runs {
+            items.push(self.item(run).await?);
+        }
+        Ok(in_order(items, preferred))
+    }
+
+    /// The newest run of the item with this key, branch, title or pull request, or else the run with this id.
+    pub async fn find(&self, typed: &str, recent: &[Reported]) -> Result<ItemReport> {
+        let typed = typed.trim();
+        let is_named = |summary: &RunSummary| {
+            let number = summary.url.as_deref().and_then(|url| url.rsplit('/').next());
+            let names = [&summary.key, &summary.branch, &summary.title];
+            names.iter().any(|name| name.to_lowercase() == typed.to_lowercase())
+                || summary.url.as_deref() == Some(typed)
+                || number == Some(typed.trim_start_matches('#'))
+        };
+        let has_part = |summary: &RunSummary| summary.title.to_lowercase().contains(&typed.to_lowercase());
+        let newest_first = || recent.iter().rev().filter(|_| !typed.is_empty());
+        if let Some(run) = newest_first().find(|run| is_named(&run.summary) || run.folder.id == typed) {
+            return self.item(run).await;
+        }
+        let mut alike: Vec<&Reported> = Vec::new();
+        for run in newest_first().filter(|run| has_part(&run.summary)) {
+            if !alike.iter().any(|known| known.summary.key == run.summary.key) {
+                alike.push(run);
+            }
+        }
+        let typed = one_line(typed);
+        match alike[..] {
+            [run] => self.item(run).await,
+            [] => Err(Failure::usage(format!("No work on \"{typed}\" is known here."))
+                .hint("`thirdshift report` lists the items.")),
+            _ => {
+                let keys: Vec<&str> = alike.iter().map(|run| run.summary.key.as_str()).collect();
+                Err(Failure::usage(format!("\"{typed}\" could be any of {}.", keys.join(", "))))
+            }
+        }
+    }
+
+    pub async fn item(&self, run: &Reported) -> Result<ItemReport> {
+        let machine = self.machine;
+        let mut item = ItemReport::of(&run.summary);
+        self.add_standing(&mut item, run);
+        if let Some(delivered) = self.waiting().find(|own| own.run == item.run) {
+            self.follow_branch(&mut item, delivered).await?;
+        }
+        let is_known = run.summary.change.as_ref().map(|change| &change.head) == item.head.as_ref();
+        if !is_known && let (Some(base), Some(head)) = (&item.base, &item.head) {
+            // Git may have dropped the commits of a branch that is long gone.
+            let change = ChangeSummary::read(self.git(), base, head).await.unwrap_or_default();
+            item.changes = change.commits;
+            item.files = change.files;
+        }
+        let reviewed = run.summary.review.as_ref().map_or("", |review| &review.fingerprint);
+        item.screenshots = screenshots::list(machine, &run.folder, reviewed).await?;
+        item.transcripts = transcripts::list(machine, &run.folder).await?;
+        Ok(item)
+    }
+
+    /// Why the run's branch must be neither merged nor built on, if that is so.
+    pub fn hold(&self, summary: &RunSummary) -> Option<String> {
+        match self.waiting().find(|own| own.run == summary.id) {
+            Some(delivered) => self.hold_reasons.get(&delivered.branch)?.hold(true),
+            None if summary.is_delivered() => None,
+            None => self.hold_reasons.get(&summary.branch)?.hold(false),
+        }
+    }
+
+    /// Whether the run's branch waits for a merge, and a person has changed it since its review.
+    pub fn is_changed(&self, summary: &RunSummary) -> bool {
+        self.waiting().any(|own| own.run == summary.id && own.seen.moved_to.is_some())
+    }
+
+    fn add_standing(&self, item: &mut ItemReport, run: &Reported) {
+        let delivery = self.fates.iter().find(|(delivered, _)| delivered.key == item.key);
+        let is_unshipped = self.lineages.iter().any(|own| own.key == item.key && !own.has_shipped());
+        match delivery {
+            _ if run.standing == Liveness::Running => {
+                item.standing = Standing::Running;
+                item.cause = run.state.doing(self.machine);
+            }
+            Some((delivered, _)) if delivered.run != item.run && item.standing == Standing::ToMerge => {
+                item.standing = Standing::Replaced;
+            }
+            Some((delivered, BranchFate::Merged(_))) if delivered.run == item.run => item.standing = Standing::Merged,
+            Some((delivered, BranchFate::Dropped)) if delivered.run == item.run => {
+                item.standing = Standing::Rejected;
+                item.cause = delivered.why_dropped().into();
+            }
+            _ if run.summary.outcome.is_none() => {
+                item.cause = "It was cut short.".into();
+                item.way_on = Some(format!("thirdshift {} --resume {}", run.state.kind.name(), item.run));
+            }
+            // Both shipping and more work remove the delivery.
+            None if item.standing == Standing::ToMerge => {
+                item.standing = if is_unshipped { Standing::Replaced } else { Standing::Merged };
+            }
+            _ => {}
+        }
+        if let Some(why) = self.hold(&run.summary) {
+            item.standing = Standing::Held;
+            item.cause = why;
+            item.way_on = None;
+        }
+    }
+
+    /// A restack or a person may have moved or renamed the branch since its run.
+    async fn follow_branch(&self, item: &mut ItemReport, delivered: &DeliveredBranch) -> Result<()> {
+        let git = self.git();
+        item.branch = delivered.branch.clone();
+        item.into = delivered.into.clone();
+        item.head = Some(delivered.tip().into());
+        item.base = Some(delivered.base.clone());
+        if !delivered.resolved.is_empty() {
+            item.flags.push(resolved_conflict(&delivered.resolved));
+        }
+        if delivered.seen.moved_to.is_some() {
+            item.flags.push(branches::CHANGED.into());
+            // They may have rebased it, and the base's new commits are no part of the item.
+            if let Ok(Some(base)) = git.merge_base(delivered.tip(), &[&delivered.base, &delivered.into]).await {
+                item.base = Some(base.into());
+            }
+        }
+        if self.waiting().nth(1).is_some() {
+            let ground = delivered.ground.as_ref().unwrap_or(&delivered.into);
+            let beneath = lineage::beneath(git, &self.lineages, delivered, ground).await.unwrap_or_default();
+            let unmerged = beneath.iter().filter(|(other, _)| self.waiting().any(|own| own.key == other.key));
+            item.on_top_of = unmerged.map(|(other, _)| other.title.clone()).collect();
+        }
+        Ok(())
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = &DeliveredBranch> {
+        self.fates.iter().filter(|(_, fate)| *fate == BranchFate::Waiting).map(|(delivered, _)| delivered)
+    }
+
+    fn git(&self) -> Git<'a> {
+        Git::new(self.machine, &self.repository.root)
+    }
+}
+
+fn resolved_conflict(files: &[String]) -> String {
+    let files = crate::base::text::first_few(files.iter().cloned()).join(", ");
+    format!("An agent resolved its conflict in {files}, and that was checked and reviewed")
+}
+
+/// Each item comes with all that is beneath it in `on_top_of`, and leaves with only what is directly beneath it.
+fn in_order(mut items: Vec<ItemReport>, preferred: &[&str]) -> Vec<ItemReport> {
+    items.sort_by_key(|item| (item.standing as u8, preferred.iter().position(|key| *key == item.key)));
+    let mut ordered: Vec<ItemReport> = Vec::new();
+    while !items.is_empty() {
+        let is_unplaced =
+            |title: &String| items.iter().any(|it| it.standing == Standing::ToMerge && it.title == *title);
+        let is_next = |item: &ItemReport| item.standing == Standing::ToMerge && !item.on_top_of.iter().any(is_unplaced);
+        // After reworks two branches can each hold a head of the other, and neither would come first.
+        let next = items.iter().position(is_next).unwrap_or(0);
+        ordered.push(items.remove(next));
+    }
+    for at in (0..ordered.len()).rev() {
+        let (earlier, rest) = ordered.split_at_mut(at);
+        let own = &mut rest[0].on_top_of;
+        let beneath = earlier.iter().filter(|other| own.contains(&other.title));
+        let further_down: Vec<&String> = beneath.flat_map(|other| &other.on_top_of).collect();
+        own.retain(|title| !further_down.contains(&title));
+    }
+    ordered
+}
+
+/// The item's own change as a unified diff, without the work that it is built on. Empty if it has no branch yet.
+pub async fn diff(machine: &dyn Machine, repository: &Repository, item: &ItemReport) -> Result<String> {
+    let (Some(base), Some(head)) = (&item.base, &item.head) else { return Ok(String::new()) };
+    let git = Git::new(machine, &repository.root);
+    if git.resolve(head).await?.is_none() {
+        return Err(Failure::usage(format!("Git no longer has the commits of \"{}\".", item.title)));
+    }
+    let patch = git.diff(Patch::between(base, head)).await?;
+    Ok(if patch.is_empty() { patch } else { patch + "\n" })
+}
+
+/// `name` is that of one of the item's [`ItemReport::transcripts`].
+pub async fn transcript(
+    machine: &dyn Machine,
+    repository: &Repository,
+    item: &ItemReport,
+    name: &str,
+) -> Result<String> {
+    transcripts::read(machine, &Folder::of(repository, &item.run), name).await
+}
+
+/// `name` is that of one of the item's [`ItemReport::screenshots`].
+pub async fn screenshot(
+    machine: &dyn Machine,
+    repository: &Repository,
+    item: &ItemReport,
+    name: &str,
+) -> Result<Image> {
+    screenshots::read(machine, &Folder::of(repository, &item.run), name).await
+}
