@@ -4,6 +4,8 @@ import path from "node:path";
 import { ask, cache, run } from "./tools.mjs";
 
 const hosts = { "@anthropic-ai/claude-code": "2.1.358", "opencode-ai": "1.19.5" };
+/** Its program is named `opencode` too, so it has a prefix of its own and is not on the tests' PATH. */
+const opencode2 = { "@opencode/cli": "2.2.5" };
 const fromConda = { gh: "2.102.0", actionlint: "1.7.12", uv: "0.12.21", postgres: "18.6" };
 /** The oldest that `doctor` accepts. */
 const oldestGit = "2.30.2";
@@ -26,6 +28,8 @@ const fromSystem = {
 };
 
 const hostsPrefix = path.join(cache, "hosts");
+const opencode2Prefix = path.join(cache, "opencode-2");
+export const opencode2Program = path.join(opencode2Prefix, "node_modules/.bin/opencode");
 /** @param {keyof typeof fromConda} program */
 export const condaPrefix = (program) => path.join(cache, `${program}-${fromConda[program]}`);
 
@@ -38,15 +42,24 @@ export const pinnedFolders = [
 ];
 
 export function useHosts() {
+  install(hostsPrefix, hosts);
+  install(opencode2Prefix, opencode2);
+}
+
+/** @param {string} prefix @param {Record<string, string>} packages */
+function install(prefix, packages) {
   // npm notes what it installed last, so an interrupted install does not count.
-  const record = path.join(hostsPrefix, "node_modules/.package-lock.json");
+  const record = path.join(prefix, "node_modules/.package-lock.json");
   const installed = fs.existsSync(record) ? JSON.parse(fs.readFileSync(record, "utf8")).packages : {};
-  if (Object.entries(hosts).every(([name, version]) => installed[`node_modules/${name}`]?.version === version)) return;
-  fs.mkdirSync(hostsPrefix, { recursive: true });
+  const isInPlace = Object.entries(packages).every(([name, version]) => {
+    return installed[`node_modules/${name}`]?.version === version;
+  });
+  if (isInPlace) return;
+  fs.mkdirSync(prefix, { recursive: true });
   // Each host's install script puts its binary in place.
-  const allowScripts = Object.fromEntries(Object.keys(hosts).map((name) => [name, true]));
-  fs.writeFileSync(path.join(hostsPrefix, "package.json"), JSON.stringify({ dependencies: hosts, allowScripts }));
-  run("npm", ["install", "--no-audit", "--no-fund"], { cwd: hostsPrefix });
+  const allowScripts = Object.fromEntries(Object.keys(packages).map((name) => [name, true]));
+  fs.writeFileSync(path.join(prefix, "package.json"), JSON.stringify({ dependencies: packages, allowScripts }));
+  run("npm", ["install", "--no-audit", "--no-fund"], { cwd: prefix });
 }
 
 /**

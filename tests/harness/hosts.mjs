@@ -1,5 +1,6 @@
 // Each host, as people run it. A scenario is written once, and loops over `hosts` with `sandbox(t, { host })`.
 import { toolCall } from "./model.mjs";
+import { installOpencode2 } from "./opencode-2.mjs";
 import { choose } from "./terminal.mjs";
 
 const claudeWithKey = {
@@ -57,7 +58,17 @@ const opencode1 = {
   allowEdit: async () => {},
 };
 
-export { claudeOnTeamPlan, claudeWithKey, opencode1 };
+const opencode2 = {
+  ...opencode1,
+  name: "opencode 2",
+  /** Makes it the sandbox's `opencode`, in place of version 1. */
+  install: installOpencode2,
+  shell: (command) => toolCall("shell", { command }),
+  read: (path) => toolCall("read", { path }),
+  write: (path, content) => toolCall("write", { path, content }),
+};
+
+export { claudeOnTeamPlan, claudeWithKey, opencode1, opencode2 };
 export const hosts = [claudeWithKey, claudeOnTeamPlan, opencode1];
 
 /** The hosts whose agents this back end plays. */

@@ -75,7 +75,8 @@ async function serve(model, incoming, response) {
 
 const title = '{"title":"A title"}';
 const asksForTitle = ({ tools, system }) =>
-  tools.length === 0 && /title generator|(generate|naming|write)\b[^.]{0,80}\b(title|coding session)/i.test(system);
+  tools.length === 0 &&
+  /title generator|You name conversations|(generate|naming|write)\b[^.]{0,80}\b(title|coding session)/i.test(system);
 
 const blocksOf = (content = []) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
 const textOf = (content) =>

@@ -106,6 +106,12 @@ function session(api, id) {
       const parts = (await self.messages()).flatMap(({ parts }) => parts);
       return parts.flatMap(({ type, synthetic, text }) => (type === "text" && !synthetic ? text : [])).join("\n");
     },
+    /** The agent and the model that its last message went to. */
+    async speaker() {
+      const { agent, model } = (await self.messages()).findLast(({ info }) => info.role === "user").info;
+      return { agent, model: model.modelID };
+    },
+    isRetrying: async () => (await api.get("/session/status"))[id]?.type === "retry",
     isIdle: async () => !(await api.get("/session/status"))[id],
     idle: () => waitFor(self.isIdle, `session ${id} to be idle`),
   };
@@ -113,7 +119,7 @@ function session(api, id) {
 }
 
 /** With port 0, opencode tries its well-known port first. */
-async function freePort() {
+export async function freePort() {
   const server = net.createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();

@@ -88,7 +88,7 @@ export async function sandbox(t, { host, script, from, files, env, walls = false
   box.write({ ".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n" }, home);
   box.configureUser({});
   box.project("project", { from, files });
-  return Object.assign(box, { claude: claude(box), opencode: opencode(box) });
+  return Object.assign(box, { claude: claude(box), opencode: await (host?.install ?? opencode)(box) });
 }
 
 /** Nothing of the developer's gets through but PATH, so no real key, proxy or config can. */
