@@ -108,7 +108,7 @@ fn unsaved_edits_outlast_a_change_on_disk_and_combine_with_it() {
     assert!(workspace.unsaved()[0].is_overtaken);
     assert_eq!(titles(&workspace, CardState::Ready), ["Mine", "B"]);
 
-    assert_eq!(workspace.combine(FILE), 0);
+    workspace.combine(FILE, &[]);
     assert_eq!(titles(&workspace, CardState::Ready), ["Mine", "Theirs"]);
     assert!(workspace.save_request(FILE).unwrap().base.contains("Theirs"));
     workspace.discard(FILE);
@@ -122,18 +122,9 @@ fn new_line_endings_on_disk_are_no_conflict_and_stay() {
     let mut workspace = features(&text);
     retype(&mut workspace, "### A", "### Mine");
     workspace.follow(snapshot(&[(FILE, &from_windows(&text))]));
-    assert_eq!(workspace.combine(FILE), 0);
+    assert!(workspace.clashes(FILE, &[]).is_empty());
+    workspace.combine(FILE, &[]);
     assert_eq!(workspace.text(FILE).unwrap(), from_windows(&text.replace("### A", "### Mine")));
-}
-
-#[test]
-fn changes_to_the_same_line_are_both_kept_and_reported() {
-    let mut workspace = features(&entry("A", &[]));
-    retype(&mut workspace, "About", "Mine about");
-    workspace.follow(snapshot(&[(FILE, &entry("A", &[]).replace("About", "Theirs about"))]));
-    assert_eq!(workspace.combine(FILE), 1);
-    assert!(["Mine about", "Theirs about"].iter().all(|words| workspace.text(FILE).unwrap().contains(words)));
-    assert!(workspace.scene().problems(None, 9)[0].problem.contains("conflict"));
 }
 
 #[test]

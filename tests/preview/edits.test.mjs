@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { address } from "./browser.mjs";
-import { visit } from "./support.mjs";
+import { eventually, visit } from "./support.mjs";
 
 const [features, bugs] = [".claude/FEATURES.md", ".claude/BUGS.md"];
 const entries = (...titles) => titles.map((title) => `### ${title}\n\nAbout it.\n\n**Requires:** none.\n`).join("\n");
@@ -90,4 +90,52 @@ test("Ctrl-S saves from the dashboard's tabs too", async (t) => {
   await page.getByRole("region", { name: "Runs" }).waitFor();
   await save();
   assert.equal(box.read(features), entries("Mine", "🌙 B", "C"));
+});
+
+test("an edit of the last line combines with an add, and undo then leaves the file as it is on disk", async (t) => {
+  const files = { [features]: entries("A", "B").trimEnd() };
+  const { box, page, button, line, undo, save } = await editing(t, { files });
+  await page.locator(".cm-content").press("Control+End");
+  await page.keyboard.insertText("\n**External:** rain.");
+  assert.equal((await box.cli(["add", "feature", "Added"])).code, 0);
+  const added = box.read(features);
+  await button("Combine both").click();
+  await line("Added").waitFor();
+  await undo();
+  await eventually(() => page.locator(".cm-line").allTextContents(), added.split("\n"));
+  await page.keyboard.press("Control+Shift+z");
+  await save();
+  assert.equal(box.read(features), added.replace("none.\n\n### Added", "none.\n**External:** rain.\n\n### Added"));
+});
+
+test("where both changed the same words the person chooses, and no marker is shown or saved", async (t) => {
+  const { box, page, button, retype, save, isAccessible } = await editing(t, { expected: /422/ });
+  await retype("About it.", "My words.");
+  box.write({ [features]: entries("A", "🌙 B", "C", "New").replace("About it.", "Their words.") });
+  await button("Combine both").click();
+  await page.getByRole("figure", { name: "On disk" }).getByText("Their words.").waitFor();
+  await isAccessible("a clash");
+  await button("Keep both").click();
+  await save();
+  const combined = entries("A", "🌙 B", "C", "New").replace("About it.", "My words.\nTheir words.");
+  assert.equal(box.read(features), combined);
+
+  await retype("My words.", "<<<<<<< HEAD");
+  await save();
+  await page.getByText("line 3 is a conflict marker").waitFor();
+  assert.equal(box.read(features), combined);
+});
+
+test("a save of two files says which was written, and a shipped entry's breakout can be saved", async (t) => {
+  const plan = ".claude/features/a.md";
+  const files = { [features]: entries("[A](features/a.md)", "B"), [plan]: "The plan.\n" };
+  const { box, page, button, retype } = await editing(t, { files, expected: /409/ });
+  await retype("### B", "### Mine");
+  await page.getByLabel("File", { exact: true }).selectOption("features/a.md");
+  await retype("The plan.", "A better plan.");
+  assert.equal((await box.cli(["ship", "A"])).code, 0);
+  await page.getByLabel("File", { exact: true }).getByText("FEATURES_HISTORY.md").waitFor({ state: "attached" });
+  await button("Save 2 files").click();
+  await page.getByText("Saved features/a.md. FEATURES.md changed on disk since you began").waitFor();
+  assert.equal(box.read(plan), "A better plan.\n");
 });

@@ -1,3 +1,4 @@
+mod combining;
 mod editing;
 mod markdown;
 mod picked;

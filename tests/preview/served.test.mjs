@@ -22,7 +22,7 @@ test("a save is refused if the file changed underneath, and both changes can be 
   const theirs = before.replace("## Open", "## Theirs");
   await page.route("**/save", (route) => route.continue(box.write({ [bugs]: theirs })), { times: 1 });
   await button("Save").click();
-  await page.getByText("BUGS.md changed on disk since you began. Nothing was saved.").waitFor();
+  await page.getByText("BUGS.md changed on disk since you began, so it was not saved.").waitFor();
   await page.getByText("changed on disk while you edited it").waitFor();
   assert.equal(box.read(bugs), theirs);
   assert.equal(await download("Download mine"), mine(before));

@@ -161,6 +161,29 @@ fn a_save_needs_an_unchanged_file_of_the_backlog() {
 }
 
 #[test]
+fn conflict_markers_are_never_saved_unless_they_are_quoted_as_code() {
+    let world = world();
+    let markers = "<<<<<<< yours\na\n=======\nb\n>>>>>>> on disk\n";
+    for (path, base) in [("FEATURES.md", INDEX), ("features/a.md", "old")] {
+        let save =
+            |text: String| world.post(&FROM_PAGE, &json!({ "path": path, "base": base, "text": text }).to_string()).0;
+        assert_eq!(save(format!("{base}\n\n{markers}")), 422);
+        assert_eq!(world.machine.text(&format!("/app/.claude/{path}")).unwrap(), base);
+        assert_eq!(save(format!("{base}\n\n```\n{markers}```\n")), 200);
+    }
+}
+
+#[test]
+fn a_breakout_is_still_followed_and_saved_once_its_entry_has_shipped() {
+    let world = world();
+    world.changes(0);
+    assert_eq!(world.machine.cli("/app", &["ship", "A"]).0, Exit::Done);
+    assert_eq!(world.changes(1)["snapshot"]["files"]["features/a.md"], "old");
+    assert_eq!(world.save("features/a.md", "old"), 200);
+    assert_eq!(world.machine.text("/app/.claude/features/a.md").unwrap(), "new");
+}
+
+#[test]
 fn a_change_is_seen_even_within_one_tick_of_the_file_clock() {
     let world = world();
     assert_eq!((world.changes(0)["revision"].clone(), world.changes(1)), (json!(1), Value::Null));

@@ -20,7 +20,7 @@ fn the_board_holds_what_ready_reports() {
             machine.put(&format!("/app/{path}"), text.as_str().unwrap());
         }
         let report: Value = serde_json::from_str(&machine.cli("/app", &["ready", "--json"]).1).unwrap();
-        let read = async { Snapshot::read(&machine, &BacklogDir::require(&machine, "/app").await?).await };
+        let read = async { Snapshot::read(&machine, &BacklogDir::require(&machine, "/app").await?, &[]).await };
         let workspace = Workspace::new(machine.run(read).unwrap());
         let groups = [
             ("ready", CardState::Ready),

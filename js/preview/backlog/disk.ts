@@ -12,6 +12,10 @@ export const unreadable = signal<string | undefined>(undefined);
 export const refused = signal<string[]>([]);
 export const canSave = computed(() => isServed.value && isConnected.value);
 
+export function forgetRefusal(path: string): void {
+  refused.value = refused.value.filter((other) => other !== path);
+}
+
 let known = 0;
 let queue: Promise<void> = Promise.resolve();
 
@@ -54,8 +58,10 @@ export function saveAll(): Promise<void> {
     const refusals = new Map<string, string>();
     for (const path of paths) await save(path).catch((error) => refusals.set(path, messageOf(error)));
     refused.value = [...refusals.keys()];
-    if (refusals.size > 0) tell([...refusals.values()].join(" "), true);
-    else if (paths.length > 0) tell(`Saved ${paths.length === 1 ? paths[0] : count(paths.length, "file")}.`);
+    const saved = paths.filter((path) => !refusals.has(path));
+    const news = [...refusals.values()];
+    if (saved.length > 0) news.unshift(`Saved ${saved.length === 1 ? saved[0] : count(saved.length, "file")}.`);
+    if (news.length > 0) tell(news.join(" "), refusals.size > 0);
     await catchUp();
   });
 }

@@ -6,9 +6,10 @@ import { Icon } from "../icons.js";
 import { tell } from "../notices.js";
 import { Banner, count, IconButton } from "../parts.js";
 import { closePanel } from "./card.js";
-import { canSave, download, refused, saveAll } from "./disk.js";
+import { canSave, forgetRefusal, refused, saveAll } from "./disk.js";
+import { DownloadMine, Overtaken } from "./overtaken.js";
 import { Problems } from "./problems.js";
-import { asTyped, editing, openEditor, rewrite, rewritten, tally, unsaved, workspace } from "./store.js";
+import { asTyped, combine, editing, openEditor, rewrite, rewritten, tally, unsaved, workspace } from "./store.js";
 import { TextEditor } from "./text-editor.js";
 
 /** How many problems are listed. The editor marks more. */
@@ -46,7 +47,7 @@ export function Editor(): JSX.Element {
           {options}
         </select>
         {status && (
-          <button type="button" class="button quiet" onClick={() => discard(path)}>
+          <button type="button" class="button quiet" onClick={() => discard(status)}>
             Discard
           </button>
         )}
@@ -55,7 +56,7 @@ export function Editor(): JSX.Element {
         </button>
         <IconButton icon="close" label="Close the editor" onClick={closePanel} />
       </header>
-      {status?.isOvertaken && <Overtaken status={status} />}
+      {status?.isOvertaken && <Overtaken key={path} status={status} />}
       {status && !status.isOvertaken && refused.value.includes(path) && (
         <Banner>
           <b>{path} was not saved.</b> Your edits are still here.
@@ -74,44 +75,11 @@ export function Editor(): JSX.Element {
   );
 }
 
-/** In two steps, so that undo brings back the edits and keeps what the disk has changed. */
-function discard(path: string): void {
-  rewrite((core) => core.revert(path));
-  rewrite((core) => core.discard(path), false);
-  refused.value = refused.value.filter((other) => other !== path);
-}
-
-function DownloadMine({ path }: { path: string }): JSX.Element {
-  return (
-    <button type="button" class="button small" onClick={() => download(path)}>
-      Download mine
-    </button>
-  );
-}
-
-function Overtaken({ status: { path, isDeleted } }: { status: BacklogFileStatus }): JSX.Element {
-  const combine = (): void => {
-    const clashes = rewrite((core) => core.combine(path), false);
-    refused.value = refused.value.filter((other) => other !== path);
-    if (clashes === 0) tell("Both sets of changes are in the editor. Save when you are ready.");
-    else tell(`You both changed the same lines in ${count(clashes, "place")}. Settle the conflict markers.`, true);
-  };
-  return (
-    <Banner>
-      <b>
-        {isDeleted ? `${path} is no longer in the backlog on disk.` : `${path} changed on disk while you edited it.`}
-      </b>{" "}
-      Your edits are still here, and saving will not overwrite it.
-      <div class="actions">
-        {!isDeleted && (
-          <button type="button" class="button small" onClick={combine}>
-            Combine both
-          </button>
-        )}
-        <DownloadMine path={path} />
-      </div>
-    </Banner>
-  );
+/** It combines first, so that undo brings back the edits and keeps what the disk has changed. */
+function discard({ path, isOvertaken }: BacklogFileStatus): void {
+  if (isOvertaken) combine(path, []);
+  rewrite((core) => core.discard(path));
+  forgetRefusal(path);
 }
 
 function Findings(): JSX.Element {

@@ -1,6 +1,6 @@
 // The backlog's state. The core holds it; this tells the views when to ask again.
 import { batch, computed, signal } from "@preact/signals";
-import type { BacklogFilter, BacklogWorkspace, EditorChange } from "../../generated/core.js";
+import type { BacklogFilter, BacklogWorkspace, ClashChoice, EditorChange } from "../../generated/core.js";
 import { select } from "../route.js";
 
 /** How long the board and graph wait after a key, so that they neither flicker nor delay the diagnostics. */
@@ -14,7 +14,7 @@ export const filter = signal<BacklogFilter>({ words: "", kinds: [] });
 /** The file in the editor, and the place to show in it. */
 export const editing = signal<{ path: string; line?: number; column?: number } | undefined>(undefined);
 /** Is replaced when text changes other than by typing. Undo takes back the user's changes, but not the disk's. */
-export const rewritten = signal({ isUndoable: false });
+export const rewritten = signal<{ isUndoable: boolean; combined?: string }>({ isUndoable: false });
 /** Counts the backlogs that were opened. Editors' histories belong to one of them. */
 export const opened = signal(0);
 
@@ -61,6 +61,14 @@ export function rewrite<T>(act: (workspace: BacklogWorkspace) => T, isUndoable =
   return batch(() => {
     rewritten.value = { isUndoable };
     return change(act);
+  });
+}
+
+/** Brings the disk's changes into a file's edits. From then on, undo leads back to the file on disk. */
+export function combine(path: string, choices: ClashChoice[]): void {
+  batch(() => {
+    rewritten.value = { isUndoable: true, combined: path };
+    change((core) => core.combine(path, choices));
   });
 }
 

@@ -22,8 +22,11 @@ const nonce = EditorView.cspNonce.of(document.querySelector<HTMLElement>("style[
 const states = new Map<string, EditorState>();
 opened.subscribe(() => states.clear());
 // Files out of sight too, or undo would later take the disk's changes for part of the user's.
-rewritten.subscribe(() => {
-  for (const [path, state] of states) states.set(path, catchUp(path, state)[0]?.state ?? state);
+rewritten.subscribe(({ combined }) => {
+  for (const [path, state] of states) {
+    const caughtUp = catchUp(path, state)[0]?.state ?? state;
+    states.set(path, path === combined ? withHistoryFromDisk(path, caughtUp) : caughtUp);
+  }
 });
 
 export class TextEditor {
@@ -34,7 +37,11 @@ export class TextEditor {
   constructor(parent: HTMLElement) {
     this.view = new EditorView({ parent, extensions: nonce, dispatchTransactions: (all) => this.accept(all) });
     // At once: a key pressed before the next drawing would carry positions in the old text.
-    this.stopFollowing = rewritten.subscribe(() => this.path !== undefined && this.show(this.path));
+    this.stopFollowing = rewritten.subscribe(({ combined }) => {
+      if (this.path === undefined) return;
+      if (this.path === combined) this.view.setState(states.get(combined) ?? this.view.state);
+      this.show(this.path);
+    });
   }
 
   /** Shows a file as the core now has it. */
@@ -123,6 +130,12 @@ function linksFor(path: string, context: CompletionContext): CompletionResult | 
   const found = workspace().completions(path, context.pos, typed.text.slice(1));
   const options = found.map(({ title, state, link }) => ({ label: title, detail: stateNames[state], apply: link }));
   return { from: typed.from, options, filter: false };
+}
+
+/** The same text and cursor, as one edit of the file on disk. Older steps would no longer fit the text around them. */
+function withHistoryFromDisk(path: string, state: EditorState): EditorState {
+  const onDisk = stateFor(path, workspace().diskText(path) ?? "");
+  return (catchUp(path, onDisk)[0]?.state ?? onDisk).update({ selection: state.selection }).state;
 }
 
 /** What brings `state` up to the core's text, if anything. */

@@ -43,12 +43,7 @@ impl BacklogDir {
     }
 
     /// Listing each folder once tells which files exist and which are links, at no cost for each file.
-    pub(super) async fn read_pages(
-        &self,
-        machine: &dyn Machine,
-        sources: &mut Sources,
-        pages: Vec<String>,
-    ) -> Result<()> {
+    pub async fn read_pages(&self, machine: &dyn Machine, sources: &mut Sources, pages: Vec<String>) -> Result<()> {
         if pages.is_empty() {
             return Ok(());
         }

@@ -6,6 +6,7 @@
 mod accents;
 mod body;
 mod checks;
+mod combine;
 mod diagnostic;
 mod document;
 mod edit;
@@ -28,6 +29,7 @@ mod units;
 mod unwrap;
 
 pub use self::accents::folded;
+pub use self::combine::{Clash, ClashChoice, ClashSide, Combined, Versions, combine, first_conflict_marker};
 pub use self::diagnostic::{Code, Diagnostic, Repair, Severity};
 pub use self::document::{Document, Entry, Index, Kind, Section, Slice};
 pub use self::edit::{Addition, Edit, Gates, Graduation, Request, Scaffold, Shipment, Subject};

@@ -73,7 +73,7 @@ impl Command {
 async fn export(context: &Context, folder: &BacklogDir, path: &str) -> Result<Exit> {
     let machine = &*context.machine;
     let snapshot =
-        Snapshot { delivered: deliveries(machine, &folder.root).await?, ..Snapshot::read(machine, folder).await? };
+        Snapshot { delivered: deliveries(machine, &folder.root).await?, ..Snapshot::read(machine, folder, &[]).await? };
     let mut held = text::count(snapshot.files.len(), "backlog file");
     let outside: Vec<&str> = snapshot.files.keys().filter_map(|file| file.strip_prefix("../")).collect();
     if !outside.is_empty() {

@@ -128,17 +128,25 @@ pub(super) fn shown(text: &str) -> String {
     without_bom(text).replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// The lines to replace in `before` to get `after`. The cursor and the undo history of all others stay in place.
+/// What to replace in `before` to get `after`. The cursor and the undo history of all else stay in place.
 pub(super) fn difference(before: &str, after: &str) -> Vec<EditorChange> {
-    let diff = similar::TextDiff::from_lines(before, after);
+    let old_lines: Vec<&str> = before.split_inclusive('\n').collect();
+    let new_lines: Vec<&str> = after.split_inclusive('\n').collect();
     let mut changes = Vec::new();
     let mut to = 0;
-    for (tag, old, new) in diff.ops().iter().map(similar::DiffOp::as_tag_tuple) {
+    for operation in similar::capture_diff_slices(similar::Algorithm::Myers, &old_lines, &new_lines) {
+        let old = old_lines[operation.old_range()].concat();
         let from = to;
-        to += old.filter_map(|line| diff.old_slice(line)).flat_map(str::encode_utf16).count();
-        if tag != similar::DiffTag::Equal {
-            changes.push(EditorChange { from, to, insert: new.filter_map(|line| diff.new_slice(line)).collect() });
+        to += old.encode_utf16().count();
+        if operation.tag() == similar::DiffTag::Equal {
+            continue;
         }
+        let new = new_lines[operation.new_range()].concat();
+        changes.push(match new.strip_prefix(&old) {
+            // A last line that only gained its line ending is still the line that the person typed.
+            Some(added) => EditorChange { from: to, to, insert: added.into() },
+            None => EditorChange { from, to, insert: new },
+        });
     }
     changes
 }

@@ -34,7 +34,8 @@ pub type Deliveries = BTreeMap<String, String>;
 
 impl Snapshot {
     /// What `ready` reads, and the histories: any edit may add a link that only they explain.
-    pub async fn read(machine: &dyn Machine, folder: &BacklogDir) -> Result<Self> {
+    /// The breakouts `kept` are read even if no open entry links to them.
+    pub async fn read(machine: &dyn Machine, folder: &BacklogDir, kept: &[String]) -> Result<Self> {
         let real_root = machine.real_path(&folder.root).await?;
         let real_dir = machine.real_path(&folder.dir).await?;
         for name in top_files() {
@@ -47,7 +48,9 @@ impl Snapshot {
                 )));
             }
         }
-        let sources = folder.load(machine).await?.sources;
+        let mut sources = folder.load(machine).await?.sources;
+        let unlinked = kept.iter().filter(|path| sources.text(path).is_none()).cloned().collect();
+        folder.read_pages(machine, &mut sources, unlinked).await?;
         let mut texts: BTreeMap<_, _> = sources.files().map(|(path, text)| (path.into(), text.into())).collect();
         for name in top_files().filter(|name| sources.text(name).is_none()) {
             let text = files::read_edited(machine, &folder.path(name), LARGEST_FILE_MIB).await?;

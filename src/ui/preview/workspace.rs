@@ -8,11 +8,11 @@ use tsify::Tsify;
 use super::snapshot::top_files;
 use super::{EditorChange, Scene, Snapshot, editor};
 use crate::project::backlog::is_markdown;
-use crate::rules::backlog::{Sources, apply_splices};
+use crate::rules::backlog::{Clash, ClashChoice, Combined, Sources, Versions, apply_splices, combine};
 
 pub struct Workspace {
     disk: Snapshot,
-    /// The breakouts that the files on disk link to. Of any other, the page cannot know whether it exists.
+    /// The breakouts that were read or found missing. Of any other, the page cannot know whether it exists.
     looked_for: BTreeSet<String>,
     /// For each file with unsaved edits, the text on disk that they started from.
     bases: BTreeMap<String, String>,
@@ -42,7 +42,7 @@ impl Workspace {
     pub fn new(disk: Snapshot) -> Self {
         let sources = disk.sources();
         Self {
-            looked_for: links_of(&sources),
+            looked_for: looked_for(&sources),
             bases: BTreeMap::new(),
             supposed: Vec::new(),
             scene: Scene::new(sources, &disk.delivered, &[]),
@@ -61,7 +61,7 @@ impl Workspace {
     /// Follows the disk. Files with unsaved edits keep them.
     pub fn follow(&mut self, disk: Snapshot) {
         let mut sources = disk.sources();
-        self.looked_for = links_of(&sources);
+        self.looked_for = looked_for(&sources);
         self.bases.retain(|path, _| {
             let typed = self.scene.backlog.sources.text(path).unwrap_or_default();
             let is_unsaved = sources.text(path) != Some(typed);
@@ -90,6 +90,11 @@ impl Workspace {
     /// The file as the editor shows it.
     pub fn editor_text(&self, path: &str) -> Option<String> {
         self.text(path).map(editor::shown)
+    }
+
+    /// The file on disk, as the editor would show it.
+    pub fn disk_text(&self, path: &str) -> Option<String> {
+        self.disk.files.get(path).map(|text| editor::shown(text))
     }
 
     /// What an editor that holds `held` must change to show the file.
@@ -140,35 +145,30 @@ impl Workspace {
         self.disk.files.insert(path, text);
     }
 
-    /// Takes back the edits, and leaves out what the disk has changed since they began.
-    pub fn revert(&mut self, path: &str) {
-        if let Some(base) = self.bases.get(path) {
-            self.replace(path, base.clone());
-        }
-    }
-
     pub fn discard(&mut self, path: &str) {
         self.bases.remove(path);
         self.follow(self.disk.clone());
     }
 
-    /// Brings the disk's changes into the unsaved edits. Returns in how many places both changed the same lines:
-    /// those get conflict markers.
-    pub fn combine(&mut self, path: &str) -> usize {
-        let (Some(base), Some(typed), Some(on_disk)) =
-            (self.bases.get(path), self.text(path), self.disk.files.get(path))
-        else {
-            return 0;
-        };
-        // As shown: a checkout or an editor may have changed every line's ending, and the disk's endings stay.
-        let [base, typed, theirs] = [base, typed, on_disk].map(editor::shown);
-        let mut merge = similar::TextMerge::from_lines(base.as_str(), typed.as_str(), theirs.as_str());
-        let merged = merge.labels("before", "yours", "on disk").to_string();
-        let clashes = merge.conflict_count();
-        let text = editor::apply(on_disk, &editor::difference(&theirs, &merged));
+    /// Where both the edits and the disk changed the same words, apart from those that `choices` settle.
+    pub fn clashes(&self, path: &str, choices: &[ClashChoice]) -> Vec<Clash> {
+        self.combined(path, choices).map_or(Vec::new(), |combined| combined.open)
+    }
+
+    /// Brings the disk's changes into the unsaved edits. A clash that no choice settles keeps what was typed.
+    pub fn combine(&mut self, path: &str, choices: &[ClashChoice]) {
+        let (Some(combined), Some(on_disk)) = (self.combined(path, choices), self.disk.files.get(path)) else { return };
+        // A checkout or an editor may have changed every line's ending, and the disk's endings stay.
+        let text = editor::apply(on_disk, &editor::difference(&editor::shown(on_disk), &combined.text));
         self.bases.remove(path);
         self.replace(path, text);
-        clashes
+    }
+
+    fn combined(&self, path: &str, choices: &[ClashChoice]) -> Option<Combined> {
+        let base = editor::shown(self.bases.get(path)?);
+        let mine = self.editor_text(path)?;
+        let disk = self.disk_text(path)?;
+        Some(combine(path, Versions { base: &base, mine: &mine, disk: &disk }, choices))
     }
 
     /// Takes a unit as shipped, or takes that back. No file changes.
@@ -199,6 +199,10 @@ impl Workspace {
         }
         self.scene = Scene::new(sources, &self.disk.delivered, &self.supposed);
     }
+}
+
+fn looked_for(disk: &Sources) -> BTreeSet<String> {
+    links_of(disk).into_iter().chain(disk.files().map(|(path, _)| path.to_owned())).collect()
 }
 
 fn links_of(sources: &Sources) -> BTreeSet<String> {

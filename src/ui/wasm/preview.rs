@@ -4,6 +4,7 @@ use wasm_bindgen::prelude::*;
 
 use super::values::{from_js, to_js};
 use crate::base::failure::Failure;
+use crate::rules::backlog::ClashChoice;
 use crate::ui::preview::{EditorChange, Picked, Workspace};
 
 type Thrown<T> = Result<T, JsValue>;
@@ -136,16 +137,30 @@ impl BacklogWorkspace {
         Ok(())
     }
 
-    pub fn revert(&mut self, path: &str) {
-        self.0.revert(path);
-    }
-
     pub fn discard(&mut self, path: &str) {
         self.0.discard(path);
     }
 
-    pub fn combine(&mut self, path: &str) -> usize {
-        self.0.combine(path)
+    #[wasm_bindgen(js_name = diskText)]
+    pub fn disk_text(&self, path: &str) -> Option<String> {
+        self.0.disk_text(path)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Clash[]")]
+    pub fn clashes(
+        &self,
+        path: &str,
+        #[wasm_bindgen(unchecked_param_type = "ClashChoice[]")] choices: JsValue,
+    ) -> Thrown<JsValue> {
+        Ok(to_js(&self.0.clashes(path, &from_js::<Vec<ClashChoice>>(choices)?)))
+    }
+
+    pub fn combine(
+        &mut self,
+        path: &str,
+        #[wasm_bindgen(unchecked_param_type = "ClashChoice[]")] choices: JsValue,
+    ) -> Thrown<()> {
+        from_js::<Vec<ClashChoice>>(choices).map(|choices| self.0.combine(path, &choices))
     }
 }
 

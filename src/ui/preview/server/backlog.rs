@@ -1,5 +1,7 @@
 //! The backlog's routes: following the disk, and saving.
 
+use std::collections::BTreeSet;
+
 use futures_util::lock::Mutex;
 use jiff::SignedDuration;
 use serde::Serialize;
@@ -9,6 +11,7 @@ use super::reply::{self, Refusal, Reply};
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::backlog::{BacklogDir, is_markdown};
+use crate::rules::backlog::first_conflict_marker;
 use crate::system::machine::{Machine, Stat};
 use crate::ui::preview::snapshot::top_files;
 use crate::ui::preview::{Save, Snapshot, deliveries};
@@ -59,16 +62,20 @@ impl ServedBacklog {
         seen.refresh(machine).await?;
         let name = crate::base::text::one_line(&save.path);
         if !seen.snapshot.files.contains_key(&save.path) {
-            return Err(Refusal::new(404, &format!("{name} is not part of the backlog on disk. Nothing was saved.")));
+            return Err(Refusal::new(404, &format!("{name} is not part of the backlog on disk, so it was not saved.")));
         }
         let real = machine.real_path(&seen.folder.path(&save.path)).await?;
         let is_inside = paths::below(&machine.real_path(&seen.folder.dir).await?, &real).is_some();
         if !is_markdown(&real) || !(is_inside || top_files().any(|top| top == save.path)) {
             return Err(Refusal::new(422, &format!("{name} is outside the backlog's folder. Edit it in your editor.")));
         }
+        if let Some(line) = first_conflict_marker(&save.text) {
+            let why = format!("{name} was not saved, as line {line} is a conflict marker. Remove the markers first.");
+            return Err(Refusal::new(422, &why));
+        }
         seen.watched.clear();
         if !seen.folder.save(machine, &save.path, &save.base, &save.text).await? {
-            return Err(Refusal::new(409, &format!("{name} changed on disk since you began. Nothing was saved.")));
+            return Err(Refusal::new(409, &format!("{name} changed on disk since you began, so it was not saved.")));
         }
 
         Ok(reply::json(&()))
@@ -87,7 +94,10 @@ impl Seen {
             None => Snapshot { project: paths::file_name(&self.folder.root).into(), ..Snapshot::default() },
             Some(folder) => {
                 self.folder = folder;
-                let snapshot = Snapshot::read(machine, &self.folder).await?;
+                // The page may hold edits to a breakout whose entry has shipped since.
+                let is_breakout = |path: &&String| top_files().all(|top| top != *path);
+                let shown: Vec<String> = self.snapshot.files.keys().filter(is_breakout).cloned().collect();
+                let snapshot = Snapshot::read(machine, &self.folder, &shown).await?;
                 self.watch(machine, &snapshot, started).await;
                 snapshot
             }
@@ -113,8 +123,9 @@ impl Seen {
 
     async fn watch(&mut self, machine: &dyn Machine, snapshot: &Snapshot, read_from: f64) {
         let sources = snapshot.sources();
-        let mut names: Vec<&str> = top_files().collect();
+        let mut names: BTreeSet<&str> = top_files().collect();
         names.extend(sources.linked_breakouts());
+        names.extend(snapshot.files.keys().map(String::as_str));
         let named = names.into_iter().map(|name| self.folder.path(name));
         let mut watched = Vec::new();
         for path in
