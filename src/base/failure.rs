@@ -10,6 +10,12 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub struct Failure {
     pub reason: Reason,
+    /// Boxed, since every `?` copies a failure.
+    words: Box<Words>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Words {
     /// What happened, and where.
     message: String,
     /// What to do about it.
@@ -18,7 +24,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), hint: None }
+        Self { reason, words: Box::new(Words { message: message.into(), hint: None }) }
     }
 
     /// An ending that was kept as its exit code and its words.
@@ -34,8 +40,9 @@ impl Failure {
         Self::new(Reason::Failed, message)
     }
 
-    pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.words.hint = Some(hint.into());
+        self
     }
 
     /// Gives a vague failure the reason that its caller knows. A precise one, such as a stop, stays as it is.
@@ -57,9 +64,9 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match &self.hint {
-            Some(hint) => write!(formatter, "{} {hint}", self.message),
-            None => formatter.write_str(&self.message),
+        match &self.words.hint {
+            Some(hint) => write!(formatter, "{} {hint}", self.words.message),
+            None => formatter.write_str(&self.words.message),
         }
     }
 }

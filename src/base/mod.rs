@@ -1,5 +1,6 @@
 //! Words that every layer shares. Nothing here does I/O.
 
+pub mod diff;
 pub mod end_time;
 pub mod excerpt;
 pub mod failure;

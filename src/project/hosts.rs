@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::json_file::JsonFile;
 use crate::VERSION;
 use crate::base::failure::Result;
+use crate::base::json;
 use crate::base::platform::Platform;
 use crate::base::{lenient, paths};
 use crate::system::files;
@@ -63,7 +64,7 @@ pub async fn opencode_instructions(machine: &dyn Machine, root: &str) -> Vec<Str
     for path in opencode_user_configs(machine).iter().chain(&projects) {
         // A broken config is for opencode to refuse. Work on Claude Code does not need it.
         let listed = JsonFile::read(machine, path).await.ok().and_then(|config| config.get(&["instructions"]));
-        patterns.extend(listed.and_then(|list| serde_json::from_value::<Vec<String>>(list).ok()).unwrap_or_default());
+        patterns.extend(listed.and_then(|list| json::from_value::<Vec<String>>(&list).ok()).unwrap_or_default());
     }
     patterns.retain(|pattern| !paths::is_absolute(pattern) && !pattern.starts_with("~/") && !pattern.contains("://"));
     patterns
@@ -232,7 +233,7 @@ pub fn pinned_version(pin: &str) -> Option<&str> {
 /// Where this user's Claude Code got our marketplace.
 pub async fn installed_source(machine: &dyn Machine) -> Result<Source> {
     let known = files::read_text(machine, &(claude_dir(machine) + "/plugins/known_marketplaces.json")).await?;
-    let known: Marketplaces = known.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let known: Marketplaces = known.and_then(|text| json::from_text(&text).ok()).unwrap_or_default();
     Ok(known.thirdshift.map(|marketplace| marketplace.source).unwrap_or_default())
 }
 

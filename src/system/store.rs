@@ -90,7 +90,7 @@ async fn whole_text(machine: &dyn Machine, path: &str) -> Result<Option<String>>
 }
 
 fn as_json_text(bytes: Vec<u8>) -> Option<String> {
-    let is_json = |text: &String| serde_json::from_str::<IgnoredAny>(crate::base::text::without_bom(text)).is_ok();
+    let is_json = |text: &String| json::from_text::<IgnoredAny>(crate::base::text::without_bom(text)).is_ok();
     String::from_utf8(bytes).ok().filter(is_json)
 }
 
@@ -103,12 +103,12 @@ pub async fn read_content<T: DeserializeOwned>(machine: &dyn Machine, path: &str
 /// For state whose loss only means asking again: a damaged file is as good as none. One in a later format is not.
 pub async fn read_content_or_forget<T: DeserializeOwned>(machine: &dyn Machine, path: &str) -> Result<Option<T>> {
     let bytes = found(machine.read(path).await)?.unwrap_or_default();
-    let has_content = serde_json::from_slice::<Wrapped<IgnoredAny>>(&bytes).is_ok();
-    match serde_json::from_slice::<Header>(&bytes) {
+    let has_content = json::from_text::<Wrapped<IgnoredAny>>(&bytes).is_ok();
+    match json::from_text::<Header>(&bytes) {
         Ok(header) if has_content => json::check_format(path, header.format, FORMAT)?,
         _ => return Ok(None),
     }
-    let wrapped: Option<Wrapped<T>> = serde_json::from_slice(&bytes).ok();
+    let wrapped: Option<Wrapped<T>> = json::from_text(&bytes).ok();
     Ok(wrapped.map(|wrapped| wrapped.content))
 }
 

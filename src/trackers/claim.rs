@@ -9,6 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::base::failure::{Failure, Result};
+use crate::base::json;
 use crate::system::git::{CommitId, Git, Push, RefName};
 
 const FORMAT: u32 = 1;
@@ -170,7 +171,7 @@ impl<'a> Claims<'a> {
                 git.fetch_objects(remote, &name).await?;
                 message = git.message_of(&commit).await?;
             }
-            if let Some(holder) = message.and_then(|message| serde_json::from_str(&message).ok()) {
+            if let Some(holder) = message.and_then(|message| json::from_text(&message).ok()) {
                 return Ok(Some(Lease { commit, holder }));
             }
             // It may have been renewed or released between the two requests.

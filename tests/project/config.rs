@@ -42,7 +42,7 @@ fn a_mistake_is_named_with_its_path_and_the_nearest_valid_word() {
         (r#"{ "tracker": { "type": "GitHub" } }"#, "The nearest valid value is `github`"),
         ("{\n\n\"rigor\": 2 }", r#"c.json:3: rigor: invalid type: integer `2`, expected one of "light", "standard""#),
         (r#"{ "run": { "maxRounds": 0 } }"#, "expected a whole number above 0"),
-        (r#"{ "rigor": "light", "rigor": "light" }"#, "duplicate field `rigor`"),
+        (r#"{ "rigor": "light", "rigor": "light" }"#, "rigor: this key is written twice"),
         (
             r#"{ "run": { "maxRounds": "3" } }"#,
             "run.maxRounds: invalid type: string \"3\", expected a whole number above 0",

@@ -50,7 +50,7 @@ pub async fn append(machine: &dyn Machine, file: &str, refusals: &[Refusal]) -> 
 
 pub async fn read(machine: &dyn Machine, file: &str) -> Result<Vec<Refusal>> {
     let kept = files::read_text(machine, file).await?.unwrap_or_default();
-    Ok(without_repeats(kept.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()))
+    Ok(without_repeats(kept.lines().filter_map(|line| json::from_text(line).ok()).collect()))
 }
 
 pub async fn take_refused_hosts(machine: &dyn Machine, private: &PrivateFolder) -> Result<Vec<Refusal>> {

@@ -165,14 +165,14 @@ impl Run {
         let misfit = |error| {
             Failure::usage(format!("{}: {key}: {error}.", self.folder().journal())).hint("Start the work anew.")
         };
-        known.results.get(&key).map(|value| T::deserialize(value).map_err(misfit)).transpose()
+        known.results.get(&key).map(|value| json::from_value::<T>(value).map_err(misfit)).transpose()
     }
 
     /// The results in this scope that are a `T`, whatever their keys.
     pub fn results<T: DeserializeOwned>(&self) -> Vec<T> {
         let known = self.shared.journal.known.borrow();
         let in_scope = known.results.iter().filter(|(key, _)| key.starts_with(&self.prefix));
-        in_scope.filter_map(|(_, value)| T::deserialize(value).ok()).collect()
+        in_scope.filter_map(|(_, value)| json::from_value::<T>(value).ok()).collect()
     }
 
     /// The tries of every call in this scope, with the tools that they used or were denied.

@@ -242,7 +242,7 @@ impl Reading {
         let mut whole = 0;
         for line in bytes.split_inclusive(|byte| *byte == b'\n').take_while(|line| line.ends_with(b"\n")) {
             if !line.trim_ascii().is_empty() {
-                let Ok(entry) = serde_json::from_slice(line) else { break };
+                let Ok(entry) = json::from_text(line) else { break };
                 if let Entry::Opened { format, .. } = entry {
                     json::check_format(path, format, FORMAT)?;
                 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{children, moved};
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::hosts::{BackEndName, Session};
+use crate::base::json;
 use crate::base::{paths, text};
 use crate::rules::config::Budget;
 use crate::rules::spent::Spent;
@@ -171,7 +172,7 @@ impl Folder {
     pub async fn input<T: DeserializeOwned>(&self, machine: &dyn Machine) -> Result<T> {
         let misfit =
             |error| Failure::usage(format!("{}: {error}.", self.path("input.json"))).hint("Start the work anew.");
-        T::deserialize(&self.current_input(machine).await?).map_err(misfit)
+        json::from_value::<T>(&self.current_input(machine).await?).map_err(misfit)
     }
 
     async fn current_input(&self, machine: &dyn Machine) -> Result<Value> {

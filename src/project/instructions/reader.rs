@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::failure::Result;
+use crate::base::json;
 use crate::base::paths;
 use crate::base::secrets::is_environment_file;
 use crate::base::text::{section, without_bom};
@@ -236,5 +237,5 @@ fn decode(bytes: &[u8]) -> Option<String> {
 /// For a host's own file. If that is broken, it is for the host to say so.
 async fn read_or_default<T: DeserializeOwned + Default>(machine: &dyn Machine, path: &str) -> T {
     let bytes = machine.read(path).await.unwrap_or_default();
-    serde_json::from_str(without_bom(&String::from_utf8_lossy(&bytes))).unwrap_or_default()
+    json::from_text(without_bom(&String::from_utf8_lossy(&bytes))).unwrap_or_default()
 }

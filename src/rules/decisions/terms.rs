@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Item, Record, Rigor, layout};
+use crate::base::diff::{self, Stretch};
 use crate::base::text::sha256;
 use crate::rules::checks::Routine;
 use crate::rules::config::Budget;
@@ -90,9 +91,8 @@ impl Terms {
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
         let before = earlier.canonical();
         let after = self.canonical();
-        let diff = similar::TextDiff::from_lines(&before, &after);
-        let changes = diff.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Equal);
-        changes.map(|change| format!("{} {}", change.tag(), change.value().trim_end())).collect()
+        let stretches = diff::stretches(&before, &after);
+        stretches.iter().filter(|stretch| stretch.is_change()).flat_map(Stretch::signed_lines).collect()
     }
 
     fn content(&self) -> String {

@@ -15,6 +15,7 @@ use super::bot::Bot;
 use super::replies::{Access, Account, Permission, ViewerAnswer};
 use super::response::{Response, UNANSWERED};
 use crate::base::failure::{Failure, Reason, Result};
+use crate::base::json;
 use crate::base::text::span;
 use crate::engine::workflow::Run;
 use crate::project::Project;
@@ -332,7 +333,7 @@ impl GitHub {
 }
 
 fn parse<T: DeserializeOwned>(method: Method, route: &str, body: Value) -> Result<T> {
-    serde_json::from_value(body)
+    json::from_value(&body)
         .map_err(|error| Failure::usage(format!("GitHub's answer to {method} {route} cannot be read: {error}.")))
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::markdown;
+use crate::base::json;
 use crate::rules::decisions::{Choices, Posted, Record, RecordFault, Seal, Terms};
 
 const FORMAT: u32 = 1;
@@ -64,14 +65,14 @@ impl Posted {
     pub fn parse(comment: &str) -> Result<Self, RecordFault> {
         use RecordFault::Damaged;
         let (header, rest) = comment.strip_prefix(MARK).and_then(|rest| rest.split_once(" -->\n")).ok_or(Damaged)?;
-        let Format { format } = serde_json::from_str(header).or(Err(Damaged))?;
+        let Format { format } = json::from_text(header).or(Err(Damaged))?;
         if format > FORMAT {
             return Err(RecordFault::FromLaterVersion);
         }
         let mut lines = rest.lines().skip_while(|line| !line.starts_with("```"));
         let fence = lines.next().ok_or(Damaged)?.trim_end_matches("markdown");
         let text: Vec<&str> = lines.take_while(|line| *line != fence).collect();
-        let mut seal: Seal = serde_json::from_str(header).or(Err(Damaged))?;
+        let mut seal: Seal = json::from_text(header).or(Err(Damaged))?;
         // That is for the user of each machine to choose.
         seal.choices.no_sandbox = false;
         let (record, violations) = Record::parse(&text.join("\n"));

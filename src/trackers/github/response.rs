@@ -2,10 +2,10 @@
 
 use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::{SignedDuration, Timestamp};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::replies::{Refusal, RefusalDetail};
+use crate::base::json;
 use crate::base::secrets::secrets;
 use crate::base::text::{clip, one_line};
 use crate::system::process::Output;
@@ -26,7 +26,7 @@ impl Response {
         let text = output.stdout.replace("\r\n", "\n");
         let (head, body) = text.split_once("\n\n").unwrap_or((&text, ""));
         let status = head.strip_prefix("HTTP/").and_then(|line| line.split_whitespace().nth(1)?.parse().ok());
-        let body = serde_json::from_str(if body.trim().is_empty() { "null" } else { body });
+        let body = json::from_text(if body.trim().is_empty() { "null" } else { body });
         let headers = head.lines().filter_map(|line| line.split_once(':'));
         let headers = headers.map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())).collect();
         match (status, body) {
@@ -39,7 +39,7 @@ impl Response {
 
     /// Why GitHub refused, in its own words.
     pub fn message(&self) -> String {
-        let refusal = Refusal::deserialize(&self.body).unwrap_or_default();
+        let refusal = json::from_value::<Refusal>(&self.body).unwrap_or_default();
         let details = refusal.errors.into_iter().filter_map(|detail| match detail {
             RefusalDetail::Worded { message } | RefusalDetail::Plain(message) => Some(message),
             RefusalDetail::OfField { field, code } => Some(format!("`{field}` is {code}")),

@@ -14,6 +14,7 @@ use wasm_bindgen_futures::{future_to_promise, spawn_local};
 use super::machine::{JsMachine, MachineShim};
 use super::values::{describe, from_js, settle, to_js};
 use crate::base::hosts::AGENT_VARIABLE;
+use crate::base::json;
 use crate::system::host::Bridge;
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
@@ -216,5 +217,5 @@ impl Next for JsNext {
 /// Through JSON, which drops the functions and class instances that hosts put in their objects.
 fn json_of(value: &JsValue) -> Value {
     let text = JSON::stringify(value).ok().and_then(|text| text.as_string());
-    text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    text.and_then(|text| json::from_text(&text).ok()).unwrap_or_default()
 }

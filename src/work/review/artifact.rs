@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Hooks, Target};
+use crate::base::diff;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::{section, sha256};
@@ -104,10 +105,7 @@ impl<'a> Artifact<'a> {
         for earlier in since {
             changes += &match self.target {
                 Target::Change { .. } => self.git_diff(earlier, version, &[]).await?,
-                Target::Document { path } => {
-                    let diff = similar::TextDiff::from_lines(&self.texts[earlier], &self.texts[version]);
-                    diff.unified_diff().header(path, path).to_string()
-                }
+                Target::Document { path } => diff::unified(path, path, &self.texts[earlier], &self.texts[version]),
             };
         }
         Ok(in_parts("What has changed since it was found clean", &changes))

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Brief, Target};
+use crate::base::diff;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::secrets::is_dotenv;
@@ -205,8 +206,7 @@ impl ReviewJob {
             Target::Document { path: inside } if path.ends_with(inside) => inside,
             _ => paths::file_name(path),
         };
-        let diff = similar::TextDiff::from_lines(before, after);
-        let patch = diff.unified_diff().header(&format!("a/{name}\t"), &format!("b/{name}\t")).to_string();
+        let patch = diff::unified(&format!("a/{name}\t"), &format!("b/{name}\t"), before, after);
         let file = run.folder().path(PATCH_FILE);
         files::replace_private(run.machine(), &file, patch.as_bytes()).await?;
         Ok(file)

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use similar::TextDiff;
 
 use super::FollowUp;
 use super::briefing::Briefing;
@@ -12,6 +11,7 @@ use super::finishing::or_without;
 use super::plan::Plan;
 use super::setting::Setting;
 use super::summary::Route;
+use crate::base::diff::{self, Stretch};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::{clip, one_line, section, short_id};
@@ -63,12 +63,6 @@ pub(super) struct Reviewed {
     pub concerns: Vec<String>,
 }
 
-/// A run of lines before and after an edit. An unchanged run is the same on both sides.
-struct Hunk {
-    old: String,
-    new: String,
-}
-
 impl Documents<'_> {
     /// With every stage, the spec is edited until its review passes. Otherwise one reviewer only reads it.
     pub async fn review_spec(&self) -> Result<Reviewed> {
@@ -85,7 +79,7 @@ impl Documents<'_> {
         self.leave_unresolved(Subject::Spec, &outcome);
 
         let edited = outcome.document.as_ref().unwrap_or(&agreed);
-        let hunks = Hunk::all_between(&agreed, edited);
+        let hunks = diff::stretches(&agreed, edited);
         let citations = self.cite(&run, &agreed, &hunks).await?;
         let mut spec = self.keep_cited(&agreed, &hunks, &citations);
         let has_every_edit = spec.text == *edited;
@@ -122,8 +116,8 @@ impl Documents<'_> {
     }
 
     /// Asks a fresh agent which agreed words cover each changed hunk.
-    async fn cite(&self, run: &Run, agreed: &str, hunks: &[Hunk]) -> Result<Vec<Citation>> {
-        let changed: Vec<String> = hunks.iter().filter(|hunk| hunk.is_change()).map(Hunk::describe).collect();
+    async fn cite(&self, run: &Run, agreed: &str, hunks: &[Stretch]) -> Result<Vec<Citation>> {
+        let changed: Vec<String> = hunks.iter().filter(|hunk| hunk.is_change()).map(describe).collect();
         if changed.is_empty() {
             return Ok(Vec::new());
         }
@@ -140,7 +134,7 @@ impl Documents<'_> {
     }
 
     /// The edited text, with each change that no citation covers reverted and put to the person.
-    fn keep_cited(&self, agreed: &str, hunks: &[Hunk], citations: &[Citation]) -> Reviewed {
+    fn keep_cited(&self, agreed: &str, hunks: &[Stretch], citations: &[Citation]) -> Reviewed {
         let record = self.setting.job.terms.record.without_item_text();
         let agreement = one_line(&format!("{agreed} {record}")).to_lowercase();
         let mut text = String::new();
@@ -156,9 +150,9 @@ impl Documents<'_> {
             }
             text += &hunk.old;
             let why = rulings.first().map_or("Nobody showed that the agreement covers it.", |ruling| &ruling.reason);
-            let detail = format!("{}\n{why}", hunk.describe());
-            self.setting.progress.defer(FollowUp::new("proposal", &hunk.proposal(), &detail, Route::Track));
-            concerns.push(format!("Proposed and not agreed, so not to be built. {}", one_line(&hunk.proposal())));
+            let detail = format!("{}\n{why}", describe(hunk));
+            self.setting.progress.defer(FollowUp::new("proposal", &proposal(hunk), &detail, Route::Track));
+            concerns.push(format!("Proposed and not agreed, so not to be built. {}", one_line(&proposal(hunk))));
         }
         Reviewed { text, concerns }
     }
@@ -251,28 +245,13 @@ impl Citation {
     }
 }
 
-impl Hunk {
-    fn all_between(old: &str, new: &str) -> Vec<Self> {
-        let lines = |text: &str, range: std::ops::Range<usize>| -> String {
-            text.split_inclusive('\n').skip(range.start).take(range.len()).collect()
-        };
-        let diff = TextDiff::from_lines(old, new);
-        diff.ops().iter().map(|op| Self { old: lines(old, op.old_range()), new: lines(new, op.new_range()) }).collect()
-    }
+fn describe(hunk: &Stretch) -> String {
+    hunk.signed_lines().join("\n") + "\n"
+}
 
-    fn is_change(&self) -> bool {
-        self.old != self.new
-    }
-
-    fn describe(&self) -> String {
-        let signed = |sign: &str, text: &str| text.lines().map(|line| format!("{sign} {line}\n")).collect::<String>();
-        signed("-", &self.old) + &signed("+", &self.new)
-    }
-
-    fn proposal(&self) -> String {
-        match self.new.trim() {
-            "" => format!("Remove from the spec: {}", clip(&self.old, 300)),
-            new => format!("Make the spec say: {}", clip(new, 300)),
-        }
+fn proposal(hunk: &Stretch) -> String {
+    match hunk.new.trim() {
+        "" => format!("Remove from the spec: {}", clip(&hunk.old, 300)),
+        new => format!("Make the spec say: {}", clip(new, 300)),
     }
 }

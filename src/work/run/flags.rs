@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::base::failure::Result;
+use crate::base::json;
 use crate::base::paths;
 use crate::base::text::{count, without_bom};
 use crate::engine::worktree::Worktree;
@@ -81,7 +82,7 @@ pub async fn raise(worktree: &Worktree, base: &str) -> Result<Vec<String>> {
 
 async fn scripts(git: Git<'_>, commit: &str, manifest: &str) -> Result<Map<String, Value>> {
     let text = git.read_file(commit, manifest).await?.unwrap_or_default();
-    let package: Package = serde_json::from_str(without_bom(&text)).unwrap_or_default();
+    let package: Package = json::from_text(without_bom(&text)).unwrap_or_default();
     Ok(package.scripts)
 }
 

@@ -9,6 +9,7 @@ use super::finishing::Trial;
 use super::summary::Route;
 use super::{FollowUp, RunSummary};
 use crate::base::failure::{Failure, Result};
+use crate::base::json;
 use crate::base::paths;
 use crate::base::text::{clip, one_line, section, tail};
 use crate::engine::agents::Request;
@@ -82,7 +83,7 @@ enum StepResult {
 }
 
 fn events_of_step(result: &Value) -> Vec<String> {
-    match StepResult::deserialize(result) {
+    match json::from_value::<StepResult>(result) {
         Ok(StepResult::Checks(CheckResults { red, .. })) if !red.is_empty() => {
             vec![format!("A check was red: {}", tail(&red, 1200))]
         }
@@ -94,7 +95,7 @@ fn events_of_step(result: &Value) -> Vec<String> {
 
 fn events_of_call(call: &CallRecord) -> Vec<String> {
     let role = &call.role;
-    let work = call.reply.as_ref().and_then(|reply| Work::deserialize(reply).ok());
+    let work = call.reply.as_ref().and_then(|reply| json::from_value::<Work>(reply).ok());
     let asked =
         work.into_iter().flat_map(|work| work.questions).map(|question| format!("The {role} asked: {question}"));
     let denied = call.tools.iter().filter(|tool| tool.denied);

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Store, Supervisor};
 use crate::base::failure::Result;
 use crate::base::hosts::HostName;
+use crate::base::json;
 use crate::system::{files, store};
 
 /// The most sessions that one process lists: its latest.
@@ -33,7 +34,7 @@ pub async fn open_sessions(store: &Store) -> Result<Vec<OpenSession>> {
     for name in files::file_names(machine, &dir).await?.iter().filter(|name| name.ends_with(".json")) {
         let path = format!("{dir}/{name}");
         let text = files::read_text(machine, &path).await?.unwrap_or_default();
-        match serde_json::from_str::<Presence>(&text) {
+        match json::from_text::<Presence>(&text) {
             Ok(presence) if machine.is_alive(presence.pid).await => {
                 open.retain(|earlier| presence.sessions.iter().all(|session| session.id != earlier.id));
                 open.extend(presence.sessions);

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+use crate::base::json;
 use crate::project::hosts;
 use crate::system::machine::{Command, Facts, Machine};
 use crate::system::process;
@@ -40,7 +41,7 @@ pub async fn is_missing(machine: &dyn Machine) -> bool {
     }
     let ask = Command::new(&facts.home, ["claude", "auth", "status"]);
     let Ok(output) = process::run(machine, &ask, SignedDuration::from_secs(30)).await else { return false };
-    serde_json::from_str(&output.stdout).is_ok_and(|status: AuthStatus| !status.logged_in)
+    json::from_text(&output.stdout).is_ok_and(|status: AuthStatus| !status.logged_in)
 }
 
 fn is_any_set(facts: &Facts, names: &[&str]) -> bool {

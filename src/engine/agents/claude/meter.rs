@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::events::{Block, Event, Message};
+use crate::base::json;
 use crate::engine::agents::Meter;
 
 /// Dollars for a million input tokens, erring high.
@@ -32,7 +33,7 @@ struct Latest {
 
 impl Meter for TokenMeter {
     fn read(&mut self, line: &str, _: Timestamp) -> bool {
-        match serde_json::from_str(line) {
+        match json::from_text(line) {
             Ok(Event::Assistant { message }) => self.add(message),
             Ok(Event::RateLimit { rate_limit_info }) => return rate_limit_info.is_using_overage && !self.may_use_extra,
             _ => {}

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::outcome::last_object;
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::AGENT_VARIABLE;
+use crate::base::json;
 use crate::base::{paths, text};
 use crate::engine::agents::Tools;
 use crate::engine::sandbox::AgentShell;
@@ -69,7 +70,7 @@ struct UsersInlineConfig {
 impl InlineConfig {
     /// `opencode` is the command that gets it, whose inline config so far is kept.
     pub fn new(facts: &Facts, opencode: &Command, permission: Permission, shared_file: String) -> Self {
-        let users = opencode.env.get(INLINE_CONFIG).and_then(|text| serde_json::from_str(text.as_ref()?).ok());
+        let users = opencode.env.get(INLINE_CONFIG).and_then(|text| json::from_text(text.as_ref()?).ok());
         let UsersInlineConfig { mut plugin, rest: mut inherited } = users.unwrap_or_default();
         plugin.push(paths::join(&facts.package_root, "lib/opencode-agent.mjs").into());
         for ours in ["agent", "instructions", "experimental", "share", "snapshot", "autoupdate"] {

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::base::json;
 use crate::base::quota::ProviderError;
 
 /// opencode's own backoff is shorter than this. A longer wait is a quota's, and is ours to do.
@@ -115,7 +116,7 @@ impl Status {
 
 impl From<SessionError> for ProviderError {
     fn from(SessionError { name, data }: SessionError) -> Self {
-        let body = data.response_body.and_then(|text| serde_json::from_str::<ResponseBody>(&text).ok());
+        let body = data.response_body.and_then(|text| json::from_text::<ResponseBody>(&text).ok());
         let BodyError { kind, resets_at } = body.unwrap_or_default().error;
         let kind = kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
         Self {

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::events::Event;
+use crate::base::json;
 use crate::engine::agents::Meter;
 
 pub struct StepMeter {
@@ -18,7 +19,7 @@ impl StepMeter {
 
 impl Meter for StepMeter {
     fn read(&mut self, line: &str, now: Timestamp) -> bool {
-        match serde_json::from_str(line) {
+        match json::from_text(line) {
             Ok(Event::StepFinish { part }) => {
                 self.usd += part.cost;
                 false

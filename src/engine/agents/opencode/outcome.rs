@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::events::{Event, LONG_WAIT, ToolPart};
+use crate::base::json;
 use crate::base::quota::ProviderError;
 use crate::engine::agents::back_end::{events, silence};
 use crate::engine::agents::{CallResult, Fault, ToolUse};
@@ -60,7 +61,7 @@ impl Step {
 
 fn tool_use(ToolPart { tool, state }: &ToolPart) -> ToolUse {
     if tool == "invalid" {
-        let withheld = InvalidCall::deserialize(&state.input).unwrap_or_default();
+        let withheld = json::from_value::<InvalidCall>(&state.input).unwrap_or_default();
         return ToolUse::new(&withheld.tool, &state.input, true);
     }
     let error = state.error.as_deref().unwrap_or_default();
@@ -70,5 +71,5 @@ fn tool_use(ToolPart { tool, state }: &ToolPart) -> ToolUse {
 /// The object that `text` ends with, a closing fence aside. One that prose follows may be only a quotation.
 pub fn last_object(text: &str) -> Option<Value> {
     let text = text.trim_end().trim_end_matches('`');
-    text.match_indices('{').find_map(|(at, _)| serde_json::from_str(&text[at..]).ok())
+    text.match_indices('{').find_map(|(at, _)| json::from_text(&text[at..]).ok())
 }

@@ -1,5 +1,6 @@
 //! What a line of a back end's output says that its agent did. No decision rests on it, so it reads leniently.
 
+use crate::base::json;
 use serde_json::Value;
 
 pub struct Turn {
@@ -9,7 +10,7 @@ pub struct Turn {
 
 /// The back ends' events have types that none of the others uses.
 pub fn in_line(line: &str) -> Vec<Turn> {
-    let Ok(event) = serde_json::from_str::<Value>(line) else { return Vec::new() };
+    let Ok(event) = json::from_text::<Value>(line) else { return Vec::new() };
     match text(&event["type"]) {
         "assistant" => listed(&event["message"]["content"]).iter().filter_map(of_claude_block).collect(),
         "user" => listed(&event["message"]["content"]).iter().filter_map(of_claude_result).collect(),

@@ -4,6 +4,7 @@ use clap::{ArgAction, Args};
 use serde_json::json;
 
 use super::locate;
+use crate::base::diff;
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::text;
 use crate::project::backlog::BacklogDir;
@@ -200,8 +201,7 @@ fn diff(context: &Context, folder: &BacklogDir, edit: &Edit) -> String {
     let of_file = |((file, after), path): (&(String, String), String)| {
         let before = edit.before.text(file);
         let from = if before.is_some() { format!("a/{path}") } else { "/dev/null".into() };
-        let lines = similar::TextDiff::from_lines(before.unwrap_or_default(), after.as_str());
-        lines.unified_diff().header(&from, &format!("b/{path}")).to_string()
+        diff::unified(&from, &format!("b/{path}"), before.unwrap_or_default(), after)
     };
     edit.files.iter().zip(changed_paths(context, folder, edit)).map(of_file).collect()
 }

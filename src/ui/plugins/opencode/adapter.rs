@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::events::{Message, Model, SessionInfo};
 use super::replies::{NamedError, Response};
 use crate::base::hosts::HostName;
+use crate::base::json;
 use crate::base::lenient;
 use crate::base::text;
 use crate::system::host::{Adapter, Bridge, Dialog};
@@ -107,12 +108,12 @@ impl OpencodeAdapter {
 
     pub async fn request<T: DeserializeOwned>(&self, method: &str, options: Value) -> Result<T, String> {
         let response = self.bridge.call(method, options).await?;
-        let response: Response = serde_json::from_value(response).unwrap_or_default();
+        let response: Response = json::from_value(&response).unwrap_or_default();
         if let Some(error) = response.error {
             let named: NamedError = lenient::read(&error);
             return Err(named.data.message.unwrap_or_else(|| error.to_string()));
         }
-        serde_json::from_value(response.data).map_err(|error| error.to_string())
+        json::from_value(&response.data).map_err(|error| error.to_string())
     }
 }
 

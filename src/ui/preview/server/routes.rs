@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use super::reply::{self, Refusal, Reply};
 use super::{Server, records, runs, shifts};
 use crate::base::end_time;
+use crate::base::json;
 use crate::system::machine::Exchange;
 use crate::ui::morning;
 use crate::ui::preview::page;
@@ -63,6 +64,6 @@ impl Call<'_> {
             ));
         }
         let body = self.exchange.body().await?;
-        serde_json::from_slice(&body).map_err(|error| Refusal::new(400, &format!("The request is malformed: {error}.")))
+        json::from_text(&body).map_err(|error| Refusal::new(400, &format!("The request is malformed: {error}.")))
     }
 }

@@ -6,6 +6,7 @@ use super::witness::{OpenIntake, Witness};
 use super::{frames, items, records, tickets};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{HostName, Session};
+use crate::base::json;
 use crate::base::text::{count, one_line, section, tail};
 use crate::project::Project;
 use crate::rules::decisions::submission::Submission;
@@ -61,7 +62,7 @@ pub async fn record(context: &Context, witness: &Witness, mut input: Value) -> R
         // Claude Code passes the call's own fields beside its input, and a model writes null for "none".
         fields.retain(|name, value| !value.is_null() && Submission::FIELDS.contains(&name.as_str()));
     }
-    let submission: Submission = serde_path_to_error::deserialize(input).map_err(|error| unsaved(error.to_string()))?;
+    let submission: Submission = json::from_value(&input).map_err(|error| unsaved(error.to_string()))?;
     let project = Project::load(machine, &context.dir).await?;
     let heard = witness.heard(&session.id);
     let item = item_of(context, &project, session, &submission).await?;

@@ -1,12 +1,10 @@
-//! Reading and writing JSON, with errors that name the place and the slip.
+//! Why a text is not JSON: the place, and the slip that a person or an editor made there.
 
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
-use serde::{Serialize, de::DeserializeOwned};
 
-use super::failure::{Failure, Result};
-use super::text::without_bom;
+use crate::base::failure::Failure;
 
 /// How many lists and objects serde_json lets stand inside one another.
 const DEEPEST: usize = 127;
@@ -24,13 +22,7 @@ enum Reading {
     DeepestValue,
 }
 
-/// Reads JSON that a person may have edited. The error names the place in the file.
-pub fn parse_json<T: DeserializeOwned>(path: &str, text: &str) -> Result<T> {
-    let text = without_bom(text);
-    serde_json::from_str(text).map_err(|error| explain(path, text, &error))
-}
-
-fn explain(path: &str, text: &str, error: &serde_json::Error) -> Failure {
+pub(super) fn explain(path: &str, text: &str, error: &serde_json::Error) -> Failure {
     let line = error.line();
     let column = error.column();
     // Where we know no better, serde's words are passed on. The place is already in front of them.
@@ -41,9 +33,6 @@ fn explain(path: &str, text: &str, error: &serde_json::Error) -> Failure {
 
 /// Names the habits of other formats and of editors, from the text at the place of the error.
 fn slip(text: &str, error: &serde_json::Error) -> Option<&'static str> {
-    if error.is_data() {
-        return None;
-    }
     if text.trim().is_empty() {
         return Some("the file is empty. Delete it, or write {} in it");
     }
@@ -120,20 +109,4 @@ fn reading_at(cut: &ParseErrorKind) -> Reading {
         | ParseErrorKind::ExpectedPlusMinusOrDigitInNumberLiteral => Reading::Number,
         _ => Reading::Value,
     }
-}
-
-/// Pretty JSON with a final newline.
-pub fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("our types have text keys") + "\n"
-}
-
-/// Refuses state that a later release wrote, which this one could misread and then overwrite.
-pub fn check_format(path: &str, written: u32, known: u32) -> Result<()> {
-    if written > known {
-        return Err(Failure::usage(format!(
-            "{path} is in format {written}, and this Thirdshift reads up to format {known}."
-        ))
-        .hint("Update Thirdshift."));
-    }
-    Ok(())
 }
