@@ -49,6 +49,8 @@ pub enum Reason {
     // The command line and the project.
     UnknownItem,
     MissingItem,
+    /// A night has no work, so the person may be asked for some.
+    NothingToDo,
     UnexpectedArgument,
     ConfigUnreadable,
     NoChecks,
@@ -131,6 +133,7 @@ impl Reason {
             Self::RoundsSpent => ("rounds-spent", Exit::BudgetSpent),
             Self::UnknownItem => ("usage-key", Exit::Usage),
             Self::MissingItem => ("usage-missing-issue", Exit::Usage),
+            Self::NothingToDo => ("usage-missing-issue", Exit::Usage),
             Self::UnexpectedArgument => ("usage-unexpected-argument", Exit::Usage),
             Self::ConfigUnreadable => ("env-config-unparseable", Exit::Usage),
             Self::NoChecks => ("env-config-lanes", Exit::Usage),

@@ -9,6 +9,7 @@ pub mod morning;
 pub mod night;
 pub mod review;
 pub mod run;
+pub mod sentence;
 pub mod setup;
 pub mod shift;
 pub mod ship;

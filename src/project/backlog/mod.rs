@@ -11,6 +11,7 @@ use crate::base::paths;
 use crate::rules::backlog::{Backlog, Code, Index, Sources};
 use crate::system::files;
 use crate::system::machine::{DirEntry, Machine, found};
+use crate::system::places::Repository;
 
 /// Where a project may keep its backlog. A new one goes in the first.
 pub const FOLDERS: [&str; 2] = [".claude", ".nightshift"];
@@ -40,8 +41,17 @@ impl BacklogDir {
 
     pub async fn require(machine: &dyn Machine, start: &str) -> Result<Self> {
         let missing =
-            || Failure::usage(format!("There is no backlog in {start}.")).hint("Run `thirdshift init` to start one.");
+            || Failure::usage(format!("There is no backlog in {start}.")).hint("`thirdshift add feature TITLE` starts one.");
         Self::find(machine, start).await?.ok_or_else(missing)
+    }
+
+    /// The backlog that [`Self::find`] gives, or else the place for one at the repository's top. It writes nothing.
+    pub async fn find_or_new(machine: &dyn Machine, start: &str) -> Result<Self> {
+        if let Some(folder) = Self::find(machine, start).await? {
+            return Ok(folder);
+        }
+        let repository = Repository::find(machine, start).await?;
+        Self::open(machine, repository.as_ref().map_or(start, |repository| &repository.root), FOLDERS[0]).await
     }
 
     /// The backlog of exactly this project.

@@ -3,6 +3,7 @@
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
 use super::record::Provenance;
+use super::wording::words_in;
 use super::{Item, Record, Rigor, Stage};
 use crate::base::text::{count, one_line};
 use crate::rules::review::{signs, stamp};
@@ -110,12 +111,6 @@ fn signs_in(item: &Item, record: &Record) -> Vec<Growth> {
         growth.push(Growth { stage: Stage::Plan, sign: format!("the spec has {}", count(parts, "part")) });
     }
     growth
-}
-
-/// Chinese and Japanese have no spaces, and about two characters to a word.
-fn words_in(run_of_text: &str) -> usize {
-    let is_unspaced = |c: &char| matches!(c, '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}');
-    (run_of_text.chars().filter(is_unspaced).count() / 2).max(1)
 }
 
 struct Section {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Ticket, TicketSource, layout};
+use super::{Ticket, TicketSource, layout, wording};
 use crate::base::paths;
 use crate::base::text::sha256;
 use crate::rules::backlog::{Backlog, Kind, UnitId};
@@ -36,6 +36,8 @@ pub enum Source {
     /// Drafted by a session's agent. Its spec is in our state, in no working tree.
     Conversation,
     Ticket(Ticket),
+    /// A sentence that a person typed after `run` or `night`.
+    Words,
 }
 
 /// A spec file, an entry's breakout, or the draft of a conversation.
@@ -60,6 +62,25 @@ impl Item {
     pub fn of_conversation(key: &str, text: String) -> Self {
         let title = layout::first_heading(&text).unwrap_or_else(|| key.to_owned());
         Self::of_document(key.to_owned(), title, Source::Conversation, Spec { path: None, text })
+    }
+
+    /// `time` counts from 1, for the same words asked for again after their work was merged.
+    pub fn of_words(words: &str, time: u32) -> Self {
+        let words = words.trim().replace("\r\n", "\n");
+        let key = marked(&slug(&wording::title_of(&words)), &format!("{time}\n{words}"));
+        Self::of_keyed_words(&key, words)
+    }
+
+    pub fn of_keyed_words(key: &str, words: String) -> Self {
+        Self {
+            key: key.into(),
+            title: wording::title_of(&words),
+            source: Source::Words,
+            entry: words,
+            spec: None,
+            blockers: Vec::new(),
+            externals: Vec::new(),
+        }
     }
 
     pub fn of_ticket(ticket: Ticket, title: &str, text: &str) -> Self {
@@ -99,6 +120,11 @@ impl Item {
         self.source == Source::Backlog { kind: Kind::QuickWin }
     }
 
+    /// Small work and a typed sentence start with no questions.
+    pub fn needs_intake(&self) -> bool {
+        !self.is_quick_win() && self.source != Source::Words
+    }
+
     /// `feature`, `spec`, …
     pub fn noun(&self) -> &'static str {
         match self.source {
@@ -106,6 +132,7 @@ impl Item {
             Source::Spec => "spec",
             Source::Conversation => "draft from a conversation",
             Source::Ticket(_) => "ticket",
+            Source::Words => "your words",
         }
     }
 

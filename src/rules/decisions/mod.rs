@@ -14,6 +14,7 @@ mod rigor;
 pub mod submission;
 mod terms;
 mod ticket;
+pub mod wording;
 
 pub use self::agreement::{Agreement, Origin, WORK_LIFE};
 pub use self::course::Course;

@@ -16,7 +16,7 @@ Options:
   -h, --help     Print help; after a command, that command's
   -V, --version  Print the version
 
-A first night: `thirdshift onboard`, `thirdshift init`, `thirdshift add feature TITLE`, `thirdshift night until 7`.
+To begin: `thirdshift run -m \"Fix the crash on empty input\"`, or `thirdshift night until 7`.
 ";
 
 pub fn overview() -> String {

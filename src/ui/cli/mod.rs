@@ -8,6 +8,7 @@ mod host_state;
 mod morning;
 mod night;
 mod preview;
+mod prose;
 mod queue;
 mod review;
 mod run;
@@ -66,7 +67,7 @@ enum Command {
     Setup(setup::Command),
     #[command(flatten)]
     Consent(consent::Command),
-    /// Carry one agreed item to a reviewed branch, unattended
+    /// Carry a sentence, an entry, a spec or a ticket to a reviewed branch, unattended
     Run(Box<run::RunItemArgs>),
     /// Update outdated docs, or propose lessons for the instruction files
     Revise(run::revise::ReviseArgs),
@@ -95,7 +96,11 @@ pub async fn run(context: Context, args: &[String]) -> Exit {
 pub async fn run_in(context: Context, host: Option<&HostState>, args: &[String]) -> Exit {
     let console = context.console.clone();
     let at = if args.first().is_some_and(|word| word == "-C") { 2 } else { 0 };
-    let args = &without_alias(args, at);
+    let mut args = without_alias(args, at);
+    if context.session().is_some() {
+        args = prose::with_sentence_kept_whole(&args);
+    }
+    let args = &args;
     match &args[at.min(args.len())..] {
         [] if at == 0 => {
             console.err(&help::overview());

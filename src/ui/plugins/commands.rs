@@ -7,6 +7,7 @@ use crate::base::failure::{Exit, Failure};
 use crate::system::context::Context;
 use crate::ui::cli::{self, HostState};
 use crate::work::consent::intake;
+use crate::work::night::goal;
 
 pub const SLASH_PREFIX: &str = "thirdshift:";
 
@@ -49,6 +50,12 @@ pub const TOOLS: &[Tool] = &[
         action: Action::Command { words: &["shift", "start"], parameters: &["until", "span"] },
     },
     Tool {
+        name: "tonight",
+        description: "When asked to make a goal, spec or epic tonight's work: read the code, split the work into entries \
+                      that can each be built, tested and reviewed alone, and propose the night. The person confirms it.",
+        action: Action::Tonight,
+    },
+    Tool {
         name: "init",
         description: "Start a backlog in this project.",
         action: Action::Command { words: &["init"], parameters: &["ignore"] },
@@ -76,6 +83,8 @@ pub enum Action {
     Command { words: &'static [&'static str], parameters: &'static [&'static str] },
     /// Saves an intake, whose input no command line could carry.
     Record,
+    /// Adds entries that depend on each other, and puts a night of them to the person.
+    Tonight,
 }
 
 /// The command line that `/name typed` stands for.
@@ -113,6 +122,7 @@ pub async fn run_tool(context: Context, host: &HostState, name: &str, input: Val
     let command = match TOOLS.iter().find(|tool| tool.name == name).map(|tool| &tool.action) {
         None => Err(Failure::usage(format!("Thirdshift has no tool named {name}."))),
         Some(Action::Record) => Box::pin(intake::record(&context, &host.witness, input)).await,
+        Some(Action::Tonight) => Box::pin(goal::split(&context, input)).await.map(Some),
         Some(Action::Command { words, parameters }) => Ok(Some(command_line(words, parameters, &input))),
     };
     match command {
@@ -126,6 +136,7 @@ impl Tool {
     pub fn schema(&self) -> Value {
         let (words, parameters) = match self.action {
             Action::Record => return intake::tool_schema(),
+            Action::Tonight => return goal::tool_schema(),
             Action::Command { words, parameters } => (words, parameters),
         };
         let arguments = arguments_of(words, parameters);

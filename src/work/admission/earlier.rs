@@ -22,7 +22,7 @@ pub async fn already_done(
     let title = one_line(&job.terms.item.title);
     let content = job.terms.content_fingerprint();
     if job.spec_is_stamped("handover completed") {
-        return Ok(Some(format!("\"{title}\" is stamped as completed. To build more, change the spec.\n")));
+        return Ok(Some(format!("\"{title}\" is marked as completed in its spec. To build more, change that.\n")));
     }
     let former = branches::former_key(&*context.machine, &job.root, &job.terms.item.key, fates).await?;
     let is_own = |it: &DeliveredBranch| {

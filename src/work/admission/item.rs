@@ -8,6 +8,7 @@ use crate::system::context::{Caller, Context};
 use crate::system::machine::Machine;
 use crate::work::consent::{Agreements, items, records};
 use crate::work::run::RunSummary;
+use crate::work::sentence::Reader;
 
 pub enum Found {
     Settled(Item),
@@ -18,22 +19,25 @@ pub enum Found {
 pub async fn find(context: &Context, project: &Project, request: &Request) -> Result<Found> {
     let machine = &*context.machine;
     let can_ask = matches!(context.caller, Caller::Slash(_)) && !request.is_dry && !request.addresses_review;
-    let Some(item) = named(context, project, &request.item).await? else {
-        let message = "Name a backlog entry or a spec file. `thirdshift ready` lists the entries.";
+    let Some(item) = named(context, project, request).await? else {
+        let message = "Say what to do with -m \"…\", or name a backlog entry or a spec file.";
         return if can_ask { Ok(Found::Open(None)) } else { Err(Failure::new(Reason::MissingItem, message)) };
     };
     let loaded = records::load(machine, project, &item).await.map_err(|failure| failure.because(Reason::NoRecord))?;
     let is_agreed = Agreements::of(machine, project)?.standing(&item.key).await?.is_some();
     let is_known = is_agreed || has_run(machine, project, &item).await?;
-    let lacks_record = loaded.path.is_none() && !item.is_quick_win() && !is_known;
+    let lacks_record = loaded.path.is_none() && item.needs_intake() && !is_known;
     let is_open = request.wants_intake || lacks_record || loaded.record.is_outdated_for(&item);
     Ok(if can_ask && is_open { Found::Open(Some(item)) } else { Found::Settled(item) })
 }
 
-/// What `typed` names, or with nothing typed what the session has been about.
-async fn named(context: &Context, project: &Project, typed: &str) -> Result<Option<Item>> {
-    if !typed.is_empty() {
-        let item = items::find(context, project, typed).await;
+/// What was typed, or with nothing typed what the session has been about.
+async fn named(context: &Context, project: &Project, request: &Request) -> Result<Option<Item>> {
+    let reader = Reader::new(context, project, !request.is_dry && request.accept.is_none());
+    if request.is_message {
+        return reader.message(&request.item).await.map(Some);
+    } else if !request.item.is_empty() {
+        let item = reader.name_or_sentence(&request.item).await;
         return item.map(Some).map_err(|failure| failure.because(Reason::UnknownItem));
     }
     match items::latest(context, project).await {

@@ -16,11 +16,14 @@ use crate::system::places::Repository;
 use crate::work::consent::{Witness, intake, items};
 use crate::work::launch::Launch;
 use crate::work::run::{Options, Orders, RunSummary};
+use crate::work::sentence::Reader;
 
 #[derive(Default)]
 pub struct Request {
     /// As it was typed. Empty for what the session has been about.
     pub item: String,
+    /// `item` came with `-m`, so it is the work itself and no name.
+    pub is_message: bool,
     /// The id of a run to go on with. Empty for the latest.
     pub resume: Option<String>,
     pub choices: Choices,
@@ -71,6 +74,9 @@ async fn admit_new(context: &Context, witness: Option<&Witness>, request: &Reque
     match item::find(context, &project, request).await? {
         Found::Settled(item) => start::start(context, &project, request, item).await,
         Found::Open(item) => {
+            if let Some(item) = &item {
+                items::remember(&*context.machine, &project, item).await?;
+            }
             intake::begin(context, witness, &project, item.as_ref(), request.after_intake.clone()).await?;
             Ok(Admission::IntakeFirst)
         }
@@ -98,7 +104,11 @@ async fn resume(context: &Context, request: &Request, id: &str) -> Result<Folder
 async fn latest_run_of(context: &Context, repository: &Repository, name: &str) -> Result<String> {
     let unknown =
         || Failure::usage(format!("There is no run of {} here.", name.trim())).hint("`thirdshift report` lists them.");
-    let item = items::find(context, &load(context).await?, name).await.map_err(|_| unknown())?;
+    let project = load(context).await?;
+    let item = match items::find(context, &project, name).await {
+        Ok(item) => item,
+        Err(_) => Reader::new(context, &project, false).new_work(name).await?,
+    };
     let (folder, _) = RunSummary::latest_for(&*context.machine, repository, &item.key).await?.ok_or_else(unknown)?;
     Ok(folder.id)
 }

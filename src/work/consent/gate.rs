@@ -1,6 +1,6 @@
 //! The one gate between an item and unattended work on it.
 
-use super::{Agreements, Proposal, shown, tickets};
+use super::{Agreements, Proposal, items, shown, tickets};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::{clip, count, one_line};
 use crate::project::Project;
@@ -36,7 +36,7 @@ pub async fn require(context: &Context, project: &Project, request: Request<'_>)
     let mut standings = Vec::new();
     for proposal in &proposals {
         tickets::refusal(project, &proposal.terms).map_or(Ok(()), Err)?;
-        standings.push(if accept.is_some() {
+        standings.push(if accept.is_some() || about.is_agents_idea {
             AgreementStanding::Absent
         } else {
             standing(context, project, proposal).await?
@@ -72,6 +72,7 @@ pub async fn require(context: &Context, project: &Project, request: Request<'_>)
         }
         let mut all = Vec::new();
         for agreement in agreements {
+            items::remember(&*context.machine, project, &agreement.terms.item).await?;
             all.push(store.bind(work, agreement).await?);
         }
         Ok(all)

@@ -1,13 +1,13 @@
 //! Finding the item that a person names. It is read from their checkout, so it may be uncommitted or ignored.
 
 use super::tickets;
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::{Failure, Reason, Result};
 use crate::base::paths;
 use crate::project::Project;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Backlog, Class, FindError, UnitId};
 use crate::rules::config::TrackerKind;
-use crate::rules::decisions::{BacklogItems, Item};
+use crate::rules::decisions::{BacklogItems, Item, Source};
 use crate::system::context::Context;
 use crate::system::machine::{FileKind, Machine};
 use crate::system::{files, store};
@@ -16,7 +16,7 @@ use crate::system::{files, store};
 const LARGEST_SPEC: u64 = 1 << 20;
 
 /// A ticket, a spec file, a draft's key, or a backlog entry by key, title, breakout or `FILE:LINE`.
-/// An entry's breakout brings its entry along.
+/// An entry's breakout brings its entry along. A name that leads to no one item is [`Reason::UnknownItem`].
 pub async fn find(context: &Context, project: &Project, typed: &str) -> Result<Item> {
     let machine = &*context.machine;
     let typed = typed.trim();
@@ -35,7 +35,7 @@ pub async fn find(context: &Context, project: &Project, typed: &str) -> Result<I
         return Ok(ticket);
     }
     let Some(folder) = folder else {
-        let missing = || Failure::usage(format!("There is no file {path}, and no backlog to look for \"{typed}\" in."));
+        let missing = || unknown(format!("There is no file {path}, and no backlog to look for \"{typed}\" in."));
         return spec(machine, project, &path, size.ok_or_else(missing)?).await;
     };
     let backlog = folder.load(machine).await?;
@@ -44,9 +44,9 @@ pub async fn find(context: &Context, project: &Project, typed: &str) -> Result<I
     let id = match (size, paths::below(&folder.dir, &path)) {
         (None, _) => match items.with_key(typed).map_or_else(|| backlog.find(typed), Ok) {
             Err(FindError::Unknown { .. }) if typed.ends_with(".md") => {
-                return Err(Failure::usage(format!("There is no file {path}.")));
+                return Err(unknown(format!("There is no file {path}.")));
             }
-            found => found?,
+            found => found.map_err(|error| unknown(error.to_string()))?,
         },
         (Some(_), Some(file)) if backlog.sources.linked_breakouts().contains(&file) => backlog.find(file)?,
         (Some(_), Some(file)) if crate::rules::backlog::Index::of_file(file).is_some() => {
@@ -65,6 +65,22 @@ pub fn folder_of(project: &Project, folder: &BacklogDir) -> String {
 
 pub fn draft_path(project: &Project, key: &str) -> Result<String> {
     Ok(project.require_repository()?.state(&format!("drafts/{key}.md")))
+}
+
+/// Keeps a typed sentence, which is written nowhere else, so that [`find`] takes its key from now on.
+pub async fn remember(machine: &dyn Machine, project: &Project, item: &Item) -> Result<()> {
+    if item.source != Source::Words {
+        return Ok(());
+    }
+    files::replace(machine, &words_path(project, &item.key)?, item.entry.as_bytes()).await
+}
+
+fn words_path(project: &Project, key: &str) -> Result<String> {
+    Ok(project.require_repository()?.state(&format!("drafts/{key}.txt")))
+}
+
+fn unknown(message: String) -> Failure {
+    Failure::new(Reason::UnknownItem, message)
 }
 
 /// The item of this session's latest intake, for a bare `agree` or `handover`.
@@ -95,6 +111,9 @@ fn latest_path(context: &Context, project: &Project) -> Result<Option<String>> {
 async fn draft(machine: &dyn Machine, project: &Project, key: &str) -> Result<Option<Item>> {
     if project.repository.is_none() || key.len() > 64 || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
         return Ok(None);
+    }
+    if let Some(words) = files::read_text(machine, &words_path(project, key)?).await? {
+        return Ok(Some(Item::of_keyed_words(key, words)));
     }
     Ok(files::read_text(machine, &draft_path(project, key)?).await?.map(|text| Item::of_conversation(key, text)))
 }

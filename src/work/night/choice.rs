@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entry, Forecast, ItemFate, Past};
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::{Failure, Reason, Result};
 use crate::project::Project;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Backlog, Class};
@@ -26,7 +26,7 @@ pub enum Pick {
     /// What a rehearsal of the whole backlog delivers.
     Recommended,
     All,
-    Named(Vec<String>),
+    Named(Vec<Item>),
 }
 
 /// `items` and `entries` run in step.
@@ -62,7 +62,7 @@ impl Choice {
         limits: Limits,
     ) -> Result<Self> {
         let machine = &*context.machine;
-        let named = if let Pick::Named(names) = pick { named(context, project, names).await? } else { Vec::new() };
+        let named = if let Pick::Named(items) = pick { items.clone() } else { Vec::new() };
         let asked = named.iter().map(|item| item.key.clone()).collect();
         let takes_all = *pick == Pick::All;
         let (records, hold_reasons) = Default::default();
@@ -76,10 +76,7 @@ impl Choice {
             chooser.asked.extend(past.leftovers.iter().map(|left| left.entry.key.clone()));
         }
         let has_queue = project.config.tracker.kind == Some(TrackerKind::Github) && !matches!(pick, Pick::Named(_));
-        let folder = match pick {
-            Pick::All | Pick::Recommended if !has_queue => Some(BacklogDir::require(machine, &context.dir).await?),
-            _ => BacklogDir::find(machine, &context.dir).await?,
-        };
+        let folder = BacklogDir::find(machine, &context.dir).await?;
         let mut all = Self::default();
         if let Some(folder) = &folder {
             chooser.add_backlog(&mut all, &folder.load(machine).await?, &items::folder_of(project, folder)).await?;
@@ -96,13 +93,12 @@ impl Choice {
         chooser.link_tickets(&mut all).await?;
         match pick {
             Pick::Named(_) => {}
-            Pick::All => wanted.extend(0..all.entries.len()),
             Pick::Agreed if standing.iter().any(|id| all.is_ready(*id)) => wanted = standing,
-            Pick::Agreed if folder.is_none() && !has_queue => {
-                return Err(
-                    Failure::usage("Nothing is agreed, and there is no backlog.").hint("Name the spec files to build.")
-                );
+            _ if folder.is_none() && !has_queue => {
+                let hint = "Say what to do with -m \"…\", or name the spec files to build.";
+                return Err(Failure::new(Reason::NothingToDo, "There is no backlog here.").hint(hint));
             }
+            Pick::All => wanted.extend(0..all.entries.len()),
             Pick::Agreed | Pick::Recommended => {
                 let forecast = Forecast::of(&all.entries, &past.experience, limits, machine.now());
                 wanted.extend(forecast.order.iter().take(MOST_ITEMS).map(|slot| slot.task));
@@ -253,18 +249,4 @@ impl Chooser<'_> {
         all.items.push(item);
         Ok(all.items.len() - 1)
     }
-}
-
-/// Each word is an item, unless together they are one title, as typed after a slash command.
-async fn named(context: &Context, project: &Project, names: &[String]) -> Result<Vec<Item>> {
-    if names.len() > 1
-        && let Ok(item) = items::find(context, project, &names.join(" ")).await
-    {
-        return Ok(vec![item]);
-    }
-    let mut found = Vec::new();
-    for name in names {
-        found.push(items::find(context, project, name).await?);
-    }
-    Ok(found)
 }

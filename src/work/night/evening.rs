@@ -6,7 +6,7 @@ use super::questions::{self, Asking};
 use super::request::{Request, refuse_second};
 use super::{Choice, Forecast, ItemFate, MOST_ITEMS, NightSummary, Past, stalls};
 use crate::base::end_time;
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::{Failure, Reason, Result};
 use crate::base::outline::Outline;
 use crate::base::text::{count, span};
 use crate::engine::agents::Agents;
@@ -81,7 +81,7 @@ pub async fn evening(
     }
     let mut night = Planned { end, budget, limits, agents, past, choice, jobs };
 
-    let about = night.about(context, project, request.wants_details).await?;
+    let about = night.about(context, project, request).await?;
     let holder = launch::provisional_holder(machine);
     if proposals.is_empty() {
         // Nobody is asked, and a new night is a new budget.
@@ -101,7 +101,7 @@ pub async fn evening(
 
 impl Planned {
     /// What the digest says about the night as a whole.
-    async fn about(&self, context: &Context, project: &Project, wants_details: bool) -> Result<About> {
+    async fn about(&self, context: &Context, project: &Project, request: &Request) -> Result<About> {
         let machine = &*context.machine;
         let now = machine.now();
         let zone = machine.time_zone();
@@ -131,7 +131,8 @@ impl Planned {
             night: Some(night),
             warnings: self.warnings(machine, project).await?,
             appendix: plan.to_text(context.style()),
-            wants_details,
+            wants_details: request.wants_details,
+            is_agents_idea: context.is_agent() && !request.follows_intake,
             ..launch::about(context, &self.agents)
         })
     }
@@ -221,9 +222,10 @@ fn refuse_if_idle(context: &Context, choice: &Choice, past: &Past, limits: Limit
         return Ok(());
     }
     forecast.outline(&mut why, now, &context.machine.time_zone());
-    let advice = match forecast.left.is_empty() {
-        true => "There is nothing that a night could work on. `thirdshift ready` shows the backlog.",
-        false => "Nothing would finish. Give it more time or budget, or a lower --rigor.",
-    };
-    Err(Failure::usage(format!("{advice}\n{}", why.to_text(context.style())).trim_end()))
+    let explained = |advice: &str| format!("{advice}\n{}", why.to_text(context.style())).trim_end().to_owned();
+    if forecast.left.is_empty() {
+        let advice = "There is nothing that a night could work on. `thirdshift ready` shows the backlog.";
+        return Err(Failure::new(Reason::NothingToDo, explained(advice)));
+    }
+    Err(Failure::usage(explained("Nothing would finish. Give it more time or budget, or a lower --rigor.")))
 }

@@ -9,6 +9,7 @@ mod driver;
 mod earlier;
 pub mod evening;
 mod forecast;
+pub mod goal;
 mod item;
 mod lore;
 mod past;

@@ -34,7 +34,7 @@ pub async fn ask(
     let mut recorded = Vec::new();
     for (item, _) in choice.open().filter(|(item, _)| !choice.agreed.contains(&item.key)) {
         let loaded = records::load(&*context.machine, project, item).await?;
-        if loaded.path.is_none() && !item.is_quick_win() || loaded.record.is_outdated_for(item) {
+        if loaded.path.is_none() && item.needs_intake() || loaded.record.is_outdated_for(item) {
             unasked.push(item);
         }
         recorded.push((item, loaded.record));

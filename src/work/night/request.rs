@@ -58,6 +58,11 @@ impl Request {
     }
 }
 
+/// The argument of `night` for an end as a person says it, such as `7:30`, `until 7` or `for 8h`.
+pub fn end_flag(words: &str) -> String {
+    format!("--ends={words}")
+}
+
 /// The night whose id is `id`, with a new end, jobs or reserve taken in.
 pub async fn resume(context: &Context, request: &Request, id: &str) -> Result<Folder> {
     let machine = &*context.machine;

@@ -33,6 +33,8 @@ pub struct About {
     pub appendix: String,
     /// The person has passed `--details`.
     pub wants_details: bool,
+    /// An agent chose the items and the end, so the person is asked even about items that they have agreed to.
+    pub is_agents_idea: bool,
 }
 
 #[derive(Clone)]

@@ -1,36 +1,46 @@
 //! `night`: its flags, and which of the evening, a resume, a rehearsal or a restack they ask for.
 
+mod asking;
 mod rehearse;
 mod restack;
 
 use clap::Args;
 use jiff::{SignedDuration, Timestamp};
 
+use self::asking::Work;
+use super::prose;
 use super::workflow::RunArgs;
 use crate::base::end_time;
-use crate::base::failure::{Exit, Failure, Result};
+use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::text::dollars;
 use crate::engine::workflow::{Folder, Liveness};
 use crate::project::Project;
-use crate::rules::decisions::Choices;
+use crate::rules::decisions::{Choices, Source};
 use crate::system::context::Context;
 use crate::system::files;
 use crate::work::consent::Witness;
 use crate::work::night::evening::{self, Begun};
 use crate::work::night::request::{self, MOST_JOBS, MOST_RESERVE, Request};
-use crate::work::night::{self, NightSummary, Pick};
+use crate::work::night::{self, NightSummary, Pick, goal};
+use crate::work::sentence::{Named, Reader};
 
 #[derive(Args)]
 pub struct NightArgs {
-    /// Backlog entries, spec files or tickets [default: what is agreed, queued or unfinished, else the recommendation]
+    /// A sentence, or entries, spec files or tickets [default: what is agreed, queued or unfinished, else the recommendation]
     #[arg(conflicts_with = "resume")]
     item: Vec<String>,
+    /// An item in your own words. Repeat it for more
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["resume", "restack"])]
+    message: Vec<String>,
     /// The time of day to end at, such as 7 or 07:30. In words, after any items: `until 7`, `for 8h`
     #[arg(long, value_name = "TIME", conflicts_with = "span")]
     until: Option<String>,
     /// How long to go on, such as 8h
     #[arg(long = "for", value_name = "SPAN")]
     span: Option<String>,
+    /// The end as a person said it, for a command line that we put together.
+    #[arg(long, hide = true)]
+    ends: Option<String>,
     /// Take every entry that waits for nothing outside the backlog
     #[arg(long, conflicts_with_all = ["recommended", "resume"])]
     all: bool,
@@ -90,17 +100,19 @@ pub async fn night(
         args.item.pop();
     }
     args.take_end_from_words();
-    let request = args.request(context, words)?;
     let folder = if let Some(id) = &args.run.resume {
-        request::resume(context, &request, id).await?
+        request::resume(context, &args.request(context, words, Vec::new())?, id).await?
     } else {
         let project = Project::load(&*context.machine, &context.dir).await?;
+        let named = args.named(context, &project).await?;
         if args.rehearse {
-            return rehearse::rehearse(context, &project, &request, &args).await;
+            return rehearse::rehearse(context, &project, &args.request(context, words, named)?, &args).await;
         } else if args.restack {
-            return restack::restack(context, &project, args.resolve.then_some(&request.launch), args.run.json).await;
+            let launch = args.run.launch();
+            return restack::restack(context, &project, args.resolve.then_some(&launch), args.run.json).await;
         }
-        let Some(begun) = evening::evening(context, witness, &project, &request).await? else { return Ok(Exit::Done) };
+        let begun = begin(context, witness, &project, &mut args, words, named).await?;
+        let Some(begun) = begun else { return Ok(Exit::Done) };
         advise(context, &args, &begun);
         begun.folder
     };
@@ -108,10 +120,63 @@ pub async fn night(
     if args.run.detach && context.session().is_none() { stay_for_proof(context, &folder).await } else { Ok(exit) }
 }
 
+/// The evening, which asks for an end or for work if it lacks them. `None` while the session's agent has a part to play.
+async fn begin(
+    context: &Context,
+    witness: Option<&Witness>,
+    project: &Project,
+    args: &mut NightArgs,
+    words: &[String],
+    mut named: Vec<Named>,
+) -> Result<Option<Begun>> {
+    if args.end_in_words().is_none() && args.may_ask() {
+        args.ends = asking::end(context).await;
+    }
+    loop {
+        let may_ask_for_work = named.is_empty() && args.may_ask() && !context.is_agent();
+        let request = args.request(context, words, named)?;
+        let idle = match evening::evening(context, witness, project, &request).await {
+            Err(failure) if failure.reason == Reason::NothingToDo && may_ask_for_work => failure,
+            outcome => return outcome,
+        };
+        let Work::Typed(typed) = asking::work(context, idle).await? else {
+            context.console.brief_agent(&goal::brief(&args.end_in_words().unwrap_or_default()));
+            context.console.out("The agent splits the work into entries. Then you see one digest.\n");
+            return Ok(None);
+        };
+        let reader = Reader { is_typed_by_hand: true, ..Reader::new(context, project, true) };
+        named = reader.several(&[typed]).await?;
+        args.all = false;
+        args.recommended = false;
+    }
+}
+
 impl NightArgs {
+    fn may_ask(&self) -> bool {
+        self.accept.is_none() && !self.rehearse && !self.run.json
+    }
+
+    async fn named(&self, context: &Context, project: &Project) -> Result<Vec<Named>> {
+        let reader = Reader::new(context, project, self.may_ask() && !self.after_intake);
+        if let [start] = &self.message[..]
+            && !start.contains(char::is_whitespace)
+            && context.session().is_some()
+            && !self.after_intake
+        {
+            // After a slash command, `-m` takes only the first word of an unquoted sentence.
+            let words = format!("{start} {}", self.item.join(" "));
+            return Ok(vec![Named::new(reader.message(&words).await?, &words)]);
+        }
+        let mut named = reader.several(&self.item).await?;
+        for words in &self.message {
+            named.push(Named::new(reader.message(words).await?, words));
+        }
+        Ok(named)
+    }
+
     /// `night until 8` and `night for 6h`, as `shift` takes them. With a flag for the end, every word is an item's.
     fn take_end_from_words(&mut self) {
-        if self.until.is_some() || self.span.is_some() {
+        if self.end_in_words().is_some() {
             return;
         }
         for at in (0..self.item.len()).rev() {
@@ -126,29 +191,43 @@ impl NightArgs {
         }
     }
 
-    fn pick(&self) -> Result<Pick> {
-        match (&self.item[..], self.all, self.recommended) {
-            ([], true, _) => Ok(Pick::All),
-            ([], _, true) => Ok(Pick::Recommended),
-            ([], ..) if self.rehearse => Ok(Pick::All),
-            ([], ..) => Ok(Pick::Agreed),
-            (_, false, false) => Ok(Pick::Named(self.item.clone())),
-            _ => Err(Failure::usage("Name items, or pass --all or --recommended, but not both.")),
+    fn pick(&self, named: Vec<Named>) -> Result<Pick> {
+        if !named.is_empty() && (self.all || self.recommended) {
+            return Err(Failure::usage("Name items, or pass --all or --recommended, but not both."));
         }
+        Ok(if !named.is_empty() {
+            Pick::Named(named.into_iter().map(|named| named.item).collect())
+        } else if self.recommended {
+            Pick::Recommended
+        } else if self.all || self.rehearse {
+            Pick::All
+        } else {
+            Pick::Agreed
+        })
+    }
+
+    /// `until 7` or `for 8h`, however it was given.
+    fn end_in_words(&self) -> Option<String> {
+        let until = self.until.as_ref().map(|time| format!("until {time}"));
+        let span = self.span.as_ref().map(|span| format!("for {span}"));
+        until.or(span).or(self.ends.clone())
     }
 
     fn end(&self, context: &Context) -> Result<Option<Timestamp>> {
         let now = context.machine.now();
+        let zone = context.machine.time_zone();
         match (&self.until, &self.span) {
-            (Some(time), _) => end_time::until(time, now, &context.machine.time_zone()).map(Some),
-            (_, span) => span.as_ref().map(|span| end_time::after(span, now)).transpose(),
+            (Some(time), _) => end_time::until(time, now, &zone).map(Some),
+            (_, Some(span)) => end_time::after(span, now).map(Some),
+            _ => self.ends.as_ref().map(|words| end_time::in_words(words, now, &zone)).transpose(),
         }
     }
 
-    fn request(&self, context: &Context, words: &[String]) -> Result<Request> {
+    fn request(&self, context: &Context, words: &[String], named: Vec<Named>) -> Result<Request> {
         Ok(Request {
             end: self.end(context)?,
-            pick: self.pick()?,
+            after_intake: self.again(words, &named),
+            pick: self.pick(named)?,
             jobs: self.jobs,
             reserve: self.reserve,
             choices: Choices { max_cost: self.max_item_usd, ..self.choices.clone() },
@@ -158,15 +237,22 @@ impl NightArgs {
             allow_red_base: self.allow_red_base,
             skips_questions: self.no_intake || self.accept.is_some(),
             follows_intake: self.after_intake,
-            after_intake: self.again(words),
         })
     }
 
-    /// This command again. An intake adds `--` and its item.
-    fn again(&self, words: &[String]) -> Vec<String> {
-        let own = &words[..words.len() - usize::from(self.after_intake)];
-        let kept = own.iter().filter(|word| *word != "--" && *word != "--after-intake");
-        kept.cloned().chain(["--after-intake".into()]).collect()
+    /// This command again, with all that was asked on the way settled. An intake adds `--` and its item.
+    fn again(&self, words: &[String], named: &[Named]) -> Vec<String> {
+        let mut settled = vec!["message", "until", "span", "ends", "after_intake"];
+        if !named.is_empty() {
+            settled.extend(["all", "recommended"]);
+        }
+        let mut line = prose::flags_without(words, &settled);
+        line.extend(self.end_in_words().as_deref().map(request::end_flag));
+        line.push("--after-intake".into());
+        let (messages, names): (Vec<&Named>, Vec<&Named>) =
+            named.iter().partition(|named| named.item.source == Source::Words);
+        line.extend(messages.into_iter().chain(names).map(|named| named.argument.clone()));
+        line
     }
 }
 

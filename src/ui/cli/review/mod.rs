@@ -5,7 +5,7 @@ mod text;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::workflow::RunArgs;
+use super::workflow::StartOrResume;
 use crate::base::failure::{Exit, Failure, Result};
 use crate::engine::workflow::{Ending, Kind};
 use crate::rules::config::Rigor;
@@ -15,16 +15,10 @@ use crate::work::launch::Launch;
 use crate::work::review::DEFAULT_FIXES;
 use crate::work::review::start::{self, Input, Request};
 
-#[derive(Args)]
-pub struct ReviewArgs {
-    #[command(subcommand)]
-    what: Option<What>,
-    #[command(flatten)]
-    run: RunArgs,
-}
+pub type ReviewArgs = StartOrResume<What>;
 
 #[derive(Subcommand)]
-enum What {
+pub enum What {
     /// Review a change with fresh agents, and fix what is confirmed
     Code {
         /// Files or folders, a branch or commit to compare with, or A..B [default: all since the merge base]
@@ -47,7 +41,7 @@ enum What {
 }
 
 #[derive(Args)]
-struct DocumentArgs {
+pub struct DocumentArgs {
     /// A file, or a backlog entry that has one [default: the newest]
     target: Vec<String>,
     #[command(flatten)]
@@ -55,7 +49,7 @@ struct DocumentArgs {
 }
 
 #[derive(Args)]
-struct Options {
+pub struct Options {
     /// One reviewer, one on the strongest model, or one for each dimension [default: the agreement, the config, standard]
     #[arg(long)]
     rigor: Option<Rigor>,

@@ -5,6 +5,7 @@ pub mod revise;
 use clap::Args;
 use serde_json::json;
 
+use super::prose;
 use super::workflow::RunArgs;
 use crate::base::failure::{Exit, Result};
 use crate::engine::workflow::{Folder, Run};
@@ -16,8 +17,11 @@ use crate::work::run::{self, Options, Orders, RunJob};
 
 #[derive(Args)]
 pub struct RunItemArgs {
-    /// A backlog entry, a spec file, a draft or a ticket [default: what this session has been about]
+    /// What to do in a sentence, or a backlog entry, spec file or ticket [default: what this session has been about]
     item: Vec<String>,
+    /// What to do, in your own words
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Option<String>,
     #[command(flatten)]
     choices: Choices,
     /// Agree from a script, to the digest with this fingerprint
@@ -62,8 +66,11 @@ pub struct RunItemArgs {
 
 impl RunItemArgs {
     fn request(&self, words: &[String]) -> Request {
+        // After a slash command, `-m` takes only the first word of an unquoted sentence.
+        let typed: Vec<&str> = self.message.iter().chain(&self.item).map(String::as_str).collect();
         Request {
-            item: self.item.join(" ").trim().into(),
+            item: typed.join(" ").trim().into(),
+            is_message: self.message.is_some(),
             resume: self.run.resume.clone(),
             choices: self.choices.clone(),
             options: Options {
@@ -84,19 +91,8 @@ impl RunItemArgs {
             wants_details: self.details,
             addresses_review: self.address,
             wants_intake: self.intake,
-            after_intake: self.without_item(words),
+            after_intake: prose::flags_without(words, &["message", "intake"]),
         }
-    }
-
-    /// The command again, for an intake to add its item to.
-    fn without_item(&self, words: &[String]) -> Vec<String> {
-        let mut kept: Vec<String> = words.iter().filter(|word| *word != "--intake" && *word != "--").cloned().collect();
-        for word in &self.item {
-            if let Some(at) = kept.iter().rposition(|known| known == word) {
-                kept.remove(at);
-            }
-        }
-        kept
     }
 }
 

@@ -1,26 +1,20 @@
 //! `revise docs` and `revise lore`: one closing stage on its own.
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use serde_json::json;
 
 use crate::base::failure::{Exit, Failure, Result};
 use crate::engine::workflow::{Kind, Run};
 use crate::system::context::Context;
-use crate::ui::cli::workflow::RunArgs;
+use crate::ui::cli::workflow::StartOrResume;
 use crate::work::admission::revision;
 use crate::work::consent::Witness;
 use crate::work::run::revision::Revision;
 
-#[derive(Args)]
-pub struct ReviseArgs {
-    #[command(subcommand)]
-    what: Option<What>,
-    #[command(flatten)]
-    run: RunArgs,
-}
+pub type ReviseArgs = StartOrResume<What>;
 
 #[derive(Subcommand)]
-enum What {
+pub enum What {
     /// Update the documents that a change has outdated
     Docs {
         /// A branch or commit to compare with [default: the merge base]

@@ -10,7 +10,7 @@ pub mod stop;
 use std::pin::pin;
 use std::rc::Rc;
 
-use clap::Args;
+use clap::{Args, Subcommand};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use futures_util::future::{Either, select};
 use strum::IntoEnumIterator;
@@ -50,6 +50,15 @@ pub struct RunArgs {
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
+}
+
+// The arguments of a command that either starts one of several kinds of work, or resumes some.
+#[derive(Args)]
+pub struct StartOrResume<What: Subcommand> {
+    #[command(subcommand)]
+    pub what: Option<What>,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
 fn back_end_names() -> impl TypedValueParser<Value = BackEndName> {

@@ -1,0 +1,6 @@
+//! First contact: a repository that has never seen Thirdshift.
+#![cfg(unix)]
+
+mod night;
+mod sentence;
+mod support;
