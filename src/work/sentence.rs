@@ -89,7 +89,9 @@ impl<'a> Reader<'a> {
             return if is_sentence { self.new_work(typed).await } else { Err(unknown) };
         };
         let refusal = |failure: Failure| match is_sentence {
-            true => Failure::new(Reason::UnknownItem, format!("{failure}\nTo start new work, put -m before the words.")),
+            true => {
+                Failure::new(Reason::UnknownItem, format!("{failure}\nTo start new work, put -m before the words."))
+            }
             false => failure,
         };
         if known.backlog.shipped_titles()(typed) {

@@ -12,7 +12,10 @@ fn one_command_and_one_yes_give_a_reviewed_branch_and_add_no_file() {
         let before = scene.checkout();
         let finished = scene.cli_answering(typed, &["yes"]);
         assert_eq!(finished.assert_code(0).questions.len(), 1);
-        assert_matches(&finished.stderr, r"^Fix the crash on empty input \(your words\)\n  Will run   test: make test\n");
+        assert_matches(
+            &finished.stderr,
+            r"^Fix the crash on empty input \(your words\)\n  Will run   test: make test\n",
+        );
         assert_matches(scene.calls_to("builder")[0].shared(), SENTENCE);
         assert_eq!(scene.calls_to("reviewer").len(), 1);
 

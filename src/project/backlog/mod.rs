@@ -40,8 +40,10 @@ impl BacklogDir {
     }
 
     pub async fn require(machine: &dyn Machine, start: &str) -> Result<Self> {
-        let missing =
-            || Failure::usage(format!("There is no backlog in {start}.")).hint("`thirdshift add feature TITLE` starts one.");
+        let missing = || {
+            Failure::usage(format!("There is no backlog in {start}."))
+                .hint("`thirdshift add feature TITLE` starts one.")
+        };
         Self::find(machine, start).await?.ok_or_else(missing)
     }
 

@@ -69,7 +69,8 @@ mod tests {
 
     #[test]
     fn a_name_or_a_path_is_no_sentence() {
-        for sentence in ["Fix it", "Fix the typo in README.md", "src/a.js leaks memory", "修复空输入时的崩溃"] {
+        for sentence in ["Fix it", "Fix the typo in README.md", "src/a.js leaks memory", "修复空输入时的崩溃"]
+        {
             assert!(is_sentence(sentence), "{sentence}");
         }
         for name in ["", "export", "docs/my spec.md", "12 13", "#12 ?"] {

@@ -90,7 +90,7 @@ pub async fn add(context: &Context, args: AddArgs) -> Result<Exit> {
     let Placing { requires, external: externals, section } = args.placing;
     let addition = Addition::new(args.kind, args.title.join(" "), args.summary.unwrap_or_default());
     let addition = Addition { gates: Gates { requires, externals }, section, breakout: args.breakout, ..addition };
-    let folder = locate(context, None).await?;
+    let folder = BacklogDir::find_or_new(&*context.machine, &context.dir).await?;
     let edit = args.output.make(context, &folder, &Request::Add(addition)).await?;
     let mut summary = placed(context, &folder, &edit, &format!("Added the {}", args.kind.noun()));
     if let [(breakout, _), _] = &edit.files[..] {

@@ -10,8 +10,8 @@ pub mod stop;
 use std::pin::pin;
 use std::rc::Rc;
 
-use clap::{Args, Subcommand};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand};
 use futures_util::future::{Either, select};
 use strum::IntoEnumIterator;
 

@@ -7,7 +7,7 @@ use super::MOST_ITEMS;
 use super::request::end_flag;
 use crate::base::failure::{Failure, Result};
 use crate::base::text::{count, one_line};
-use crate::base::{end_time, lenient};
+use crate::base::{end_time, json, lenient};
 use crate::project::Project;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Addition, Backlog, Gates, Kind, Request};
@@ -62,7 +62,7 @@ pub fn brief(until: &str) -> String {
 /// The agent's `tonight` tool. It adds every entry or none, and returns the command line that puts them to the person.
 pub async fn split(context: &Context, input: Value) -> Result<Vec<String>> {
     let machine = &*context.machine;
-    let Split { entries, until } = serde_path_to_error::deserialize(input).map_err(nothing_added)?;
+    let Split { entries, until } = json::from_value(&input).map_err(nothing_added)?;
     if !(1..=MOST_ITEMS).contains(&entries.len()) {
         return Err(nothing_added(format!("Give 1 to {MOST_ITEMS} entries.")));
     }
