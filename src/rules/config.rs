@@ -38,6 +38,8 @@ pub struct Config {
     pub default_branch: Option<String>,
     /// How backlog entries, specs and drafts are delivered. Default: `branch`. Tickets become pull requests.
     pub deliver: Option<Delivery>,
+    /// How `thirdshift merge` merges. Default: `merge`; for a pull request, the first that the repository allows.
+    pub merge: Option<MergeMethod>,
     /// Whether commits get your `Signed-off-by`. Default: git's `format.signOff`.
     pub sign_off: Option<bool>,
 }
@@ -47,6 +49,15 @@ pub struct Config {
 pub enum Delivery {
     Branch,
     Pr,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum MergeMethod {
+    Merge,
+    Rebase,
+    Squash,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]

@@ -11,6 +11,7 @@ use crate::system::places::Repository;
 const OWN_LOCK_LIFE: SignedDuration = SignedDuration::from_secs(5);
 /// The user's own git takes these too, and waits one second for them at most.
 const SHARED_LOCK_LIFE: SignedDuration = SignedDuration::from_secs(30);
+const LONGEST_CHECKOUT: SignedDuration = SignedDuration::from_mins(2);
 const LOOK: SignedDuration = SignedDuration::from_millis(100);
 
 /// For the git folder of one of our worktrees, while no process works in it.
@@ -23,6 +24,24 @@ pub async fn clear_worktree_locks(machine: &dyn Machine, repository: &Repository
         clear(machine, &format!("{}/{branch}.lock", repository.common_dir), OWN_LOCK_LIFE).await?;
     }
     // A checkout or a merge deletes git's own refs, such as AUTO_MERGE.
+    clear_packed_refs_lock(machine, repository).await
+}
+
+/// For the user's checkout, where a git of ours that began `began_ago` was killed. A lock from much later is theirs.
+pub async fn clear_checkout_locks(
+    machine: &dyn Machine,
+    repository: &Repository,
+    began_ago: SignedDuration,
+) -> Result<()> {
+    let git_dir = repository.own_git_dir(machine).await;
+    let mut locks = ["index", "HEAD", "ORIG_HEAD", "AUTO_MERGE"].map(|name| format!("{git_dir}/{name}.lock")).to_vec();
+    let head = files::read_text(machine, &format!("{git_dir}/HEAD")).await?.unwrap_or_default();
+    locks.extend(head.trim().strip_prefix("ref: ").map(|branch| format!("{}/{branch}.lock", repository.common_dir)));
+    for lock in locks {
+        if machine.stat(&lock).await.is_ok_and(|stat| stat.age(machine.now()) + LONGEST_CHECKOUT > began_ago) {
+            clear(machine, &lock, SHARED_LOCK_LIFE).await?;
+        }
+    }
     clear_packed_refs_lock(machine, repository).await
 }
 

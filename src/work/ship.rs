@@ -25,6 +25,8 @@ pub struct Shipped {
     pub elsewhere: Vec<DeliveredBranch>,
     /// Titles of merged work that match no entry.
     pub unmatched: Vec<String>,
+    /// Those that shipped, as the backlog had them before.
+    units: Vec<UnitId>,
 }
 
 /// Ships each entry whose work the checkout now holds.
@@ -33,21 +35,11 @@ pub async fn merged(machine: &dyn Machine, folder: &BacklogDir, dry_run: bool) -
     let fates = branches::fates_and_holds(machine, &repository).await?;
     let backlog = folder.load_all(machine).await?;
     let has_shipped = backlog.shipped_titles();
-    let mut merged = merged_units(Git::new(machine, &repository.root), &backlog, &has_shipped, &fates).await?;
-    // Blockers and earlier slices go first, so that the history reads in order.
-    merged.sort_by_key(|(id, _)| std::cmp::Reverse(backlog.chain(*id)));
-
+    let git = Git::new(machine, &repository.root);
+    let deliveries = fates.iter().map(|(delivered, _)| delivered);
     let mut result = Shipped::default();
-    for (id, commit) in merged.iter().cloned() {
-        if !dry_run {
-            // Its place names it exactly, and has moved with each edit before this one.
-            let now = folder.load(machine).await?;
-            let Some(id) = counterpart(&backlog, id, &now) else { continue };
-            let title = format!("{}:{}", now.entry(id).kind.index().file(), now.line(id));
-            let shipment = Shipment { title, note: String::new(), commit: Some(commit) };
-            result.became_ready.extend(folder.edit(machine, &Request::Ship(shipment)).await?.became_ready);
-        }
-        result.shipped.push(one_line(backlog.name(id)));
+    if git.head_commit().await?.is_some() && branches::trunk(git, deliveries).await?.is_some() {
+        result = entries(git, folder, &fates, dry_run).await?;
     }
     if !dry_run {
         for (delivered, fate) in fates.iter().filter(|(delivered, _)| delivered.seen.is_in_head) {
@@ -58,7 +50,7 @@ pub async fn merged(machine: &dyn Machine, folder: &BacklogDir, dry_run: bool) -
     let located = branches::locate(&backlog, &fates);
     for (delivered, fate) in &fates {
         let unit = located.iter().find(|(_, own, _)| own.key == delivered.key).map(|(id, ..)| *id);
-        let is_recorded = unit.map_or_else(|| has_shipped(&delivered.title), |id| merged.iter().any(|it| it.0 == id));
+        let is_recorded = unit.map_or_else(|| has_shipped(&delivered.title), |id| result.units.contains(&id));
         result
             .partly_merged
             .extend((delivered.seen.is_partly_merged && *fate == BranchFate::Waiting).then(|| delivered.title.clone()));
@@ -73,6 +65,35 @@ pub async fn merged(machine: &dyn Machine, folder: &BacklogDir, dry_run: bool) -
             }
             _ => {}
         }
+    }
+    Ok(result)
+}
+
+/// The backlog's part of [`merged`], in any worktree. The deliveries stay as they are.
+pub async fn entries(
+    git: Git<'_>,
+    folder: &BacklogDir,
+    fates: &[(DeliveredBranch, BranchFate)],
+    dry_run: bool,
+) -> Result<Shipped> {
+    let machine = git.machine;
+    let backlog = folder.load_all(machine).await?;
+    let mut merged = merged_units(git, &backlog, backlog.shipped_titles(), fates).await?;
+    // Blockers and earlier slices go first, so that the history reads in order.
+    merged.sort_by_key(|(id, _)| std::cmp::Reverse(backlog.chain(*id)));
+
+    let mut result = Shipped::default();
+    for (id, commit) in merged {
+        if !dry_run {
+            // Its place names it exactly, and has moved with each edit before this one.
+            let now = folder.load(machine).await?;
+            let Some(id) = counterpart(&backlog, id, &now) else { continue };
+            let title = format!("{}:{}", now.entry(id).kind.index().file(), now.line(id));
+            let shipment = Shipment { title, note: String::new(), commit: Some(commit) };
+            result.became_ready.extend(folder.edit(machine, &Request::Ship(shipment)).await?.became_ready);
+        }
+        result.shipped.push(one_line(backlog.name(id)));
+        result.units.push(id);
     }
     Ok(result)
 }
@@ -117,10 +138,6 @@ async fn merged_units(
 ) -> Result<Vec<(UnitId, String)>> {
     let located = branches::locate(backlog, fates);
     let mut merged = Vec::new();
-    let deliveries = fates.iter().map(|(delivered, _)| delivered);
-    if git.head_commit().await?.is_none() || branches::trunk(git, deliveries).await?.is_none() {
-        return Ok(merged);
-    }
     let trailers = branches::trailers(git, "HEAD").await?;
     for id in backlog.ids() {
         // A title that has shipped before may be new work under an old name, and the merge the old work's.
@@ -161,7 +178,7 @@ fn namesakes(backlog: &Backlog, name: &str) -> Vec<UnitId> {
 }
 
 /// Of the titles that became ready, those that still are and have yet to be built.
-fn keep_undelivered(freed: &mut Vec<String>, backlog: &Backlog, fates: &[(DeliveredBranch, BranchFate)]) {
+pub fn keep_undelivered(freed: &mut Vec<String>, backlog: &Backlog, fates: &[(DeliveredBranch, BranchFate)]) {
     let located = branches::locate(backlog, fates);
     let is_delivered = |id: UnitId| located.iter().any(|(own, _, fate)| *own == id && **fate != BranchFate::Dropped);
     let ready: Vec<UnitId> = backlog.in_class(Class::Ready).filter(|id| !is_delivered(*id)).collect();

@@ -1,5 +1,6 @@
 // A GitHub for the real gh: the REST routes that we use, as GitHub documents them, over a socket in the sandbox.
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { text as readText } from "node:stream/consumers";
@@ -39,6 +40,8 @@ export async function loopbackGitHub(box) {
     statuses: [],
     labels: [],
     access: { maintainer: "admin", colleague: "write", triager: "read", outsider: "read" },
+    /** Such as `allow_merge_commit: false`. */
+    settings: {},
     /** `{ method, path, query, body, login, headers }` of every request, oldest first. */
     requests: [],
     /** The most entries on a page, whatever is asked for. */
@@ -91,6 +94,8 @@ export async function loopbackGitHub(box) {
       head: { ref: pull.branch, sha },
       base: { ref: pull.base },
       merged_at: pull.mergedAt ?? null,
+      merge_commit_sha: pull.mergedAs ?? null,
+      mergeable: !pull.conflicts,
     };
   };
   const page = ({ query }, all) => {
@@ -110,7 +115,7 @@ export async function loopbackGitHub(box) {
     "GET /user": ({ login }) =>
       login.endsWith("[bot]") ? [403, { message: "Resource not accessible by integration" }] : [200, account(login)],
     "POST /graphql": ({ login }) => [200, { data: { viewer: { login } } }],
-    "GET ~": () => [200, { full_name: "o/r", default_branch: "main" }],
+    "GET ~": () => [200, { full_name: "o/r", default_branch: "main", ...github.settings }],
     "GET ~/collaborators/*/permission": (_, login) =>
       github.access[login] ? [200, { permission: github.access[login], user: account(login) }] : notFound,
     "GET ~/labels": (request) => page(request, github.labels),
@@ -151,6 +156,14 @@ export async function loopbackGitHub(box) {
     },
     "GET ~/pulls/:pull": (_, pull) => [200, asPull(pull)],
     "PATCH ~/pulls/:pull": ({ body }, pull) => tooLong(body.body) || [200, asPull(Object.assign(pull, body))],
+    "PUT ~/pulls/:pull/merge": ({ body }, pull) => {
+      if (body.sha !== tip(pull.branch)) return [409, { message: "Head branch was modified." }];
+      const sha = isOpen(pull) && mergeOnGitHub(box, bare, pull, body.merge_method);
+      pull.conflicts = !sha;
+      if (!sha) return [405, { message: "Pull Request is not mergeable" }];
+      Object.assign(pull, { state: "closed", mergedAt: now(), mergedAs: sha });
+      return [200, { sha, merged: true, message: "Pull Request successfully merged" }];
+    },
     "GET ~/pulls/:pull/reviews": (request, pull) => page(request, pull.reviews),
     "GET ~/pulls/:pull/comments": (request, pull) => page(request, pull.lineComments),
     "POST ~/statuses/*": ({ body, login }, sha) => {
@@ -201,4 +214,21 @@ export async function loopbackGitHub(box) {
   box.git("remote", "add", "origin", `${web}.git`);
   box.git("push", "--quiet", "origin", "main");
   return github;
+}
+
+/** Merges as GitHub's button does. Returns the base's new tip, or `undefined` after a conflict. */
+function mergeOnGitHub(box, bare, { base, branch, title, number }, method) {
+  const dir = path.join(box.root, "github/merging");
+  fs.rmSync(dir, { recursive: true, force: true });
+  box.git("clone", "--quiet", "--branch", base, bare, dir);
+  const git = (...args) => box.git("-C", dir, ...args);
+  try {
+    if (method === "rebase") git("rebase", "--quiet", "--force-rebase", base, `origin/${branch}`);
+    else git("merge", "--quiet", "--no-commit", method === "squash" ? "--squash" : "--no-ff", `origin/${branch}`);
+  } catch {
+    return undefined;
+  }
+  if (method !== "rebase") git("commit", "--quiet", "--message", `${title} (#${number})`);
+  git("push", "--quiet", "origin", `HEAD:${base}`);
+  return git("rev-parse", "HEAD");
 }

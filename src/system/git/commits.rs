@@ -47,6 +47,15 @@ impl Git<'_> {
         Ok(self.ask_command(ask, UNKNOWN).await?.as_deref().and_then(Identity::parse))
     }
 
+    /// The user's trailer, for a project that `wants_one`.
+    pub async fn sign_off(&self, wants_one: bool) -> Result<Option<String>> {
+        if !wants_one {
+            return Ok(None);
+        }
+        let Identity { name, email } = self.identity().await?.unwrap_or_else(Identity::ours);
+        Ok(Some(format!("Signed-off-by: {name} <{email}>")))
+    }
+
     /// Whether the user's own `git commit` would find an identity, if only by guessing.
     pub async fn knows_who_commits(&self) -> Result<bool> {
         Ok(self.ask_command(self.command(&["var", "GIT_COMMITTER_IDENT"]), UNKNOWN).await?.is_some())

@@ -1,4 +1,4 @@
-//! Merging, picking and rebasing in one of our worktrees. A conflict is an answer; any other fault is a failure.
+//! Merging, picking and rebasing. A conflict is an answer; any other fault is a failure.
 
 use super::{CommitId, Git, NO, split_names};
 use crate::base::failure::Result;
@@ -19,6 +19,14 @@ impl Git<'_> {
         args.extend(message.into_iter().flat_map(|message| ["-m", message]));
         args.push(commit);
         self.attempt(&args, &["merge", "--abort"]).await
+    }
+
+    /// For the user's checkout. git refuses rather than replace or stash anything of theirs, even a file that it ignores.
+    pub async fn fast_forward(&self, commit: &str) -> Result<()> {
+        // The branch's own options for a merge could make it a squash.
+        let merge = ["merge", "--quiet", "--ff-only", "--no-squash", "--no-verify-signatures"];
+        let args = [&merge[..], &["--no-autostash", "--no-overwrite-ignore", commit]].concat();
+        self.run_command(self.command(&args).env("GIT_REFLOG_ACTION", "thirdshift merge")).await.map(drop)
     }
 
     /// Commits the change of `commit` on HEAD, even if nothing of it is new. A conflict is undone.

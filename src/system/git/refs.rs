@@ -152,6 +152,16 @@ impl Git<'_> {
         self.run(&["update-ref", "-d", name]).await.map(drop)
     }
 
+    /// Only if it is still at `tip`. One that is absent is no failure.
+    pub async fn delete_branch_at(&self, name: &str, tip: &str) -> Result<()> {
+        let name = RefName::branch(name);
+        if self.resolve(&name).await?.is_none() {
+            return Ok(());
+        }
+        self.unlock(&name).await?;
+        self.run(&["update-ref", "-d", &name, tip]).await.map(drop)
+    }
+
     /// Makes or moves a branch. It fails for one that someone has checked out.
     pub async fn force_branch(&self, name: &str, commit: &str) -> Result<()> {
         self.unlock(&RefName::branch(name)).await?;

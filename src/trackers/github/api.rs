@@ -46,6 +46,7 @@ pub struct GitHub {
 pub(super) enum Method {
     Get,
     Post,
+    Put,
     Patch,
     Delete,
 }
@@ -322,7 +323,7 @@ impl GitHub {
         Ok(())
     }
 
-    fn below(&self, route: &str) -> String {
+    pub(super) fn below(&self, route: &str) -> String {
         let Place { repository, .. } = self.current.get().unwrap_or(&self.place);
         format!("repos/{repository}/{route}").trim_end_matches('/').to_owned()
     }

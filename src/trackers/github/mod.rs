@@ -6,6 +6,7 @@ mod comments;
 pub mod duplicates;
 mod issues;
 pub mod markdown;
+pub mod merging;
 mod place;
 mod posted;
 pub mod pulls;

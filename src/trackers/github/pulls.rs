@@ -1,4 +1,4 @@
-//! Pull requests. Nothing here merges one.
+//! Reading, opening and describing pull requests.
 
 use serde::Deserialize;
 use serde_json::json;

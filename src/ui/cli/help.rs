@@ -8,6 +8,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Decide", &["intake", "agree", "queue"]),
     ("Work unattended", &["night", "run", "review", "revise", "shift"]),
     ("See what happened", &["status", "stop", "report", "audit"]),
+    ("Act on it", &["merge", "rework", "reject", "restore"]),
 ];
 
 const OPTIONS: &str = "\

@@ -1,5 +1,6 @@
 //! Arguments in, text out. Slash commands and agents' tools come through here too.
 
+mod acts;
 mod audit;
 mod backlog;
 mod consent;
@@ -85,6 +86,8 @@ enum Command {
     Shift(shift::Command),
     #[command(flatten)]
     Morning(morning::Command),
+    #[command(flatten)]
+    Acts(acts::Command),
 }
 
 /// Runs one command line, without the program's name. Failures are printed.
@@ -199,5 +202,6 @@ async fn dispatch(
         Command::Preview(command) => command.run(&context).await,
         Command::Shift(command) => command.run(&context, supervisor).await,
         Command::Morning(command) => command.run(&context).await,
+        Command::Acts(command) => Box::pin(command.run(&context)).await,
     }
 }

@@ -93,10 +93,32 @@ pub async fn trunk<'a>(git: Git<'_>, deliveries: impl Iterator<Item = &'a Delive
     Ok((is_a_ground || !only_ours_hold_it).then(|| DETACHED.into()))
 }
 
+/// Whether work for the base `into` goes into the user's [`trunk`]. Work whose base was no branch of theirs, or is
+/// gone, follows them.
+pub async fn is_for_trunk(
+    git: Git<'_>,
+    trunk: &str,
+    into: &str,
+    fates: &[(DeliveredBranch, BranchFate)],
+) -> Result<bool> {
+    let is_ours = fates.iter().any(|(delivered, _)| delivered.is_kin_of(into));
+    Ok(local_name(into) == trunk || is_ours || git.find_branch(local_name(into)).await?.is_none())
+}
+
+/// `main` for `origin/main`.
+pub fn local_name(base: &str) -> &str {
+    base.strip_prefix("origin/").unwrap_or(base)
+}
+
 impl DeliveredBranch {
     /// Fills in [`Self::seen`]. `here` is the tip of the user's [`trunk`].
     async fn look(&mut self, git: Git<'_>, tips: &Tips, here: Option<&CommitId>) -> Result<BranchFate> {
         let tip = tips.get(&self.branch);
+        // A kill came between the move and its note. Without this, our commits would pass for a person's.
+        if let Some(moved) = self.restacking.take_if(|moving| tip.is_some_and(|tip| *tip == moving.head)) {
+            self.head = moved.head;
+            self.base = moved.base;
+        }
         let moved_to = tip.filter(|tip| self.url.is_none() && **tip != self.head);
         self.seen.moved_to = moved_to.cloned().map(String::from);
         let meant = tips.get(&self.into).filter(|_| !self.is_kin_of(&self.into));

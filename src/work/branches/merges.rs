@@ -72,8 +72,13 @@ impl DeliveredBranch {
         Ok(if is_reverted { Presence::Reverted } else { presence })
     }
 
-    /// Its head if `target` holds that, or else its branch as a person has rewritten it.
+    /// Whichever `target` holds: what `merge` made of it, its head, or its branch as a person has rewritten it.
     async fn merged_tip(&self, git: Git<'_>, target: &str) -> Result<Option<&str>> {
+        if let Some(landing) = &self.landing
+            && git.is_ancestor(&landing.commit, target).await?
+        {
+            return Ok(Some(&landing.commit));
+        }
         if git.is_ancestor(&self.head, target).await? {
             return Ok(Some(&self.head));
         }

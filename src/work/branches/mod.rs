@@ -1,11 +1,13 @@
 //! Work that is delivered and waits for a merge. Branches never edit the backlog, so this is how it learns of them.
 
+pub mod aside;
 mod entries;
 mod fates;
 mod footprint;
 pub mod lineage;
 pub mod merges;
 mod naming;
+pub mod order;
 pub mod rejections;
 pub mod shipped;
 
@@ -13,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::entries::Likeness;
 pub use self::entries::{former_key, in_backlog, locate};
-pub use self::fates::{fates, fates_and_holds, obstacle, trunk};
+pub use self::fates::{fates, fates_and_holds, is_for_trunk, local_name, obstacle, trunk};
 pub use self::merges::{TRAILER, trailers};
 pub use self::naming::branch_prefix;
 use crate::base::failure::Result;
@@ -55,11 +57,30 @@ pub struct DeliveredBranch {
     pub is_entry: bool,
     /// How its pull request stood when GitHub was last asked.
     pub pull: Pull,
+    /// A person has put it aside with `reject`.
+    pub is_rejected: bool,
+    /// What `merge` has made of it. That counts once the base holds the commit.
+    pub landing: Option<Landing>,
+    /// Where a restack is about to move it. That counts once the branch is there.
+    pub restacking: Option<Restacking>,
     /// With which the names of our branches begin.
     prefix: String,
     likeness: Likeness,
     #[serde(skip)]
     pub seen: Seen,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Landing {
+    /// The tip that the branch had.
+    pub tip: String,
+    pub commit: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Restacking {
+    pub head: String,
+    pub base: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -188,6 +209,7 @@ impl DeliveredBranch {
     pub fn why_dropped(&self) -> &'static str {
         match self.pull {
             _ if self.seen.is_reverted => "its merge was reverted",
+            _ if self.is_rejected => "you rejected it",
             Pull::Rejected => "its pull request was closed",
             _ => "its branch was deleted",
         }
@@ -208,6 +230,7 @@ impl DeliveredBranch {
         if let BranchFate::Merged(commit) = fate {
             shipped::remember(machine, repo, &self.title, commit).await?;
         }
+        aside::forget(machine, repo, &self.key).await?;
         lineage::end(machine, repo, &self.key, *fate == BranchFate::Dropped).await?;
         self.remove(machine, repo).await
     }

@@ -1,5 +1,6 @@
 //! The morning report: nights, runs and shifts, gathered once for text, Markdown, JSON, HTML and the dashboard.
 
+pub mod acts;
 mod decisions;
 mod greeting;
 mod items;

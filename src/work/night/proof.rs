@@ -8,14 +8,16 @@ use jiff::SignedDuration;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::BackEndName;
+use crate::base::paths;
 use crate::engine::agents::Agents;
 use crate::engine::checks::{self, in_worktree};
-use crate::engine::workflow::{Folder, Kind, NewRun, Run};
-use crate::engine::worktree::{Site, Worktree};
+use crate::engine::workflow::{Folder, Kind, Listing, Liveness, NewRun, Run};
+use crate::engine::worktree::{Site, Worktree, folders};
 use crate::project::{Project, left_out};
 use crate::rules::config::Budget;
 use crate::system::context::Context;
 use crate::system::files;
+use crate::system::machine::Machine;
 use crate::system::places::Repository;
 
 /// Returns how long the checks take, also if they had passed before and did not run.
@@ -51,6 +53,7 @@ pub async fn errand_with<T>(
     let machine = &*context.machine;
     let repository = project.require_repository()?;
     let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
+    Box::pin(clear_killed_errands(machine, repository, &apart)).await?;
     let new = NewRun { kind: Kind::Night, title: "", root: &project.root, budget, host: None, session: None };
     let folder = Folder::create(machine, &apart, new, &()).await?;
     let run = Run::open(context.machine.clone(), folder.clone(), Rc::new(agents)).await?;
@@ -66,8 +69,25 @@ pub async fn errand_with<T>(
         files::remove_if_present(machine, &folder.path(&name)).await?;
     }
     // Each goes only once it is empty.
-    for dir in crate::base::paths::ancestors(&folder.dir).take(4) {
+    for dir in paths::ancestors(&folder.dir).take(4) {
         let _ = machine.remove(dir).await;
     }
     result
+}
+
+/// Nobody resumes an errand, so the next one removes its worktrees, whose names begin with its id.
+async fn clear_killed_errands(machine: &dyn Machine, repository: &Repository, apart: &Repository) -> Result<()> {
+    for (folder, state) in Listing::of(machine, apart).await?.read(machine).await {
+        if folder.standing(machine, &state).await? == Liveness::Running {
+            continue;
+        }
+        folder.put_to_rest(machine).await?;
+        for dir in repository.all_linked_worktrees(machine).await? {
+            if paths::file_name(&dir).starts_with(&folder.id) {
+                folders::remove(machine, repository, paths::file_name(&dir)).await?;
+            }
+        }
+        files::remove_tree(machine, &folder.dir).await?;
+    }
+    Ok(())
 }

@@ -30,7 +30,14 @@ impl<'a> Briefing<'a> {
     pub fn background(&self, spec: &str) -> String {
         let job = self.setting.job;
         let record = job.terms.record.without_item_text();
-        job.rules.clone() + &section("The agreed work", spec) + &section("The decision record", &record)
+        job.rules.clone()
+            + &section("The agreed work", spec)
+            + &section("The decision record", &record)
+            + &self.describe_rejections()
+    }
+
+    fn describe_rejections(&self) -> String {
+        section("Why the person rejected an earlier attempt", &self.setting.job.rejected_because.join("\n\n"))
     }
 
     pub fn describe_concerns(&self) -> String {
@@ -74,6 +81,7 @@ impl<'a> Briefing<'a> {
         let frozen = job.briefs.iter().find(|brief| brief.subject == subject);
         let mut brief = frozen.expect("each review among the job's stages has a brief").clone();
         brief.hold_to(&job.terms.record);
+        brief.background += &self.describe_rejections();
         brief.model = job.options.review_model.clone();
         brief.allow = Some(job.terms.permissions.allow.clone());
         brief

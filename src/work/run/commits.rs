@@ -13,7 +13,7 @@ use crate::rules::backlog::{BREAKOUT_FOLDERS, Index, Kind};
 use crate::rules::commits;
 use crate::rules::decisions::{Record, Source, Terms, layout};
 use crate::system::files;
-use crate::system::git::{Change, ChangeKind, Identity, Mode, RefName};
+use crate::system::git::{Change, ChangeKind, Mode, RefName};
 use crate::work::branches;
 
 pub(super) struct Committer<'a> {
@@ -132,10 +132,7 @@ impl<'a> Committer<'a> {
 
     async fn message(&self, subject: &str, why: &str, trailer: Option<String>) -> Result<String> {
         let mut trailers = Vec::from_iter(trailer);
-        if self.setting.job.commit_style.signs_off {
-            let Identity { name, email } = self.worktree.git().identity().await?.unwrap_or_else(Identity::ours);
-            trailers.push(format!("Signed-off-by: {name} <{email}>"));
-        }
+        trailers.extend(self.worktree.git().sign_off(self.setting.job.commit_style.signs_off).await?);
         Ok(commits::message(subject, why, &trailers))
     }
 

@@ -20,6 +20,7 @@ use crate::rules::review::{Subject, stamp};
 use crate::system::git::{Git, Log};
 use crate::system::machine::Machine;
 use crate::system::{files, store};
+use crate::work::branches::aside;
 use crate::work::consent::Agreements;
 use crate::work::review::{Brief, Target};
 
@@ -58,6 +59,9 @@ pub struct RunJob {
     /// [`Terms::content_fingerprint`] of the item's run before this one, if this clone has had one.
     #[serde(default)]
     pub earlier_content: Option<String>,
+    /// Why a person rejected the item's earlier attempts.
+    #[serde(default)]
+    pub rejected_because: Vec<String>,
     /// False in a job that version 0.1.0 froze. Such a run ends as it began: above light rigor with every stage, and
     /// with no proof.
     #[serde(default)]
@@ -137,6 +141,7 @@ impl RunJob {
             commit_style: commit_style(Git::new(machine, top), &terms.base.commit, config.sign_off).await?,
             design_tokens: design_tokens.collect(),
             earlier_content: earlier_job.map(|job| job.terms.content_fingerprint()),
+            rejected_because: aside::reasons(machine, project.require_repository()?, &terms.item.key).await?,
             is_sized: true,
             briefs,
             terms,

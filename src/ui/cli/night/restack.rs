@@ -4,7 +4,6 @@ use serde_json::json;
 
 use crate::base::failure::{Exit, Result};
 use crate::base::outline::Outline;
-use crate::base::text::first_few;
 use crate::project::Project;
 use crate::system::context::Context;
 use crate::work::launch::Launch;
@@ -20,7 +19,7 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
     } else {
         let mut outline = Outline::default();
         outline.heading("Restacked");
-        branches.iter().for_each(|branch| outline.fact(&branch.branch, &describe(branch)));
+        branches.iter().for_each(|branch| outline.fact(&branch.branch, &branch.describe()));
         let is_conflicting = |branch: &Restacked| branch.outcome == RestackResult::Left && !branch.conflicts.is_empty();
         let trial_offers_it = trial.is_some_and(|trial| !trial.conflicts.is_empty());
         if resolving.is_none() && !trial_offers_it && branches.iter().any(is_conflicting) {
@@ -31,18 +30,4 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
     }
     let is_sound = branches.iter().all(|branch| !matches!(branch.outcome, RestackResult::Red | RestackResult::Left));
     Ok(if is_sound && trial.is_none_or(|trial| trial.is_sound()) { Exit::Done } else { Exit::Failed })
-}
-
-fn describe(Restacked { outcome, before, detail, conflicts, .. }: &Restacked) -> String {
-    let before = before.get(..10).unwrap_or(before);
-    match outcome {
-        RestackResult::Unchanged => "on top already".into(),
-        RestackResult::Green => format!("rebased from {before}, and the checks pass"),
-        RestackResult::Resolved => {
-            let files = first_few(conflicts.iter().cloned()).join(", ");
-            format!("moved from {before}; an agent resolved {files}, and the checks and a review of that pass")
-        }
-        RestackResult::Red => format!("rebased from {before}, and {detail}"),
-        RestackResult::Left => format!("left as it was: {detail}"),
-    }
 }

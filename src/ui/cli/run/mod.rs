@@ -13,6 +13,7 @@ use crate::rules::decisions::{Choices, Stage, digest};
 use crate::system::context::Context;
 use crate::work::admission::{self, Admission, DryRun, Request};
 use crate::work::consent::Witness;
+use crate::work::morning::acts;
 use crate::work::run::{self, Options, Orders, RunJob};
 
 #[derive(Args)]
@@ -147,7 +148,12 @@ pub fn usage_slug(error: &clap::Error) -> &'static str {
 
 pub(super) async fn carry(context: &Context, args: &RunArgs, folder: Folder) -> Result<Exit> {
     let job: RunJob = folder.input(&*context.machine).await?;
-    args.carry(context, folder, async |run: &Run| Ok(run::carry(run, &job).await?.ending())).await
+    let work = async |run: &Run| {
+        let mut summary = run::carry(run, &job).await?;
+        Box::pin(acts::restack_after_rework(run, &job, &mut summary)).await?;
+        Ok(summary.ending())
+    };
+    args.carry(context, folder, work).await
 }
 
 fn show_dry_run(context: &Context, args: &RunItemArgs, dry_run: &DryRun) {

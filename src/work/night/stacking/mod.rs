@@ -3,13 +3,15 @@
 //! | File | Its job |
 //! |---|---|
 //! | `joining` | One commit that holds several |
+//! | `landing` | Putting one branch's work on its base |
 //! | `moving` | Putting one branch on a new base |
 //! | `replay` | The commits that it gets there |
 //! | `resolution` | An agent's resolution of a conflict, with its checks and its review |
 //! | `trial` | Merging all that waits, in order |
-//! | `restack` | `night --restack` |
+//! | `restack` | Moving the rest, after a merge, a rework or a rejection |
 
 mod joining;
+mod landing;
 mod moving;
 mod replay;
 mod resolution;
@@ -18,8 +20,8 @@ mod trial;
 
 pub use self::joining::join;
 pub use self::moving::{OnConflict, RestackResult, Restacked, Stacker};
-pub use self::restack::{Restack, restack};
-pub use self::trial::{Conflict, Trial, base_now};
+pub use self::restack::{Restack, restack, restack_dependants, restack_within};
+pub use self::trial::{Conflict, Trial, base_now, discard_trial, joint_routine};
 
 /// What a person can do about a conflict that is left.
 pub const RESOLVE: &str = "`thirdshift night --restack --resolve` has an agent resolve it";

@@ -6,7 +6,7 @@ use super::replay::Move;
 use super::resolution::{Resolution, Resolved};
 use super::{join, some_files};
 use crate::base::failure::Result;
-use crate::base::text::tail;
+use crate::base::text::{short_id, tail};
 use crate::engine::checks::in_worktree;
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::{Folder, Run};
@@ -15,7 +15,7 @@ use crate::rules::decisions::Base;
 use crate::system::git::{Git, Merge, RefName};
 use crate::system::places::Repository;
 use crate::work::branches::lineage::{self, Lineage};
-use crate::work::branches::{self, BranchFate, DeliveredBranch};
+use crate::work::branches::{self, BranchFate, DeliveredBranch, Restacking};
 use crate::work::run::{RunJob, RunSummary};
 
 /// How much of a red check's log is shown.
@@ -131,9 +131,10 @@ impl<'a> Stacker<'a> {
     /// The inner error says why it cannot move.
     async fn footing(&self, delivered: &DeliveredBranch, after: &[&str]) -> Result<Result<Footing, String>> {
         let lineages = lineage::all(self.run.machine(), self.repository).await?;
-        let mut footing = Footing { old: Vec::new(), new: vec![self.onto.clone()], needed: Vec::new() };
-        for (other, heads) in lineage::beneath(self.git(), &lineages, delivered, &self.onto).await? {
-            footing.old.extend(heads.into_iter().map(String::from));
+        let beneath = lineage::beneath(self.git(), &lineages, delivered, &self.onto).await?;
+        let old = self.old_footing(delivered, &beneath).await?;
+        let mut footing = Footing { old, new: vec![self.onto.clone()], needed: Vec::new() };
+        for (other, _) in beneath {
             let is_needed = !delivered.follows.contains(&other.key);
             footing.needed.extend(is_needed.then(|| other.key.clone()));
             match self.tip_to_build_on(other) {
@@ -142,13 +143,23 @@ impl<'a> Stacker<'a> {
                 Err(_) => {}
             }
         }
-        for commit in delivered.ground.iter().chain([&delivered.base]) {
-            if self.git().is_ancestor(commit, delivered.tip()).await? {
-                footing.old.push(commit.clone());
-            }
-        }
         footing.new.extend(after.iter().filter_map(|key| self.waiting(key)).map(|other| other.tip().into()));
         Ok(Ok(footing))
+    }
+
+    /// The commits that the branch stands on now.
+    async fn old_footing(&self, delivered: &DeliveredBranch, beneath: &[(&Lineage, Vec<&str>)]) -> Result<Vec<String>> {
+        let mut old: Vec<String> = beneath.iter().flat_map(|(_, heads)| heads).map(|head| head.to_string()).collect();
+        for commit in delivered.ground.iter().chain([&delivered.base]) {
+            if self.git().is_ancestor(commit, delivered.tip()).await? {
+                old.push(commit.clone());
+            }
+        }
+        Ok(old)
+    }
+
+    fn worktree_name(&self, delivered: &DeliveredBranch) -> String {
+        format!("{}-{}", self.run.id(), delivered.run)
     }
 
     fn tip_to_build_on(&self, other: &Lineage) -> Result<&str, String> {
@@ -178,17 +189,23 @@ impl<'a> Stacker<'a> {
             return Ok(Restacked::left(delivered, &format!("it is checked out in {place}")));
         }
         let mut job: RunJob = Folder::of(self.repository, &delivered.run).input(machine).await?;
-        let name = format!("{}-{}", self.run.id(), delivered.run);
+        let name = self.worktree_name(delivered);
         let new_base = match join(self.run, self.repository, &name, &new, &job).await? {
             Merge::Clean(commit) => commit,
             Merge::Conflict(files) => return Ok(Restacked::conflicting(delivered, files, None)),
         };
-        let old_base = self.old_base(&name, delivered, &job, &old, &new_base).await?;
+        let old_base = self.old_base(delivered, &job, &new_base).await?;
         let site = Site { repository: self.repository, root: &job.root, routine: &job.terms.routine };
         let step = Move { delivered, job: &job, old_base: &old_base, new_base: &new_base };
         let replay = async |worktree: &Worktree| self.replay(worktree, &step).await;
         let (restacked, results) = in_worktree(self.run, &site, &name, &new_base, replay).await?;
         if restacked.outcome != RestackResult::Left {
+            if delivered.seen.moved_to.is_none() {
+                let restacking = Some(Restacking { head: restacked.head.clone(), base: new_base.to_string() });
+                let mut about_to_move = delivered.clone();
+                about_to_move.restacking = restacking;
+                about_to_move.save(machine, self.repository).await?;
+            }
             let branch = RefName::branch(&delivered.branch);
             git.move_ref(&branch, Some(&restacked.before), &restacked.head, "thirdshift restack").await?;
             delivered.resolved.retain(|path| !restacked.conflicts.contains(path));
@@ -200,18 +217,14 @@ impl<'a> Stacker<'a> {
     }
 
     /// All that the branch holds and that is not its own: what it was built on, and what a person has since brought in.
-    async fn old_base(
-        &self,
-        name: &str,
-        delivered: &DeliveredBranch,
-        job: &RunJob,
-        old: &[&str],
-        new_base: &str,
-    ) -> Result<String> {
+    pub(super) async fn old_base(&self, delivered: &DeliveredBranch, job: &RunJob, new_base: &str) -> Result<String> {
+        let lineages = lineage::all(self.run.machine(), self.repository).await?;
+        let beneath = lineage::beneath(self.git(), &lineages, delivered, &self.onto).await?;
+        let old = self.old_footing(delivered, &beneath).await?;
         let shared = self.git().merge_bases(new_base, delivered.tip()).await?;
-        let commits: Vec<&str> = shared.iter().map(|commit| commit.as_str()).chain(old.iter().copied()).collect();
+        let commits: Vec<&str> = shared.iter().map(|commit| commit.as_str()).chain(old.iter().map(String::as_str)).collect();
         let Some(first) = commits.first() else { return Ok(delivered.base.clone()) };
-        Ok(match join(self.run, self.repository, name, &commits, job).await? {
+        Ok(match join(self.run, self.repository, &self.worktree_name(delivered), &commits, job).await? {
             Merge::Clean(commit) => commit.into(),
             // The person has settled that on the branch.
             Merge::Conflict(_) => (*first).into(),
@@ -252,6 +265,7 @@ impl<'a> Stacker<'a> {
             None => delivered.head = tip.into(),
         }
         delivered.ground = Some(self.onto.clone());
+        delivered.restacking = None;
         delivered.seen.is_base_rewritten = false;
         let lineages = lineage::all(machine, self.repository).await?;
         let beneath = lineage::beneath(self.git(), &lineages, delivered, &self.onto).await?;
@@ -290,6 +304,20 @@ impl<'a> Stacker<'a> {
 }
 
 impl Restacked {
+    pub fn describe(&self) -> String {
+        let before = short_id(&self.before);
+        match self.outcome {
+            RestackResult::Unchanged => "on top already".into(),
+            RestackResult::Green => format!("rebased from {before}, and the checks pass"),
+            RestackResult::Resolved => {
+                let files = some_files(&self.conflicts);
+                format!("moved from {before}; an agent resolved {files}, and the checks and a review of that pass")
+            }
+            RestackResult::Red => format!("rebased from {before}, and {}", self.detail),
+            RestackResult::Left => format!("left as it was: {}", self.detail),
+        }
+    }
+
     fn unchanged(delivered: &DeliveredBranch) -> Self {
         Self {
             title: delivered.title.clone(),

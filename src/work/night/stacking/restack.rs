@@ -7,7 +7,7 @@ use crate::project::Project;
 use crate::system::context::Context;
 use crate::system::git::Git;
 use crate::system::places::Repository;
-use crate::work::branches::{self, BranchFate};
+use crate::work::branches::{self, BranchFate, local_name, order};
 use crate::work::launch::{self, Launch};
 use crate::work::night::{NightSummary, Report, proof, request};
 
@@ -24,10 +24,7 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
     let repository = project.require_repository()?;
     request::refuse_second(context, repository, "").await?;
     let Some(launch) = resolving else {
-        return Box::pin(proof::errand(context, project, async |run| {
-            move_all(run, repository, OnConflict::Leave).await
-        }))
-        .await;
+        return Box::pin(proof::errand(context, project, async |run| restack_within(run, repository).await)).await;
     };
     launch::refuse_in_agent(context)?;
     context.only_a_person("have agents resolve conflicts")?;
@@ -42,6 +39,33 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
     Box::pin(proof::errand_with(context, project, agents, budget, work)).await
 }
 
+/// For a command that has an errand already. It calls no agent.
+pub async fn restack_within(run: &Run, repository: &Repository) -> Result<Restack> {
+    Box::pin(move_all(run, repository, OnConflict::Leave)).await
+}
+
+/// The item `key` has a new head, or is rejected. The local branches on top of it follow that, and stay on their base.
+pub async fn restack_dependants(
+    run: &Run,
+    repository: &Repository,
+    key: &str,
+    on_conflict: OnConflict,
+) -> Result<Vec<Restacked>> {
+    let fates = branches::fates(run.machine(), repository).await?;
+    let mut dependants = Vec::new();
+    for stacked in order::waiting(run.machine(), repository, &fates).await? {
+        if stacked.delivered.url.is_none() && stacked.beneath.iter().any(|other| other == key) {
+            dependants.push(stacked.delivered);
+        }
+    }
+    let Some(first) = dependants.first() else { return Ok(Vec::new()) };
+    let ground = first.ground.as_ref().unwrap_or(&first.into);
+    let onto = Git::new(run.machine(), &repository.root).require_commit(ground).await?;
+    let mut stacker = Stacker::new(run, repository, &onto, on_conflict).await?;
+    Box::pin(stacker.move_all(dependants)).await?;
+    Ok(stacker.done)
+}
+
 async fn move_all(run: &Run, repository: &Repository, on_conflict: OnConflict) -> Result<Restack> {
     let machine = run.machine();
     let git = Git::new(run.machine(), &repository.root);
@@ -51,15 +75,11 @@ async fn move_all(run: &Run, repository: &Repository, on_conflict: OnConflict) -
     let unmerged = || fates.iter().filter(|(_, fate)| *fate == BranchFate::Waiting).map(|(delivered, _)| delivered);
     let Some(first) = unmerged().next() else { return Ok(Restack::default()) };
     let elsewhere = || {
-        let name = local(&first.into);
+        let name = local_name(&first.into);
         Failure::usage(format!("Switch to the branch that you merge into, {name}, and restack from there."))
     };
     let trunk = branches::trunk(git, fates.iter().map(|(delivered, _)| delivered)).await?.ok_or_else(elsewhere)?;
-    // Work whose base was no branch of the user's, or is gone, follows them.
-    let is_for_trunk = async |into: &str| {
-        let is_ours = fates.iter().any(|(delivered, _)| delivered.is_kin_of(into));
-        Result::<bool>::Ok(local(into) == trunk || is_ours || git.find_branch(local(into)).await?.is_none())
-    };
+    let is_for_trunk = async |into: &str| branches::is_for_trunk(git, &trunk, into, &fates).await;
     let mut waiting = Vec::new();
     for delivered in unmerged() {
         if is_for_trunk(&delivered.into).await? {
@@ -90,10 +110,6 @@ async fn move_all(run: &Run, repository: &Repository, on_conflict: OnConflict) -
         _ => None,
     };
     Ok(Restack { branches: one_for_each_branch(stacker.done), night })
-}
-
-fn local(base: &str) -> &str {
-    base.strip_prefix("origin/").unwrap_or(base)
 }
 
 /// The trial merge may have moved a branch a second time. If it could not, the trial tells of that.

@@ -10,9 +10,11 @@ use crate::engine::workflow::Folder;
 use crate::engine::worktree::{Site, Worktree};
 use crate::rules::checks::Routine;
 use crate::rules::decisions::Base;
-use crate::system::git::{Git, Merge, RefName};
+use crate::system::git::{Branch, Git, Merge, RefName};
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
 use crate::system::store;
-use crate::work::night::NightSummary;
+use crate::work::night::{NightSummary, Report};
 use crate::work::run::RunJob;
 
 /// The delivered branches, merged in order.
@@ -74,8 +76,7 @@ impl Stacker<'_> {
         }
         // The checks are those that were agreed last.
         let Some((_, last)) = jobs.iter().max_by_key(|(id, _)| night.items[*id].has_worked()) else { return Ok(None) };
-        let mut routine = last.terms.routine.clone();
-        routine.checks.retain(|check| !check.is_from_the_record());
+        let routine = joint_routine(last, &[]);
         let site = Site { repository, root: &last.root, routine: &routine };
         let onto = self.onto.clone();
         let work = async |worktree: &Worktree| {
@@ -85,13 +86,7 @@ impl Stacker<'_> {
             }
             let mut worktree = worktree.clone();
             let merged = jobs.iter().filter(|(id, _)| trial.merged.contains(id));
-            for check in
-                merged.flat_map(|(_, job)| &job.terms.routine.checks).filter(|check| check.is_from_the_record())
-            {
-                if !worktree.routine.checks.contains(check) {
-                    worktree.routine.checks.push(check.clone());
-                }
-            }
+            worktree.routine = joint_routine(last, &merged.map(|(_, job)| job).collect::<Vec<_>>());
             trial.branch = keep(&worktree, folder, &night.branch).await?;
             trial.verdict = checks::prove(&worktree, Some(&onto), last.overlap_checks).await?;
             Ok(Some(trial))
@@ -204,6 +199,52 @@ impl Stacker<'_> {
     }
 }
 
+/// For checking several items together: the project's commands as `last` has them, and each record's own checks.
+pub fn joint_routine(last: &RunJob, jobs: &[&RunJob]) -> Routine {
+    let mut routine = last.terms.routine.clone();
+    routine.checks.retain(|check| !check.is_from_the_record());
+    for check in jobs.iter().flat_map(|job| &job.terms.routine.checks) {
+        if check.is_from_the_record() && !routine.checks.contains(check) {
+            routine.checks.push(check.clone());
+        }
+    }
+    routine
+}
+
+/// Deletes the latest night's branch once nothing waits, or its trial no longer counts. It may hold rejected work.
+pub async fn discard_trial(machine: &dyn Machine, repository: &Repository) -> Result<()> {
+    let Some(Report { summary, state, .. }) = Report::since(machine, repository, None).await?.pop() else {
+        return Ok(());
+    };
+    if summary.trial.is_some() && !summary.merge_order().is_empty() {
+        return Ok(());
+    }
+    let git = Git::new(machine, &repository.root);
+    let written = Written::load(machine, &Folder::of(repository, &state.id)).await?;
+    match git.find_branch(&summary.branch).await?.filter(|branch| written.is_still_ours(branch)) {
+        Some(branch) => git.delete_branch_at(&summary.branch, &branch.tip).await,
+        None => Ok(()),
+    }
+}
+
+/// Every tip that a night has put on its branch.
+#[derive(Default, Serialize, Deserialize)]
+struct Written {
+    tips: Vec<String>,
+}
+
+impl Written {
+    const FILE: &str = "trials.json";
+
+    async fn load(machine: &dyn Machine, folder: &Folder) -> Result<Self> {
+        Ok(store::read(machine, &folder.path(Self::FILE)).await?.unwrap_or_default())
+    }
+
+    fn is_still_ours(&self, branch: &Branch) -> bool {
+        branch.checked_out_in.is_none() && self.tips.iter().any(|tip| branch.tip == *tip)
+    }
+}
+
 /// Those of `items` that wait for a merge, and all that they are on top of, in the order to merge them.
 fn with_all_beneath(night: &NightSummary, mut items: Vec<usize>) -> Vec<usize> {
     let mut order = night.merge_order();
@@ -219,28 +260,21 @@ fn with_all_beneath(night: &NightSummary, mut items: Vec<usize>) -> Vec<usize> {
 /// Puts the worktree's head on the branch `wanted`. One that a person has moved or checked out is theirs, so it then
 /// takes `wanted-2`, and so on. Returns the name that it took.
 async fn keep(worktree: &Worktree, folder: &Folder, wanted: &str) -> Result<String> {
-    #[derive(Default, Serialize, Deserialize)]
-    struct Written {
-        tips: Vec<String>,
-    }
     let git = worktree.git();
-    let path = folder.path("trials.json");
     let head = worktree.head();
-    let mut written: Written = store::read(git.machine, &path).await?.unwrap_or_default();
+    let mut written = Written::load(git.machine, folder).await?;
     let mut name = wanted.to_owned();
     let mut number = 1;
     let former_tip = loop {
         match git.find_branch(&name).await? {
             None => break None,
-            Some(branch) if branch.checked_out_in.is_none() && written.tips.iter().any(|tip| branch.tip == *tip) => {
-                break Some(branch.tip);
-            }
+            Some(branch) if written.is_still_ours(&branch) => break Some(branch.tip),
             Some(_) => number += 1,
         }
         name = format!("{wanted}-{number}");
     };
     written.tips.push(head.clone());
-    store::write(git.machine, &path, &written).await?;
+    store::write(git.machine, &folder.path(Written::FILE), &written).await?;
     git.move_ref(&RefName::branch(&name), former_tip.as_deref(), &head, "thirdshift trial").await?;
     Ok(name)
 }

@@ -1,0 +1,116 @@
+//! Merging delivered work into its base.
+//!
+//! The result is put together and checked in a worktree of ours. Only then does the base move, in one step.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `plan` | What is merged, in what order, and what is left out |
+//! | `combination` | The commits that the base would get, and their checks |
+//! | `local` | Merging local branches |
+//! | `pulls` | Merging through GitHub |
+//! | `checkout` | Moving the person's checkout, whatever is uncommitted and wherever a kill falls |
+//! | `clearing` | Deleting the branches, shipping the entries and restacking the rest |
+
+mod checkout;
+mod clearing;
+mod combination;
+mod local;
+mod plan;
+mod pulls;
+
+use futures_util::FutureExt;
+
+pub(super) use self::checkout::{undo_unfinished, was_cut_short};
+pub(super) use self::plan::MergePlan;
+use super::Outcome;
+use crate::base::failure::Result;
+use crate::engine::workflow::Run;
+use crate::project::Project;
+use crate::rules::config::MergeMethod;
+use crate::system::context::Context;
+use crate::system::git::Git;
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::work::night::proof;
+
+#[derive(Clone, Default)]
+pub struct Merge {
+    /// Empty for all that waits.
+    pub items: Vec<String>,
+    /// In place of the config's.
+    pub method: Option<MergeMethod>,
+    pub skips_checks: bool,
+    pub skips_restack: bool,
+}
+
+/// One merge while it goes on.
+struct Merging<'a> {
+    context: &'a Context,
+    project: &'a Project,
+    repository: &'a Repository,
+    /// An errand, for the worktrees and the checks.
+    run: &'a Run,
+    plan: &'a MergePlan,
+    /// The keys of the items that are on their base by now.
+    merged: Vec<String>,
+    /// The titles of the entries that shipping has freed.
+    became_ready: Vec<String>,
+    outcome: Outcome,
+}
+
+impl MergePlan {
+    pub async fn carry_out(&self, context: &Context, project: &Project) -> Result<Outcome> {
+        let repository = project.require_repository()?;
+        let work = async |run: &Run| {
+            let merged = self.to_clear.iter().map(|delivered| delivered.key.clone()).collect();
+            let outcome = Outcome::new();
+            let merging =
+                Merging { context, project, repository, run, plan: self, merged, became_ready: Vec::new(), outcome };
+            merging.carry_out().boxed_local().await
+        };
+        proof::errand(context, project, work).await
+    }
+}
+
+impl<'a> Merging<'a> {
+    async fn carry_out(mut self) -> Result<Outcome> {
+        // Whatever has been merged by the time that something fails is still cleared up, and told.
+        if let Err(failure) = self.merge_all().await {
+            if self.merged.is_empty() || failure.reason.is_stop() {
+                return Err(failure);
+            }
+            self.outcome.fall_short(failure.to_string());
+        }
+        for left_out in &self.plan.left_out {
+            self.outcome.fall_short(left_out.clone());
+        }
+        if !self.merged.is_empty() {
+            self.clear_up().boxed_local().await?;
+        }
+        Ok(self.outcome)
+    }
+
+    async fn merge_all(&mut self) -> Result<()> {
+        self.merge_pulls().boxed_local().await?;
+        self.merge_local().boxed_local().await
+    }
+
+    fn machine(&self) -> &'a dyn Machine {
+        self.run.machine()
+    }
+
+    /// In the person's checkout.
+    fn git(&self) -> Git<'a> {
+        Git::new(self.machine(), &self.repository.root)
+    }
+
+    /// For a step that may take minutes.
+    async fn tell(&self, progress: &str) {
+        self.context.console.err(&format!("{progress}\n"));
+        self.context.console.carry_on().await;
+    }
+}
+
+fn not_merged(title: &str, why: &str) -> String {
+    format!("Not merged: \"{title}\": {}.", why.trim_end_matches('.'))
+}

@@ -1,0 +1,197 @@
+//! What a merge takes, in what order, and what it leaves out.
+
+use super::super::items::{self, Item, Items, Standing, titles_of};
+use super::super::{Preview, quoted};
+use super::{Merge, checkout, not_merged};
+use crate::base::failure::{Failure, Result};
+use crate::base::text::count;
+use crate::project::Project;
+use crate::rules::config::MergeMethod;
+use crate::system::context::Context;
+use crate::system::git::Git;
+use crate::system::machine::Machine;
+use crate::system::places::Repository;
+use crate::work::branches::order::Stacked;
+use crate::work::branches::{self, BranchFate, DeliveredBranch};
+use crate::work::night::request;
+
+pub struct MergePlan {
+    /// With the config's method, if it names none.
+    pub(super) request: Merge,
+    /// The branch that the person is on, unless that is one of ours.
+    pub(super) trunk: Option<String>,
+    /// Each after those that are beneath it.
+    pub(super) to_merge: Vec<Stacked>,
+    /// Merged already: by hand, on GitHub, or by a `merge` that was cut short.
+    pub(super) to_clear: Vec<DeliveredBranch>,
+    /// A line for each that cannot be merged.
+    pub(super) left_out: Vec<String>,
+    /// The keys of the items that were asked for. Any other is taken because it lies beneath one.
+    asked_for: Vec<String>,
+    /// A line for each that needs nothing more.
+    finished: Vec<String>,
+}
+
+impl MergePlan {
+    pub async fn of(context: &Context, project: &Project, items: &Items, merge: &Merge) -> Result<Self> {
+        let machine = &*context.machine;
+        let repository = project.require_repository()?;
+        let git = Git::new(machine, &repository.root);
+        request::refuse_second(context, repository, "").await?;
+        let mut plan = Self {
+            request: Merge { method: merge.method.or(project.config.merge), ..merge.clone() },
+            trunk: branches::trunk(git, items.fates.iter().map(|(delivered, _)| delivered)).await?,
+            to_merge: Vec::new(),
+            to_clear: Vec::new(),
+            left_out: Vec::new(),
+            asked_for: Vec::new(),
+            finished: Vec::new(),
+        };
+        if merge.items.is_empty() {
+            plan.asked_for = items.fates.iter().map(|(delivered, _)| delivered.key.clone()).collect();
+        }
+        for typed in &merge.items {
+            plan.ask_for(items.find(typed)?, items)?;
+        }
+        for (delivered, fate) in &items.fates {
+            if matches!(fate, BranchFate::Merged(_)) && plan.asked_for.contains(&delivered.key) {
+                plan.to_clear.push(delivered.clone());
+            }
+        }
+        for stacked in with_all_beneath(&items.waiting, &plan.asked_for) {
+            match plan.obstacle(machine, repository, items, stacked).await? {
+                Some(why) => plan.left_out.push(not_merged(&stacked.delivered.title, &why)),
+                None => plan.to_merge.push(stacked.clone()),
+            }
+        }
+        let mut changes = Vec::new();
+        for Stacked { delivered, .. } in plan.branches() {
+            changes.extend(git.changes(&delivered.base, delivered.tip()).await?);
+        }
+        checkout::refuse_uncommitted(git, &changes).await?;
+        Ok(plan)
+    }
+
+    fn ask_for(&mut self, item: &Item, items: &Items) -> Result<()> {
+        let Item { key, title, .. } = item;
+        match (item.standing, items.delivery(key)) {
+            (Standing::Waiting | Standing::Merged, _) => self.asked_for.push(key.clone()),
+            (Standing::Shipped, _) => self.finished.push(format!("\"{title}\" has shipped already.")),
+            (Standing::Dropped, Some(delivered)) => {
+                let failure = Failure::usage(format!("\"{title}\" cannot be merged: {}.", delivered.why_dropped()));
+                return Err(match delivered.is_rejected {
+                    true => failure.hint(format!("`thirdshift restore {key}` brings it back.")),
+                    false => failure,
+                });
+            }
+            (Standing::Dropped | Standing::Undelivered, _) => {
+                return Err(Failure::usage(format!("\"{title}\" has not passed its checks and its review."))
+                    .hint("`thirdshift report` says how it stands."));
+            }
+        }
+        Ok(())
+    }
+
+    /// Why it cannot be merged, given what is to be merged before it.
+    async fn obstacle(
+        &self,
+        machine: &dyn Machine,
+        repository: &Repository,
+        items: &Items,
+        stacked: &Stacked,
+    ) -> Result<Option<String>> {
+        let delivered = &stacked.delivered;
+        if let Some(why) = &delivered.seen.held {
+            return Ok(Some(why.clone()));
+        }
+        if items::is_running(machine, repository, &delivered.run).await? {
+            return Ok(Some("it is being worked on again".into()));
+        }
+        let git = Git::new(machine, &repository.root);
+        let is_for_trunk = match &self.trunk {
+            Some(trunk) => branches::is_for_trunk(git, trunk, &delivered.into, &items.fates).await?,
+            None => false,
+        };
+        if delivered.url.is_none() && !is_for_trunk {
+            return Ok(Some(format!("it is for {}. Switch to that branch first", branches::local_name(&delivered.into))));
+        }
+        let is_taken = |key: &&String| self.to_merge.iter().any(|earlier| earlier.delivered.key == **key);
+        let missing = stacked.beneath.iter().find(|key| !is_taken(key)).and_then(|key| items.delivery(key));
+        Ok(missing.map(|blocker| format!("it is built on \"{}\", which is not merged", blocker.title)))
+    }
+
+    /// The local ones among [`Self::to_merge`].
+    pub(super) fn branches(&self) -> Vec<&Stacked> {
+        self.to_merge.iter().filter(|stacked| stacked.delivered.url.is_none()).collect()
+    }
+
+    pub fn preview(&self) -> Preview {
+        let mut lines = self.finished.clone();
+        if !self.to_merge.is_empty() {
+            let how = match self.request.method {
+                Some(MergeMethod::Squash) => ", each squashed to one commit",
+                Some(MergeMethod::Rebase) => ", each rebased",
+                Some(MergeMethod::Merge) | None => "",
+            };
+            lines.push(format!("To merge into {}, in this order{how}:", self.bases().join(" and ")));
+            let numbered = self.to_merge.iter().zip(1..);
+            lines.extend(numbered.map(|(stacked, place)| format!("  {place}. {}", self.describe(stacked))));
+            if self.request.skips_checks {
+                lines.push("The result will not be checked.".into());
+            }
+        }
+        if !self.to_clear.is_empty() {
+            lines.push(format!("Merged already, and still to clear up: {}.", titles_of(&self.to_clear)));
+        }
+        lines.extend(self.left_out.iter().cloned());
+        let leaves_some_out = !self.left_out.is_empty();
+        let question = match self.to_merge.len() {
+            0 if self.to_clear.is_empty() => {
+                if lines.is_empty() {
+                    lines.push("Nothing waits for a merge.".into());
+                }
+                return Preview { lines, leaves_some_out, ..Preview::default() };
+            }
+            0 => "Clear up?".into(),
+            1 => "Merge it?".into(),
+            many => format!("Merge these {}?", count(many, "item")),
+        };
+        let tips: String = self.to_merge.iter().map(|stacked| stacked.delivered.tip()).collect();
+        Preview { leaves_some_out, ..Preview::asking(question, lines, &tips) }
+    }
+
+    fn bases(&self) -> Vec<&str> {
+        let mut bases = Vec::new();
+        for Stacked { delivered, .. } in &self.to_merge {
+            let base = self.trunk.as_deref().filter(|_| delivered.url.is_none()).unwrap_or(&delivered.into);
+            if !bases.contains(&base) {
+                bases.push(base);
+            }
+        }
+        bases
+    }
+
+    fn describe(&self, stacked: &Stacked) -> String {
+        let delivered = &stacked.delivered;
+        let mut line = format!("{} ({})", delivered.title, delivered.url.as_ref().unwrap_or(&delivered.branch));
+        if !self.asked_for.contains(&delivered.key) {
+            let on_top = self.to_merge.iter().filter(|other| other.beneath.contains(&delivered.key));
+            let titles: Vec<&str> = on_top.map(|other| &*other.delivered.title).collect();
+            line += &format!(", which is beneath {}", quoted(&titles));
+        }
+        if delivered.seen.moved_to.is_some() {
+            line += ", with commits of yours that no reviewer has read";
+        }
+        line
+    }
+}
+
+fn with_all_beneath<'a>(waiting: &'a [Stacked], keys: &[String]) -> Vec<&'a Stacked> {
+    let mut wanted: Vec<&String> = keys.iter().collect();
+    for stacked in waiting.iter().rev() {
+        if wanted.contains(&&stacked.delivered.key) {
+            wanted.extend(&stacked.beneath);
+        }
+    }
+    waiting.iter().filter(|stacked| wanted.contains(&&stacked.delivered.key)).collect()
+}
