@@ -3,7 +3,11 @@
 
 mod arrival;
 mod conflicts;
+mod killed;
+mod merging;
 mod repositories;
 mod rewritten;
+mod sending_back;
 mod shipping;
 mod stacking;
+mod support;

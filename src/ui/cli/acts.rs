@@ -156,8 +156,12 @@ impl ReworkArgs {
             comment.line = Some(line.parse().map_err(no_line)?);
             comment.file = Some(file.into());
         }
-        let launch =
-            Launch { max_usd: self.max_usd, max_calls: self.max_calls, max_minutes: self.max_minutes, ..Launch::default() };
+        let launch = Launch {
+            max_usd: self.max_usd,
+            max_calls: self.max_calls,
+            max_minutes: self.max_minutes,
+            ..Launch::default()
+        };
         Ok(Act::Rework(Rework { item, comments: vec![comment], launch }))
     }
 }

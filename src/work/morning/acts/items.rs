@@ -188,10 +188,8 @@ impl Item {
     /// `place` is the worktree that has its branch, if any. One of ours was left by a kill, and is in nobody's way.
     pub fn refuse_checked_out(&self, place: Option<&str>) -> Result<()> {
         match place.filter(|place| crate::base::paths::file_name(place) != self.run) {
-            Some(place) => {
-                Err(Failure::usage(format!("{} is checked out in {place}.", self.branch))
-                    .hint("Switch away from it there."))
-            }
+            Some(place) => Err(Failure::usage(format!("{} is checked out in {place}.", self.branch))
+                .hint("Switch away from it there.")),
             None => Ok(()),
         }
     }

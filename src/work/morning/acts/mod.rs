@@ -100,7 +100,9 @@ async fn carry_out_alone(
 ) -> Result<Outcome> {
     let plan = Plan::of(context, project, act).boxed_local().await?;
     if plan.preview().fingerprint != fingerprint {
-        return Err(Failure::usage("The work has changed since you were asked, so nothing was done.").hint("Try again."));
+        return Err(
+            Failure::usage("The work has changed since you were asked, so nothing was done.").hint("Try again.")
+        );
     }
     match plan {
         Plan::Merge(plan) => plan.carry_out(context, project).await,

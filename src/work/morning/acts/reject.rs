@@ -116,7 +116,8 @@ impl RejectPlan {
         }
         git.delete_branch_at(branch, &self.rejected.tip).await?;
         stacking::discard_trial(machine, repository).await?;
-        outcome.say(format!("Rejected \"{title}\". It can be built anew, and `thirdshift restore {key}` brings it back."));
+        outcome
+            .say(format!("Rejected \"{title}\". It can be built anew, and `thirdshift restore {key}` brings it back."));
 
         if !self.needing.is_empty() {
             outcome.say(format!(
@@ -207,7 +208,9 @@ impl RestorePlan {
         }
         if let (Some(number), Some(delivered)) = (self.url().and_then(Pull::number_in), delivered) {
             // Only what was reviewed goes out.
-            if let Some(said) = git.push(ORIGIN, Some(&delivered.head), &RefName::branch(branch), Push::FastForward).await? {
+            if let Some(said) =
+                git.push(ORIGIN, Some(&delivered.head), &RefName::branch(branch), Push::FastForward).await?
+            {
                 return Err(Failure::new(Reason::PushRefused, format!("Cannot push {branch} to origin: {said}")));
             }
             GitHub::for_command(context, project).await?.set_pull_open(number, true).await?;

@@ -206,7 +206,8 @@ pub async fn restack_after_rework(run: &Run, job: &RunJob, summary: &mut RunSumm
             }
         }
         Err(failure) => {
-            summary.note(format!("What is built on it was not restacked. `thirdshift night --restack` does. {failure}"));
+            summary
+                .note(format!("What is built on it was not restacked. `thirdshift night --restack` does. {failure}"));
         }
     }
     summary.spent = run.spent();

@@ -222,7 +222,8 @@ impl<'a> Stacker<'a> {
         let beneath = lineage::beneath(self.git(), &lineages, delivered, &self.onto).await?;
         let old = self.old_footing(delivered, &beneath).await?;
         let shared = self.git().merge_bases(new_base, delivered.tip()).await?;
-        let commits: Vec<&str> = shared.iter().map(|commit| commit.as_str()).chain(old.iter().map(String::as_str)).collect();
+        let commits: Vec<&str> =
+            shared.iter().map(|commit| commit.as_str()).chain(old.iter().map(String::as_str)).collect();
         let Some(first) = commits.first() else { return Ok(delivered.base.clone()) };
         Ok(match join(self.run, self.repository, &self.worktree_name(delivered), &commits, job).await? {
             Merge::Clean(commit) => commit.into(),

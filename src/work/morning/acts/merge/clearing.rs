@@ -16,11 +16,13 @@ impl Merging<'_> {
     pub(super) async fn clear_up(&mut self) -> Result<()> {
         let fates = branches::fates_and_holds(self.machine(), self.repository).await?;
         let mut merged = fates.clone();
-        merged.retain(|(delivered, fate)| matches!(fate, BranchFate::Merged(_)) && self.merged.contains(&delivered.key));
+        merged
+            .retain(|(delivered, fate)| matches!(fate, BranchFate::Merged(_)) && self.merged.contains(&delivered.key));
         for (delivered, _) in &merged {
             self.delete_branch(delivered).await?;
         }
-        let (here, elsewhere): (Vec<_>, Vec<_>) = merged.into_iter().partition(|(delivered, _)| delivered.seen.is_in_head);
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            merged.into_iter().partition(|(delivered, _)| delivered.seen.is_in_head);
         if let Err(failure) = self.ship(&here, &fates).await {
             self.outcome.fall_short(format!("The backlog is not up to date. {failure}"));
             self.outcome.say("Once that is mended, run `thirdshift ship --merged`.".into());
@@ -57,10 +59,13 @@ impl Merging<'_> {
         }
         let Some(branch) = git.find_branch(name).await? else { return Ok(()) };
         let merged_tip = delivered.landing.as_ref().map_or(&delivered.head, |landing| &landing.tip);
-        let is_all_merged = git.is_ancestor(&branch.tip, merged_tip).await? || git.is_ancestor(&branch.tip, "HEAD").await?;
+        let is_all_merged =
+            git.is_ancestor(&branch.tip, merged_tip).await? || git.is_ancestor(&branch.tip, "HEAD").await?;
         match branch.checked_out_in {
             Some(place) => self.outcome.say(format!("{name} stays, since it is checked out in {place}.")),
-            None if !is_all_merged => self.outcome.say(format!("{name} stays, since it has commits that are not merged.")),
+            None if !is_all_merged => {
+                self.outcome.say(format!("{name} stays, since it has commits that are not merged."))
+            }
             None => git.delete_branch_at(name, &branch.tip).await?,
         }
         Ok(())
@@ -114,7 +119,8 @@ impl Merging<'_> {
         let mut restacked = match stacking::restack_within(self.run, self.repository).await {
             Ok(restack) => restack.branches,
             Err(failure) => {
-                self.outcome.say(format!("The rest is not restacked. `thirdshift night --restack` does that. {failure}"));
+                self.outcome
+                    .say(format!("The rest is not restacked. `thirdshift night --restack` does that. {failure}"));
                 return Ok(());
             }
         };

@@ -11,8 +11,8 @@ use crate::rules::config::MergeMethod;
 use crate::system::git::Merge;
 use crate::work::branches::DeliveredBranch;
 use crate::work::branches::order::Stacked;
-use crate::work::night::stacking::{self, OnConflict, Stacker};
 use crate::work::night;
+use crate::work::night::stacking::{self, OnConflict, Stacker};
 use crate::work::run::{RunJob, RunSummary};
 
 /// How much of a red check's log is shown.
@@ -41,12 +41,18 @@ impl Merging<'_> {
         combination
     }
 
-    async fn combine_in(&mut self, worktree: &Worktree, items: &[&Stacked], method: MergeMethod) -> Result<Combination> {
+    async fn combine_in(
+        &mut self,
+        worktree: &Worktree,
+        items: &[&Stacked],
+        method: MergeMethod,
+    ) -> Result<Combination> {
         let from = worktree.head();
         let stacker = Stacker::new(self.run, self.repository, &from, OnConflict::Leave).await?;
         let mut steps: Vec<Step> = Vec::new();
         for Stacked { delivered, beneath } in items {
-            let is_there = |key: &String| self.merged.contains(key) || steps.iter().any(|step| step.delivered.key == *key);
+            let is_there =
+                |key: &String| self.merged.contains(key) || steps.iter().any(|step| step.delivered.key == *key);
             if !beneath.iter().all(is_there) {
                 self.outcome.fall_short(not_merged(&delivered.title, "what it is built on is not merged"));
                 continue;
@@ -89,7 +95,8 @@ impl Merging<'_> {
         let jobs: Vec<&RunJob> = combination.steps.iter().map(|step| &step.job).collect();
         let last = self.agreed_last(&combination.steps).await?;
         self.tell("Running the checks, since nothing has checked this combination yet.").await;
-        let site = Site { repository: self.repository, root: &last.root, routine: &stacking::joint_routine(last, &jobs) };
+        let site =
+            Site { repository: self.repository, root: &last.root, routine: &stacking::joint_routine(last, &jobs) };
         let worktree = self.open_worktree(&site, &combination.from).await?;
         let results = match worktree.check_out_detached(&combination.to).await {
             Ok(()) => checks::prove(&worktree, Some(&combination.from), last.overlap_checks).await,

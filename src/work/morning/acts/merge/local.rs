@@ -40,7 +40,9 @@ impl Merging<'_> {
 
         let titles: Vec<&str> = combination.steps.iter().map(|step| &*step.delivered.title).collect();
         let what = if titles.len() > 3 { count(titles.len(), "item") } else { quoted(&titles) };
-        self.outcome.lines.insert(0, format!("Merged {what} into {trunk}, which was at {}. {verdict}", short_id(&from)));
+        self.outcome
+            .lines
+            .insert(0, format!("Merged {what} into {trunk}, which was at {}. {verdict}", short_id(&from)));
         self.merged.extend(combination.steps.into_iter().map(|step| step.delivered.key));
         Ok(())
     }

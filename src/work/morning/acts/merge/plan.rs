@@ -113,7 +113,10 @@ impl MergePlan {
             None => false,
         };
         if delivered.url.is_none() && !is_for_trunk {
-            return Ok(Some(format!("it is for {}. Switch to that branch first", branches::local_name(&delivered.into))));
+            return Ok(Some(format!(
+                "it is for {}. Switch to that branch first",
+                branches::local_name(&delivered.into)
+            )));
         }
         let is_taken = |key: &&String| self.to_merge.iter().any(|earlier| earlier.delivered.key == **key);
         let missing = stacked.beneath.iter().find(|key| !is_taken(key)).and_then(|key| items.delivery(key));

@@ -120,7 +120,8 @@ impl Merging<'_> {
         let subject = style.subject("chore", &format!("Merge the work that {} needs", delivered.title));
         let message = commits::message(&subject, "", &Vec::from_iter(git.sign_off(style.signs_off).await?));
         let parents = [&*delivered.head, tip];
-        let joined = git.make_commit(NewCommit { tree: &step.commit, parents: &parents, message: &message, author: None });
+        let joined =
+            git.make_commit(NewCommit { tree: &step.commit, parents: &parents, message: &message, author: None });
         let joined = joined.await?;
         let branch = RefName::branch(&delivered.branch);
         if let Some(said) = git.push(ORIGIN, Some(&joined), &branch, Push::FastForward).await? {
