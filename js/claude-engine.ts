@@ -9,10 +9,9 @@ export interface Engine {
   wasm: { compile(path: string): Promise<WebAssembly.Module> };
   env: { get(name: string): Promise<string | undefined> };
   clock: { after(ms: number, wake: () => void): { cancel(): void } };
-  settings: { read(): Promise<unknown> };
   prompt: { submit(prompt: { text: string }): Promise<unknown> };
   turn: { abort(turn: { turnId: string }): Promise<unknown> };
-  tool: { register(tool: object): Promise<unknown>; check(call: object): Promise<unknown> };
+  tool: { register(tool: object): Promise<unknown>; list(): Promise<unknown>; check(call: object): Promise<unknown> };
   session: {
     id(): Promise<string>;
     cwd(): Promise<string>;

@@ -59,7 +59,9 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
     },
     async spawnDetached(command, log) {
       const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
-      const ran = await $.process.run(helper, { stdin: JSON.stringify({ command, log }) }).catch(() => undefined);
+      const env = { CLAUDE_CODE_EXECPATH: facts.env.CLAUDE_CODE_EXECPATH, ...command.env };
+      const stdin = JSON.stringify({ command: { ...command, env }, log });
+      const ran = await $.process.run(helper, { stdin }).catch(() => undefined);
       if (!ran) throw new Error("Work in the background needs Node 20 or later, as `node` on PATH: ENOENT");
       return ran.exitCode === 0 ? Number(ran.stdout) : Promise.reject(ran.stderr.trim());
     },
@@ -84,6 +86,7 @@ async function factsOf($: Engine): Promise<Facts> {
     CLAUDE_CODE_USE_BEDROCK: isSet($.env.get("CLAUDE_CODE_USE_BEDROCK")),
     CLAUDE_CODE_USE_VERTEX: isSet($.env.get("CLAUDE_CODE_USE_VERTEX")),
     CLAUDE_CODE_USE_FOUNDRY: isSet($.env.get("CLAUDE_CODE_USE_FOUNDRY")),
+    PATH: $.env.get("PATH"),
     HOME: $.env.get("HOME"),
     USERPROFILE: $.env.get("USERPROFILE"),
     APPDATA: $.env.get("APPDATA"),
@@ -102,16 +105,33 @@ async function factsOf($: Engine): Promise<Facts> {
     OC_NIGHT_SHIFT: $.env.get("OC_NIGHT_SHIFT"),
   };
   const named = Promise.all(Object.entries(variables).map(async ([name, value]) => [name, await value] as const));
-  const [pairs, hookEnv, { platform }] = await Promise.all([named, $.process.hookEnv(), $.session.info()]);
-  const env = Object.fromEntries(pairs);
+  const [pairs, hookEnv, info] = await Promise.all([named, $.process.hookEnv(), $.session.info()]);
+  const pid = Number(hookEnv.CLAUDE_PID);
+  const platform = info.platform === "windows" || info.platform === "macos" ? info.platform : "linux";
+  const isInApp = (await $.env.get("CLAUDE_CODE_ENTRYPOINT"))?.startsWith("claude-");
+  const env: Facts["env"] = {
+    ...Object.fromEntries(pairs),
+    CLAUDE_CODE_SESSION_ATTENDED: hookEnv.CLAUDE_CODE_SESSION_ATTENDED,
+    // An editor or the desktop app brings its own Claude Code, and names it only to the agent's shell.
+    CLAUDE_CODE_EXECPATH: isInApp ? await programOf($, pid, platform).catch(() => undefined) : undefined,
+  };
   return {
-    pid: Number(hookEnv.CLAUDE_PID),
-    platform: platform === "windows" || platform === "macos" ? platform : "linux",
+    pid,
+    platform,
     home: (platform === "windows" ? env.USERPROFILE : env.HOME) ?? "",
     packageRoot: $.plugin.root,
     node: "node",
     env,
   };
+}
+
+async function programOf($: Engine, pid: number, platform: Facts["platform"]): Promise<string | undefined> {
+  const askers = {
+    linux: ["readlink", `/proc/${pid}/exe`],
+    macos: ["ps", "-o", "comm=", "-p", `${pid}`],
+    windows: ["powershell", "-NoProfile", "-Command", `(Get-Process -Id ${pid}).Path`],
+  };
+  return (await $.process.run(askers[platform])).stdout.trim() || undefined;
 }
 
 async function spawn($: Engine, { argv, cwd, env, stdin }: Command): Promise<ChildShim> {

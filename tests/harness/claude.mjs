@@ -1,5 +1,7 @@
 // The real Claude Code, with the package under test as its plugin.
+import fs from "node:fs";
 import path from "node:path";
+import { openInEditor } from "./claude-editor.mjs";
 
 const key = "sk-ant-dummy-key-for-the-scripted-model";
 
@@ -35,6 +37,19 @@ export function claude(box) {
     print: (prompt, options = {}) => box.run([...command(options), "-p", "--", prompt], options),
     /** `claude -p`, left running. */
     start: (prompt, options = {}) => box.start([...command(options), "-p", "--", prompt], options),
+    /** As the VS Code extension runs it, or with `app: "desktop"` the desktop app. */
+    openInEditor: (options = {}) => openInEditor(box, command(options), options),
+    /** Gives later processes these managed settings. They see a private /etc, so it needs Linux. */
+    manage(settings, file = "managed-settings.json") {
+      const folder = path.join(box.root, "managed");
+      box.write({ [file]: settings }, folder);
+      const others = fs.readdirSync("/etc").filter((name) => name !== "claude-code");
+      box.launcher = [
+        ...["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc"],
+        ...others.flatMap((name) => ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`]),
+        ...["--ro-bind", folder, "/etc/claude-code"],
+      ];
+    },
     /** The interactive UI, once it takes input. */
     async open(options = {}) {
       const ui = box.terminal(command(options), options);

@@ -4,7 +4,8 @@ import fs from "node:fs";
 import { Hopeless, matches, patience, waitFor } from "./wait.mjs";
 
 /** Starts `argv`. `done` resolves to `{ code, signal, stdout, stderr }`. With `stdin: null` the input stays open. */
-export function start(box, [program, ...args], { cwd = box.dir, env, stdin = "" } = {}) {
+export function start(box, argv, { cwd = box.dir, env, stdin = "" } = {}) {
+  const [program, ...args] = [...(box.launcher ?? []), ...argv];
   const child = spawn(program, args, { cwd, env: box.envWith({ PWD: cwd, ...env }), detached: true });
   const running = {
     pid: child.pid,

@@ -23,7 +23,7 @@ export function terminal(box, argv, { cwd = box.dir, env, columns = 160, rows = 
   // tmux sometimes misses its child's exit, so a shell around the program notes the id and the exit code.
   const noting = `trap : INT; sh -c 'echo $$ > "$0.pid"; exec "$@"' "$0" "$@"; echo $? > "$0.code"`;
   const noted = (name) => (fs.existsSync(`${socket}.${name}`) ? fs.readFileSync(`${socket}.${name}`, "utf8") : "");
-  const words = ["sh", "-c", noting, socket, ...argv].map(escaped);
+  const words = ["sh", "-c", noting, socket, ...(box.launcher ?? []), ...argv].map(escaped);
   tmux("new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, "-c", cwd, ...words);
   const hasEnded = () => noted("code") && tmux("display-message", "-p", "#{pane_dead}").trim() === "1";
 

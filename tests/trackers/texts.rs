@@ -58,7 +58,15 @@ fn atlassian_write_tools_are_known_under_every_prefix() {
         assert!(
             ["getJiraIssue", "getTransitionsForJiraIssue", "getJiraIssueRemoteIssueLinks"].map(writes) == [false; 3]
         );
+        for tool in ["executeWrite", "executeDestructive", "archiveProject", "addIssueToList", "mark_as_read"] {
+            assert!(writes(tool), "{prefix}{tool}");
+        }
+        for tool in ["executeRead", "discover", "atlassianUserInfo", "searchJiraIssuesUsingJql", "batch_get_changelogs"]
+        {
+            assert!(!writes(tool), "{prefix}{tool}");
+        }
     }
+    assert!(jira::is_write_tool("mcp__work__executeWrite"));
     assert!(!jira::is_write_tool("Edit"));
 }
 

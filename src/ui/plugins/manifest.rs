@@ -7,6 +7,33 @@ use tsify::Tsify;
 use super::commands::{SLASH_PREFIX, TOOLS, subcommand};
 use crate::ui::cli::{self, ALIASES};
 
+/// A command that the command line cannot stand in for, from an agent's shell.
+struct NeedsMod {
+    commands: &'static [&'static str],
+    /// Follows "since".
+    need: &'static str,
+    /// Follows "and that".
+    instead: &'static str,
+}
+
+const NEED_THE_MOD: [NeedsMod; 3] = [
+    NeedsMod {
+        commands: &["intake", "revise lore"],
+        need: "only the mod can tell what the person said from what you say",
+        instead: "in a terminal, `thirdshift run` works without an interview",
+    },
+    NeedsMod {
+        commands: &["agree", "run", "run --address", "night"],
+        need: "only the mod can put the question to the person",
+        instead: "`thirdshift {command}` works in a terminal",
+    },
+    NeedsMod {
+        commands: &["shift"],
+        need: "it is the mod that keeps a session working",
+        instead: "in a terminal, `thirdshift night` works without a session",
+    },
+];
+
 #[derive(Serialize, Tsify)]
 pub struct Manifest {
     pub commands: Vec<SlashCommand>,
@@ -20,7 +47,7 @@ pub struct SlashCommand {
     pub description: String,
     /// Where the skill goes in the package.
     pub skill_path: String,
-    /// Claude Code lists it. The mod answers in its place, so the text is read only where mods are off.
+    /// Claude Code lists it. The mod answers in its place, so the text is read only beside a brief, or where mods are off.
     pub skill: String,
 }
 
@@ -54,13 +81,26 @@ fn slash_command(name: &str, words: &[&str]) -> SlashCommand {
         [own] if *own == name => subcommand(words).get_about().map(ToString::to_string).unwrap_or_default(),
         _ => format!("The same as /{SLASH_PREFIX}{}", words.join(" ")),
     };
-    let skill = include_str!("skill.md")
-        .replace("{description}", &Value::from(description.as_str()).to_string())
-        .replace("{command}", &words.join(" "));
+    let skill = skill(&description, &words.join(" "));
     SlashCommand {
         name: format!("{SLASH_PREFIX}{name}"),
         description,
         skill_path: format!("skills/{name}/SKILL.md"),
         skill,
     }
+}
+
+/// The skill allows its agent the one command line that it names, for that turn.
+fn skill(description: &str, command: &str) -> String {
+    let (fallback, allowed) = match NEED_THE_MOD.iter().find(|group| group.commands.contains(&command)) {
+        Some(NeedsMod { need, instead, .. }) => {
+            (include_str!("skill-needs-mod.md").replace("{need}", need).replace("{instead}", instead), "doctor")
+        }
+        None => (include_str!("skill-through-cli.md").to_owned(), command),
+    };
+    include_str!("skill.md")
+        .replace("{fallback}", &fallback)
+        .replace("{allowed}", &format!("Bash(thirdshift {allowed}), Bash(thirdshift {allowed} *)"))
+        .replace("{command}", command)
+        .replace("{description}", &Value::from(description).to_string())
 }

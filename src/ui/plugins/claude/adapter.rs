@@ -1,6 +1,6 @@
 //! What we ask of Claude Code. One process has one session at a time.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -8,7 +8,9 @@ use async_trait::async_trait;
 use futures_util::FutureExt;
 use serde_json::{Value, json};
 
+use super::hooks::Named;
 use crate::base::hosts::HostName;
+use crate::base::lenient;
 use crate::system::host::{Adapter, Bridge, Dialog};
 
 /// Claude Code draws this much of a log row, and refuses a dialog that is much longer.
@@ -18,6 +20,9 @@ const TALLEST_DIALOG: usize = 26;
 
 pub struct ClaudeAdapter {
     pub bridge: Rc<dyn Bridge>,
+    /// On a Team or Enterprise plan, and under managed settings, a guard keeps the events of settings hooks from us,
+    /// and lets us answer no permission prompt. Nothing names it, so it counts as there until such an event comes.
+    pub is_guarded: Cell<bool>,
     session: RefCell<String>,
     /// A plugin has one status line, which our topics share.
     status: RefCell<BTreeMap<&'static str, String>>,
@@ -25,7 +30,7 @@ pub struct ClaudeAdapter {
 
 impl ClaudeAdapter {
     pub fn new(bridge: Rc<dyn Bridge>) -> Self {
-        Self { bridge, session: RefCell::default(), status: RefCell::default() }
+        Self { bridge, is_guarded: Cell::new(true), session: RefCell::default(), status: RefCell::default() }
     }
 
     pub fn session(&self) -> String {
@@ -37,6 +42,12 @@ impl ClaudeAdapter {
         if let Ok(Value::String(id)) = self.bridge.call("session.id", Value::Null).await {
             self.session.replace(id);
         }
+    }
+
+    /// The names of the tools that the session's agent has.
+    pub async fn offered_tools(&self) -> Vec<String> {
+        let listed = self.bridge.call("tool.list", Value::Null).await.unwrap_or_default();
+        lenient::read::<Vec<Named>>(&listed).into_iter().map(|tool| tool.name).collect()
     }
 
     /// Queues a prompt without waiting, for it starts only once the running hook has returned.

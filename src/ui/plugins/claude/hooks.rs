@@ -10,8 +10,8 @@ use crate::work::audit::Call;
 pub enum Hook {
     SessionStart(SessionStart),
     Command(Command),
-    /// One of our commands goes on to the model, and this asks for its prompt.
-    SkillPrompt,
+    /// The start as a settings hook sees it. An organisation's guard keeps it from us, with all of its kind.
+    Unguarded,
     Prompt(Prompt),
     ToolCall(Box<ToolCall>),
     /// A call of one of our tools: its input, with the name under `tool`.
@@ -38,7 +38,7 @@ impl Hook {
         match name {
             "session.start" => Deserialize::deserialize(event).map(Self::SessionStart),
             "command.run" => Deserialize::deserialize(event).map(Self::Command),
-            "skill.prompt" => Ok(Self::SkillPrompt),
+            "classic.SessionStart" => Ok(Self::Unguarded),
             "prompt.submit" => Deserialize::deserialize(event).map(Self::Prompt),
             "tool.call" => Deserialize::deserialize(event).map(Self::ToolCall),
             "own tool" => shallow(event).map(Self::OwnTool),
@@ -69,6 +69,7 @@ impl ShiftHook {
 #[serde(rename_all = "camelCase")]
 pub struct SessionStart {
     pub cwd: String,
+    /// True only in a terminal.
     pub is_interactive: bool,
 }
 
@@ -83,6 +84,9 @@ pub struct Command {
 pub struct Prompt {
     pub text: String,
     pub command: Option<Named>,
+    /// What other plugins have added for the model.
+    #[serde(default)]
+    pub context: Vec<String>,
     pub origin: Origin,
 }
 
@@ -110,11 +114,18 @@ pub struct ToolCall {
     pub skill: Value,
     #[serde(default, deserialize_with = "shallow")]
     pub subagent_type: Value,
+    #[serde(default, deserialize_with = "shallow")]
+    pub task_id: Value,
     #[serde(default, rename = "agentId", deserialize_with = "shallow")]
     pub agent_id: Value,
 }
 
 impl ToolCall {
+    /// On Windows without Git Bash, the shell is PowerShell.
+    pub fn is_shell(&self) -> bool {
+        matches!(self.tool.as_str(), "Bash" | "PowerShell")
+    }
+
     pub fn audited(&self, session: String) -> Call {
         let inputs = [&self.command, &self.file_path, &self.url, &self.pattern, &self.skill, &self.subagent_type];
         let target = inputs.into_iter().find_map(Value::as_str).unwrap_or_default().into();
@@ -185,6 +196,10 @@ pub struct Origin {
 }
 
 impl Origin {
+    pub fn is_end_of_job(&self) -> bool {
+        self.kind == "task-notification"
+    }
+
     pub fn voice(&self) -> Voice {
         match self.kind.as_str() {
             "composer" | "bridge" => Voice::Person,

@@ -2,8 +2,10 @@
 
 mod adapter;
 pub mod hooks;
+mod jobs;
 mod replies;
 mod shift;
+mod written_calls;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -12,9 +14,10 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use self::adapter::ClaudeAdapter;
-use self::hooks::{Hook, ShiftHook, ToolCall};
+use self::hooks::{Hook, Prompt, SessionStart, ShiftHook, ToolCall};
 use self::replies::{Asked, Dialog};
 use self::shift::ClaudeShift;
+use self::written_calls::{WrittenCall, WrittenCalls};
 use super::{Answer, Place, Plugin, Reply, Voice, commands, wording};
 use crate::base::failure::Exit;
 use crate::base::lenient;
@@ -44,8 +47,9 @@ pub struct Claude {
     /// `claude -p` prints a command's output as it is.
     draws_markdown: Cell<bool>,
     shift: OnceCell<ClaudeShift>,
-    /// The prompt for the skill that is being expanded.
+    /// It goes to the model with the command that is on its way there.
     brief: Cell<Option<String>>,
+    written_calls: WrittenCalls,
 }
 
 impl Claude {
@@ -58,6 +62,7 @@ impl Claude {
             draws_markdown: Cell::default(),
             shift: OnceCell::new(),
             brief: Cell::default(),
+            written_calls: WrittenCalls::default(),
         }
     }
 
@@ -68,31 +73,24 @@ impl Claude {
         {
             return Some(refusal);
         }
-        if let Hook::Shift(ShiftHook::TurnComplete(_)) = hook {
+        if let Hook::Shift(ShiftHook::TurnComplete(turn)) = &hook {
             self.plugin.state.auditor.flush().await;
+            if turn.agent_id.is_none()
+                && let Some(call) = self.written_calls.take_from(&turn.answer)
+            {
+                Box::pin(self.make_written_call(call)).await;
+            }
         }
         match hook {
             Hook::Shift(hook) => return self.shift.get()?.hook(hook, next).await,
-            Hook::SessionStart(start) => {
-                self.plugin.state.auditor.look(&start.cwd).await;
-                self.dir.replace(start.cwd);
-                self.draws_markdown.set(start.is_interactive);
-                self.adapter.learn_session().await;
-                if start.is_interactive {
-                    self.plugin.greet(Place { session: &self.adapter.session(), dir: &self.dir.borrow() });
-                }
-                let Plugin { machine, tasks, state, .. } = &*self.plugin;
-                let start =
-                    || ClaudeShift::start(machine.clone(), self.adapter.clone(), tasks.clone(), !start.is_interactive);
-                state.supervisor.get_or_init(|| self.shift.get_or_init(start).supervisor.clone());
-            }
+            Hook::SessionStart(start) => self.start(start).await,
+            Hook::Unguarded => self.adapter.is_guarded.set(false),
             Hook::Command(command) => {
                 let (session, dir) = self.whereabouts().await;
                 let place = Place { session: &session, dir: &dir };
                 let reply = self.plugin.slash(place, &command.command, &command.args, command.origin.voice()).await?;
                 return self.command_result(&command.command, reply, next).await;
             }
-            Hook::SkillPrompt => return self.brief.take().map(|brief| json!({ "text": brief })),
             Hook::OwnTool(input) => {
                 let (session, dir) = self.whereabouts().await;
                 let name = input["tool"].as_str()?.rsplit("__").next()?.to_owned();
@@ -100,15 +98,7 @@ impl Claude {
                 let field = if reply.exit == Some(Exit::Usage) { "deny" } else { "result" };
                 return Some(json!({ field: reply.text }));
             }
-            Hook::Prompt(prompt) if prompt.origin.voice() != Voice::Machine => {
-                let (session, dir) = self.whereabouts().await;
-                let voice = prompt.origin.voice();
-                match prompt.command {
-                    None => _ = self.plugin.typed(Place { session: &session, dir: &dir }, &prompt.text, voice).await,
-                    Some(command) if command.name.starts_with(commands::SLASH_PREFIX) => {}
-                    Some(_) => self.plugin.commanded(&session, voice),
-                }
-            }
+            Hook::Prompt(prompt) => return self.prompted(prompt).await,
             Hook::ToolCall(call) if call.tool == "AskUserQuestion" && next.raised_by() == "engine" => {
                 next.run().await;
                 let Asked { result: dialog } = lenient::read(&next.result());
@@ -117,9 +107,57 @@ impl Claude {
                     self.pass_on_answers(&dialog).await;
                 }
             }
-            Hook::Prompt(_) | Hook::ToolCall(_) => {}
+            Hook::ToolCall(_) => {}
         }
         None
+    }
+
+    async fn start(&self, start: SessionStart) {
+        let Plugin { machine, tasks, state, .. } = &*self.plugin;
+        // An editor and the desktop app drive Claude Code as a script does, and say that a person is there.
+        let is_attended = start.is_interactive || machine.facts().var("CLAUDE_CODE_SESSION_ATTENDED") == Some("1");
+        state.auditor.look(&start.cwd).await;
+        self.dir.replace(start.cwd);
+        self.draws_markdown.set(is_attended);
+        self.adapter.learn_session().await;
+        if is_attended {
+            self.plugin.greet(Place { session: &self.adapter.session(), dir: &self.dir.borrow() });
+        }
+        let new_shift = || ClaudeShift::start(machine.clone(), self.adapter.clone(), tasks.clone(), !is_attended);
+        state.supervisor.get_or_init(|| self.shift.get_or_init(new_shift).supervisor.clone());
+    }
+
+    /// Hears a prompt, and adds the brief to the command that it is for. No organisation's guard objects to that.
+    async fn prompted(&self, mut prompt: Prompt) -> Option<Value> {
+        let voice = prompt.origin.voice();
+        match prompt.command {
+            Some(command) if command.name.starts_with(commands::SLASH_PREFIX) => {
+                prompt.context.push(self.brief.take()?);
+                return Some(json!({ "passOn": { "context": prompt.context } }));
+            }
+            _ if prompt.origin.is_end_of_job() => self.shift.get()?.job_ended(&prompt.text),
+            _ if voice == Voice::Machine => {}
+            Some(_) => self.plugin.commanded(&self.whereabouts().await.0, voice),
+            None => {
+                let (session, dir) = self.whereabouts().await;
+                self.plugin.typed(Place { session: &session, dir: &dir }, &prompt.text, voice).await;
+            }
+        }
+        None
+    }
+
+    /// The person sees the result. The agent hears only of a fault that it can mend.
+    async fn make_written_call(&self, call: WrittenCall) {
+        let (session, dir) = self.whereabouts().await;
+        let reply = match call.input {
+            Ok(input) => self.plugin.tool(Place { session: &session, dir: &dir }, call.tool, input).await,
+            Err(fault) => Reply { text: fault, exit: Some(Exit::Usage), ..Reply::default() },
+        };
+        if reply.exit == Some(Exit::Usage) && self.written_calls.may_retry(call.tool) {
+            self.adapter.submit(&format!("{}\nMend that, and write the whole block again.", reply.text.trim_end()));
+        } else {
+            self.adapter.show(&session, &reply.text).await;
+        }
     }
 
     /// Runs the call under the audit and the shift, and returns a refusal if it was not to run.
@@ -166,10 +204,12 @@ impl Claude {
             context.push(text::clip(&reply.text, Reply::SHARED_LIMIT));
         }
         if let Some(brief) = reply.brief {
-            // Claude Code lets no command submit a prompt, so the command's skill runs, with the brief as its text.
+            // Claude Code lets no command submit a prompt, so the command's skill runs, and the brief goes with it.
             self.adapter.show(&self.adapter.session(), &reply.text).await;
+            let instruction = self.written_calls.instruction_for(&brief, &self.adapter.offered_tools().await);
             context.push(brief);
-            self.brief.set(Some(context.join("\n\n")));
+            context.extend(instruction);
+            self.brief.set(Some(format!("Thirdshift brief:\n\n{}", context.join("\n\n"))));
             next.run().await;
             self.brief.take();
             return None;

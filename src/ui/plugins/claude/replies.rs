@@ -25,9 +25,9 @@ impl ToolCheck {
 pub struct Usage {
     #[serde(deserialize_with = "lenient::field")]
     pub cost: Cost,
-    /// Only a subscription has any.
+    /// Only a subscription or a gateway has any.
     #[serde(deserialize_with = "lenient::field")]
-    pub rate_limits: Vec<RateLimit>,
+    rate_limits: Vec<RateLimit>,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,12 +38,18 @@ pub struct Cost {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RateLimit {
+    kind: String,
     percent_used: Option<f64>,
     #[serde(deserialize_with = "lenient::field")]
     resets_at: Option<Timestamp>,
 }
 
 impl Usage {
+    /// A gateway's limit on spending is money.
+    pub fn is_on_subscription(&self) -> bool {
+        self.rate_limits.iter().any(|limit| limit.kind != "spend_limit")
+    }
+
     /// When the last of the limits that are used up returns.
     pub fn resets_at(&self) -> Option<Timestamp> {
         let used_up = self.rate_limits.iter().filter(|limit| limit.percent_used >= Some(100.0));

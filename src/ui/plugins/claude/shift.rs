@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::Next;
 use super::adapter::ClaudeAdapter;
 use super::hooks::{ShiftHook, ToolCall};
+use super::jobs::Jobs;
 use super::replies::{Message, Question, SessionInfo, SessionState, Status, ToolCheck, Usage};
 use crate::base::lenient;
 use crate::base::platform::Platform;
@@ -38,7 +39,7 @@ struct ClaudeSession {
     /// With the session that it was in, which `/clear` and `/resume` change.
     last_turn: RefCell<(String, Turn)>,
     failure: RefCell<String>,
-    jobs: RefCell<Vec<String>>,
+    jobs: Jobs,
     /// Tool calls that have not been allowed yet, each with a way to decline it.
     pending: RefCell<HashMap<String, (Ask, oneshot::Sender<String>)>>,
 }
@@ -54,7 +55,7 @@ impl ClaudeShift {
             is_prompting: Cell::default(),
             last_turn: RefCell::default(),
             failure: RefCell::default(),
-            jobs: RefCell::default(),
+            jobs: Jobs::default(),
             pending: RefCell::default(),
         });
         let supervisor = Supervisor::start(machine, adapter, session.clone(), tasks, is_headless);
@@ -93,9 +94,8 @@ impl ClaudeShift {
             }
             ShiftHook::TurnStart(_) | ShiftHook::TurnComplete(_) => {}
             ShiftHook::Stop(stop) => {
-                let running =
-                    stop.background_tasks.into_iter().filter(|job| matches!(&*job.status, "running" | "pending"));
-                session.jobs.replace(running.map(|job| job.id).collect());
+                session.adapter.is_guarded.set(false);
+                session.jobs.listed(stop.background_tasks);
             }
             ShiftHook::StopFailure(failure) => {
                 let parts = [Some(failure.error), failure.error_details, failure.last_assistant_message];
@@ -139,9 +139,16 @@ impl ClaudeShift {
             Either::Right((Err(_), _)) | Either::Left(_) => None,
         };
         self.session.pending.borrow_mut().remove(&id);
+        if self.session.adapter.is_guarded.get() && call.agent_id.is_null() {
+            self.session.jobs.called(call, &|| next.result());
+        }
         self.close(id);
         self.report_cost().await;
         refusal
+    }
+
+    pub fn job_ended(&self, notification: &str) {
+        self.session.jobs.notified(notification);
     }
 
     async fn report_cost(&self) {
@@ -150,7 +157,7 @@ impl ClaudeShift {
         }
         let usage: Usage = lenient::read(&self.session.call("session.usage").await);
         if let Some(usd) = usage.cost.usd {
-            self.tell(Event::Spent { usd, is_on_subscription: !usage.rate_limits.is_empty() });
+            self.tell(Event::Spent { usd, is_on_subscription: usage.is_on_subscription() });
         }
     }
 
@@ -196,7 +203,7 @@ fn ask_for(call: &ToolCall, id: &str) -> Ask {
     let (text, rule) = match (tool.as_str(), command.or(path).or(url)) {
         ("AskUserQuestion", _) => (questions.collect::<Vec<_>>().join(" "), None),
         ("ExitPlanMode", _) => ("May it leave plan mode and carry out its plan?".to_owned(), None),
-        ("Bash", Some(command)) => (format!("Bash: {command}"), Some(format!("Bash({command})"))),
+        (_, Some(command)) if call.is_shell() => (format!("{tool}: {command}"), Some(format!("{tool}({command})"))),
         ("Read", Some(path)) => (format!("Read: {path}"), Some(format!("Read(/{path})"))),
         ("Edit" | "Write", Some(path)) => (format!("{tool}: {path}"), Some(format!("Edit(/{path})"))),
         ("WebFetch", Some(url)) => {
@@ -225,6 +232,9 @@ impl ClaudeSession {
             if !has_failed || self.is_in_turn.get() || !self.failure.borrow().is_empty() {
                 return;
             }
+            if self.adapter.is_guarded.get() {
+                break;
+            }
             self.machine.sleep(SignedDuration::from_millis(100)).await;
         }
         let last = self.adapter.bridge.call("session.messages", json!({ "last": 1 })).await.unwrap_or_default();
@@ -247,7 +257,7 @@ impl Sessions for ClaudeSession {
         }
         let usage: Usage = lenient::read(&self.call("session.usage").await);
         let cost_usd = usage.cost.usd.unwrap_or(0.0);
-        let is_on_subscription = !usage.rate_limits.is_empty();
+        let is_on_subscription = usage.is_on_subscription();
         let billed_to = if is_on_subscription {
             "your Claude subscription"
         } else if cost_usd > 0.0 {
@@ -287,9 +297,9 @@ impl Sessions for ClaudeSession {
                 error.message = self.failure.borrow().clone();
             }
         }
-        let jobs = self.jobs.borrow().clone();
+        let jobs = self.jobs.running();
         let cost_usd = usage.cost.usd;
-        let is_on_subscription = !usage.rate_limits.is_empty();
+        let is_on_subscription = usage.is_on_subscription();
         Some(Inspection::Idle(Box::new(Turn { provider: "claude".into(), jobs, cost_usd, is_on_subscription, ..turn })))
     }
 
@@ -310,6 +320,10 @@ impl Sessions for ClaudeSession {
         let verdict =
             self.adapter.bridge.call("tool.check", json!({ "tool": "Bash", "input": { "command": command } }));
         verdict.await.is_ok_and(|verdict| lenient::read::<ToolCheck>(&verdict).would_ask())
+    }
+
+    fn can_allow_commands(&self) -> bool {
+        !self.adapter.is_guarded.get()
     }
 
     /// Claude Code's own `autoContinueAtUsageLimit` covers one kind of error, and a session that it resumes gets no send.
