@@ -16,3 +16,4 @@ pub mod secrets;
 pub mod settings;
 pub mod style;
 pub mod text;
+pub mod yaml;

@@ -1,31 +1,42 @@
 //! What a project runs: its config, and detection where that is silent.
 
+use super::Project;
+use super::detect::{Detected, Tree, reach};
 use super::user_config::UserConfig;
-use super::{Project, detect};
 use crate::base::failure::Result;
 use crate::rules::checks::{Check, Routine};
 use crate::rules::config::Commands;
+use crate::rules::coverage;
 use crate::system::machine::Machine;
 
 impl Project {
     /// What the config says, and detection where it is silent. An entry under `commands` settles all the checks.
     pub async fn routine(&self, machine: &dyn Machine) -> Result<Routine> {
         let worktree = &self.config.worktree;
+        let tree = Tree::read(machine, &self.root).await;
         let detected = match (&self.commands, &worktree.install) {
-            (Some(_), Some(_)) => detect::Detected::default(),
-            _ => detect::commands(machine, &self.root).await?,
+            (Some(_), Some(_)) => Detected::default(),
+            _ => Detected::in_tree(&tree, machine.facts().platform)?,
         };
         let commands = self.commands.clone().unwrap_or_else(|| detected.as_commands());
         let filled = |line: Option<String>| line.filter(|line| !line.trim().is_empty());
+        let checks = commands.checks();
+        let reaches = reach::of_checks(&tree, &checks);
+        let mut openings = self.config.sandbox.clone();
+        for forge in reach::forges(&tree, &checks) {
+            openings.open_address(&format!("https://{forge}"));
+        }
         Ok(Routine {
             copy: worktree.copy.clone().unwrap_or_default(),
             install: filled(worktree.install.clone().or(detected.install.map(|found| found.value))),
             set_up: filled(worktree.set_up.clone()),
-            checks: commands.checks(),
+            checks,
+            unchecked: coverage::unchecked_parts(&reaches, &tree.files),
+            reaches: Some(reaches),
             tear_down: filled(worktree.tear_down.clone()),
             allow_unverified: commands.allow_unverified,
             render: None,
-            openings: self.config.sandbox.clone(),
+            openings,
             sandboxed: Some(UserConfig::load(machine).await?.wants_sandbox()),
         })
     }

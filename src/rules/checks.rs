@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use super::config::{Commands, LiveRender};
+use super::coverage::Reach;
 use super::sandbox::Openings;
 
 /// How long one check may run.
@@ -21,6 +22,10 @@ pub struct Routine {
     pub set_up: Option<String>,
     /// In the order to run them.
     pub checks: Vec<Check>,
+    /// The source files that the checks can find a fault in. `None` in terms that version 0.1.0 stored.
+    pub reaches: Option<Vec<Reach>>,
+    /// The parts of the project beyond that, such as `api/ (.NET)`.
+    pub unchecked: Vec<String>,
     pub tear_down: Option<String>,
     pub allow_unverified: bool,
     /// Only for a record with design frames.

@@ -4,6 +4,7 @@ pub mod backlog;
 pub mod checks;
 pub mod commits;
 pub mod config;
+pub mod coverage;
 pub mod decisions;
 pub mod instructions;
 pub mod knowledge;

@@ -1,4 +1,6 @@
-use thirdshift::project::detect;
+use thirdshift::project::{Project, detect};
+use thirdshift::rules::checks::Routine;
+use thirdshift::system::machine::Machine;
 use thirdshift::testing::MemoryMachine;
 
 /// The files of a project, and its [`lines`].
@@ -61,5 +63,167 @@ fn a_node_package_is_installed_by_its_workspace_or_else_by_itself() {
     ];
     for (files, wanted) in cases {
         assert_eq!(lines(files), wanted, "{files:?}");
+    }
+}
+
+#[track_caller]
+fn assert_all(cases: &[Case]) {
+    for (files, wanted) in cases {
+        assert_eq!(lines(files), *wanted, "{files:?}");
+    }
+}
+
+/// A workflow with one job of these `run` steps.
+fn workflow(steps: &[&str]) -> String {
+    let steps: String = steps.iter().map(|step| format!("      - run: {step}\n")).collect();
+    format!("on: [push, pull_request]\njobs:\n  check:\n    runs-on: ubuntu-latest\n    steps:\n{steps}")
+}
+
+const CI: &str = ".github/workflows/ci.yml";
+
+#[test]
+fn each_toolchain_has_its_commands() {
+    let dotnet = ["dotnet restore Orchard.sln", "dotnet build Orchard.sln", "dotnet test Orchard.sln"];
+    let composer = r#"{ "require-dev": { "phpstan/phpstan": "^2" }, "scripts": { "lint": ["a", "b"] } }"#;
+    let php = [
+        "composer install --no-interaction",
+        "composer run-script lint",
+        "php vendor/bin/phpstan analyse",
+        "php vendor/bin/phpunit",
+    ];
+    let deno = "{\n  // Ours\n  \"tasks\": { \"test\": { \"command\": \"deno test -R\" }, },\n}";
+    let recipes = "set shell := ['sh']\nlint file:\n  x\n@test *flags: build\n  fmt: x\nfmt mode='all':\n";
+    assert_all(&[
+        (&[("pom.xml", ""), ("mvnw", ""), ("core/pom.xml", "")], &["./mvnw -B test"]),
+        (&[("api/pom.xml", "")], &["cd api && mvn -B test"]),
+        (&[("build.gradle", ""), ("gradlew", ""), ("app/build.gradle.kts", "")], &["./gradlew check"]),
+        (&[("Orchard.sln", ""), ("Trees/Trees.csproj", "")], &dotnet),
+        (&[("a; b.csproj", "")], &["dotnet restore", "dotnet build", "dotnet test"]),
+        (&[("Gemfile", ""), ("Rakefile", "task default: :spec\n")], &["bundle install", "bundle exec rake"]),
+        (
+            &[("Gemfile", ""), ("pear.gemspec", "add_development_dependency 'rspec'"), (".rubocop.yml", "")],
+            &["bundle install", "bundle exec rubocop", "bundle exec rspec"],
+        ),
+        (&[("composer.json", composer), ("phpunit.xml.dist", "")], &php),
+        (&[("mix.exs", ""), ("apps/a/mix.exs", "")], &["mix deps.get", "mix test", "mix format --check-formatted"]),
+        (&[("Package.swift", ".testTarget(name: \"A\")")], &["swift build", "swift test"]),
+        (&[("deno.jsonc", deno)], &["deno lint", "deno task test", "deno fmt --check"]),
+        (&[("Justfile", recipes), ("Makefile", "test:\nlint:\n")], &["make lint", "just test", "just fmt"]),
+    ]);
+}
+
+#[test]
+fn mypy_keeps_to_the_files_that_its_settings_list() {
+    let lock = ("uv.lock", "");
+    let tool = ("pyproject.toml", "[dependency-groups]\ndev = [\"mypy\"]\n");
+    let listed = format!("{}[tool.mypy]\nstrict = true\nfiles = [\"src\"]\n", tool.1);
+    let elsewhere = format!("{}[tool.setuptools]\npackages = [\"a\"]\n", tool.1);
+    assert_all(&[
+        (&[("pyproject.toml", &listed), lock], &["uv sync --locked", "uv run mypy"]),
+        (&[tool, ("mypy.ini", "[mypy]\r\npackages = a\r\n"), lock], &["uv sync --locked", "uv run mypy"]),
+        (&[("pyproject.toml", &elsewhere), lock], &["uv sync --locked", "uv run mypy ."]),
+    ]);
+}
+
+#[test]
+fn what_ci_runs_comes_before_a_convention() {
+    let cargo = ("Cargo.toml", "");
+    let check = "cargo check --workspace --all-targets";
+    let rust = workflow(&["cargo clippy -- -D warnings", "cargo test --all-features && cargo test --doc"]);
+    let python = workflow(&["python -m pytest -x tests/unit", "mypy src", "pip install ruff"]);
+    let dotnet = workflow(&["dotnet test -c Release --no-build"]);
+    let scripts = r#"{ "scripts": { "test:ci": "x", "lint:css": "x", "build": "x" } }"#;
+    let node = workflow(&["npm run test:ci\n        working-directory: web", "cd web && npm run build"]);
+    assert_all(&[
+        (
+            &[cargo, (CI, &rust)],
+            &["cargo clippy -- -D warnings", check, "cargo test --all-features && cargo test --doc"],
+        ),
+        (&[cargo, ("Makefile", "test:\n\tdocker run x\n"), (CI, &workflow(&["cargo test"]))], &[check, "cargo test"]),
+        (
+            &[("requirements.txt", "pytest\nmypy"), (CI, &python)],
+            &["pip install -r requirements.txt", "mypy src", "pytest -x tests/unit"],
+        ),
+        (&[("A.sln", ""), (CI, &dotnet)], &["dotnet restore A.sln", "dotnet build A.sln", "dotnet test -c Release"]),
+        (&[("web/package.json", scripts), (CI, &node)], &["cd web && npm run build", "cd web && npm run test:ci"]),
+        (&[("pom.xml", ""), (".gitlab-ci.yml", "check:\n  script:\n    - mvn -B verify\n")], &["mvn -B verify"]),
+    ]);
+}
+
+#[test]
+fn a_line_of_ci_that_ships_or_needs_its_job_is_never_taken() {
+    let only_for_tags = workflow(&["mvn verify"]).replace("[push, pull_request]", "{ push: { tags: ['v*'] } }");
+    for text in [
+        workflow(&["mvn verify deploy"]),
+        workflow(&["mvn install"]),
+        workflow(&["mvn verify -DskipTests"]),
+        workflow(&["mvn verify -P${{ matrix.profile }}", "mvn test -pl core"]),
+        workflow(&["mvn verify | tee log; curl x"]),
+        workflow(&["TOKEN=x mvn verify"]),
+        workflow(&["mvn verify -s /home/runner/settings.xml"]),
+        workflow(&["mvn verify\n        continue-on-error: true"]),
+        workflow(&["mvn verify"]).replace("ubuntu", "windows"),
+        only_for_tags,
+        "jobs: [".into(),
+    ] {
+        assert_eq!(lines(&[("pom.xml", ""), (CI, &text)]), ["mvn -B test"], "{text}");
+    }
+}
+
+fn routine(files: &[(&str, &str)]) -> Routine {
+    let machine = MemoryMachine::default();
+    files.iter().for_each(|(path, text)| machine.put(&format!("/repo/{path}"), *text));
+    machine.run(routine_of(&machine, "/repo"))
+}
+
+async fn routine_of(machine: &dyn Machine, dir: &str) -> Routine {
+    Project::load(machine, dir).await.unwrap().routine(machine).await.unwrap()
+}
+
+#[test]
+fn a_part_that_no_check_reaches_is_named() {
+    let web = [("web/package.json", r#"{ "scripts": { "test": "vitest" } }"#), ("web/a.ts", ""), ("README.md", "")];
+    let unchecked = |more: &[(&str, &str)]| routine(&[&web, more].concat()).unchecked;
+    let trees = [("Orchard.slnx", ""), ("src/Trees/Tree.cs", "")];
+    let config = |line: &str| format!(r#"{{ "commands": {{ "a": {{ "test": "{line}" }} }} }}"#);
+    let configured = |line: &str| unchecked(&[trees[0], trees[1], (".claude/thirdshift.json", &config(line))]);
+
+    assert!(unchecked(&trees).is_empty());
+    assert_eq!(configured("cd web && npm test"), ["src/ (.NET)"]);
+    assert_eq!(configured("dotnet test"), ["web/ (TypeScript)"]);
+    assert!(configured("./check-everything").is_empty());
+    let strays = [("app/lib/a.dart", ""), ("gen.py", ""), ("vendor/a.c", ""), ("web/tools/a.py", "")];
+    assert_eq!(unchecked(&strays), ["app/ (Dart)", "web/ (Python)", "gen.py (Python)"]);
+    assert_eq!(unchecked(&[("go.mod", ""), ("a.go", ""), ("docs/go.mod", ""), ("docs/a.go", "")]), ["docs/ (Go)"]);
+}
+
+#[test]
+fn a_makefile_checks_only_the_packages_that_it_names() {
+    let web = ("web/package.json", r#"{ "scripts": { "test": "x" } }"#);
+    assert_all(&[
+        (&[("Makefile", "test:\n\tgo test\n"), web], &["make test", "cd web && npm run test"]),
+        (&[("Makefile", "test:\n\tcd web && npm test\n"), web], &["make test"]),
+    ]);
+}
+
+#[test]
+fn a_forge_opens_only_for_a_toolchain_that_downloads_from_it() {
+    let domains = |files: &[(&str, &str)]| routine(files).openings.domains;
+    assert_eq!(domains(&[("composer.json", "{}"), ("phpunit.xml", "")]), ["api.github.com", "codeload.github.com"]);
+    assert_eq!(domains(&[("Package.swift", ".package(url: \"https://github.com/o/r\")")]), ["github.com"]);
+    assert!(domains(&[("Package.swift", ""), ("build.gradle", "")]).is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_lockfile_that_a_fresh_checkout_lacks_does_not_choose_the_install() {
+    let manifest = r#"{ "scripts": { "test": "x" }, "dependencies": { "a": "1" } }"#;
+    for ignored in ["package-lock.json\n", ""] {
+        let scene = thirdshift::testing::scene::Scene::new(&[("package.json", manifest), (".gitignore", ignored)]);
+        scene.write("package-lock.json", "{}");
+        let install = || scene.block_on(routine_of(&scene.machine(), &scene.path(""))).install.unwrap();
+        assert_eq!(install(), "npm install --no-package-lock");
+        scene.git(&["add", "--force", "package-lock.json"]);
+        assert_eq!(install(), "npm ci");
     }
 }

@@ -38,6 +38,9 @@ pub struct CheckResults {
     /// What agents wrote that git ignores. The checks ran without it.
     #[serde(default)]
     pub ignored: Vec<String>,
+    /// The changed source files that no check reaches, from the top of the worktree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<String>,
 }
 
 /// Commits what a check has rewritten. `()` commits nothing.

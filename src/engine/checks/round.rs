@@ -8,6 +8,7 @@ use crate::base::failure::Result;
 use crate::base::paths;
 use crate::engine::worktree::{Worktree, is_manifest};
 use crate::rules::checks::{Check, CheckKind};
+use crate::rules::coverage;
 
 const FORMATTED: &str = "Format the change";
 
@@ -26,9 +27,7 @@ impl<'a> Round<'a> {
             Some(base) => worktree.changed_since(base).await?,
             None => Vec::new(),
         };
-        let within = paths::below(&worktree.dir, &worktree.root).unwrap_or_default();
-        let from_root = |path| if within.is_empty() { Some(path) } else { paths::below(within, path) };
-        let in_project: Vec<&str> = changed.iter().map(String::as_str).filter_map(from_root).collect();
+        let in_project: Vec<&str> = changed.iter().filter_map(|path| from_root(worktree, path)).collect();
         let applies = |check: &&Check| check.applies(&in_project) && (since.is_some() || !check.is_from_the_record());
         let checks = worktree.routine.checks.iter().filter(applies).collect();
         Ok(Self { worktree, keeper, checks, changed, was_recalled: Cell::new(false) })
@@ -51,7 +50,16 @@ impl<'a> Round<'a> {
                 results.red += &format!("The set-up rewrites {names}. The checks ran on what is committed instead.\n");
             }
         }
-        Ok(CheckResults { head: self.worktree.head(), ..results })
+        Ok(CheckResults { head: self.worktree.head(), unchecked: self.unchecked(), ..results })
+    }
+
+    fn unchecked(&self) -> Vec<String> {
+        let Some(reaches) = &self.worktree.routine.reaches else { return Vec::new() };
+        let is_unchecked = |path: &&String| match from_root(self.worktree, path) {
+            Some(path) => coverage::is_unchecked(reaches, path),
+            None => coverage::is_unchecked(&[], path),
+        };
+        self.changed.iter().filter(is_unchecked).cloned().collect()
     }
 
     /// Keeps green results for whoever next checks the same files.
@@ -154,5 +162,13 @@ impl<'a> Round<'a> {
 
     fn among_the_changed(&self, files: Vec<String>) -> Vec<String> {
         files.into_iter().filter(|path| self.changed.contains(path)).collect()
+    }
+}
+
+/// `path` is from the top of the worktree. `None` if it lies outside the project.
+fn from_root<'a>(worktree: &Worktree, path: &'a str) -> Option<&'a str> {
+    match paths::below(&worktree.dir, &worktree.root).unwrap_or_default() {
+        "" => Some(path),
+        within => paths::below(within, path),
     }
 }

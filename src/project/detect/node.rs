@@ -7,10 +7,12 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::Found;
-use super::toolchains::{Family, Folder, TASKS, Toolchain};
+use super::table::{Step, Toolchain};
+use super::tasks::TaskList;
+use super::toolchains::{Survey, Tooling};
+use super::tree::Folder;
 use crate::base::failure::Result;
-use crate::base::{json, lenient, paths};
-use crate::system::machine::Machine;
+use crate::base::{json, lenient, yaml};
 
 const LOCKFILES: [(&str, &str); 6] = [
     ("pnpm", "pnpm-lock.yaml"),
@@ -22,7 +24,7 @@ const LOCKFILES: [(&str, &str); 6] = [
 ];
 
 struct Package<'a> {
-    folder: &'a Folder,
+    folder: Folder<'a>,
     manifest: Manifest,
 }
 
@@ -30,8 +32,6 @@ struct Package<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Manifest {
-    #[serde(deserialize_with = "lenient::field")]
-    scripts: BTreeMap<String, Script>,
     #[serde(deserialize_with = "lenient::field")]
     package_manager: Option<String>,
     #[serde(deserialize_with = "lenient::field")]
@@ -41,10 +41,6 @@ struct Manifest {
     #[serde(deserialize_with = "lenient::field")]
     workspaces: Option<Workspaces>,
 }
-
-/// Empty for what is no command line, such as a list that serves as a comment.
-#[derive(Deserialize)]
-struct Script(#[serde(deserialize_with = "lenient::field")] String);
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -57,43 +53,25 @@ enum Workspaces {
     },
 }
 
-impl Folder {
-    pub async fn node(&self, machine: &dyn Machine, root: Option<&Self>) -> Result<Option<Toolchain>> {
-        let Some(package) = Package::read(machine, self).await? else { return Ok(None) };
-        let root = match root {
-            Some(root) => Package::read(machine, root).await?,
-            None => None,
-        };
-        let is_member = match &root {
-            Some(root) => root.has_member(machine, &self.dir).await?,
-            None => false,
-        };
-        let installs = package.lockfile().is_some() || package.has_dependencies() && !is_member;
-        let manager = package.manager().or_else(|| root.filter(|_| !installs)?.manager()).unwrap_or("npm");
-        let is_real = |name: &&&str| package.has_script(name);
-        let script = |name: &&str| Found::new(format!("{manager} run {name}"), self.source("package.json scripts"));
-        Ok(Some(Toolchain {
-            family: Family::Node,
-            install: installs.then(|| package.install(manager)),
-            checks: TASKS.map(|names| names.iter().find(is_real).map(script)),
-        }))
-    }
+pub fn tooling(survey: &Survey, folder: Folder, toolchain: &'static Toolchain) -> Result<Option<Tooling>> {
+    let Some(package) = Package::read(folder)? else { return Ok(None) };
+    let root = if folder.dir.is_empty() { None } else { Package::read(survey.tree.folder(""))? };
+    let is_member = root.as_ref().is_some_and(|root| root.has_member(folder.dir));
+    let installs = package.lockfile().is_some() || package.has_dependencies() && !is_member;
+    let manager = package.manager().or_else(|| root.filter(|_| !installs)?.manager()).unwrap_or("npm");
+    let scripts = TaskList::of(folder, toolchain);
+    let checks = Step::CHECKS.map(|step| scripts.task(step, manager, &survey.ci).map(|task| task.command));
+    Ok(Some(Tooling { toolchain, install: installs.then(|| package.install(manager)), checks }))
 }
 
 impl<'a> Package<'a> {
-    async fn read(machine: &dyn Machine, folder: &'a Folder) -> Result<Option<Self>> {
-        let Some((_, text)) = folder.text(machine, &["package.json"]).await? else { return Ok(None) };
-        match json::parse_json::<Value>(&paths::join(&folder.path, "package.json"), &text) {
+    fn read(folder: Folder<'a>) -> Result<Option<Self>> {
+        let text = folder.text("package.json");
+        match json::parse_json::<Value>(&folder.path("package.json"), text) {
             // Such as a template.
-            Err(_) if !folder.dir.is_empty() => Ok(None),
+            Err(_) if !folder.dir.is_empty() || text.is_empty() => Ok(None),
             manifest => Ok(Some(Self { folder, manifest: lenient::read(&manifest?) })),
         }
-    }
-
-    fn has_script(&self, name: &str) -> bool {
-        let Some(Script(line)) = self.manifest.scripts.get(name) else { return false };
-        // `npm init` writes a test script that only says this.
-        !line.trim().is_empty() && !line.contains("no test specified")
     }
 
     /// The name and version in `packageManager`.
@@ -107,7 +85,7 @@ impl<'a> Package<'a> {
 
     /// With several, `packageManager` picks.
     fn lockfile(&self) -> Option<(&'static str, &'static str)> {
-        let present = LOCKFILES.into_iter().filter(|(_, file)| self.folder.has(&[file]).is_some());
+        let present = LOCKFILES.into_iter().filter(|(_, file)| self.folder.has(file).is_some());
         present.min_by_key(|(manager, _)| !self.is_pinned(manager))
     }
 
@@ -120,31 +98,27 @@ impl<'a> Package<'a> {
         !self.manifest.dependencies.is_empty()
             || !self.manifest.dev_dependencies.is_empty()
             || self.manifest.workspaces.is_some()
-            || self.folder.has(&["pnpm-workspace.yaml"]).is_some()
+            || self.folder.has("pnpm-workspace.yaml").is_some()
     }
 
     /// Whether its install covers the package in `dir`.
-    async fn has_member(&self, machine: &dyn Machine, dir: &str) -> Result<bool> {
+    fn has_member(&self, dir: &str) -> bool {
         let listed = match &self.manifest.workspaces {
             Some(Workspaces::Listed(packages) | Workspaces::Described { packages }) => packages.as_slice(),
             None => &[],
         };
-        let (_, yaml) = self.folder.text(machine, &["pnpm-workspace.yaml"]).await?.unwrap_or_default();
-        let in_yaml = yaml
-            .lines()
-            .flat_map(|line| line.split('#').next())
-            .flat_map(|line| line.split(|c: char| c.is_whitespace() || "[],'\"".contains(c)));
+        let workspace = yaml::parse("", self.folder.text("pnpm-workspace.yaml")).unwrap_or_default();
         let matches = |glob: &str| fast_glob::glob_match(glob.trim_start_matches("./").trim_end_matches('/'), dir);
-        let globs = listed.iter().map(String::as_str).chain(in_yaml);
-        Ok(globs.fold(false, |is_in, glob| match glob.strip_prefix('!') {
+        let globs = listed.iter().map(String::as_str).chain(yaml::texts(&workspace["packages"]));
+        globs.fold(false, |is_in, glob| match glob.strip_prefix('!') {
             Some(excluded) => is_in && !matches(excluded),
             None => is_in || matches(glob),
-        }))
+        })
     }
 
     fn install(&self, manager: &str) -> Found {
         let is_modern_yarn = manager == "yarn"
-            && (self.folder.has(&[".yarnrc.yml"]).is_some()
+            && (self.folder.has(".yarnrc.yml").is_some()
                 || self.pin().is_some_and(|(name, version)| name == "yarn" && version.split('.').next() > Some("1")));
         let lockfile = self.lockfile().map(|(_, file)| file);
         let arguments = match (manager, lockfile) {
@@ -159,7 +133,7 @@ impl<'a> Package<'a> {
         };
         Found::new(
             format!("{manager} {arguments}"),
-            self.folder.source(lockfile.unwrap_or("package.json, with no lockfile")),
+            self.folder.path(lockfile.unwrap_or("package.json, with no lockfile")),
         )
     }
 }

@@ -1,27 +1,52 @@
 //! The commands of a Python project: the tools that it uses, and an install that brings them.
 
 use super::Found;
-use super::toolchains::{Family, Folder, Toolchain};
-use crate::base::failure::Result;
+use super::table::{Step, Toolchain};
+use super::toolchains::{Survey, Tooling};
+use super::tree::Folder;
 use crate::base::platform::Platform;
-use crate::system::machine::Machine;
 
-const MANIFESTS: [&str; 6] =
-    ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt", "requirements-dev.txt"];
-/// Each manager's lockfile, name and install.
-const MANAGERS: [(&str, &str, &str); 4] = [
-    ("uv.lock", "uv", "sync --locked"),
-    ("poetry.lock", "poetry", "install"),
-    ("pdm.lock", "pdm", "sync"),
-    ("Pipfile.lock", "pipenv", "sync --dev"),
+const REQUIREMENT_LISTS: [&str; 2] = ["requirements.txt", "requirements-dev.txt"];
+
+#[derive(Clone, Copy)]
+struct Manager {
+    lockfile: &'static str,
+    name: &'static str,
+    install: &'static str,
+}
+
+const MANAGERS: [Manager; 4] = [
+    Manager { lockfile: "uv.lock", name: "uv", install: "sync --locked" },
+    Manager { lockfile: "poetry.lock", name: "poetry", install: "install" },
+    Manager { lockfile: "pdm.lock", name: "pdm", install: "sync" },
+    Manager { lockfile: "Pipfile.lock", name: "pipenv", install: "sync --dev" },
 ];
-/// For each check, in order of preference: a tool, its own config files, and its arguments.
-const TOOLS: [&[(&str, &[&str], &str)]; 4] = [
-    &[("ruff", &["ruff.toml", ".ruff.toml"], " check ."), ("flake8", &[".flake8"], " --extend-exclude=.venv")],
-    &[("mypy", &["mypy.ini", ".mypy.ini"], " ."), ("pyright", &["pyrightconfig.json"], "")],
-    &[("pytest", &["pytest.ini", "conftest.py"], "")],
-    &[("black", &[], " --check ."), ("ruff", &["ruff.toml", ".ruff.toml"], " format --check .")],
+
+struct Tool {
+    step: Step,
+    name: &'static str,
+    own_files: &'static str,
+    arguments: &'static str,
+}
+
+/// For each step, in order of preference.
+const TOOLS: [Tool; 7] = [
+    Tool { step: Step::Lint, name: "ruff", own_files: "ruff.toml .ruff.toml", arguments: "check ." },
+    Tool { step: Step::Lint, name: "flake8", own_files: ".flake8", arguments: "--extend-exclude=.venv" },
+    Tool { step: Step::Typecheck, name: "mypy", own_files: "mypy.ini .mypy.ini", arguments: "." },
+    Tool { step: Step::Typecheck, name: "pyright", own_files: "pyrightconfig.json", arguments: "" },
+    Tool { step: Step::Test, name: "pytest", own_files: "pytest.ini conftest.py", arguments: "" },
+    Tool { step: Step::Format, name: "black", own_files: "", arguments: "--check ." },
+    Tool { step: Step::Format, name: "ruff", own_files: "ruff.toml .ruff.toml", arguments: "format --check ." },
 ];
+
+/// One run of a tool.
+struct Use<'a> {
+    step: Step,
+    tool: &'a str,
+    arguments: String,
+    source: String,
+}
 
 /// Where a tool is asked for, from the surest install to the least.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,75 +67,125 @@ struct Mention {
     file: &'static str,
 }
 
-impl Folder {
-    pub async fn python(&self, machine: &dyn Machine, root: Option<&Self>) -> Result<Option<Toolchain>> {
-        let Some(manifest) = self.has(&MANIFESTS) else { return Ok(None) };
-        let mut mentions = Vec::new();
-        for file in MANIFESTS {
-            mentions.extend(self.text(machine, &[file]).await?.iter().flat_map(|(_, text)| mentions_in(file, text)));
-        }
-        let manager_in = |folder: &Self| MANAGERS.into_iter().find(|(lockfile, ..)| folder.has(&[lockfile]).is_some());
-        let manager = manager_in(self).or(root.and_then(manager_in));
-        // A manager reads no requirements file.
-        for mention in mentions.iter_mut().filter(|mention| manager.is_some() && mention.place == Place::List) {
-            mention.place = Place::Nowhere;
-        }
-        let usage = |&(tool, own_files, arguments): &(&'static str, &[&'static str], &'static str)| {
-            let best = mentions.iter().filter(|mention| mention.names(tool)).min_by_key(|mention| &mention.place);
-            let file = self.has(own_files).or(best.map(|mention| mention.file))?;
-            Some((tool, arguments, best.map_or(Place::Nowhere, |mention| mention.place.clone()), file))
-        };
-        let used = TOOLS.map(|tools| tools.iter().find_map(usage));
-        let mut needs: Vec<(&str, &Place)> = used.iter().flatten().map(|(tool, _, place, _)| (*tool, place)).collect();
-        needs.sort();
-        needs.dedup();
-        let (install, run) = match manager {
-            Some((lockfile, name, install)) => {
-                let flags = manager_flags(name, &needs);
-                let install =
-                    self.has(&[lockfile]).map(|file| Found::new(format!("{name} {install}{flags}"), self.source(file)));
-                let missing = needs.iter().filter(|(_, place)| **place == Place::Nowhere);
-                let with: String = missing.map(|(tool, _)| format!(" --with {tool}")).collect();
-                (install, if name == "uv" { format!("uv run{flags}{with} ") } else { format!("{name} run ") })
-            }
-            None => self.pip(machine.facts().platform, manifest, &needs),
-        };
-        let mut checks = used.map(|found| {
-            found.map(|(tool, arguments, _, file)| Found::new(format!("{run}{tool}{arguments}"), self.source(file)))
-        });
-        if let (None, Some(folder)) = (&checks[2], self.has(&["tests", "test"])) {
-            let python = if manager.is_some() { "python -m " } else { "" };
-            checks[2] =
-                Some(Found::new(format!("{run}{python}unittest discover -s {folder}"), self.source(folder) + "/"));
-        }
-        Ok(Some(Toolchain { family: Family::Python, install, checks }))
-    }
+/// How the tools get into the worktree, and how one is then started.
+struct Environment {
+    install: Option<Found>,
+    launcher: String,
+}
 
-    /// Plain pip gets an environment in the worktree, so that nothing is installed into the user's Python.
-    fn pip(&self, platform: Platform, manifest: &str, needs: &[(&str, &Place)]) -> (Option<Found>, String) {
-        let (system, own) = match platform {
-            Platform::Windows => ("python", r".venv\Scripts\python"),
-            Platform::Linux | Platform::Macos => ("python3", ".venv/bin/python"),
-        };
-        let lists = MANIFESTS[4..].iter().filter(|list| self.has(&[list]).is_some());
-        let mut what: String = lists.map(|list| format!(" -r {list}")).collect();
-        // pip only warns of an extra that the package lacks.
-        let mut extras = if what.is_empty() { vec!["dev", "test"] } else { Vec::new() };
-        let mut by_name = String::new();
-        for (tool, place) in needs {
-            match place {
-                Place::List => {}
-                Place::Extra(extra) if extras.contains(&extra.as_str()) => {}
-                Place::Extra(extra) => extras.push(extra),
-                _ => by_name += &format!(" {tool}"),
-            }
-        }
-        if !extras.is_empty() {
-            what += &format!(" -e \".[{}]\"", extras.join(","));
-        }
-        let line = format!("{system} -m venv .venv && {own} -m pip install{what}{by_name}");
-        (Some(Found::new(line, self.source(manifest))), format!("{own} -m "))
+pub fn tooling(survey: &Survey, folder: Folder, toolchain: &'static Toolchain) -> Tooling {
+    let manifests = toolchain.manifests.split(' ');
+    let mut mentions: Vec<Mention> = manifests.flat_map(|file| mentions_in(file, folder.text(file))).collect();
+    let manager_in = |folder: Folder| MANAGERS.into_iter().find(|manager| folder.has(manager.lockfile).is_some());
+    let manager = manager_in(folder).or_else(|| manager_in(survey.tree.folder("")));
+    // A manager reads no requirements file.
+    for mention in mentions.iter_mut().filter(|mention| manager.is_some() && mention.place == Place::List) {
+        mention.place = Place::Nowhere;
     }
+    let uses: Vec<Use> =
+        Step::CHECKS.into_iter().flat_map(|step| uses_for(survey, folder, toolchain, step, &mentions)).collect();
+    let place_of = |tool: &str| surest(&mentions, tool).map_or(&Place::Nowhere, |mention| &mention.place);
+    let mut needs: Vec<(&str, &Place)> = uses.iter().map(|used| (used.tool, place_of(used.tool))).collect();
+    needs.sort();
+    needs.dedup();
+    let Environment { install, launcher } = match manager {
+        Some(manager) => managed(folder, manager, &needs),
+        None => with_pip(folder, survey.platform, folder.has(toolchain.manifests).unwrap_or_default(), &needs),
+    };
+    let command =
+        |used: &Use| Found::new(format!("{launcher}{} {}", used.tool, used.arguments).trim_end(), &used.source);
+    let mut checks = Step::CHECKS.map(|step| Found::all_of(uses.iter().filter(|used| used.step == step).map(command)));
+    if let (test @ None, Some(tests)) = (&mut checks[Step::Test as usize], folder.has("tests test")) {
+        let python = if manager.is_some() { "python -m " } else { "" };
+        *test = Some(Found::new(format!("{launcher}{python}unittest discover -s {tests}"), folder.path(tests) + "/"));
+    }
+    Tooling { toolchain, install, checks }
+}
+
+/// As CI runs the tools, else the first that the project asks for or has settings for.
+fn uses_for<'a>(
+    survey: &'a Survey,
+    folder: Folder,
+    toolchain: &Toolchain,
+    step: Step,
+    mentions: &[Mention],
+) -> Vec<Use<'a>> {
+    let mut uses = Vec::new();
+    for call in survey.ci.calls(folder.dir, toolchain, step) {
+        // Our environment lies inside the worktree, and flake8 alone would read it.
+        let own_environment = if call.program == "flake8" { " --extend-exclude=.venv" } else { "" };
+        let arguments = format!("{}{own_environment}", call.arguments.join(" ")).trim().to_owned();
+        uses.push(Use { step, tool: call.program, arguments, source: call.file.into() });
+    }
+    if !uses.is_empty() {
+        return uses;
+    }
+    let as_configured = |tool: &Tool| {
+        let file = folder.has(tool.own_files).or(surest(mentions, tool.name).map(|mention| mention.file))?;
+        // Many use ruff only to lint.
+        let is_unwanted =
+            step == Step::Format && survey.ci.goes_without(folder.dir, toolchain, "format") && tool.name == "ruff";
+        let arguments = if tool.name == "mypy" && mypy_lists_its_files(folder) { "" } else { tool.arguments };
+        (!is_unwanted).then(|| Use { step, tool: tool.name, arguments: arguments.into(), source: folder.path(file) })
+    };
+    TOOLS.iter().filter(|tool| tool.step == step).find_map(as_configured).into_iter().collect()
+}
+
+fn surest<'a>(mentions: &'a [Mention], tool: &str) -> Option<&'a Mention> {
+    mentions.iter().filter(|mention| mention.names(tool)).min_by_key(|mention| &mention.place)
+}
+
+/// A path on its command line would override that list.
+fn mypy_lists_its_files(folder: Folder) -> bool {
+    let mut table = "";
+    for line in
+        ["mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"].iter().flat_map(|file| folder.text(file).lines())
+    {
+        let line = line.split('#').next().unwrap_or_default().trim();
+        let key = line.split(['=', ':']).next().unwrap_or_default().trim();
+        if line.starts_with('[') {
+            table = line.trim_matches(['[', ']', ' ']);
+        } else if matches!(table, "mypy" | "tool.mypy") && matches!(key, "files" | "packages" | "modules") {
+            return true;
+        }
+    }
+    false
+}
+
+fn managed(folder: Folder, manager: Manager, needs: &[(&str, &Place)]) -> Environment {
+    let Manager { lockfile, name, install } = manager;
+    let flags = manager_flags(name, needs);
+    let install = folder.has(lockfile).map(|file| Found::new(format!("{name} {install}{flags}"), folder.path(file)));
+    let missing = needs.iter().filter(|(_, place)| **place == Place::Nowhere);
+    let with: String = missing.map(|(tool, _)| format!(" --with {tool}")).collect();
+    let launcher = if name == "uv" { format!("uv run{flags}{with} ") } else { format!("{name} run ") };
+    Environment { install, launcher }
+}
+
+/// Plain pip gets an environment in the worktree, so that nothing is installed into the user's Python.
+fn with_pip(folder: Folder, platform: Platform, manifest: &str, needs: &[(&str, &Place)]) -> Environment {
+    let (system, own) = match platform {
+        Platform::Windows => ("python", r".venv\Scripts\python"),
+        Platform::Linux | Platform::Macos => ("python3", ".venv/bin/python"),
+    };
+    let lists = REQUIREMENT_LISTS.iter().filter(|list| folder.has(list).is_some());
+    let mut what: String = lists.map(|list| format!(" -r {list}")).collect();
+    // pip only warns of an extra that the package lacks.
+    let mut extras = if what.is_empty() { vec!["dev", "test"] } else { Vec::new() };
+    let mut by_name = String::new();
+    for (tool, place) in needs {
+        match place {
+            Place::List => {}
+            Place::Extra(extra) if extras.contains(&extra.as_str()) => {}
+            Place::Extra(extra) => extras.push(extra),
+            _ => by_name += &format!(" {tool}"),
+        }
+    }
+    if !extras.is_empty() {
+        what += &format!(" -e \".[{}]\"", extras.join(","));
+    }
+    let line = format!("{system} -m venv .venv && {own} -m pip install{what}{by_name}");
+    Environment { install: Some(Found::new(line, folder.path(manifest))), launcher: format!("{own} -m ") }
 }
 
 fn manager_flags(manager: &str, needs: &[(&str, &Place)]) -> String {
