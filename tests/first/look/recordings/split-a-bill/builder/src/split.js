@@ -1,0 +1,5 @@
+/** Each person's share, in cents. */
+export function split(cents, people) {
+  const share = Math.floor(cents / people);
+  return Array.from({ length: people }, () => share);
+}
