@@ -126,13 +126,20 @@ async function bundleShims() {
   fs.chmodSync(`${out}/bin/thirdshift`, 0o755);
 }
 
-/** The sandbox library in the process that holds it, the parts of an agent's shell, and the licences. */
+/** The sandbox library in the process that holds it, the parts of an agent's shell, Codex's driver, and the licences. */
 async function bundleSandbox() {
   const folder = `${out}/lib/sandbox`;
   /** @satisfies {import("esbuild").BuildOptions} */
   const options = { absWorkingDir: root, outdir: folder, bundle: true, platform: "node", logLevel: "error" };
   const shell = ["js/sandbox/server.ts", "js/sandbox/wrapper.ts", "js/sandbox/approver.ts"];
   await esbuild.build({ ...options, entryPoints: shell, format: "cjs", outExtension: { ".js": ".cjs" } });
+  await esbuild.build({
+    ...options,
+    entryPoints: ["js/codex/driver.ts", "js/codex/files.ts"],
+    outdir: `${out}/lib/codex`,
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+  });
   const { metafile } = await esbuild.build({
     ...options,
     entryPoints: ["js/sandbox/keeper.ts"],

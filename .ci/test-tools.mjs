@@ -6,6 +6,8 @@ import { ask, cache, run } from "./tools.mjs";
 const hosts = { "@anthropic-ai/claude-code": "2.1.358", "opencode-ai": "1.19.5" };
 /** Its program is named `opencode` too, so it has a prefix of its own and is not on the tests' PATH. */
 const opencode2 = { "@opencode/cli": "2.2.5" };
+/** Off that PATH too, since onboarding offers more where it finds it. */
+const codex = { "@openai/codex": "0.177.4" };
 const fromConda = { gh: "2.102.0", actionlint: "1.7.12", uv: "0.12.21", postgres: "18.6" };
 /** The oldest that `doctor` accepts. */
 const oldestGit = "2.30.2";
@@ -30,6 +32,8 @@ const fromSystem = {
 const hostsPrefix = path.join(cache, "hosts");
 const opencode2Prefix = path.join(cache, "opencode-2");
 export const opencode2Program = path.join(opencode2Prefix, "node_modules/.bin/opencode");
+const codexPrefix = path.join(cache, "codex");
+export const codexProgram = path.join(codexPrefix, "node_modules/.bin/codex");
 /** @param {keyof typeof fromConda} program */
 export const condaPrefix = (program) => path.join(cache, `${program}-${fromConda[program]}`);
 
@@ -44,6 +48,7 @@ export const pinnedFolders = [
 export function useHosts() {
   install(hostsPrefix, hosts);
   install(opencode2Prefix, opencode2);
+  install(codexPrefix, codex);
 }
 
 /** @param {string} prefix @param {Record<string, string>} packages */

@@ -87,6 +87,13 @@ async function factsOf($: Engine): Promise<Facts> {
     CLAUDE_CODE_USE_VERTEX: isSet($.env.get("CLAUDE_CODE_USE_VERTEX")),
     CLAUDE_CODE_USE_FOUNDRY: isSet($.env.get("CLAUDE_CODE_USE_FOUNDRY")),
     PATH: $.env.get("PATH"),
+    // These say who gets the code.
+    ANTHROPIC_BASE_URL: $.env.get("ANTHROPIC_BASE_URL"),
+    ANTHROPIC_BEDROCK_BASE_URL: $.env.get("ANTHROPIC_BEDROCK_BASE_URL"),
+    ANTHROPIC_VERTEX_BASE_URL: $.env.get("ANTHROPIC_VERTEX_BASE_URL"),
+    ANTHROPIC_FOUNDRY_BASE_URL: $.env.get("ANTHROPIC_FOUNDRY_BASE_URL"),
+    OPENCODE_CONFIG: $.env.get("OPENCODE_CONFIG"),
+    OPENCODE_CONFIG_CONTENT: $.env.get("OPENCODE_CONFIG_CONTENT"),
     HOME: $.env.get("HOME"),
     USERPROFILE: $.env.get("USERPROFILE"),
     APPDATA: $.env.get("APPDATA"),

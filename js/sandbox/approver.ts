@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
 import type { ApproverOrders } from "../generated/core.js";
+import { isIn, realPlace } from "./real-place.js";
 
 type ToolRequest = { subtype: string; tool_name?: string; input?: { file_path?: string } };
 type Event = { type?: string; request_id?: string; request?: ToolRequest };
@@ -42,18 +43,8 @@ function parse(line: string): Event {
 }
 
 function answer({ tool_name = "", input }: ToolRequest): object {
-  const file = input?.file_path && realPlace(path.resolve(input.file_path));
-  const isIn = (folders: string[]) => folders.some((top) => `${file}/`.startsWith(`${realPlace(top)}/`));
-  const isOpenFile = orders.fileTools.includes(tool_name) && isIn(orders.folders) && !isIn(orders.closed);
+  const file = input?.file_path ? realPlace(path.resolve(input.file_path)) : "";
+  const isOpenFile = orders.fileTools.includes(tool_name) && isIn(orders.folders, file) && !isIn(orders.closed, file);
   if (orders.tools.includes(tool_name) || isOpenFile) return { behavior: "allow", updatedInput: input };
   return { behavior: "deny", message: orders.refusal };
-}
-
-/** Where a write would land, whether or not the file is there yet. A link to nothing is in no folder. */
-function realPlace(file: string): string {
-  if (fs.existsSync(file)) return fs.realpathSync(file);
-  const folder = realPlace(path.dirname(file));
-  const isBelowAFile = fs.existsSync(folder) && !fs.statSync(folder).isDirectory();
-  if (!folder || isBelowAFile || fs.lstatSync(file, { throwIfNoEntry: false })) return "";
-  return path.join(folder, path.basename(file));
 }

@@ -1,6 +1,7 @@
 //! The hosts that the plugin runs in, the back ends that play our agents, and the variables that mark an agent's process.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
 /// Set for every agent that we start. The plugin does nothing in a process that has it.
 pub const AGENT_VARIABLE: &str = "THIRDSHIFT_AGENT";
@@ -26,6 +27,7 @@ pub enum HostName {
 pub enum BackEndName {
     Claude,
     Opencode,
+    Codex,
 }
 
 impl HostName {
@@ -39,6 +41,7 @@ impl BackEndName {
         match self {
             Self::Claude => "Claude Code",
             Self::Opencode => "opencode",
+            Self::Codex => "Codex",
         }
     }
 
@@ -46,6 +49,22 @@ impl BackEndName {
         match self {
             Self::Claude => "claude",
             Self::Opencode => "opencode",
+            Self::Codex => "codex",
+        }
+    }
+
+    pub fn of_program(program: &str) -> Option<Self> {
+        Self::iter().find(|name| name.program() == program)
+    }
+
+    /// The back end that a model's name is meant for, if the name shows that.
+    pub fn of_model(model: &str) -> Option<Self> {
+        if model.contains('/') {
+            Some(Self::Opencode)
+        } else if ["claude", "opus", "sonnet", "haiku", "fable"].iter().any(|start| model.starts_with(start)) {
+            Some(Self::Claude)
+        } else {
+            model.starts_with("gpt-").then_some(Self::Codex)
         }
     }
 }

@@ -42,11 +42,33 @@ pub struct Agents {
     pub host: Option<BackEndName>,
     /// A shell command line that plays every role, in place of a host.
     pub command: Option<String>,
-    /// The same for single roles, by name.
-    pub roles: BTreeMap<String, String>,
+    /// Who plays the roles that judge work.
+    pub review: Option<Casting>,
+    /// Who plays single roles, by name.
+    pub roles: BTreeMap<String, Casting>,
+    /// Who takes over while a quota is spent.
+    pub fallback: Option<Casting>,
+    /// For Codex, which tells no prices, by the model's name.
+    pub prices: BTreeMap<String, Price>,
     /// Whether agents go on with paid credits once a subscription's limit is reached.
     #[serde(rename = "extraUsage")]
     pub extra_usage: bool,
+}
+
+/// Written as a back end's name, or else as a shell command line.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub enum Casting {
+    BackEnd(BackEndName),
+    Command(String),
+}
+
+/// Dollars for a million tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
 }
 
 impl UserConfig {
@@ -62,16 +84,32 @@ impl UserConfig {
         let path = Self::path(machine);
         let Some(text) = files::read_settings(machine, &path).await? else { return Ok(Self::default()) };
         let config: Self = settings::parse(&path, &text)?;
-        let mut lines = config.notify.iter().chain(&config.agents.command).chain(config.agents.roles.values());
-        match lines.find_map(|line| spacing_fault(line)) {
-            Some(fault) => Err(Failure::usage(format!("{path}: a command {fault}."))),
+        match config.fault() {
+            Some(fault) => Err(Failure::usage(format!("{path}: {fault}."))),
             None => Ok(config),
         }
     }
+
+    /// What the types cannot rule out.
+    fn fault(&self) -> Option<String> {
+        let Agents { command, review, roles, fallback, prices, .. } = &self.agents;
+        let mut lines: Vec<&String> = self.notify.iter().chain(command).collect();
+        for casting in roles.values().chain(review).chain(fallback) {
+            if let Casting::Command(line) = casting {
+                lines.push(line);
+            }
+        }
+        if let Some(fault) = lines.into_iter().find_map(|line| spacing_fault(line)) {
+            return Some(format!("a command {fault}"));
+        }
+        let (model, _) = prices.iter().find(|(_, price)| price.input < 0.0 || price.output < 0.0)?;
+        Some(format!("agents.prices.{model}: a price cannot be below 0"))
+    }
 }
 
-impl Agents {
-    pub fn command_for(&self, role: &str) -> Option<&str> {
-        self.roles.get(role).or(self.command.as_ref()).map(String::as_str)
+impl From<String> for Casting {
+    fn from(written: String) -> Self {
+        let named = BackEndName::of_program(&written.trim().to_lowercase());
+        named.map_or(Self::Command(written), Self::BackEnd)
     }
 }

@@ -3,14 +3,15 @@
 use jiff::SignedDuration;
 use serde::Serialize;
 
-use crate::base::failure::{Exit, Failure, Result};
+use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::text;
 use crate::engine::agents::Agents;
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness, NewRun, State};
 use crate::project::Project;
 use crate::rules::config::Budget;
-use crate::rules::decisions::digest::About;
+use crate::rules::decisions::digest::{About, exact};
+use crate::rules::decisions::recipients::{self, Recipient};
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -66,6 +67,7 @@ impl Launch {
         let new = NewRun { kind, title, root: &project.root, budget, host: agents.host(), session };
         let repository = Repository::require(machine, &project.root).await?;
         let folder = Folder::create(machine, &repository, new, input).await?;
+        folder.name_recipients(machine, agents.recipients()).await?;
         let limits = limits(context, budget, &agents);
         context.console.err(&format!("{}: {}\n{limits}\n", folder.id, text::one_line(title)));
         Ok(folder)
@@ -93,23 +95,54 @@ impl Launch {
                 Failure::usage(format!("{id} is already running.")).hint(format!("`thirdshift stop {id}` ends it."))
             );
         }
-        let changed = State { budget: self.budget(state.budget), host: self.host.or(state.host), ..state.clone() };
+        let mut changed = State { budget: self.budget(state.budget), host: self.host.or(state.host), ..state.clone() };
         if exceeds(changed.budget, state.budget) {
             context.only_a_person("raise the limits")?;
         }
         if state.ended.as_ref().is_some_and(|ended| matches!(ended.exit, Exit::Interrupted | Exit::Terminated)) {
             context.only_a_person("resume work that was stopped")?;
         }
+        let agents = Agents::choose(machine, &Project::load(machine, &state.root).await?, changed.host).await?;
+        let added = self.agree_to_recipients(context, &agents, &state.recipients).await?;
+        if state.recipients.is_empty() {
+            changed.recipients = agents.recipients().to_vec();
+        } else {
+            changed.recipients.extend(added);
+        }
         if changed != state {
             folder.save(machine, &changed).await?;
         }
         if !state.activity.is_empty() {
-            let agents = Agents::choose(machine, &Project::load(machine, &state.root).await?, changed.host).await?;
             let spent = state.spent.describe();
             let limits = limits(context, changed.budget, &agents);
             context.console.err(&format!("{id}: {}\nSpent so far: {spent}. {limits}\n", state.title));
         }
         Ok(folder)
+    }
+
+    /// Puts those who would get the code now, and were not `named` when the work began, to a person. Returns them.
+    pub async fn agree_to_recipients(
+        &self,
+        context: &Context,
+        agents: &Agents,
+        named: &[Recipient],
+    ) -> Result<Vec<Recipient>> {
+        let added: Vec<Recipient> = recipients::unnamed(agents.recipients(), named).into_iter().cloned().collect();
+        if added.is_empty() {
+            return Ok(added);
+        }
+        context.only_a_person("send the code to another vendor")?;
+        let is_new_host = self.host.is_some() && named.iter().all(|earlier| earlier.back_end != self.host);
+        if is_new_host && added.iter().all(|recipient| recipient.back_end == self.host) {
+            return Ok(added);
+        }
+        let routes = describe(&added).join("; ");
+        context.console.err(&format!("The settings have changed since this work was agreed to. Now {routes}.\n"));
+        match context.console.ask("Send the code there too?", &["No", "Yes"]).await {
+            Some(answer) if answer.trim().eq_ignore_ascii_case("yes") => Ok(added),
+            _ => Err(Failure::new(Reason::NotAgreed, "Not agreed, so the code goes nowhere new.")
+                .hint("Put the settings back, or say yes at a terminal. `--host NAME` also agrees to that back end.")),
+        }
     }
 }
 
@@ -133,20 +166,20 @@ pub fn provisional_holder(machine: &dyn Machine) -> String {
 }
 
 /// What a digest says about who gets the code, and who pays.
-pub fn about(context: &Context, agents: &Agents) -> About {
-    About { agents: vec![format!("billed to {}", agents.billing(&*context.machine))], ..About::default() }
+pub fn about(_: &Context, agents: &Agents) -> About {
+    About { agents: describe(agents.recipients()), ..About::default() }
 }
 
-/// `Limits: $10.00, 100 calls, 2 h. Billed to …`
-pub fn limits(context: &Context, budget: Budget, agents: &Agents) -> String {
+/// `Limits: $10.00, 100 calls, 2 h. Agents: Claude Code sends the code to …, billed to ….`
+pub fn limits(_: &Context, budget: Budget, agents: &Agents) -> String {
     let calls = text::count(budget.calls as usize, "call");
-    let time = SignedDuration::from_mins(budget.minutes.into());
-    format!(
-        "Limits: ${:.2}, {calls}, {}. Billed to {}.",
-        budget.usd,
-        text::span(time),
-        agents.billing(&*context.machine)
-    )
+    let time = text::span(SignedDuration::from_mins(budget.minutes.into()));
+    format!("Limits: ${:.2}, {calls}, {time}. Agents: {}.", budget.usd, describe(agents.recipients()).join("; "))
+}
+
+/// A repository's settings can supply some of the words.
+pub fn describe(recipients: &[Recipient]) -> Vec<String> {
+    recipients.iter().map(|recipient| exact(&recipient.describe())).collect()
 }
 
 async fn latest_unfinished(context: &Context, repository: &Repository, kind: Kind) -> Result<Option<Folder>> {

@@ -1,7 +1,8 @@
-// A scripted Anthropic Messages API on loopback.
+// A scripted model on loopback, behind Anthropic's Messages API and OpenAI's Responses API.
 import { once } from "node:events";
 import http from "node:http";
 import { text as readText } from "node:stream/consumers";
+import { parseResponsesRequest, sendResponse } from "./responses.mjs";
 import { waitFor } from "./wait.mjs";
 
 /**
@@ -64,14 +65,19 @@ async function serve(model, incoming, response) {
   const sent = await readText(incoming);
   const path = new URL(incoming.url, model.url).pathname;
   if (path === "/v1/messages/count_tokens") return response.end('{"input_tokens":100}');
-  if (path !== "/v1/messages") return response.writeHead(404).end();
-  const request = parse(JSON.parse(sent), incoming.headers);
+  if (!(path in protocols)) return response.writeHead(404).end();
+  const request = protocols[path].parse(JSON.parse(sent), incoming.headers);
   if (asksForTitle(request))
     return send(response, request.body, request.body.output_config?.format ? title : "A title");
   request.index = model.requests.push(request) - 1;
   response.on("close", () => (request.wasAborted = !response.writableEnded));
-  send(response, request.body, await model.script(request));
+  protocols[path].send(response, request.body, await model.script(request));
 }
+
+const protocols = {
+  "/v1/messages": { parse, send },
+  "/v1/responses": { parse: parseResponsesRequest, send: sendResponse },
+};
 
 const title = '{"title":"A title"}';
 const asksForTitle = ({ tools, system }) =>

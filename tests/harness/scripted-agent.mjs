@@ -83,6 +83,7 @@ export function reviewingModel(...defects) {
     if (!request.tools.some((name) => /^edit$/i.test(name))) return structured(request, asDocumentEdits(reply));
     const steps = reply.edits.flatMap(({ file, bad, good }) => {
       const at = path.join(dir, file);
+      if (request.host === "codex") return toolCall("edit", { path: at, old: bad, new: good });
       return request.host === "claude"
         ? [toolCall("Read", { file_path: at }), toolCall("Edit", { file_path: at, old_string: bad, new_string: good })]
         : [toolCall("read", { filePath: at }), toolCall("edit", { filePath: at, oldString: bad, newString: good })];

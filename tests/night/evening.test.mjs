@@ -36,7 +36,7 @@ test("a rehearsal notices a missing host, login or repository", async (t) => {
   assert.match(await stall({ ANTHROPIC_API_KEY: "" }), /Claude Code is not logged in/);
   fs.rmSync(`${box.dir}/.git`, { recursive: true });
   assert.match(await stall(), /no git repository/);
-  assert.match(await stall({ PATH: box.home }), /Neither `claude` nor `opencode` is on PATH/);
+  assert.match(await stall({ PATH: box.home }), /None of `claude`, `opencode` and `codex` is on PATH/);
 });
 
 test("the evening asks what a record leaves open, then takes one yes for all", async (t) => {

@@ -118,7 +118,11 @@ fn models_come_from_the_request_then_the_role_then_the_tier_and_a_role_can_have_
             scratch: "/scratch",
             shell: None,
         };
-        machine.run(agents.command(&machine, &call)).unwrap().argv.join(" ")
+        machine
+            .run(agents.command(&machine, agents.playing(request, machine.clock.now()), &call))
+            .unwrap()
+            .argv
+            .join(" ")
     };
     assert!(argv("reviewer", Tier::Code, None).contains("--model=sonnet"));
     assert!(argv("reviewer", Tier::Reasoning, None).contains("--model=fable"));
@@ -139,6 +143,6 @@ fn a_process_that_prints_past_the_limit_fails_and_gives_no_reply() {
     assert!(!output.succeeded() && output.stderr.contains(process::FLOODED) && !output.stderr.contains("lost"));
     let agents = machine.run(Agents::choose(&machine, &Project::default(), Some(BackEndName::Claude))).unwrap();
     let output = Output { stdout: String::new(), stderr: output.stdout, ..output };
-    let outcome = agents.outcome(&Request::reader("reviewer", "/work", ""), &output, machine.clock.now());
+    let outcome = agents.lineup.main().outcome(&output, machine.clock.now());
     assert_eq!(outcome.reply, Err(Fault::Unusable(process::FLOODED.into())));
 }

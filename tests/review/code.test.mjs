@@ -23,7 +23,7 @@ test("it reviews all since the merge base, fixes only the working tree, and prin
 
   const { code, stdout, stderr } = await box.cli(["review", "code"], { env: { GH_TOKEN: "hush" } });
   assert.equal(code, 0, stderr);
-  assert.match(stderr, /Limits: \$10\.00, 100 calls, 2 h\. Billed to/);
+  assert.match(stderr, /Limits: \$10\.00, 100 calls, 2 h\. Agents: your own command gets the code/);
   assert.match(stderr, /correctness +with the skeptic/);
   assert.match(stdout, /^Passed: 1 fixed\.\n.*4 calls, \$0\.04/);
   assert.match(stdout, /sum\.js:1: Wrong: a - b/);
@@ -156,7 +156,7 @@ test("on a terminal, progress is redrawn and only the result stays", async (t) =
   await ui.waitFor(/correctness +with the skeptic/);
   script.release();
   assert.equal(await ui.exited(), 0);
-  assert.match(ui.screen(), /Billed to .*\nPassed: 1 fixed/);
+  assert.match(ui.screen(), /billed to .*\nPassed: 1 fixed/);
 });
 
 test("an edit of the same size, made in the second that the index was written, is seen", async (t) => {

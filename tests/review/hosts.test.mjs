@@ -106,7 +106,7 @@ for (const host of hosts) {
           [`thirdshift:revise-${subject}`, ...planted.targets, "--rigor", "light"].join(" "),
         );
         assert.match(shown, /Passed: 1 fixed/);
-        assert.match(shown, /Limits: \$10\.00, 100 calls, 2 h\. Billed to/);
+        assert.match(shown, /Limits: \$10\.00, 100 calls, 2 h\. Agents: /);
         assert.match(shown, host.payer);
         assertReviewed(box, host, planted);
         const [before, after] = ["Remember", "Thanks"].map((word) =>

@@ -5,18 +5,21 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::claude::ClaudeCode;
+use super::codex::Codex;
 use super::opencode::Opencode;
-use super::{Call, CallResult, Fault};
+use super::{Call, CallResult, Fault, Usage};
 use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
-use crate::base::text;
-use crate::system::machine::{Command, Facts, Machine};
+use crate::base::{json, text};
+use crate::project::user_config;
+use crate::rules::decisions::recipients::Recipient;
+use crate::system::machine::{Command, Machine};
 use crate::system::process::Output;
 
 #[async_trait(?Send)]
 pub trait BackEnd {
-    /// Who is billed, to follow the words "billed to".
-    fn billing(&self, facts: &Facts) -> &'static str;
+    /// Who would get the code of a call for this model now, and who would pay. It calls no model.
+    async fn recipient(&self, machine: &dyn Machine, model: &str) -> Result<Recipient>;
     /// What to tell a person who seems not to be logged in. It calls no model and reads no secret.
     async fn missing_login(&self, machine: &dyn Machine) -> Option<String>;
     /// The process that makes this call. `model` is a model's name or a tier's.
@@ -25,6 +28,10 @@ pub trait BackEnd {
     fn meter(&self, call: &Call) -> Box<dyn Meter>;
     /// What that process came to. The reply is not validated yet.
     fn outcome(&self, output: &Output, now: Timestamp) -> CallResult;
+    /// For one that would go on with paid credits unasked: until when a subscription with this usage is spent.
+    fn spent_until(&self, _usage: &[Usage]) -> Option<Timestamp> {
+        None
+    }
 }
 
 /// What a call has cost so far. A call that is cut short never gives its total.
@@ -36,17 +43,17 @@ pub trait Meter {
 }
 
 /// `checkout` is the user's own. Its settings are trusted; a worktree's are not.
-/// `may_use_extra` lets it spend paid credits past a subscription's limit.
-pub fn named(name: BackEndName, checkout: &str, may_use_extra: bool) -> Box<dyn BackEnd> {
+pub fn named(name: BackEndName, checkout: &str, user: &user_config::Agents) -> Box<dyn BackEnd> {
     match name {
-        BackEndName::Claude => Box::new(ClaudeCode::new(checkout, may_use_extra)),
+        BackEndName::Claude => Box::new(ClaudeCode::new(checkout, user.extra_usage)),
         BackEndName::Opencode => Box::new(Opencode::new(checkout)),
+        BackEndName::Codex => Box::new(Codex::new(checkout, user)),
     }
 }
 
 /// Each line of `text` that is an event. Back ends also print other things.
 pub(super) fn events<Event: DeserializeOwned>(text: &str) -> impl Iterator<Item = Event> {
-    text.lines().filter_map(|line| serde_json::from_str(line).ok())
+    text.lines().filter_map(|line| json::from_text(line).ok())
 }
 
 /// Why a process that gave no answer ended.

@@ -52,9 +52,14 @@ impl Call<'_> {
         Ok(path)
     }
 
+    /// What goes into the system prompt.
+    pub(super) fn shared_text(&self) -> String {
+        format!("{}\n{}", include_str!("unattended.md"), self.request.shared)
+    }
+
     /// Hosts cache the system prompt, and take long additions to it only from a file. Returns that file's path.
     pub(super) async fn store_shared(&self, machine: &dyn Machine) -> Result<String> {
-        let shared = format!("{}\n{}", include_str!("unattended.md"), self.request.shared);
+        let shared = self.shared_text();
         let path = self.scratch_file(&shared, "md");
         if !files::exists(machine, &path).await? {
             files::replace_private(machine, &path, shared.as_bytes()).await?;

@@ -8,10 +8,12 @@ use serde_json::Value;
 use super::back_end::{BackEnd, Meter, silence};
 use super::{Call, CallResult, Fault, ToolUse, Tools};
 use crate::base::failure::Result;
+use crate::base::json;
 use crate::base::quota::ProviderError;
-use crate::base::text::without_bom;
+use crate::base::text::{sha256, without_bom};
+use crate::rules::decisions::recipients::Recipient;
 use crate::rules::tier::Tier;
-use crate::system::machine::{Command, Facts, Machine};
+use crate::system::machine::{Command, Machine};
 use crate::system::process::{self, Output};
 
 const PROTOCOL: u32 = 1;
@@ -71,8 +73,15 @@ struct Error {
 
 #[async_trait(?Send)]
 impl BackEnd for UserCommand {
-    fn billing(&self, _: &Facts) -> &'static str {
-        "whatever your agent command uses"
+    async fn recipient(&self, _: &dyn Machine, _: &str) -> Result<Recipient> {
+        Ok(Recipient {
+            back_end: None,
+            vendor: "your own command".into(),
+            // The line may hold a key.
+            endpoint: sha256(self.line.as_bytes())[..16].into(),
+            payer: "whatever it uses".into(),
+            duty: String::new(),
+        })
     }
 
     async fn missing_login(&self, _: &dyn Machine) -> Option<String> {
@@ -109,7 +118,7 @@ impl BackEnd for UserCommand {
     fn outcome(&self, output: &Output, _: Timestamp) -> CallResult {
         let lines = without_bom(&output.stdout).split_inclusive('\n');
         let printed: String = lines.filter(|line| Progress::in_line(line).is_none()).collect();
-        let answer: Answer = match serde_json::from_str(&printed) {
+        let answer: Answer = match json::from_text(&printed) {
             Ok(answer) => answer,
             Err(_) if printed.trim().is_empty() => return CallResult::of(Err(silence(output))),
             Err(error) => {
@@ -155,6 +164,6 @@ impl Progress {
     fn in_line(line: &str) -> Option<Self> {
         // serde would also take a list of one number, which may be a line of the answer.
         let object = Some(without_bom(line)).filter(|line| line.starts_with('{'))?;
-        serde_json::from_str(object).ok()
+        json::from_text(object).ok()
     }
 }

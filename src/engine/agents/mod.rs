@@ -5,36 +5,40 @@
 pub mod back_end;
 mod call;
 mod claude;
+mod codex;
 mod command;
 mod gate;
+mod lineup;
 mod opencode;
 pub mod purse;
 mod request;
+mod slots;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use futures_util::lock::Mutex;
 use jiff::{SignedDuration, Timestamp};
 use strum::IntoEnumIterator;
 
-use self::back_end::BackEnd;
 pub use self::back_end::Meter;
 pub use self::call::Call;
-use self::command::UserCommand;
-pub use self::gate::{Gate, Slot};
+pub use self::gate::{Closure, Probe};
+pub use self::lineup::{Lineup, Player, REVIEWING_ROLES};
 use self::purse::Purse;
 pub use self::request::{CallResult, Fault, Request, ToolUse, Tools, Usage, schema_of};
+pub use self::slots::{Slot, Slots};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::paths;
 use crate::engine::sandbox::{AgentShell, Enclosures};
 use crate::project::Project;
 use crate::project::instructions::Library;
-use crate::project::user_config::UserConfig;
+use crate::project::user_config::{Casting, UserConfig};
 use crate::rules::config::Reviewers;
+use crate::rules::decisions::recipients::Recipient;
+use crate::rules::tier::Tier;
 use crate::system::machine::{Command, Machine, MachineErrorKind};
-use crate::system::process::{self, Output};
+use crate::system::process;
 
 /// What would let an agent, or a check that it runs, act on a remote as the user.
 pub const WITHHELD: [&str; 8] = [
@@ -48,19 +52,17 @@ pub const WITHHELD: [&str; 8] = [
     "SSH_AUTH_SOCK",
 ];
 
-/// Who plays each role for one project.
+/// The agents of one process, for one project.
 pub struct Agents {
-    /// `None` when the user's own command is the main back end.
-    name: Option<BackEndName>,
-    /// Plays every role that has no back end of its own.
-    main: Box<dyn BackEnd>,
-    by_role: BTreeMap<String, UserCommand>,
+    pub lineup: Lineup,
+    /// All who may get the code, as things stood when these were chosen.
+    recipients: Vec<Recipient>,
     models: Reviewers,
     checkout: String,
     /// What [`Library::lay_out`] gave, once it has been asked.
     instructions: Mutex<Option<String>>,
     variables: RefCell<Vec<Variable>>,
-    pub gate: Gate,
+    pub slots: Slots,
     pub purse: Purse,
     pub enclosures: Enclosures,
 }
@@ -76,33 +78,66 @@ impl Agents {
     /// `wanted` is the back end that was asked for, or the host whose session started the work.
     pub async fn choose(machine: &dyn Machine, project: &Project, wanted: Option<BackEndName>) -> Result<Self> {
         let user = UserConfig::load(machine).await?.agents;
-        let (name, main): (_, Box<dyn BackEnd>) = match user.command {
-            Some(line) => (None, Box::new(UserCommand { line })),
-            None => {
-                let name = match wanted.or(user.host) {
-                    Some(name) => name,
-                    None => first_installed(machine).await?,
-                };
-                (Some(name), back_end::named(name, &project.root, user.extra_usage))
-            }
+        let main = match (&user.command, wanted.or(user.host)) {
+            (Some(line), _) => Casting::Command(line.clone()),
+            (None, Some(name)) => Casting::BackEnd(name),
+            (None, None) => Casting::BackEnd(first_installed(machine).await?),
         };
-        Ok(Self {
-            name,
-            main,
-            by_role: user.roles.into_iter().map(|(role, line)| (role, UserCommand { line })).collect(),
+        let mut agents = Self::of(Lineup::new(main, &project.root, &user), project);
+        let Reviewers { tier_map, model_overrides, .. } = &project.config.reviewers;
+        agents.add_recipients(machine, Tier::Code.name()).await?;
+        for model in tier_map.values().chain(model_overrides.values()) {
+            agents.expect_model(machine, model).await?;
+        }
+        Ok(agents)
+    }
+
+    /// For work that calls none.
+    pub fn unused(project: &Project) -> Self {
+        Self::of(Lineup::new(Casting::BackEnd(BackEndName::Claude), &project.root, &Default::default()), project)
+    }
+
+    fn of(lineup: Lineup, project: &Project) -> Self {
+        Self {
+            lineup,
+            recipients: Vec::new(),
             models: project.config.reviewers.clone(),
             checkout: project.root.clone(),
             instructions: Mutex::default(),
             variables: RefCell::default(),
-            gate: Gate::default(),
+            slots: Slots::default(),
             purse: Purse::default(),
             enclosures: Enclosures::default(),
-        })
+        }
     }
 
     /// What `--host` would name to get the same agents.
     pub fn host(&self) -> Option<BackEndName> {
-        self.name
+        self.lineup.main().name()
+    }
+
+    /// What a person must be shown before these agents work.
+    pub fn recipients(&self) -> &[Recipient] {
+        &self.recipients
+    }
+
+    /// A model that is named as `provider/model` may add a recipient.
+    pub async fn expect_model(&mut self, machine: &dyn Machine, model: &str) -> Result<()> {
+        if BackEndName::of_model(model) == Some(BackEndName::Opencode) {
+            self.add_recipients(machine, model).await?;
+        }
+        Ok(())
+    }
+
+    async fn add_recipients(&mut self, machine: &dyn Machine, model: &str) -> Result<()> {
+        for player in self.lineup.players() {
+            let recipient = player.back_end.recipient(machine, model).await?;
+            let recipient = Recipient { duty: self.lineup.duty_of(player), ..recipient };
+            if !self.recipients.contains(&recipient) {
+                self.recipients.push(recipient);
+            }
+        }
+        Ok(())
     }
 
     /// From now on, every agent that works in `dir` or below it gets this variable.
@@ -110,14 +145,12 @@ impl Agents {
         self.variables.borrow_mut().push(Variable { dir: dir.into(), name, value });
     }
 
-    /// Who is billed, to follow the words "billed to".
-    pub fn billing(&self, machine: &dyn Machine) -> String {
-        let main = self.main.billing(machine.facts());
-        if self.by_role.is_empty() {
-            return main.into();
-        }
-        let roles: Vec<&str> = self.by_role.keys().map(String::as_str).collect();
-        format!("{main}, and your own command for: {}", roles.join(", "))
+    /// Who is to make this call now.
+    pub fn playing(&self, request: &Request, now: Timestamp) -> &Player {
+        let acting = self.lineup.acting_for(self.lineup.first_for(&request.role), now);
+        let lacks_model = acting.gate.has_spent_model(&self.model(acting, request), now);
+        let fallback = self.lineup.fallback_for(acting).filter(|fallback| fallback.gate.closure(now).is_none());
+        fallback.filter(|_| lacks_model).unwrap_or(acting)
     }
 
     /// Walls for one try at this request, if it is to have a shell and works in an enclosure that has any.
@@ -131,7 +164,7 @@ impl Agents {
     }
 
     /// The process that makes this call.
-    pub async fn command(&self, machine: &dyn Machine, call: &Call<'_>) -> Result<Command> {
+    pub async fn command(&self, machine: &dyn Machine, player: &Player, call: &Call<'_>) -> Result<Command> {
         let walls = call.shell.map(AgentShell::briefing).unwrap_or_default();
         let shared = walls + &self.instructions(machine).await? + &call.request.shared;
         let tools = match &call.request.tools {
@@ -140,7 +173,7 @@ impl Agents {
         };
         let request = &Request { shared, tools, ..call.request.clone() };
         let call = &Call { request, ..*call };
-        let command = self.playing(request).command(machine, call, &self.model(request)).await?;
+        let command = player.back_end.command(machine, call, &self.model(player, request)).await?;
         let start_dir = command.cwd.clone();
         let mut command = command.env(AGENT_VARIABLE, &request.role).env("PWD", start_dir);
         for variable in self.variables.borrow().iter() {
@@ -151,44 +184,27 @@ impl Agents {
         Ok(WITHHELD.into_iter().fold(command, Command::without_env))
     }
 
-    /// For the output of the process of [`Self::command`].
-    pub fn meter(&self, call: &Call) -> Box<dyn Meter> {
-        self.playing(call.request).meter(call)
-    }
-
-    /// What the process of [`Self::command`] came to. The reply is not validated yet.
-    pub fn outcome(&self, request: &Request, output: &Output, now: Timestamp) -> CallResult {
-        let mut outcome = self.playing(request).outcome(output, now);
-        if output.timed_out && !matches!(outcome.reply, Err(Fault::Provider(_) | Fault::ModelQuota { .. })) {
-            outcome.reply = Err(Fault::Unusable("it ran out of time".into()));
-        } else if output.is_flooded() {
-            outcome.reply = Err(Fault::Unusable(process::FLOODED.into()));
-        }
-        outcome
-    }
-
     /// Read once, so that all agents of one process have the same.
     async fn instructions(&self, machine: &dyn Machine) -> Result<String> {
         let mut known = self.instructions.lock().await;
         if known.is_none() {
-            let library = Library::read(machine, &self.checkout, self.name).await?;
+            let library = Library::read(machine, &self.checkout, self.host()).await?;
             *known = Some(library.lay_out(machine).await?);
         }
         Ok(known.clone().unwrap_or_default())
     }
 
-    fn playing(&self, request: &Request) -> &dyn BackEnd {
-        match self.by_role.get(&request.role) {
-            Some(command) => command,
-            None => &*self.main,
-        }
-    }
-
-    /// A model's name, or a tier's where the project maps it to none.
-    fn model(&self, request: &Request) -> String {
+    /// A model's name, or a tier's where the project maps it to none that is meant for this player.
+    pub fn model(&self, player: &Player, request: &Request) -> String {
         let named = request.model.as_ref().or(self.models.model_overrides.get(&request.role));
         let named = named.map_or(request.tier.name(), String::as_str);
-        self.models.tier_map.get(named).map_or(named, String::as_str).to_owned()
+        let model = self.models.tier_map.get(named).map_or(named, String::as_str);
+        let is_cast = |name: &BackEndName| self.lineup.players().iter().any(|player| player.name() == Some(*name));
+        let meant_for = BackEndName::of_model(model).filter(is_cast).or(self.host());
+        if player.name().is_none() || player.name() == meant_for {
+            return model.into();
+        }
+        Tier::named(named).unwrap_or(request.tier).name().into()
     }
 }
 
@@ -200,6 +216,6 @@ async fn first_installed(machine: &dyn Machine) -> Result<BackEndName> {
             _ => return Ok(name),
         }
     }
-    Err(Failure::usage("Neither `claude` nor `opencode` is on PATH.")
+    Err(Failure::usage("None of `claude`, `opencode` and `codex` is on PATH.")
         .hint(format!("Install one, or set agents.command in {}.", UserConfig::path(machine))))
 }

@@ -185,7 +185,7 @@ impl Run {
     pub fn spent(&self) -> Spent {
         let (mut worked, counted) = self.shared.worked.get();
         let awake = self.machine().awake_time();
-        if self.agents().gate.closed_until(self.machine().now()).is_none() {
+        if self.agents().lineup.closure(self.machine().now()).is_none() {
             worked += awake - counted;
         }
         self.shared.worked.set((worked, awake));
@@ -193,11 +193,11 @@ impl Run {
     }
 
     pub fn state(&self) -> State {
-        let waiting_until = self.agents().gate.closed_until(self.machine().now());
+        let closure = self.agents().lineup.closure(self.machine().now());
         State {
             spent: self.shared.journal.known.borrow().with_calls_in_flight(self.spent()),
-            waiting_until,
-            is_outage: waiting_until.is_some() && self.agents().gate.outage().is_some(),
+            waiting_until: closure.as_ref().map(|closure| closure.until),
+            is_outage: closure.is_some_and(|closure| closure.outage.is_some()),
             stopping: self.check_stop().is_err(),
             ..self.shared.state.borrow().clone()
         }

@@ -77,6 +77,9 @@ impl Entry {
 pub struct CallRecord {
     pub key: String,
     pub role: String,
+    /// Who played it, such as `Claude Code (opus)`.
+    #[serde(default)]
+    pub agent: String,
     pub at: Timestamp,
     pub seconds: u64,
     /// `None` is unpriced.

@@ -11,6 +11,7 @@ use crate::base::hosts::{BackEndName, Session};
 use crate::base::json;
 use crate::base::{paths, text};
 use crate::rules::config::Budget;
+use crate::rules::decisions::recipients::Recipient;
 use crate::rules::spent::Spent;
 use crate::system::machine::{Machine, found};
 use crate::system::places::Repository;
@@ -60,6 +61,9 @@ pub struct State {
     pub within: Option<String>,
     /// The back end that runs its agents.
     pub host: Option<BackEndName>,
+    /// Who a person was told may get the code.
+    #[serde(default)]
+    pub recipients: Vec<Recipient>,
     /// The session that started it.
     pub session: Option<Session>,
     /// The night that it is part of.
@@ -130,6 +134,7 @@ impl Folder {
             root: new.root.into(),
             within: paths::below(&repo.root, new.root).map(Into::into),
             host: new.host,
+            recipients: Vec::new(),
             session: new.session,
             parent: None,
             started: now,
@@ -201,6 +206,13 @@ impl Folder {
     pub async fn save(&self, machine: &dyn Machine, state: &State) -> Result<()> {
         store::write(machine, &self.path("state.json"), state).await?;
         if state.ended.is_some() { self.note_end(machine, state.updated).await } else { Ok(()) }
+    }
+
+    /// Records who a person was shown. Only while no process has the run.
+    pub async fn name_recipients(&self, machine: &dyn Machine, recipients: &[Recipient]) -> Result<()> {
+        let mut state = self.state(machine).await?;
+        state.recipients = recipients.to_vec();
+        self.save(machine, &state).await
     }
 
     pub async fn standing(&self, machine: &dyn Machine, state: &State) -> Result<Liveness> {

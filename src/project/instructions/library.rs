@@ -131,6 +131,12 @@ async fn read_users_own(reader: &mut Reader<'_>, back_end: Option<BackEndName>) 
                 format!("{home}/.agents/skills"),
             ])
         }
+        // So does Codex.
+        Some(BackEndName::Codex) => {
+            let facts = machine.facts();
+            let own = paths::join(&facts.home, facts.var("CODEX_HOME").unwrap_or(".codex"));
+            Ok(vec![format!("{own}/skills"), format!("{}/.agents/skills", facts.home)])
+        }
         Some(BackEndName::Claude) => {
             reader.read(&format!("{}/CLAUDE.md", hosts::claude_managed_dir(machine)), Owner::User, None).await?;
             reader.read(&format!("{claude}/CLAUDE.md"), Owner::User, None).await?;

@@ -9,6 +9,7 @@ pub mod digest;
 pub mod evidence;
 mod item;
 pub mod layout;
+pub mod recipients;
 pub mod record;
 mod rigor;
 pub mod submission;

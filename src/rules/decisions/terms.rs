@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::recipients::Recipient;
 use super::{Item, Record, Rigor, layout};
 use crate::base::diff::{self, Stretch};
 use crate::base::text::sha256;
@@ -24,6 +25,9 @@ pub struct Terms {
     pub budget: Budget,
     pub base: Base,
     pub destination: Destination,
+    /// Who may get the code. Work may go on with fewer, so they are compared apart from the other terms.
+    #[serde(default)]
+    pub recipients: Vec<Recipient>,
 }
 
 /// What builders may do besides editing their worktree and running the checks.
@@ -71,7 +75,8 @@ pub struct Choices {
 
 impl Terms {
     pub fn fingerprint(&self) -> String {
-        short_hash(&self.canonical())
+        let recipients: Vec<String> = self.recipients.iter().map(Recipient::identity).collect();
+        short_hash(&(self.canonical() + &recipients.join("\n")))
     }
 
     /// Covers the item's text and its record alone, so it is the same on every machine.

@@ -104,6 +104,15 @@ pub struct Turn {
     pub is_over: bool,
 }
 
+impl Limits {
+    /// Whether the rest of a subscription's window is to be left for the morning.
+    pub fn is_reserved(&self, used: f64, resets: Option<i64>) -> bool {
+        // A window that ends in the night is not the one that the person wakes up to.
+        let lasts_into_morning = resets.is_none_or(|resets| resets > self.end);
+        self.reserve > 0.0 && used + ROUNDING >= 1.0 - self.reserve && lasts_into_morning
+    }
+}
+
 impl Task {
     pub fn new(blockers: Vec<usize>, estimate: Effort, progress: Progress) -> Self {
         Self { blockers, estimate, spent: Effort::default(), progress, cause: Cause::Blocker }
@@ -131,11 +140,8 @@ impl Scheduler {
     }
 
     pub fn turn(&mut self, reading: &Reading) -> Turn {
-        let Limits { jobs, end, budget, reserve } = self.limits;
-        // A window that ends in the night is not the one that the person wakes up to.
-        let wind_down = reading.usage.iter().any(|(used, resets)| {
-            reserve > 0.0 && used + ROUNDING >= 1.0 - reserve && resets.is_none_or(|resets| resets > end)
-        });
+        let Limits { jobs, end, budget, .. } = self.limits;
+        let wind_down = reading.usage.iter().any(|(used, resets)| self.limits.is_reserved(*used, *resets));
         let opens = reading.closed_until.filter(|until| *until > reading.now);
         let closed = if reading.is_down { Cause::Outage } else { Cause::Quota };
         let seconds = (end - opens.unwrap_or(reading.now)).min(budget.seconds - reading.spent.seconds);

@@ -56,7 +56,12 @@ pub async fn start(context: &Context, project: &Project, request: &Request, item
     earlier::refuse_obstacle(machine, repository, &fates, &job).await?;
 
     proposal.warnings.extend(job.plan.iter().map(|(path, _)| format!("It follows your plan, {path}.")));
-    let agents = request.launch.agents(context, project).await?;
+    let mut agents = request.launch.agents(context, project).await?;
+    for model in job.options.build_model.iter().chain(&job.options.review_model) {
+        agents.expect_model(machine, model).await?;
+    }
+    proposal.terms.recipients = agents.recipients().to_vec();
+    job.terms.recipients = agents.recipients().to_vec();
     let warnings = Vec::from_iter(unpushed::warning(machine, repository, &job).await?);
     let about = About { warnings, wants_details: request.wants_details, ..launch::about(context, &agents) };
     if request.is_dry {

@@ -5,6 +5,7 @@ use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::{clip, count, one_line};
 use crate::project::Project;
 use crate::rules::decisions::digest::About;
+use crate::rules::decisions::recipients;
 use crate::rules::decisions::{Agreement, Origin, Terms, digest, fingerprint_of};
 use crate::rules::review::stamp::without_stamps;
 use crate::system::context::{Caller, Context};
@@ -117,6 +118,12 @@ pub async fn standing(context: &Context, project: &Project, proposal: &Proposal)
             text += &format!("  and {}\n", count(changes.len() - MOST_CHANGES, "more line"));
         }
         return Ok(AgreementStanding::Lapsed(text));
+    }
+    if let Some(added) = recipients::unnamed(&proposal.terms.recipients, &agreement.terms.recipients).first() {
+        let route = digest::exact(&added.describe());
+        return Ok(AgreementStanding::Lapsed(format!(
+            "Your earlier yes to \"{title}\" did not cover this: {route}.\n"
+        )));
     }
     Ok(match obstacle(context, &agreement) {
         Some(cause) => AgreementStanding::Lapsed(format!("The earlier agreement to \"{title}\" {cause}.\n")),

@@ -19,6 +19,7 @@ use crate::system::machine::Machine;
 use crate::work::branches;
 
 /// The terms for each item as things stand, with a minimal record for one that has none. It writes nothing.
+/// Whoever puts them to a person adds the recipients.
 pub async fn propose(
     context: &Context,
     project: &Project,
@@ -139,6 +140,7 @@ impl<'a> Setting<'a> {
             record,
             routine,
             destination,
+            recipients: Vec::new(),
         };
         Ok(Proposal { terms, choices, left_behind: self.uncommitted.clone(), warnings })
     }

@@ -180,10 +180,12 @@ async fn renew_agreement(context: &Context, run: &Reported, fixes: &[Order]) -> 
     about.agents.push(format!("spent so far: {}", run.state.spent.describe()));
     let warnings = fixes.iter().map(|order| format!("To fix: {}", clip(&order.text, 300))).collect();
     // A resume may have raised the limits.
-    let terms = crate::rules::decisions::Terms { budget: run.state.budget, ..job.terms };
+    let recipients = agents.recipients().to_vec();
+    let terms = crate::rules::decisions::Terms { budget: run.state.budget, recipients, ..job.terms };
     let proposal = Proposal { terms, choices: Default::default(), left_behind: Vec::new(), warnings };
     let request = consent::Request { proposals: vec![proposal], work: id, accept: None, about: &about };
-    consent::require(context, &project, request).await.map(drop)
+    consent::require(context, &project, request).await?;
+    run.folder.name_recipients(machine, agents.recipients()).await
 }
 
 async fn track(machine: &dyn Machine, run: &Reported, follow_up: &FollowUp) -> Result<String> {

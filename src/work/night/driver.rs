@@ -59,7 +59,7 @@ pub async fn carry(run: &Run) -> Result<Ending> {
     summary.notes.clear();
     summary.items.iter_mut().for_each(|entry| entry.has_failed = false);
     announce::expect(machine, &repository, run.id()).await?;
-    run.agents().gate.widen(summary.jobs * AGENTS_PER_JOB);
+    run.agents().slots.widen(summary.jobs * AGENTS_PER_JOB);
     let project = Project { root, repository: Some(repository.clone()), ..Project::default() };
     let jobs = run.folder().input(machine).await?;
     let night = Night { run, project, jobs, summary: summary.into(), is_refused: false.into(), lining_up: ().into() };
@@ -165,26 +165,27 @@ impl Night<'_> {
         let summary = self.summary.borrow();
         let tasks = summary.items.iter().map(|entry| entry.task(experience)).collect();
         let limits = Limits { end: self.work_end().as_second(), ..summary.limits(self.run.state().budget) };
+        self.run.agents().lineup.keep_reserve(limits);
         Scheduler::new(tasks, limits, self.run.machine().now().as_second())
     }
 
     fn reading(&self) -> Reading {
-        let gate = &self.run.agents().gate;
+        let lineup = &self.run.agents().lineup;
         let now = self.run.machine().now();
+        let closure = lineup.closure(now);
         Reading {
             now: now.as_second(),
             spent: self.run.state().spent.into(),
-            closed_until: gate.closed_until(now).map(|until| until.as_second() + 1),
-            is_down: gate.outage().is_some(),
+            closed_until: closure.as_ref().map(|closure| closure.until.as_second() + 1),
+            is_down: closure.is_some_and(|closure| closure.outage.is_some()),
             is_refused: self.is_refused.get(),
-            usage: gate.usage().iter().map(|usage| (usage.used, usage.resets.map(|at| at.as_second()))).collect(),
+            usage: lineup.usage(now).iter().map(|usage| (usage.used, usage.resets.map(|at| at.as_second()))).collect(),
             is_stopping: self.run.check_stop().is_err(),
         }
     }
 
     /// Why no item can go on now, if none can.
     fn obstacle(&self) -> Option<Cause> {
-        let gate = &self.run.agents().gate;
         let now = self.run.machine().now();
         if now >= self.work_end() {
             return Some(Cause::Time);
@@ -192,8 +193,8 @@ impl Night<'_> {
         if self.run.allowance().is_err() {
             return Some(Cause::Budget);
         }
-        gate.closed_until(now)?;
-        Some(if gate.outage().is_some() { Cause::Outage } else { Cause::Quota })
+        let closure = self.run.agents().lineup.closure(now)?;
+        Some(if closure.outage.is_some() { Cause::Outage } else { Cause::Quota })
     }
 
     fn pass_time(&self, scheduler: &Scheduler) {

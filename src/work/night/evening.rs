@@ -73,7 +73,7 @@ pub async fn evening(
     if questions::ask(context, witness, project, &choice, request).await? == Asking::ByAgent {
         return Ok(None);
     }
-    let (proposals, jobs) = propose(context, project, request, &mut choice).await?;
+    let (proposals, jobs) = propose(context, project, request, &agents, &mut choice).await?;
     refuse_if_idle(context, &choice, &past, limits)?;
     past.footings(machine, repository, &mut choice.entries, &jobs).await?;
     if let Some(job) = jobs.first() {
@@ -81,6 +81,7 @@ pub async fn evening(
     }
     let mut night = Planned { end, budget, limits, agents, past, choice, jobs };
 
+    night.agree_to_recipients_of_leftovers(context, request).await?;
     let about = night.about(context, project, request).await?;
     let holder = launch::provisional_holder(machine);
     if proposals.is_empty() {
@@ -137,8 +138,21 @@ impl Planned {
         })
     }
 
+    /// The digest does not ask again about an item that an earlier night began.
+    async fn agree_to_recipients_of_leftovers(&self, context: &Context, request: &Request) -> Result<()> {
+        let mut agreed = Vec::new();
+        for left in &self.past.leftovers {
+            let is_tonight = self.choice.open().any(|(item, _)| item.key == left.entry.key);
+            let named = [&left.terms.recipients[..], &agreed].concat();
+            if is_tonight {
+                agreed.extend(request.launch.agree_to_recipients(context, &self.agents, &named).await?);
+            }
+        }
+        Ok(())
+    }
+
     async fn warnings(&self, machine: &dyn Machine, project: &Project) -> Result<Vec<String>> {
-        let mut warnings = Vec::from_iter(stalls::of_agents(machine, self.agents.host()).await?);
+        let mut warnings = stalls::of_agents(machine, self.agents.host()).await?;
         if let Some(job) = self.jobs.iter().find(|job| job.terms.destination.remote().is_some()) {
             warnings.extend(unpushed::warning(machine, project.require_repository()?, job).await?);
         }
@@ -170,6 +184,7 @@ impl Planned {
             session,
         };
         let folder = Folder::create(machine, repository, new, jobs).await?;
+        folder.name_recipients(machine, agents.recipients()).await?;
         for job in jobs {
             Agreements::of(machine, project)?.share(holder, &job.terms.item.key, &folder.id).await?;
         }
@@ -200,10 +215,14 @@ async fn propose(
     context: &Context,
     project: &Project,
     request: &Request,
+    agents: &Agents,
     choice: &mut Choice,
 ) -> Result<(Vec<Proposal>, Vec<RunJob>)> {
     let waiting = choice.open().filter(|(_, entry)| entry.fate == ItemFate::Waiting).map(|(item, _)| item.clone());
-    let proposals = consent::propose(context, project, waiting.collect(), &request.choices).await?;
+    let mut proposals = consent::propose(context, project, waiting.collect(), &request.choices).await?;
+    for proposal in &mut proposals {
+        proposal.terms.recipients = agents.recipients().to_vec();
+    }
     let mut jobs = Vec::new();
     for (entry, proposal) in choice.entries.iter_mut().filter(|entry| entry.fate == ItemFate::Waiting).zip(&proposals) {
         entry.agree_to(&proposal.terms);

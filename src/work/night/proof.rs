@@ -7,7 +7,6 @@ use futures_util::future::{Either, select};
 use jiff::SignedDuration;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::hosts::BackEndName;
 use crate::base::paths;
 use crate::engine::agents::Agents;
 use crate::engine::checks::{self, in_worktree};
@@ -38,8 +37,7 @@ pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_b
 
 /// Gives `work` a run that calls no agent, is listed nowhere, and leaves no files. A signal stops it.
 pub async fn errand<T>(context: &Context, project: &Project, work: impl AsyncFnOnce(&Run) -> Result<T>) -> Result<T> {
-    let agents = Agents::choose(&*context.machine, project, Some(BackEndName::Claude)).await?;
-    errand_with(context, project, agents, project.config.night_budget(), work).await
+    errand_with(context, project, Agents::unused(project), project.config.night_budget(), work).await
 }
 
 /// The same for work that may call these agents.

@@ -4,29 +4,43 @@ use strum::IntoEnumIterator;
 
 use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
-use crate::engine::agents::back_end;
+use crate::engine::agents::Lineup;
 use crate::project::Project;
-use crate::project::user_config::UserConfig;
+use crate::project::user_config::{Casting, UserConfig};
 use crate::rules::checks::{CheckKind, Routine};
 use crate::system::machine::Machine;
 use crate::system::process::is_on_path;
 
-/// A missing host or login.
-pub async fn of_agents(machine: &dyn Machine, wanted: Option<BackEndName>) -> Result<Option<String>> {
+/// A back end that is missing, or a login.
+pub async fn of_agents(machine: &dyn Machine, wanted: Option<BackEndName>) -> Result<Vec<String>> {
     let user = UserConfig::load(machine).await?.agents;
-    if user.command.is_some() {
-        return Ok(None);
-    }
-    let wanted = wanted.or(user.host);
-    for name in BackEndName::iter().filter(|name| wanted.is_none_or(|wanted| wanted == *name)) {
+    let main = match (&user.command, wanted.or(user.host)) {
+        (Some(line), _) => Casting::Command(line.clone()),
+        (None, Some(name)) => Casting::BackEnd(name),
+        (None, None) => match first_on_path(machine).await {
+            Some(name) => Casting::BackEnd(name),
+            None => return Ok(vec!["None of `claude`, `opencode` and `codex` is on PATH. Install one.".into()]),
+        },
+    };
+    let mut stalls = Vec::new();
+    for player in Lineup::new(main, &machine.facts().home, &user).players() {
+        let Some(name) = player.name() else { continue };
         if is_on_path(machine, name.program()).await {
-            return Ok(back_end::named(name, &machine.facts().home, user.extra_usage).missing_login(machine).await);
-        }
-        if wanted.is_some() {
-            return Ok(Some(format!("`{}` is not on PATH. Install {}.", name.program(), name.title())));
+            stalls.extend(player.back_end.missing_login(machine).await);
+        } else {
+            stalls.push(format!("`{}` is not on PATH. Install {}.", name.program(), name.title()));
         }
     }
-    Ok(Some("Neither `claude` nor `opencode` is on PATH. Install one.".into()))
+    Ok(stalls)
+}
+
+async fn first_on_path(machine: &dyn Machine) -> Option<BackEndName> {
+    for name in BackEndName::iter() {
+        if is_on_path(machine, name.program()).await {
+            return Some(name);
+        }
+    }
+    None
 }
 
 pub fn of_project(project: &Project, routine: &Routine) -> Vec<String> {

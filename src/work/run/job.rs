@@ -163,6 +163,7 @@ impl RunJob {
             NewRun { kind: Kind::Run, title: &item.title, root: &self.root, budget: *budget, host: agents, session };
         let repository = project.require_repository()?;
         let folder = Folder::create(machine, repository, new, self).await?;
+        folder.name_recipients(machine, &self.terms.recipients).await?;
         Agreements::of(machine, project)?.share(holder, &item.key, &folder.id).await?;
         RunSummary::of_job(&folder.id, self).save_first(machine, repository, &folder).await?;
         Ok(folder)

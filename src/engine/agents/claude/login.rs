@@ -1,4 +1,4 @@
-//! How Claude Code is logged in, and so who pays.
+//! Whether Claude Code is logged in.
 
 use jiff::SignedDuration;
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use crate::system::machine::{Command, Facts, Machine};
 use crate::system::process;
 
 const CLOUD_PROVIDERS: &[&str] = &["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
-const API_KEYS: &[&str] = &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
+pub const API_KEYS: &[&str] = &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 const SUBSCRIPTION_TOKENS: &[&str] = &["CLAUDE_CODE_OAUTH_TOKEN"];
 
 /// What `claude auth status` prints.
@@ -17,18 +17,6 @@ const SUBSCRIPTION_TOKENS: &[&str] = &["CLAUDE_CODE_OAUTH_TOKEN"];
 #[serde(rename_all = "camelCase")]
 struct AuthStatus {
     logged_in: bool,
-}
-
-pub fn billing(facts: &Facts, may_use_extra: bool) -> &'static str {
-    if is_any_set(facts, CLOUD_PROVIDERS) {
-        "your cloud provider, through Claude Code"
-    } else if is_any_set(facts, API_KEYS) {
-        "the API key in your environment, through Claude Code"
-    } else if may_use_extra {
-        "your Claude Code login (your subscription, if it is one, and past its limits your paid extra usage)"
-    } else {
-        "your Claude Code login (your subscription, if it is one)"
-    }
 }
 
 /// Claude Code takes long to start, so it is asked only if nothing else shows a login.

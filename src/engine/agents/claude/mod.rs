@@ -4,6 +4,7 @@ mod events;
 mod login;
 mod meter;
 mod outcome;
+mod recipient;
 mod route;
 mod settings;
 mod walls;
@@ -20,8 +21,9 @@ use super::{Call, CallResult, Tools};
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::instructions::Library;
+use crate::rules::decisions::recipients::Recipient;
 use crate::rules::tier::Tier;
-use crate::system::machine::{Command, Facts, Machine};
+use crate::system::machine::{Command, Machine};
 use crate::system::process::Output;
 
 pub struct ClaudeCode {
@@ -56,8 +58,8 @@ impl ClaudeCode {
 
 #[async_trait(?Send)]
 impl BackEnd for ClaudeCode {
-    fn billing(&self, facts: &Facts) -> &'static str {
-        login::billing(facts, self.may_use_extra)
+    async fn recipient(&self, machine: &dyn Machine, _: &str) -> Result<Recipient> {
+        Ok(recipient::of_checkout(machine, &self.checkout, self.may_use_extra).await)
     }
 
     async fn missing_login(&self, machine: &dyn Machine) -> Option<String> {

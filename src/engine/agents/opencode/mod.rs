@@ -5,6 +5,7 @@ mod events;
 mod meter;
 mod outcome;
 mod project;
+mod recipient;
 mod start_dir;
 
 use async_trait::async_trait;
@@ -20,7 +21,8 @@ use crate::base::paths;
 use crate::engine::sandbox::AgentShell;
 use crate::project::hosts;
 use crate::project::instructions::Library;
-use crate::system::machine::{Command, Facts, Machine};
+use crate::rules::decisions::recipients::Recipient;
+use crate::system::machine::{Command, Machine};
 use crate::system::process::Output;
 use crate::system::{files, places};
 
@@ -50,8 +52,8 @@ impl Opencode {
 
 #[async_trait(?Send)]
 impl BackEnd for Opencode {
-    fn billing(&self, _: &Facts) -> &'static str {
-        "the provider that opencode is logged in to"
+    async fn recipient(&self, machine: &dyn Machine, model: &str) -> Result<Recipient> {
+        recipient::of_checkout(machine, &self.checkout, model).await
     }
 
     async fn missing_login(&self, machine: &dyn Machine) -> Option<String> {

@@ -62,7 +62,7 @@ fn make_files_absolute(value: &mut Value, dir: &str) {
     }
 }
 
-fn merge(weaker: &mut Value, stronger: Value) {
+pub fn merge(weaker: &mut Value, stronger: Value) {
     match (weaker, stronger) {
         (Value::Object(weaker), Value::Object(stronger)) => {
             for (key, value) in stronger {

@@ -8,7 +8,7 @@ use super::Question;
 use crate::base::failure::{Failure, Result};
 use crate::base::quota::{self, Trouble};
 use crate::base::{end_time, text};
-use crate::engine::agents::{Call, CallResult, Fault, Usage};
+use crate::engine::agents::{Call, CallResult, Fault, Player, Usage};
 use crate::engine::workflow::Run;
 use crate::engine::workflow::journal::{CallRecord, Entry};
 use crate::engine::workflow::transcripts::Recorder;
@@ -35,7 +35,9 @@ pub enum MissKind {
         reset: Option<Timestamp>,
     },
     /// One model's, for too long to hold up the others.
-    ModelQuota,
+    ModelQuota {
+        reset: Timestamp,
+    },
     Outage,
     /// Login or billing.
     NeedsPerson,
@@ -63,13 +65,16 @@ impl Miss {
     fn of_model_quota(model: &str, reset: Timestamp, machine: &dyn Machine) -> Self {
         let until = end_time::moment(reset, machine.now(), &machine.time_zone());
         let is_soon = reset <= machine.now() + LONGEST_WAIT_FOR_ONE_MODEL;
-        let kind =
-            if is_soon { MissKind::Quota { reset: Some(reset.max(machine.now())) } } else { MissKind::ModelQuota };
+        let kind = if is_soon {
+            MissKind::Quota { reset: Some(reset.max(machine.now())) }
+        } else {
+            MissKind::ModelQuota { reset }
+        };
         Self { kind, cause: format!("The quota for {model} is used up until {until}") }
     }
 
     fn was_turned_away(&self) -> bool {
-        matches!(self.kind, MissKind::Quota { .. } | MissKind::ModelQuota | MissKind::Outage)
+        matches!(self.kind, MissKind::Quota { .. } | MissKind::ModelQuota { .. } | MissKind::Outage)
     }
 }
 
@@ -78,6 +83,7 @@ impl Run {
     pub(super) async fn try_once(
         &self,
         question: &Question<'_>,
+        player: &Player,
         correction: Option<&str>,
         usd: f64,
     ) -> Result<Option<Miss>> {
@@ -90,7 +96,7 @@ impl Run {
         let was_cut_short = was_tried && correction.is_none();
         let shell = self.agents().shell_for(machine, request).await?;
         let call = Call { request, schema, correction, was_cut_short, usd, time, scratch, shell: shell.as_ref() };
-        let command = self.agents().command(machine, &call).await?;
+        let command = self.agents().command(machine, player, &call).await?;
         // Other calls may have started meanwhile.
         self.check_stop()?;
         self.allowance()?;
@@ -101,7 +107,7 @@ impl Run {
         let mut recorder = Recorder::new(self.secrets());
         recorder.add("Asked", &request.prompt);
         recorder.add("Told of its last reply", correction.unwrap_or_default());
-        let outcome = match self.run_agent(key, &call, command, limit, &mut recorder).await {
+        let outcome = match self.run_agent(key, player, &call, command, limit, &mut recorder).await {
             Ok(outcome) => outcome,
             Err(failure) => {
                 recorder.add("Cut short", &failure.to_string());
@@ -120,10 +126,12 @@ impl Run {
             Err(fault) => Err(Fault::Unusable(fault)),
         });
         let miss = reply.as_ref().err().map(|fault| Miss::of(fault, has_spent_share, machine));
-        self.tell_gate(miss.as_ref(), outcome.usage);
+        let model = self.agents().model(player, request);
+        self.tell_gate(player, &model, miss.as_ref(), outcome.usage);
         let call = CallRecord {
             key: key.clone(),
             role: request.role.clone(),
+            agent: player.describe(&model),
             at,
             seconds: (machine.awake_time() - started).as_secs().max(0) as u64,
             usd: outcome.usd,
@@ -152,13 +160,14 @@ impl Run {
     async fn run_agent(
         &self,
         key: &str,
+        player: &Player,
         call: &Call<'_>,
         command: Command,
         limit: SignedDuration,
         recorder: &mut Recorder,
     ) -> Result<CallResult> {
         let machine = self.machine();
-        let mut meter = self.agents().meter(call);
+        let mut meter = player.back_end.meter(call);
         let mut dearest_request: f64 = 0.0;
         let (report, mut readings) = futures_channel::mpsc::unbounded();
         let exec = async {
@@ -190,7 +199,7 @@ impl Run {
         journalled?;
         let output = output?;
         recorder.add_log(&output.stderr);
-        let mut outcome = self.agents().outcome(call.request, &output, machine.now());
+        let mut outcome = player.outcome(&output, machine.now());
         let has_total = outcome.usd.is_some_and(|usd| usd > 0.0);
         if !has_total {
             outcome.usd = meter.usd().or(outcome.usd);
@@ -201,11 +210,18 @@ impl Run {
         Ok(outcome)
     }
 
-    fn tell_gate(&self, miss: Option<&Miss>, usage: Vec<Usage>) {
-        let gate = &self.agents().gate;
+    fn tell_gate(&self, player: &Player, model: &str, miss: Option<&Miss>, usage: Vec<Usage>) {
+        let gate = &player.gate;
+        if let Some(reset) = player.back_end.spent_until(&usage) {
+            gate.refused(self.machine(), Some(reset));
+        }
         match miss {
             Some(Miss { kind: MissKind::Quota { reset }, .. }) => gate.refused(self.machine(), *reset),
             Some(Miss { kind: MissKind::Outage, cause }) => gate.failed(self.machine(), cause),
+            Some(Miss { kind: MissKind::ModelQuota { reset }, .. }) => {
+                gate.served(usage);
+                gate.refused_model(model, *reset);
+            }
             _ => gate.served(usage),
         }
     }

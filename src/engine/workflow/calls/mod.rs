@@ -2,6 +2,7 @@
 
 mod attempt;
 mod limits;
+mod recipients;
 mod secrets;
 mod waiting;
 
@@ -83,10 +84,11 @@ impl Run {
         loop {
             let turn = self.wait_for_turn(question.request, lessons.least_usd, &mut patience).await?;
             let usd = turn.funds.usd;
+            let player = turn.player;
             self.check_guard().await?;
-            let Some(Miss { kind, cause }) = self.try_once(question, lessons.correction.as_deref(), usd).await? else {
-                return Ok(());
-            };
+            self.check_recipient(player, question.request).await?;
+            let missed = self.try_once(question, player, lessons.correction.as_deref(), usd).await?;
+            let Some(Miss { kind, cause }) = missed else { return Ok(()) };
             drop(turn);
             if kind != MissKind::Outage {
                 patience.provider_is_up();
@@ -100,11 +102,20 @@ impl Run {
                     }
                     continue;
                 }
-                MissKind::ModelQuota => {
+                MissKind::ModelQuota { .. } => {
+                    if !self.agents().playing(question.request, self.machine().now()).is(player) {
+                        continue;
+                    }
                     let spent = Failure::new(Reason::ModelQuotaSpent, format!("{cause}."));
                     return Err(spent.hint("`reviewers.tierMap` in the project's config can name another model."));
                 }
                 MissKind::NeedsPerson => {
+                    let lineup = &self.agents().lineup;
+                    // The back end that it stood in for is still worth waiting for.
+                    if !lineup.first_for(&question.request.role).is(player) {
+                        lineup.dismiss_fallback();
+                        continue;
+                    }
                     let refused = Failure::new(Reason::LoginRefused, format!("The provider refused: {cause}."));
                     return Err(refused.hint("Check your login and billing."));
                 }

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::limits::Funds;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::{end_time, text};
-use crate::engine::agents::{Request, Slot};
+use crate::engine::agents::{Closure, Player, Probe, Request, Slot};
 use crate::engine::workflow::Run;
 
 /// Without an end time, nobody expects work to go on later than this.
@@ -19,7 +19,9 @@ const SPELL: SignedDuration = SignedDuration::from_secs(30);
 
 /// The right to run one agent now, and its money.
 pub struct Turn<'a> {
+    pub player: &'a Player,
     pub funds: Funds<'a>,
+    _probe: Probe<'a>,
     _slot: Slot<'a>,
 }
 
@@ -45,26 +47,27 @@ impl Run {
     ) -> Result<Turn<'_>> {
         loop {
             let slot = self.wait_for_slot(patience).await?;
+            let agents = self.agents();
+            let player = agents.playing(request, self.machine().now());
+            let probe = self.unless_stopped(player.gate.probe()).await?;
             let funds = self.wait_for_funds(request, least_usd).await?;
-            // The call that gave money back may have met a quota.
-            if self.agents().gate.closed_until(self.machine().now()).is_none() {
-                return Ok(Turn { funds, _slot: slot });
+            // The call that probed, or that gave money back, may have met a quota.
+            let now = self.machine().now();
+            if agents.lineup.closure(now).is_none() && agents.playing(request, now).is(player) {
+                return Ok(Turn { player, funds, _probe: probe, _slot: slot });
             }
         }
     }
 
-    /// A slot, once the provider is worth trying.
+    /// A slot, once the providers are worth trying.
     async fn wait_for_slot(&self, patience: &mut Patience) -> Result<Slot<'_>> {
-        let gate = &self.agents().gate;
         loop {
-            let slot = self.unless_stopped(gate.slot()).await?;
+            let slot = self.unless_stopped(self.agents().slots.take()).await?;
             self.allowance()?;
             let now = self.machine().now();
-            if gate.closed_until(now).is_none() {
-                return Ok(slot);
-            }
+            let Some(closure) = self.agents().lineup.closure(now) else { return Ok(slot) };
             drop(slot);
-            if let Some(cause) = gate.outage()
+            if let Some(cause) = closure.outage
                 && now >= *patience.down_since.get_or_insert(now) + LONGEST_OUTAGE
             {
                 let message = format!("The provider has been down for {}: {cause}.", text::span(LONGEST_OUTAGE));
@@ -76,23 +79,23 @@ impl Run {
 
     async fn wait_for_provider(&self, since: Timestamp) -> Result<()> {
         let machine = self.machine();
-        while let Some(until) = self.agents().gate.closed_until(machine.now()) {
+        while let Some(closure) = self.agents().lineup.closure(machine.now()) {
             let latest = self.end().map_or(since + LONGEST_QUOTA_WAIT, |end| end - USEFUL_TIME);
-            if until > latest {
-                return Err(self.too_long_to_wait(until));
+            if closure.until > latest {
+                return Err(self.too_long_to_wait(closure));
             }
-            let spell = until.duration_since(machine.now()).min(SPELL);
+            let spell = closure.until.duration_since(machine.now()).min(SPELL);
             self.unless_stopped(machine.sleep(spell)).await?;
         }
         Ok(())
     }
 
-    fn too_long_to_wait(&self, until: Timestamp) -> Failure {
-        if let Some(cause) = self.agents().gate.outage() {
+    fn too_long_to_wait(&self, closure: Closure) -> Failure {
+        if let Some(cause) = closure.outage {
             let message = format!("The provider is down, with no time left to wait: {cause}.");
             return Failure::new(Reason::ProviderDown, message);
         }
-        let until = end_time::moment(until, self.machine().now(), &self.machine().time_zone());
+        let until = end_time::moment(closure.until, self.machine().now(), &self.machine().time_zone());
         let message = format!("The provider's quota is used up until {until}, which is too long to wait.");
         Failure::new(Reason::BudgetSpent, message)
     }

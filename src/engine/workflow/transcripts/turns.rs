@@ -16,7 +16,8 @@ pub fn in_line(line: &str) -> Vec<Turn> {
         "user" => listed(&event["message"]["content"]).iter().filter_map(of_claude_result).collect(),
         "text" => vec![turn("Said", text(&event["part"]["text"]))],
         "tool_use" => of_opencode_tool(&event["part"]),
-        "item.completed" => of_codex_item(&event["item"]),
+        "said" => vec![turn("Said", text(&event["text"]))],
+        "used" => vec![tool_call(text(&event["tool"]), &event["input"]), turn("Output", text(&event["output"]))],
         _ => Vec::new(),
     }
 }
@@ -41,17 +42,6 @@ fn of_opencode_tool(part: &Value) -> Vec<Turn> {
         turn("Output", &content(&state["output"])),
         turn("Error", &content(&state["error"])),
     ]
-}
-
-fn of_codex_item(item: &Value) -> Vec<Turn> {
-    match text(&item["type"]) {
-        "agent_message" => vec![turn("Said", text(&item["text"]))],
-        "reasoning" => Vec::new(),
-        "command_execution" => {
-            vec![turn("Used shell", text(&item["command"])), turn("Output", text(&item["aggregated_output"]))]
-        }
-        other => vec![tool_call(other, item)],
-    }
 }
 
 /// Each argument is on a line of its own, with text as it was written.

@@ -9,6 +9,7 @@ use crate::project::Project;
 use crate::rules::decisions::{Choices, Item, Origin, digest};
 use crate::system::context::Context;
 use crate::work::consent::{self, About, AgreementStanding, Agreements, Proposal, items, tickets};
+use crate::work::launch::{self, Launch};
 
 #[derive(Args)]
 pub struct AgreeArgs {
@@ -43,6 +44,12 @@ pub async fn agree(context: &Context, args: AgreeArgs) -> Result<Exit> {
     let is_on_ticket = tickets::carries_agreement(&project, &item);
     let choices = Choices { max_cost: args.max_usd, ..args.choices };
     let mut proposals = consent::propose(context, &project, vec![item], &choices).await?;
+    match Launch::default().agents(context, &project).await {
+        Ok(agents) => proposals[0].terms.recipients = agents.recipients().to_vec(),
+        // A ticket may be queued from a machine that has no back end.
+        Err(_) if is_on_ticket => {}
+        Err(failure) => return Err(failure),
+    }
     if is_on_ticket && !args.json && !args.show {
         tickets::require_agreeable(&project, &proposals[0].terms.item)?;
         let note = "A yes posts the record on the ticket and queues it. Anyone with write access can then run it.";
@@ -57,7 +64,7 @@ pub async fn agree(context: &Context, args: AgreeArgs) -> Result<Exit> {
         show(context, proposal, &standing, args.json);
         return Ok(Exit::Done);
     }
-    let about = About { wants_details: args.details, ..About::default() };
+    let about = About { wants_details: args.details, ..about_of(proposal) };
     let reach = match consent::agree(context, &project, &proposals, &about).await? {
         _ if is_on_ticket => "It is queued, and `thirdshift run` or `thirdshift night` can start it from any clone",
         Origin::Session { .. } => "/thirdshift:run or /thirdshift:night can start it from this session",
@@ -76,6 +83,10 @@ async fn find(context: &Context, project: &Project, typed: &str) -> Result<Item>
     items::latest(context, project).await?.ok_or_else(missing)
 }
 
+fn about_of(proposal: &Proposal) -> About {
+    About { agents: launch::describe(&proposal.terms.recipients), ..About::default() }
+}
+
 fn show(context: &Context, proposal: &Proposal, standing: &AgreementStanding, as_json: bool) {
     let Proposal { terms, left_behind, warnings, .. } = proposal;
     let is_agreed = matches!(standing, AgreementStanding::Agreed(_));
@@ -91,7 +102,7 @@ fn show(context: &Context, proposal: &Proposal, standing: &AgreementStanding, as
         }));
     }
     let verdict = if is_agreed { "This is agreed, and can start from here." } else { "This is not agreed." };
-    let text = digest::detailed(&[proposal], &About::default()) + why.unwrap_or_default();
+    let text = digest::detailed(&[proposal], &about_of(proposal)) + why.unwrap_or_default();
     context.console.out(&format!("{text}{verdict}\n"));
 }
 

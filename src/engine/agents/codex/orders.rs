@@ -1,0 +1,107 @@
+//! What the driver is to ask of Codex.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use tsify::Tsify;
+
+use super::price::UsdPerToken;
+use super::schema;
+use super::survey::Survey;
+use super::tools::{self, ToolOrders};
+use crate::VERSION;
+use crate::base::{json, paths};
+use crate::engine::agents::Call;
+use crate::system::machine::{Command, Facts};
+
+/// They would run outside the walls, reach the network, spend unmetered, or keep the session from ending.
+const FEATURES_OFF: &str = "apps plugins hooks multi_agent multi_agent_v2 goals memories image_generation browser_use \
+    computer_use shell_tool shell_snapshot view_image tool_suggest sleep_tool unbounded_connection_retries";
+
+/// What `js/codex/driver.ts` reads.
+#[derive(Serialize, Tsify)]
+pub struct CodexOrders {
+    argv: Vec<String>,
+    version: &'static str,
+    /// The driver prints the answer to each.
+    questions: Vec<CodexQuestion>,
+    task: Option<CodexTask>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct CodexQuestion {
+    pub method: &'static str,
+    #[tsify(type = "object")]
+    pub params: Value,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct CodexTask {
+    /// The parameters of `thread/start`.
+    #[tsify(type = "object")]
+    pub thread: Value,
+    /// Those of `turn/start`, less the thread's id.
+    #[tsify(type = "object")]
+    pub turn: Value,
+    pub usd_per_token: UsdPerToken,
+    /// No request to the model follows the one that reaches this.
+    pub usd: f64,
+    pub tools: ToolOrders,
+}
+
+impl CodexOrders {
+    pub fn for_questions(questions: Vec<CodexQuestion>) -> Self {
+        let mut argv = vec!["codex".to_owned(), "app-server".to_owned()];
+        // Unlike `--disable`, this form lets a later Codex drop a name.
+        argv.extend(FEATURES_OFF.split_whitespace().map(|feature| format!("--config=features.{feature}=false")));
+        Self { argv, version: VERSION, questions, task: None }
+    }
+
+    pub fn for_task(task: CodexTask) -> Self {
+        Self { task: Some(task), ..Self::for_questions(Vec::new()) }
+    }
+
+    pub fn command(&self, facts: &Facts, checkout: &str) -> Command {
+        let driver = paths::join(&facts.package_root, "lib/codex/driver.cjs");
+        Command::new(checkout, [facts.node.clone(), driver]).stdin(json::to_json(self))
+    }
+}
+
+/// Its folder is the user's checkout, since the settings of a worktree are under review.
+pub fn thread(call: &Call, survey: &Survey, checkout: &str, model: Option<&str>) -> Value {
+    let servers: Map<String, Value> =
+        survey.mcp_servers().map(|name| (name.clone(), json!({ "enabled": false }))).collect();
+    json!({
+        "cwd": checkout,
+        "model": model,
+        "modelProvider": survey.provider(),
+        "ephemeral": true,
+        "environments": [],
+        "sandbox": "read-only",
+        "approvalPolicy": "never",
+        "developerInstructions": call.shared_text(),
+        "dynamicTools": tools::offered(call),
+        // Only these tell a request's tokens before the next request starts.
+        "experimentalRawEvents": true,
+        "config": {
+            "mcp_servers": servers,
+            "agents": { "enabled": false },
+            "web_search": "disabled",
+            "notify": [],
+            "project_doc_max_bytes": 0,
+            "skills": { "include_instructions": false },
+            "include_permissions_instructions": false,
+            "tools": { "experimental_request_user_input": { "enabled": false } },
+        },
+    })
+}
+
+pub fn turn(call: &Call) -> Value {
+    let place = include_str!("place.md").trim().replace("{dir}", &call.request.dir);
+    json!({
+        "input": [{ "type": "text", "text": format!("{}\n\n{place}", call.prompt()) }],
+        "outputSchema": schema::strict(call.schema),
+        // Faster tiers cost a multiple of the prices that we count with.
+        "serviceTierForTurn": "default",
+    })
+}
