@@ -6,7 +6,8 @@ import { Icon } from "./icons.js";
 import { Toast } from "./notices.js";
 import { Banner, classes, IconButton } from "./parts.js";
 import { addressOf, selection, viewId } from "./route.js";
-import { isConnected, isServed } from "./server.js";
+import { isConnected, isHung, isServed } from "./server.js";
+import { switchTheme } from "./theme.js";
 import { views } from "./views.js";
 
 export function App(): JSX.Element {
@@ -44,6 +45,12 @@ export function App(): JSX.Element {
             new one. Unsaved edits can still be downloaded from the editor.
           </Banner>
         )}
+        {isConnected.value && isHung.value && (
+          <Banner>
+            The server does not answer, so this page may be out of date. Unsaved edits can be downloaded from the
+            editor.
+          </Banner>
+        )}
         <shown.component id={shown.id} />
       </main>
       <Toast />
@@ -52,17 +59,12 @@ export function App(): JSX.Element {
 }
 
 function Connection(): JSX.Element {
-  const isLive = isServed.value && isConnected.value;
+  const isLive = isServed.value && isConnected.value && !isHung.value;
   const meaning = isLive ? "Follows the files on disk" : "Does not follow the disk. Nothing leaves this page.";
+  const trouble = isConnected.value ? "No answer" : "Stopped";
   return (
     <span class={classes("connection", { live: isLive })} title={meaning}>
-      {isLive ? "Live" : isServed.value ? "Stopped" : "Snapshot"}
+      {isLive ? "Live" : isServed.value ? trouble : "Snapshot"}
     </span>
   );
-}
-
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
 }

@@ -3,6 +3,10 @@ import { signal } from "@preact/signals";
 
 export const isServed = signal(false);
 export const isConnected = signal(true);
+/** The server takes requests, and has left a simple one unanswered for too long. */
+export const isHung = signal(false);
+
+const PATIENCE_MS = 10_000;
 
 /** The server's own words on why it did not do as asked. */
 export class Refusal extends Error {}
@@ -21,9 +25,12 @@ export async function ask<Answer>(path: string, json?: string): Promise<Answer> 
 /** Repeats `check` while `isWanted` holds or the page is in sight. A server that hears nothing stops. */
 export function keepChecking(check: () => Promise<void>, isWanted: () => boolean = () => false): void {
   const turn = async (): Promise<void> => {
+    const watchdog = setTimeout(() => (isHung.value = true), PATIENCE_MS);
     try {
       if (!document.hidden || isWanted()) await check();
     } finally {
+      clearTimeout(watchdog);
+      isHung.value = false;
       setTimeout(turn, isConnected.value ? 600 : 5000);
     }
   };

@@ -47,7 +47,10 @@ for (const way of ["served", "file"]) {
     await eventually(async () => (await page.locator(".cm-lintRange-error").allTextContents()).join(""), "[🌙](x.md)");
     await page.getByText("FEATURES.md:15:15").waitFor();
     for (const _ of "[🌙](x.md)") await page.keyboard.press("Backspace");
-    await page.keyboard.type("[skip");
+    await page.keyboard.type("[nothing fits");
+    await page.keyboard.press("Escape");
+    for (const _ of "nothing fits") await page.keyboard.press("Backspace");
+    await page.keyboard.type("skip");
     await page.getByRole("option", { name: /Skip watering/ }).click();
     await button("Longest chain: 5").waitFor();
     await eventually(() => page.locator(".edge").count(), 6);
@@ -56,7 +59,10 @@ for (const way of ["served", "file"]) {
 
     const link = "[Skip watering after rain](FEATURES.md#skip-watering-after-rain)";
     const after = before.replace("** [Sign in by email link](features/email-sign-in.md).", `** ${link}`);
-    if (way === "file") return assert.equal(await download("Download"), after);
+    if (way === "file") {
+      assert.equal(await download("Download"), after);
+      return page.getByRole("option", { name: "FEATURES.md (downloaded)" }).waitFor({ state: "attached" });
+    }
     await page.keyboard.press("Control+s");
     await page.getByText("Saved FEATURES.md.").waitFor();
     assert.equal(box.read(".claude/FEATURES.md"), after);

@@ -96,7 +96,10 @@ test("a night is watched live, and its report has a timeline, in the page and as
   first.release();
   await eventually(steps, ["Onedelivered", "Twobuild", "Threewaits for blockers"]);
   await isAccessible("a night at work");
-  await night.getByRole("button", { name: "Stop", exact: true }).click();
+  const stop = await night.getByRole("button", { name: "Stop", exact: true }).boundingBox();
+  await page.mouse.dblclick(stop.x + 20, stop.y + 10);
+  const stopNow = await night.getByRole("button", { name: "Stop now" }).boundingBox();
+  assert.ok(stopNow.x + stopNow.width <= stop.x, "a late second click cannot land on it");
   await night.getByRole("button", { name: "Stop now" }).click();
   assert.equal((await running.done).code, 130);
   await night.getByText("To go on: thirdshift night --resume").first().waitFor();

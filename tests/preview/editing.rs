@@ -1,7 +1,7 @@
 //! The editor's positions, repairs, and edits that meet changes on disk.
 
 use proptest::prelude::*;
-use thirdshift::ui::preview::{CardState, EditorChange, Workspace};
+use thirdshift::ui::preview::{CardState, EditorChange, EditorCompletion, Workspace};
 
 use crate::support::*;
 
@@ -81,16 +81,80 @@ fn safe_repairs_leave_guesses_and_wrapped_lines_alone() {
     assert_eq!(titles(&workspace, CardState::Blocked), ["B"]);
 }
 
+/// What the picker offers where `|` stands in the last entry's Requires line.
+fn picker(others: &str, requires: &str) -> (Workspace, Vec<EditorCompletion>) {
+    let text = format!("{others}### 🌙 Own\n\n**Requires:** {requires}\n");
+    let (before, after) = text.split_once('|').unwrap();
+    let workspace = features(&[before, after].concat());
+    let offered = workspace.scene().completions(FILE, units(before), before.rsplit('[').next().unwrap());
+    (workspace, offered)
+}
+
 #[test]
-fn a_completed_link_resolves() {
-    let mut workspace = features(&[entry("Fix a[0] in *it*", &[]), entry("Fix B", &["?"])].concat());
-    retype(&mut workspace, "[?](FEATURES.md)", "[fix");
-    let shown = workspace.editor_text(FILE).unwrap();
-    let at = |text: &str| shown.find(text).unwrap() + text.len();
-    assert_eq!(workspace.scene().completions(FILE, at("About"), "fix"), []);
-    let [only] = &workspace.scene().completions(FILE, at("[fix"), "fix")[..] else { panic!("itself is left out") };
-    retype(&mut workspace, "[fix", &only.link);
-    assert_eq!(titles(&workspace, CardState::Blocked), ["Fix B"]);
+fn a_picked_link_leaves_a_well_formed_line() {
+    let others = [entry("Fix a[0] in *it*", &[]), entry("Old", &[])].concat();
+    for (typed, expected) in [
+        ("[fix|", "NEW"),
+        ("[fix|none.", "NEW."),
+        ("none. [fix|", "NEW."),
+        ("None[|.", "NEW."),
+        ("[fix|ld](FEATURES.md#old).", "NEW."),
+        ("[fix|](FEATURES.md#gone), [Old](#old).", "NEW, [Old](#old)."),
+        ("[fix|[Old](#old).", "NEW, [Old](#old)."),
+        ("[Old](#old).[fix|", "[Old](#old), NEW."),
+        ("[Old](#old), [fix|.", "[Old](#old), NEW."),
+    ] {
+        let (mut workspace, offered) = picker(&others, typed);
+        workspace.edit(FILE, &[offered[0].change.clone().unwrap()]);
+        let expected = expected.replace("NEW", r"[Fix a\[0\] in \*it\*](FEATURES.md#fix-a-0-in-it)");
+        assert_eq!(workspace.text(FILE).unwrap().lines().last().unwrap(), format!("**Requires:** {expected}"));
+        assert_eq!(titles(&workspace, CardState::Blocked), ["🌙 Own"], "{typed}");
+    }
+    assert_eq!(picker(&others, "[own|").1, []);
+    assert_eq!(picker(&others, "none.\n\nSee [fix|").1, []);
+}
+
+#[test]
+fn namesakes_are_told_apart_and_no_ambiguous_link_is_written() {
+    let others = [entry("Same", &[]), entry("[Same](features/same.md)", &[])].concat();
+    let (_, offered) = picker(&others, "[sa|");
+    let shown = offered.into_iter().map(|it| (it.place.unwrap(), it.change.map(|change| change.insert)));
+    let expected = [("FEATURES.md:1".into(), None), ("FEATURES.md:7".into(), Some("[Same](features/same.md)".into()))];
+    assert_eq!(shown.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_link_that_lacks_a_bracket_is_called_that() {
+    for link in ["[Login(a.md)", "[Login](a.md", "Login](a.md)", "[Login]a.md)", "[Login]"] {
+        let workspace = features(&format!("{}### B\n\n**Requires:** {link}.\n", entry("Other", &[])));
+        assert!(workspace.scene().problems(None, 9)[0].problem.ends_with("is not a whole link."), "{link}");
+    }
+}
+
+#[test]
+fn links_can_follow_a_renamed_heading_even_after_a_save() {
+    let files = [(FILE, entry("Login", &[]) + &entry("B", &["Login"])), ("BUGS.md", entry("C", &["Login", "Gone"]))];
+    let mut workspace = Workspace::new(snapshot(&files.each_ref().map(|(path, text)| (*path, text.as_str()))));
+    assert!(workspace.offers().is_empty());
+    retype(&mut workspace, "### Login", "### ");
+    retype(&mut workspace, "### ", "### Sign in");
+    workspace.saved(workspace.save_request(FILE).unwrap());
+    let [offer] = &workspace.offers()[..] else { panic!("one offer") };
+    assert_eq!(offer.label, "Update 2 links");
+    workspace.accept_offer(&offer.words);
+    assert_eq!(titles(&workspace, CardState::Blocked), ["B"]);
+    assert!(workspace.text("BUGS.md").unwrap().contains("[Sign in](FEATURES.md#sign-in), [Gone]"));
+    assert!(workspace.offers().is_empty());
+}
+
+#[test]
+fn an_entry_typed_under_exploring_is_called_a_draft_and_can_become_a_feature() {
+    let mut workspace = features("# Features\n\n## Open\n\n## Exploring\n\n### Old idea\n");
+    retype(&mut workspace, "idea\n", &format!("idea\n\n{}", entry("First", &[])));
+    let [offer] = &workspace.offers()[..] else { panic!("one offer") };
+    assert!(offer.words.starts_with("\"First\" is under Exploring"));
+    workspace.accept_offer(&offer.words);
+    assert_eq!([titles(&workspace, CardState::Ready), titles(&workspace, CardState::Draft)], [["First"], ["Old idea"]]);
 }
 
 #[test]

@@ -74,6 +74,12 @@ test("the keyboard reaches cards, details and the graph, which pans and zooms", 
   await button("Switch between light and dark").click();
   await isAccessible("a selection, in the dark");
 
+  await page.getByRole("searchbox").fill("egg");
+  await page.getByText("1 of 1").waitFor();
+  await eventually(lit, ["Egg", ...related, "Skip watering after rain"]);
+  await page.getByRole("searchbox").fill("");
+  await eventually(lit, [...related, "Skip watering after rain"]);
+
   const place = () => card("Reminders").boundingBox();
   const first = await place();
   await page.mouse.move(first.x + 20, first.y + 20);
@@ -86,6 +92,11 @@ test("the keyboard reaches cards, details and the graph, which pans and zooms", 
   await eventually(async () => ((await place()).width / first.width).toFixed(2), "1.25");
   await button("1 cycle").click();
   await eventually(lit, ["Egg", "Hen"]);
+  await card("Reminders").click();
+  await press("W");
+  await page.getByRole("region", { name: "What if" }).waitFor();
+  await page.reload();
+  await page.locator("html[data-theme=dark] .node").first().waitFor();
 });
 
 test("at phone width nothing runs off the side", async (t) => {
@@ -108,6 +119,16 @@ test("at phone width nothing runs off the side", async (t) => {
   await show("Graph");
   await page.locator(".node", { hasText: "Shipped" }).waitFor();
   await fits("the graph");
+
+  await page.locator(".node", { hasText: "Shipped" }).tap();
+  await page.locator(".panel h2").waitFor();
+  assert.ok((await page.locator(".frame").boundingBox()).height > 200, "the graph stays in sight");
+  await button("Close the panel").tap();
+  await button("Deselect").waitFor();
+  assert.deepEqual(
+    [await page.locator(".panel").count(), await page.locator(".node[aria-current=true]").count()],
+    [0, 1],
+  );
 });
 
 test("a large backlog draws only what is in sight", async (t) => {
@@ -115,6 +136,10 @@ test("a large backlog draws only what is in sight", async (t) => {
   const { page, card, column, show } = await visit(t, "file", { from: null, prepare });
   assert.equal(await page.locator(".column.blocked .count").textContent(), "1,999");
   assert.ok((await column("blocked")).length < 20);
+  await page.locator(".column.blocked .card").first().press("End");
+  await page.locator(".card:focus .title", { hasText: / 1998$/ }).waitFor();
+  await page.keyboard.press("Home");
+  await page.locator("[aria-posinset='1'] .card:focus").waitFor();
   await page.locator(".column.blocked .scroller").evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await eventually(async () => (await column("blocked")).at(-1).endsWith(" 1998"), true);
 
@@ -123,4 +148,11 @@ test("a large backlog draws only what is in sight", async (t) => {
   await page.getByRole("searchbox").fill("1000");
   await card(/ 1001$/).waitFor();
   assert.equal(await page.locator(".node").count(), 18);
+  await page.getByRole("searchbox").fill("150");
+  await page.getByRole("searchbox").press("Enter");
+  await page.getByText(/^2 of \d+$/).waitFor();
+  const second = await page.locator(".node.sought .title").textContent();
+  await page.getByRole("searchbox").fill("");
+  await eventually(() => page.locator(".node.faint").count(), 0);
+  await card(second).waitFor();
 });

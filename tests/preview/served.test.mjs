@@ -82,3 +82,22 @@ test("repairs are one click, and change the disk only when saved", async (t) => 
   await page.getByText("Saved BUGS.md.").waitFor();
   assert.equal((await box.cli(["ready"])).code, 0);
 });
+
+test("an index that cannot be read is named, and a server that hangs is not called live", async (t) => {
+  const prepare = (box) => box.write({ [bugs]: Buffer.from("# Bugs\ncaf\xe9", "latin1") });
+  const { box, page, server, holds } = await visit(t, "served", { prepare, expected: /422/ });
+  await page.getByRole("heading", { name: "The backlog cannot be read" }).waitFor();
+  await page.getByRole("alert").getByText("BUGS.md:2: this file is not UTF-8").waitFor();
+  box.write({ [bugs]: "### Mended\n\n**Requires:** none.\n" });
+  await holds("ready", "Mended");
+
+  await page.clock.install();
+  process.kill(server.pid, "SIGSTOP");
+  try {
+    const connection = () => page.clock.fastForward(10_000).then(() => page.locator(".connection").textContent());
+    await eventually(connection, "No answer");
+  } finally {
+    process.kill(server.pid, "SIGCONT");
+  }
+  await page.locator(".connection.live").waitFor();
+});

@@ -82,6 +82,26 @@ fn search_finds_every_word_in_text_sections_and_breakouts_but_not_in_requires() 
 }
 
 #[test]
+fn an_exact_title_is_found_first_and_other_titles_before_mere_text() {
+    let mention = "### Mentions it\n\nA log in.\n\n**Requires:** none.\n\n".to_owned();
+    let workspace = features(&[mention, entry("Log in by email", &[]), entry("Log in", &[])].concat());
+    let filter = BacklogFilter { words: "log  IN ".into(), kinds: vec![] };
+    let expected = ["Log in", "Log in by email", "Mentions it"];
+    assert_eq!(workspace.scene().matches(&filter, true), expected);
+    assert!(cards(&workspace, &filter, CardState::Ready).iter().map(|card| &card.title).eq(expected));
+}
+
+#[test]
+fn a_cycle_counts_its_units_and_hides_none_that_waits_for_them() {
+    let slices = "**Slices:**\n- **One.** First.\n- **Two.** Second.\n- **Three.** Third.\n\n";
+    let sliced = entry("A", &["B"]).replace("**Requires", &format!("{slices}**Requires"));
+    let workspace = features(&[sliced, entry("B", &["C"]), entry("C", &["A: Two"])].concat());
+    assert_eq!(titles(&workspace, CardState::Error), ["4-node cycle"]);
+    assert_eq!(titles(&workspace, CardState::Blocked), ["Three"]);
+    assert_eq!(workspace.scene().backlog.report().blocked[0].title, "[A: Three]");
+}
+
+#[test]
 fn namesakes_are_selected_apart() {
     let workspace = features(&[entry("Same", &[]), entry("Same", &[])].concat());
     let cards = cards(&workspace, &BacklogFilter::default(), CardState::Ready);
@@ -114,10 +134,11 @@ fn a_large_graph_draws_a_neighbourhood_and_counts_what_it_leaves_out() {
     assert!(around_hub.nodes.len() < 20);
     assert_eq!((hub.card.title.as_str(), hub.hidden + around_hub.edges.len()), ("Hub", 3000));
 
-    let searched = workspace.scene().graph(None, &BacklogFilter { words: "spoke 2999".into(), kinds: vec![] });
+    let searched =
+        workspace.scene().graph(None, Some("Spoke 2999"), &BacklogFilter { words: "spoke 2999".into(), kinds: vec![] });
     assert_eq!(searched.nodes.iter().map(|node| &node.card.title).collect::<Vec<_>>(), ["Hub", "Spoke 2999"]);
 }
 
 fn graph(workspace: &Workspace, selected: Option<&str>) -> GraphModel {
-    workspace.scene().graph(selected, &BacklogFilter::default())
+    workspace.scene().graph(selected, None, &BacklogFilter::default())
 }

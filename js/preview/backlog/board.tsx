@@ -1,6 +1,6 @@
 // The board. A long column draws only the cards in sight.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { BoardColumn, CardState } from "../../generated/core.js";
 import { moveAmongCards } from "../arrow-keys.js";
 import { Icon } from "../icons.js";
@@ -88,6 +88,25 @@ function Column({ column: { state, rows, total } }: { column: BoardColumn }): JS
   const drawn = isLong ? Math.ceil(screenHeight / ROW) + 2 * SPARE_ROWS : SHORT;
   const first = Math.max(0, Math.min(topRow - SPARE_ROWS, rows.length - drawn));
   const cards = workspace().cards(state, rows.slice(first, first + drawn));
+  const scroller = useRef<HTMLDivElement>(null);
+  /** The row that is to have the focus once it is drawn. */
+  const [wantedRow, setWantedRow] = useState<number | undefined>(undefined);
+  useLayoutEffect(() => {
+    if (wantedRow === undefined) return;
+    scroller.current?.querySelector<HTMLElement>(`[aria-posinset="${wantedRow + 1}"] .card`)?.focus();
+    setWantedRow(undefined);
+  }, [wantedRow]);
+  // Left to the browser, these keys would scroll the focused card out of the page.
+  const jump = (event: KeyboardEvent): void => {
+    const row = Number((event.target as HTMLElement).closest("li")?.ariaPosInSet) - 1;
+    const page = Math.max(1, Math.floor((scroller.current?.clientHeight ?? 0) / ROW));
+    const target = { Home: 0, End: rows.length - 1, PageUp: row - page, PageDown: row + page }[event.key];
+    if (target === undefined || Number.isNaN(row)) return;
+    event.preventDefault();
+    const wanted = Math.min(Math.max(target, 0), rows.length - 1);
+    setTopRow(wanted);
+    setWantedRow(wanted);
+  };
   const number = (value: number): string => value.toLocaleString("en");
   return (
     <section class={classes(`column ${state}`, { vacant: rows.length === 0 })} aria-labelledby={`column-${state}`}>
@@ -97,7 +116,10 @@ function Column({ column: { state, rows, total } }: { column: BoardColumn }): JS
         <span class="count">{rows.length < total ? `${number(rows.length)} of ${number(total)}` : number(total)}</span>
         <span class="meaning">{meaning}</span>
       </header>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys come from the cards inside */}
       <div
+        ref={scroller}
+        onKeyDown={jump}
         class={classes("scroller", { long: isLong })}
         onScroll={(event) => setTopRow(Math.floor(event.currentTarget.scrollTop / ROW))}
       >

@@ -1,9 +1,10 @@
 // An entry in brief, and what choosing it does.
+import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { CardModel, CardState } from "../../generated/core.js";
 import { Icon, type IconName } from "../icons.js";
 import { classes, Words } from "../parts.js";
-import { select, selection } from "../route.js";
+import { select, selection, viewId } from "../route.js";
 import { editing } from "./store.js";
 
 export const stateNames: Record<CardState, string> = {
@@ -21,6 +22,10 @@ const noteLeads: Partial<Record<CardState, string>> = { blocked: "After ", exter
 
 export const isPanelCovering = (): boolean => matchMedia("(max-width: 760px)").matches;
 
+/** On a phone, closing the panel leaves the graph's selection, so that its chain can be followed. */
+export const isDetailPutAway = signal(false);
+selection.subscribe(() => (isDetailPutAway.value = false));
+
 let opener: HTMLElement | undefined;
 
 /** An error leads to its line. So does any card while the editor is open. */
@@ -28,6 +33,7 @@ export function choose(card: CardModel, event: MouseEvent): void {
   const chosen = event.currentTarget as HTMLElement;
   if (!chosen.closest(".panel")) opener = chosen;
   select(card.key ?? undefined);
+  isDetailPutAway.value = false;
   if (card.problem !== null || editing.value) {
     editing.value = { path: card.file, line: card.line };
   } else if (event.detail === 0 || chosen.closest(".panel") || isPanelCovering()) {
@@ -38,6 +44,7 @@ export function choose(card: CardModel, event: MouseEvent): void {
 
 export function closePanel(): void {
   if (editing.value) editing.value = undefined;
+  else if (isPanelCovering() && viewId.value === "graph" && !isDetailPutAway.value) isDetailPutAway.value = true;
   else select(undefined);
   requestAnimationFrame(() => (opener?.isConnected ? opener : document.getElementById("edit"))?.focus());
 }

@@ -3,14 +3,14 @@ import { computed, signal } from "@preact/signals";
 import type { BacklogUpdate } from "../../generated/core.js";
 import { messageOf, tell } from "../notices.js";
 import { count } from "../parts.js";
-import { ask, isConnected, isServed, keepChecking, Refusal } from "../server.js";
-import { change, rewrite, unsaved, workspace } from "./store.js";
+import { ask, isConnected, isHung, isServed, keepChecking, Refusal } from "../server.js";
+import { change, noteDownload, rewrite, unsaved, workspace } from "./store.js";
 
 /** Why the backlog on disk cannot be read just now. */
 export const unreadable = signal<string | undefined>(undefined);
 /** The files whose last save failed. */
 export const refused = signal<string[]>([]);
-export const canSave = computed(() => isServed.value && isConnected.value);
+export const canSave = computed(() => isServed.value && isConnected.value && !isHung.value);
 
 export function forgetRefusal(path: string): void {
   refused.value = refused.value.filter((other) => other !== path);
@@ -78,5 +78,6 @@ export function download(path: string): void {
   link.href = URL.createObjectURL(new Blob([workspace().bytes(path).slice()], { type: "text/markdown" }));
   link.download = path.slice(path.lastIndexOf("/") + 1);
   link.click();
+  noteDownload(path);
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -4,12 +4,24 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { BacklogFileStatus } from "../../generated/core.js";
 import { Icon } from "../icons.js";
 import { tell } from "../notices.js";
-import { Banner, count, IconButton } from "../parts.js";
+import { Banner, count, IconButton, Words } from "../parts.js";
 import { closePanel } from "./card.js";
 import { canSave, forgetRefusal, refused, saveAll } from "./disk.js";
 import { DownloadMine, Overtaken } from "./overtaken.js";
 import { Problems } from "./problems.js";
-import { asTyped, combine, editing, openEditor, rewrite, rewritten, tally, unsaved, workspace } from "./store.js";
+import {
+  asTyped,
+  atRisk,
+  combine,
+  editing,
+  offers,
+  openEditor,
+  rewrite,
+  rewritten,
+  tally,
+  unsaved,
+  workspace,
+} from "./store.js";
 import { TextEditor } from "./text-editor.js";
 
 /** How many problems are listed. The editor marks more. */
@@ -34,10 +46,12 @@ export function Editor(): JSX.Element {
     () =>
       paths.map((other) => (
         <option key={other} value={other}>
-          {unsavedPaths.includes(other) ? `${other} (unsaved)` : other}
+          {unsavedPaths.includes(other)
+            ? `${other} (${atRisk.value.includes(other) ? "unsaved" : "downloaded"})`
+            : other}
         </option>
       )),
-    [paths, unsavedPaths.join("\n")],
+    [paths, unsavedPaths.join("\n"), atRisk.value.join("\n")],
   );
   const verb = canSave.value ? "Save" : "Download";
   return (
@@ -70,6 +84,17 @@ export function Editor(): JSX.Element {
         <Banner>This file is outside the backlog's folder, so the page cannot save it.</Banner>
       )}
       <div class="text" ref={holder} />
+      {offers.value.map(({ words, label }) => (
+        <p key={words} class="offer notice" role="status">
+          <Icon name="notice" />
+          <span>
+            <Words text={words} />
+          </span>
+          <button type="button" class="button small" onClick={() => rewrite((core) => core.acceptOffer(words))}>
+            {label}
+          </button>
+        </p>
+      ))}
       <Findings />
     </aside>
   );

@@ -4,16 +4,17 @@ import { useEffect, useRef } from "preact/hooks";
 import type { BacklogFilter, WhatIf } from "../../generated/core.js";
 import { Icon, type IconName } from "../icons.js";
 import { Banner, classes, count, Empty } from "../parts.js";
-import { select, selection, viewId } from "../route.js";
+import { select, selection } from "../route.js";
 import { isServed } from "../server.js";
 import { Board } from "./board.js";
-import { choose, closePanel, isPanelCovering, Title } from "./card.js";
+import { choose, closePanel, isDetailPutAway, isPanelCovering, Title } from "./card.js";
 import { Detail, detail, editSelected, supposeSelected } from "./detail.js";
 import { unreadable } from "./disk.js";
 import { Editor } from "./editor.js";
 import { Graph } from "./graph.js";
 import { OpenButtons } from "./open-files.js";
-import { board, change, editing, filter, openEditor, opened, tally, unsaved, workspace } from "./store.js";
+import { focusSearch, narrowTo, Search } from "./search.js";
+import { atRisk, board, change, editing, filter, openEditor, opened, tally, unsaved, workspace } from "./store.js";
 
 const kinds: [BacklogFilter["kinds"][number], string, IconName][] = [
   ["feature", "Features", "feature"],
@@ -38,12 +39,13 @@ export function BacklogView({ id }: { id: string }): JSX.Element {
   const { columns, whatIf } = board.value;
   const isEmpty = !whatIf && columns.every((column) => column.total === 0);
   const hasOnlyDrafts = !whatIf && columns.every((column) => column.state === "draft" || column.total === 0);
-  const panel = editing.value ? <Editor key={opened.value} /> : detail.value && <Detail key={selection.value} />;
+  const details = detail.value && !isDetailPutAway.value && <Detail key={selection.value} />;
+  const panel = editing.value ? <Editor key={opened.value} /> : details;
   return (
-    <div class={classes("backlog", { "has-panel": Boolean(panel) })}>
+    <div class={classes("backlog", { "has-panel": Boolean(panel), "has-sheet": id === "graph" && !editing.value })}>
       <div class="stage">
         <Toolbar />
-        {unreadable.value && <Banner>{unreadable.value} The page shows what it last read.</Banner>}
+        {unreadable.value && !isEmpty && <Banner>{unreadable.value} The page shows what it last read.</Banner>}
         {whatIf && <WhatIfBar whatIf={whatIf} />}
         {isEmpty ? <NoWork /> : id === "board" ? <Board /> : hasOnlyDrafts ? <OnlyDrafts /> : <Graph />}
       </div>
@@ -58,18 +60,10 @@ function onShortcut(event: KeyboardEvent): void {
     ? { Escape: (event.target as HTMLElement).matches("input") ? undefined : closePanel }
     : { Escape: closePanel, "/": focusSearch, e: editSelected, w: supposeSelected };
   if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
-  const action = actions[event.key];
+  const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   if (!action) return;
   event.preventDefault();
   action();
-}
-
-const focusSearch = (): void => document.getElementById("search")?.focus();
-
-/** The graph picks out one thing at a time: the matches take the selection's place. */
-function narrowTo(wanted: BacklogFilter): void {
-  filter.value = wanted;
-  if (viewId.value === "graph") select(undefined);
 }
 
 function Toolbar(): JSX.Element {
@@ -77,19 +71,7 @@ function Toolbar(): JSX.Element {
   const { notices } = tally.value;
   return (
     <div class="toolbar">
-      <search class="search">
-        <Icon name="search" />
-        <input
-          id="search"
-          type="search"
-          aria-label="Search"
-          placeholder="Search"
-          autocomplete="off"
-          value={words}
-          onInput={(event) => narrowTo({ kinds: chosen, words: event.currentTarget.value })}
-        />
-        {!words && <kbd>/</kbd>}
-      </search>
+      <Search />
       {kinds.map(([kind, label, icon]) => {
         const isOn = chosen.includes(kind);
         const toggled = isOn ? chosen.filter((other) => other !== kind) : [...chosen, kind];
@@ -131,7 +113,7 @@ function Toolbar(): JSX.Element {
           >
             <Icon name="edit" />
             <span class="wide">Edit</span>
-            {unsaved.value.length > 0 && <span class="tag strong">{unsaved.value.length} unsaved</span>}
+            {atRisk.value.length > 0 && <span class="tag strong">{atRisk.value.length} unsaved</span>}
           </button>
         )}
       </div>
@@ -189,6 +171,13 @@ function OnlyDrafts(): JSX.Element {
 }
 
 function NoWork(): JSX.Element {
+  if (unreadable.value) {
+    return (
+      <Empty icon="error" title="The backlog cannot be read">
+        <p role="alert">{unreadable.value}</p>
+      </Empty>
+    );
+  }
   if (isServed.value && workspace().paths().length === 0) {
     return (
       <Empty icon="board" title="This project has no backlog">

@@ -7,8 +7,9 @@ import { Icon } from "../icons.js";
 import { classes, count, IconButton, Words } from "../parts.js";
 import { select, selection } from "../route.js";
 import { Camera } from "./camera.js";
-import { choose, stateNames } from "./card.js";
+import { choose, isDetailPutAway, stateNames } from "./card.js";
 import { layOut, NODE, type Point, shapeOf } from "./layout.js";
+import { sought } from "./search.js";
 import { filter, workspace } from "./store.js";
 
 const roles = { selected: "", needed: "The selection needs it.", waiting: "It needs the selection.", unrelated: "" };
@@ -16,15 +17,17 @@ const roles = { selected: "", needed: "The selection needs it.", waiting: "It ne
 const tones = ["faint", "plain", "related", "chain", "cycle"] as const;
 
 export function Graph(): JSX.Element {
-  const graph = workspace().graph(filter.value, selection.value);
+  const graph = workspace().graph(filter.value, selection.value, sought.value);
   const layout = useMemo(() => layOut(graph), [shapeOf(graph)]);
   const [isChainChosen, setChainChosen] = useState(false);
   const [frame, world] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const camera = useRef<Camera | null>(null);
 
   const selected = graph.nodes.findIndex((node) => node.relation === "selected");
-  const found = graph.nodes.some((node) => !node.isMatch) ? graph.nodes.findIndex((node) => node.isMatch) : -1;
-  const subject = [selected, graph.centre ?? found].find((at) => at >= 0) ?? graph.nodes.findIndex((n) => n.isOnChain);
+  const found = graph.nodes.findIndex((node) => node.card.key === sought.value);
+  const isSearching = graph.nodes.some((node) => !node.isMatch);
+  const subject =
+    [found, selected, graph.centre ?? -1].find((at) => at >= 0) ?? graph.nodes.findIndex((n) => n.isOnChain);
   const [corner, subjectKey] = [layout.corners[subject], graph.nodes[subject]?.card.key];
   useLayoutEffect(() => {
     camera.current = new Camera(frame.current as HTMLElement, world.current as HTMLElement);
@@ -33,12 +36,17 @@ export function Graph(): JSX.Element {
   useLayoutEffect(() => {
     const centre = corner && { x: corner.x + NODE.width / 2, y: corner.y + NODE.height / 2 };
     camera.current?.show(layout, centre, graph.centre !== null);
-    const node = world.current?.querySelector(".node[aria-current=true]");
+    const node =
+      world.current?.querySelector(".node.sought") ?? world.current?.querySelector(".node[aria-current=true]");
     if (node) camera.current?.bringIntoView(node);
   }, [layout, subjectKey]);
 
   const isFaint = (part: GraphNode | GraphEdge): boolean =>
     isChainChosen ? !part.isOnChain : selected >= 0 && part.relation === "unrelated";
+  // A search lights its matches, and leaves lit the chain that is being followed.
+  const isFollowing = isChainChosen || selected >= 0;
+  const isNodeFaint = (node: GraphNode): boolean =>
+    isSearching ? !node.isMatch && (!isFollowing || isFaint(node)) : isFaint(node);
   const toneOf = (edge: GraphEdge): (typeof tones)[number] => {
     if (isFaint(edge)) return "faint";
     if (edge.isInCycle) return "cycle";
@@ -85,7 +93,8 @@ export function Graph(): JSX.Element {
               key={node.card.key}
               node={node}
               corner={layout.corners[at] as Point}
-              isFaint={isFaint(node) || !node.isMatch}
+              isFaint={isNodeFaint(node)}
+              isSought={at === found}
               isTabStop={at === Math.max(subject, 0)}
               onFocus={(button) => button.matches(":focus-visible") && camera.current?.bringIntoView(button)}
             />
@@ -137,6 +146,12 @@ function Legend(props: { graph: GraphModel; isChainChosen: boolean; chooseChain:
           {count(cycles.length, "cycle")}
         </button>
       )}
+      {isDetailPutAway.value && (
+        <button type="button" class="chip" onClick={() => select(undefined)}>
+          <Icon name="close" />
+          Deselect
+        </button>
+      )}
     </div>
   );
 }
@@ -145,11 +160,12 @@ interface NodeProps {
   node: GraphNode;
   corner: Point;
   isFaint: boolean;
+  isSought: boolean;
   isTabStop: boolean;
   onFocus(button: HTMLElement): void;
 }
 
-function Node({ node, corner, isFaint, isTabStop, onFocus }: NodeProps): JSX.Element {
+function Node({ node, corner, isFaint, isSought, isTabStop, onFocus }: NodeProps): JSX.Element {
   const { card } = node;
   const state = node.isInCycle
     ? "In a cycle"
@@ -159,7 +175,7 @@ function Node({ node, corner, isFaint, isTabStop, onFocus }: NodeProps): JSX.Ele
   return (
     <button
       type="button"
-      class={classes(`node ${card.state}`, { faint: isFaint, freed: card.isFreed })}
+      class={classes(`node ${card.state}`, { faint: isFaint, sought: isSought, freed: card.isFreed })}
       style={{ left: `${corner.x}px`, top: `${corner.y}px` }}
       title={card.parent === null ? card.title : `${card.parent}: ${card.title}`}
       data-card

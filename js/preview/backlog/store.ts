@@ -29,8 +29,22 @@ export function asTyped(): BacklogWorkspace {
 
 export const project = computed(() => workspace().project());
 export const board = computed(() => workspace().board(filter.value));
+export const offers = computed(() => workspace().offers());
 export const tally = computed(() => asTyped().tally());
 export const unsaved = computed(() => asTyped().unsaved());
+
+/** The text of each file when it was last downloaded. */
+const downloads = signal<Record<string, string | undefined>>({});
+/** The files whose edits exist only in this page. */
+export const atRisk = computed(() => {
+  const isDownloaded = (path: string): boolean =>
+    path in downloads.value && downloads.value[path] === asTyped().editorText(path);
+  return unsaved.value.map((file) => file.path).filter((path) => !isDownloaded(path));
+});
+
+export function noteDownload(path: string): void {
+  downloads.value = { ...downloads.value, [path]: workspace().editorText(path) };
+}
 
 export function open(next: BacklogWorkspace): void {
   const before = current.value?.workspace;
@@ -81,5 +95,5 @@ export function openEditor(
 }
 
 addEventListener("beforeunload", (event) => {
-  if (current.value && unsaved.value.length > 0) event.preventDefault();
+  if (current.value && atRisk.value.length > 0) event.preventDefault();
 });

@@ -1,20 +1,28 @@
 // CodeMirror, tied to the core: each change goes in, and that file's diagnostics come back in the same frame.
-import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+  closeCompletion,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { defineLanguageFacet, Language, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, Transaction } from "@codemirror/state";
+import { EditorState, Prec, type Text, Transaction } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { parser } from "@lezer/markdown";
-import type { EditorChange } from "../../generated/core.js";
+import type { EditorChange, EditorCompletion } from "../../generated/core.js";
+import { tell } from "../notices.js";
 import { stateNames } from "./card.js";
 import { repair } from "./problems.js";
 import { opened, rewritten, typeIn, workspace } from "./store.js";
 
 /** How many problems of a file are marked. */
 const MARKED = 200;
+const OPEN_LINK = /\[[^[\]]*$/;
 /** The page's policy admits only styles that carry it. */
 const nonce = EditorView.cspNonce.of(document.querySelector<HTMLElement>("style[nonce]")?.nonce ?? "");
 
@@ -116,6 +124,7 @@ function stateFor(path: string, doc: string): EditorState {
     highlightActiveLine(),
     history(),
     search({ top: true }),
+    Prec.highest(keymap.of([{ key: "Escape", run: giveUpLink }])),
     autocompletion({ override: [(context) => linksFor(path, context)], icons: false }),
     new Language(defineLanguageFacet(), parser),
     syntaxHighlighting(classHighlighter),
@@ -125,11 +134,37 @@ function stateFor(path: string, doc: string): EditorState {
 }
 
 function linksFor(path: string, context: CompletionContext): CompletionResult | null {
-  const typed = context.matchBefore(/\[[^[\]]*/);
+  const typed = context.matchBefore(OPEN_LINK);
   if (!typed) return null;
   const found = workspace().completions(path, context.pos, typed.text.slice(1));
-  const options = found.map(({ title, state, link }) => ({ label: title, detail: stateNames[state], apply: link }));
-  return { from: typed.from, options, filter: false };
+  return { from: typed.from, options: found.map(optionOf), filter: false };
+}
+
+function optionOf({ title, state, place, change }: EditorCompletion): Completion {
+  const apply = (view: EditorView): void => {
+    closeCompletion(view);
+    if (!change) {
+      tell(`Two entries are called "${title}". Rename one, so that a link can tell them apart.`, true);
+      return;
+    }
+    const selection = { anchor: change.from + change.insert.length };
+    view.dispatch({ changes: change, selection, userEvent: "input.complete" });
+  };
+  const detail = [change ? stateNames[state] : "Rename it first", place].filter(Boolean).join(", ");
+  return { label: title, detail, apply };
+}
+
+/** The text as it was when Esc last gave up a link. */
+let givenUp: Text | undefined;
+
+/** The first Esc in an open link is for the picker, even when that has nothing to show. */
+function giveUpLink(view: EditorView): boolean {
+  const { doc, selection } = view.state;
+  const typed = doc.sliceString(doc.lineAt(selection.main.head).from, selection.main.head);
+  if (!OPEN_LINK.test(typed) || doc === givenUp) return false;
+  givenUp = doc;
+  closeCompletion(view);
+  return true;
 }
 
 /** The same text and cursor, as one edit of the file on disk. Older steps would no longer fit the text around them. */

@@ -49,7 +49,8 @@ export function RunsView(): JSX.Element {
 }
 
 function Run({ run, live }: { run: RunModel; live: Live<RunModel[]> }): JSX.Element {
-  const stop: RunStop = { id: run.id, now: run.state === "stopping" };
+  const stop = (now: boolean) => () => order("api/runs/stop", { id: run.id, now } satisfies RunStop, live);
+  const isStopping = run.state === "stopping";
   return (
     <article class="box work" aria-label={run.title}>
       <header>
@@ -62,10 +63,18 @@ function Run({ run, live }: { run: RunModel; live: Live<RunModel[]> }): JSX.Elem
           </p>
         </div>
         {isGoing(run) && !run.isPartOfNight && (
-          <button type="button" class="button" onClick={() => order("api/runs/stop", stop, live)}>
-            <Icon name="stop" />
-            {stop.now ? "Stop now" : "Stop"}
-          </button>
+          // "Stop now" appears beside "Stop", so that a second click does not land on it.
+          <span class="actions">
+            {isStopping && (
+              <button type="button" class="button" onClick={stop(true)}>
+                Stop now
+              </button>
+            )}
+            <button type="button" class="button" disabled={isStopping} onClick={stop(false)}>
+              <Icon name="stop" />
+              Stop
+            </button>
+          </span>
         )}
       </header>
       <p class="doing">{run.doing}</p>

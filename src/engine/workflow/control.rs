@@ -40,12 +40,12 @@ struct Latch(Cell<Option<oneshot::Sender<()>>>, Shared<oneshot::Receiver<()>>);
 
 /// Asks the run's process to stop. A second request means now.
 pub async fn request_stop(machine: &dyn Machine, folder: &Folder, now: bool) -> Result<StopRequest> {
-    let now = now || requested(machine, folder).await?.is_some();
+    let now = now || requested_stop(machine, folder).await?.is_some();
     files::replace_private(machine, &folder.path("stop"), if now { b"now\n" } else { b"after-step\n" }).await?;
     Ok(if now { StopRequest::Now } else { StopRequest::AfterStep })
 }
 
-async fn requested(machine: &dyn Machine, folder: &Folder) -> Result<Option<StopRequest>> {
+pub async fn requested_stop(machine: &dyn Machine, folder: &Folder) -> Result<Option<StopRequest>> {
     let text = files::read_text(machine, &folder.path("stop")).await?;
     Ok(text.map(|text| if text.trim() == "now" { StopRequest::Now } else { StopRequest::AfterStep }))
 }
@@ -133,7 +133,7 @@ impl Run {
         let mut beat = self.machine().awake_time();
         loop {
             let looked = async {
-                if let Some(request) = requested(self.machine(), self.folder()).await? {
+                if let Some(request) = requested_stop(self.machine(), self.folder()).await? {
                     self.stop(request, self.shared.control.reason.get().unwrap_or(Reason::Interrupted));
                 }
                 let state = self.state();

@@ -18,7 +18,7 @@ pub mod transcripts;
 
 pub use self::calls::Guard;
 pub use self::children::try_hold;
-pub use self::control::{StopRequest, request_stop};
+pub use self::control::{StopRequest, request_stop, requested_stop};
 pub use self::handle::{Attempt, Ending, Run};
 pub use self::listing::Listing;
 pub use self::state::{Ended, Folder, Kind, Liveness, NewRun, State};

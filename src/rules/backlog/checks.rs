@@ -64,6 +64,10 @@ pub fn misplaced_item(
             let remedy = "Move it to **Requires:** if it is in the backlog, else describe it in words.";
             error(Code::BadExternal, &format!("{words} is a link in **External:**."), remedy)
         }
+        ItemKind::Text if is_broken_link(&document.text[item.span.clone()]) => {
+            let remedy = "Write it as `[Title](file.md)`, with both pairs of brackets closed.";
+            error(Code::TextInRequires, &format!("\"{words}\" in **Requires:** is not a whole link."), remedy)
+        }
         ItemKind::Text if document.holds_local_link(item) => {
             let remedy = "Leave only the link, and move the words to the entry's text.";
             error(Code::TextInRequires, &format!("\"{words}\" in **Requires:** is more than a link."), remedy)
@@ -82,6 +86,15 @@ pub fn misplaced_item(
                 error(Code::TextInRequires, &problem, "Move it to **External:**, or run `thirdshift lint --fix`.");
             error.repaired_by("Move to External", document.move_to_external(gates, gate, &[position]), true)
         }
+    }
+}
+
+/// Whether `words` begin or end as a link does, and lack one of its brackets.
+fn is_broken_link(words: &str) -> bool {
+    let is_unpaired = |open: char, close: char| words.matches(open).count() != words.matches(close).count();
+    match words.contains("](") {
+        true => is_unpaired('[', ']') || is_unpaired('(', ')'),
+        false => words.starts_with('[') && !words.contains("]["),
     }
 }
 

@@ -47,9 +47,7 @@ impl Backlog {
 
     fn report_cycle(&mut self, mut members: Vec<UnitId>) {
         members.sort_unstable();
-        let mut entries: Vec<_> = members.iter().map(|id| self.units[*id].entry).collect();
-        entries.dedup();
-        let size = if entries.len() > 1 { entries.len() } else { members.len() };
+        let size = members.len();
         let problem = format!("These wait for each other: {}.", listed(members.iter().map(|id| self.name(*id))));
         let first = members[0];
         let remedy = "Remove one of the links between them, or split an entry.";
@@ -64,11 +62,7 @@ impl Backlog {
             self.document(first).place().diagnostic(Code::Cycle, span, &format!("{size}-node cycle"), &problem, remedy);
         self.diagnostics.push(error);
         for id in members {
-            let Unit { entry, slice, .. } = self.units[id];
-            // The entry's own gates are in the cycle, and take its later slices with them.
-            let taken = if slice == self.entry(id).next_slice() { usize::MAX } else { 1 };
-            let units = self.units[id..].iter_mut().take_while(|unit| unit.entry == entry).take(taken);
-            units.for_each(|unit| unit.class = Class::Error);
+            self.units[id].class = Class::Error;
         }
     }
 }

@@ -84,7 +84,8 @@ impl Scene {
         let freed: Vec<Item> = self.items().filter(|item| self.is_freed(*item)).collect();
         let column = |state| {
             let all = || freed.iter().chain(&order).copied().filter(move |item| self.state(*item) == state);
-            BoardColumn { state, total: all().count(), rows: all().filter(|item| passes(*item)).collect() }
+            let rows = self.best_first(all().filter(|item| passes(*item)).collect(), filter);
+            BoardColumn { state, total: all().count(), rows }
         };
         let mut columns = vec![self.error_column(filter)];
         columns.extend(
@@ -104,6 +105,28 @@ impl Scene {
             freed_count: ready().count(),
         });
         BoardModel { columns, recommendations: advice.collect(), remark: ranking.remark.map(str::to_owned), what_if }
+    }
+
+    /// The keys of all that pass the filter, the best first. There are none while it is off.
+    pub fn matches(&self, filter: &BacklogFilter, with_drafts: bool) -> Vec<&str> {
+        let passes = self.matcher(filter);
+        let items = if with_drafts { self.items() } else { self.backlog.ids() };
+        let passing = items.filter(|item| filter.is_on() && passes(*item)).collect();
+        self.best_first(passing, filter).into_iter().map(|item| self.key(item)).collect()
+    }
+
+    /// The very title that was typed, then titles that hold every word, then the rest.
+    fn best_first(&self, mut items: Vec<Item>, filter: &BacklogFilter) -> Vec<Item> {
+        let words = filter.lowercase_words();
+        let distance = |item: &Item| {
+            let title = self.name(*item).to_lowercase();
+            let is_exact = title.split_whitespace().eq(&words);
+            (!is_exact, !words.iter().all(|word| title.contains(word)))
+        };
+        if !words.is_empty() {
+            items.sort_by_cached_key(distance);
+        }
+        items
     }
 
     /// The cards for some of a column's rows.

@@ -6,11 +6,9 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::{CardState, Scene};
+use super::Scene;
 use crate::base::text::without_bom;
-use crate::rules::backlog::{Index, line_ending};
-
-const COMPLETIONS: usize = 50;
+use crate::rules::backlog::line_ending;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 pub struct EditorChange {
@@ -41,13 +39,6 @@ pub struct EditorProblem {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
-pub struct EditorCompletion {
-    pub title: String,
-    pub state: CardState,
-    pub link: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct EditorTally {
     pub errors: usize,
@@ -69,30 +60,6 @@ impl Scene {
         let mut ids: Vec<usize> = (0..all.len()).filter(|id| file.is_none_or(|file| all[*id].file == file)).collect();
         ids.sort_by_key(|id| !all[*id].is_error());
         self.problems_numbered(ids.into_iter().take(limit))
-    }
-
-    /// Links to the units whose titles hold every word of `typed`, if `position` is on a Requires line.
-    pub fn completions(&self, file: &str, position: usize, typed: &str) -> Vec<EditorCompletion> {
-        let Some(document) = Index::of_file(file).map(|index| self.backlog.sources.document(index)) else {
-            return Vec::new();
-        };
-        let at = Cursor::new(&document.text).byte_at(position);
-        let own = document.entries.iter().find(|entry| {
-            let mut gates = entry.all_gates().filter(|gate| gate.kind == crate::rules::backlog::GateKind::Requires);
-            gates.any(|gate| (gate.value..=gate.span.end).contains(&at))
-        });
-        let Some(own) = own else { return Vec::new() };
-        let words: Vec<String> = typed.split_whitespace().map(str::to_lowercase).collect();
-        let fits = |id: &usize| {
-            let name = self.name(*id).to_lowercase();
-            words.iter().all(|word| name.contains(word)) && !std::ptr::eq(self.entry(*id), own)
-        };
-        let completion = |id| EditorCompletion {
-            title: self.name(id).into(),
-            state: self.state(id),
-            link: self.document(id).link_to(self.entry(id), self.backlog.slice(id)),
-        };
-        self.backlog.ids().filter(fits).take(COMPLETIONS).map(completion).collect()
     }
 
     pub(super) fn problems_numbered(&self, ids: impl Iterator<Item = usize>) -> Vec<EditorProblem> {
@@ -174,23 +141,23 @@ pub(super) fn apply(text: &str, changes: &[EditorChange]) -> String {
 
 /// Walks forward through a file, counting bytes and the editor's positions.
 #[derive(Clone)]
-struct Cursor<'a> {
+pub(super) struct Cursor<'a> {
     bytes: &'a [u8],
     byte: usize,
     position: usize,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         Self { bytes: text.as_bytes(), byte: text.len() - without_bom(text).len(), position: 0 }
     }
 
-    fn byte_at(&mut self, position: usize) -> usize {
+    pub fn byte_at(&mut self, position: usize) -> usize {
         while self.position < position && self.step() {}
         self.byte
     }
 
-    fn position_at(&mut self, byte: usize) -> usize {
+    pub fn position_at(&mut self, byte: usize) -> usize {
         while self.byte < byte && self.step() {}
         self.position
     }

@@ -73,7 +73,9 @@ pub enum GraphRelation {
 }
 
 impl Scene {
-    pub fn graph(&self, selected: Option<&str>, filter: &BacklogFilter) -> GraphModel {
+    /// `sought` is the key of the match to show. It goes before the selection, which keeps its marks.
+    pub fn graph(&self, selected: Option<&str>, sought: Option<&str>, filter: &BacklogFilter) -> GraphModel {
+        let sought = sought.and_then(|key| self.unit(self.find(key)?));
         let selected = selected.and_then(|key| self.unit(self.find(key)?));
         let passes = self.matcher(filter);
         let chain = self.longest_chain();
@@ -83,8 +85,7 @@ impl Scene {
         }
         let (mut drawn, mut loose): (Vec<UnitId>, Vec<UnitId>) = self.backlog.ids().partition(|id| degrees[*id] > 0);
         let is_whole = drawn.len() <= WHOLE.0 && degrees.iter().sum::<usize>() / 2 <= WHOLE.1;
-        let first_match = || self.backlog.ids().find(|id| filter.is_on() && passes(*id));
-        let centre = (!is_whole).then(|| selected.or_else(first_match).or(chain.first().copied()).unwrap_or(drawn[0]));
+        let centre = (!is_whole).then(|| sought.or(selected).or(chain.first().copied()).unwrap_or(drawn[0]));
         if let Some(centre) = centre {
             drawn = self.neighbourhood(centre);
         } else {
@@ -93,7 +94,7 @@ impl Scene {
                 loose = loose
                     .iter()
                     .enumerate()
-                    .filter(|(at, id)| *at < LOOSE || Some(**id) == selected)
+                    .filter(|(at, id)| *at < LOOSE || [selected, sought].contains(&Some(**id)))
                     .map(|(_, id)| *id)
                     .collect();
             }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::offers::{Unbroken, offers_to_graduate};
 use super::snapshot::top_files;
-use super::{EditorChange, Scene, Snapshot, editor};
+use super::{EditorChange, EditorOffer, Scene, Snapshot, editor};
 use crate::project::backlog::is_markdown;
-use crate::rules::backlog::{Clash, ClashChoice, Combined, Sources, Versions, apply_splices, combine};
+use crate::rules::backlog::{Clash, ClashChoice, Combined, Index, Sources, Versions, apply_splices, combine};
 
 pub struct Workspace {
     disk: Snapshot,
@@ -19,6 +20,7 @@ pub struct Workspace {
     /// The keys of the units that "what if" takes as shipped.
     supposed: Vec<String>,
     scene: Scene,
+    unbroken: Unbroken,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
@@ -41,13 +43,10 @@ pub struct Save {
 impl Workspace {
     pub fn new(disk: Snapshot) -> Self {
         let sources = disk.sources();
-        Self {
-            looked_for: looked_for(&sources),
-            bases: BTreeMap::new(),
-            supposed: Vec::new(),
-            scene: Scene::new(sources, &disk.delivered, &[]),
-            disk,
-        }
+        let looked_for = looked_for(&sources);
+        let scene = Scene::new(sources, &disk.delivered, &[]);
+        let unbroken = Unbroken::new(&scene.backlog);
+        Self { disk, looked_for, bases: BTreeMap::new(), supposed: Vec::new(), scene, unbroken }
     }
 
     pub fn scene(&self) -> &Scene {
@@ -119,6 +118,23 @@ impl Workspace {
     /// Mends every error that takes no guess, as `lint --fix` does. Unlike that, it joins no wrapped lines.
     pub fn repair_safely(&mut self) {
         for (path, text) in self.scene.backlog.repair_errors().files {
+            self.replace(&path, text);
+        }
+    }
+
+    pub fn offers(&self) -> Vec<EditorOffer> {
+        let backlog = &self.scene.backlog;
+        let mut offers = Vec::from_iter(self.unbroken.offer_to_follow_renames(backlog));
+        if let Some(base) = self.bases.get(Index::Features.file()) {
+            offers.extend(offers_to_graduate(backlog, base));
+        }
+        offers
+    }
+
+    /// An offer is named by its words, so one that an edit has overtaken does nothing.
+    pub fn accept_offer(&mut self, words: &str) {
+        let Some(offer) = self.offers().into_iter().find(|offer| offer.words == words) else { return };
+        for (path, text) in offer.files {
             self.replace(&path, text);
         }
     }
@@ -198,6 +214,7 @@ impl Workspace {
             sources.set_unread(path, "The page holds only the breakouts that are linked on disk.".into());
         }
         self.scene = Scene::new(sources, &self.disk.delivered, &self.supposed);
+        self.unbroken.follow(&self.scene.backlog);
     }
 }
 

@@ -46,8 +46,18 @@ impl BacklogWorkspace {
         &self,
         #[wasm_bindgen(unchecked_param_type = "BacklogFilter")] filter: JsValue,
         selected: Option<String>,
+        sought: Option<String>,
     ) -> Thrown<JsValue> {
-        Ok(to_js(&self.0.scene().graph(selected.as_deref(), &from_js(filter)?)))
+        Ok(to_js(&self.0.scene().graph(selected.as_deref(), sought.as_deref(), &from_js(filter)?)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "string[]")]
+    pub fn matches(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "BacklogFilter")] filter: JsValue,
+        with_drafts: bool,
+    ) -> Thrown<JsValue> {
+        Ok(to_js(&self.0.scene().matches(&from_js(filter)?, with_drafts)))
     }
 
     #[wasm_bindgen(unchecked_return_type = "DetailModel | null")]
@@ -104,6 +114,16 @@ impl BacklogWorkspace {
     #[wasm_bindgen(unchecked_return_type = "EditorCompletion[]")]
     pub fn completions(&self, path: &str, position: usize, typed: &str) -> JsValue {
         to_js(&self.0.scene().completions(path, position, typed))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "EditorOffer[]")]
+    pub fn offers(&self) -> JsValue {
+        to_js(&self.0.offers())
+    }
+
+    #[wasm_bindgen(js_name = acceptOffer)]
+    pub fn accept_offer(&mut self, words: &str) {
+        self.0.accept_offer(words);
     }
 
     pub fn repair(&mut self, problem: usize) {

@@ -147,6 +147,15 @@ fn a_plan_lapses_after_ten_minutes_or_at_its_end() {
 }
 
 #[test]
+fn a_session_that_closed_since_the_plan_is_not_armed() {
+    let world = world().with_sessions();
+    let plan = world.plan(json!({})).unwrap();
+    world.machine.run(world.machine.remove(&format!("{}/sessions/1.json", data_dir(&world.machine)))).unwrap();
+    assert!(world.order("shifts/start", &plan["id"]).unwrap_err().contains("no longer open"));
+    assert_eq!(world.machine.run(overview::current(&world.store())).unwrap(), []);
+}
+
+#[test]
 fn a_bad_form_is_refused_by_its_cause() {
     let world = world_on(MemoryMachine::default().with_var("THIRDSHIFT_SESSION", "b")).with_sessions();
     for (form, cause) in [
@@ -172,7 +181,9 @@ fn no_route_agrees_or_starts_work_and_only_a_listed_run_can_be_stopped() {
         assert!(world.order(route, &json!("key")).unwrap_err().contains("no such page"));
     }
     assert!(world.order("runs/stop", &json!({ "id": "../..", "now": true })).unwrap_err().contains("not running"));
-    world.order("runs/stop", &json!({ "id": night.id, "now": false })).unwrap();
+    for _click in 0..2 {
+        world.order("runs/stop", &json!({ "id": night.id, "now": false })).unwrap();
+    }
     assert_eq!(world.machine.text(&night.path("stop")).unwrap(), "after-step\n");
     world.pass(2);
     let run = &world.read("runs")[0];

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use self::blocks::{Block, Blocks, Shape};
+pub(super) use self::lines::changes;
 use super::Index;
 use super::outline::{Outline, Role};
 

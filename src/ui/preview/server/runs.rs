@@ -7,7 +7,7 @@ use super::reply::{self, Refusal, Reply};
 use crate::base::failure::Exit;
 use crate::base::text::{clip, one_line, span};
 use crate::base::{end_time, paths};
-use crate::engine::workflow::{Folder, Liveness, StopRequest, request_stop};
+use crate::engine::workflow::{Folder, Liveness, StopRequest, request_stop, requested_stop};
 use crate::system::context::Context;
 use crate::system::files;
 use crate::system::machine::Machine;
@@ -96,7 +96,12 @@ pub async fn stop(context: &Context, RunStop { id, now }: RunStop) -> Reply {
         return Err(Refusal::new(409, &format!("{} is not running.", one_line(&id))));
     }
     let folder = Folder::of(&Repository::require(machine, &context.dir).await?, &id);
-    Ok(reply::json(&match request_stop(machine, &folder, now).await? {
+    // At a terminal a second `stop` means now. Here that has its own button, and a click may arrive twice.
+    let request = match requested_stop(machine, &folder).await? {
+        Some(earlier) if !now => earlier,
+        _ => request_stop(machine, &folder, now).await?,
+    };
+    Ok(reply::json(&match request {
         StopRequest::AfterStep => format!("{id} will stop after its current step."),
         StopRequest::Now => format!("{id} was told to end now."),
     }))

@@ -128,8 +128,7 @@ impl Offers {
         // "Done" depends on the checks of the session's own project.
         let mut by_root: BTreeMap<String, Vec<&OpenSession>> = BTreeMap::new();
         for id in &wish.sessions {
-            let closed = || Refusal::new(409, &format!("The session {} is no longer open.", one_line(id)));
-            let session = open.iter().find(|session| session.id == *id).ok_or_else(closed)?;
+            let session = still_open(&open, id)?;
             by_root.entry(Project::load(machine, &session.dir).await?.root).or_default().push(session);
         }
         let mut proposals = Vec::new();
@@ -162,6 +161,10 @@ impl Offers {
         let offer = self.take(id, |offer| !offer.is_started && offer.expires > context.machine.now());
         let mut offer = offer.ok_or_else(lapsed)?;
         let store = Store::open(context.machine.clone()).await?;
+        let open = presence::open_sessions(&store).await?;
+        for id in offer.proposals.iter().flat_map(|proposal| &proposal.arming.sessions) {
+            still_open(&open, id)?;
+        }
         let mut warnings = Vec::new();
         for proposal in &mut offer.proposals {
             let shown = proposal.warnings.len();
@@ -208,6 +211,11 @@ impl ShiftWish {
             terms: Terms { allow_checks: self.allow_checks, ..Terms::default() },
         })
     }
+}
+
+fn still_open<'a>(open: &'a [OpenSession], id: &str) -> Result<&'a OpenSession, Refusal> {
+    let closed = || Refusal::new(409, &format!("The session {} is no longer open. Nothing was started.", one_line(id)));
+    open.iter().find(|session| session.id == id).ok_or_else(closed)
 }
 
 fn shift_model(context: &Context, shift: &ShiftReport, open: &[OpenSession]) -> ShiftModel {
