@@ -35,12 +35,12 @@ pub fn after(typed: &str, now: Timestamp) -> Result<Timestamp> {
     }
 }
 
-/// Either of those, as a person says it: `until 8`, `8.30am`, `for 6h`, `6h`.
+/// Either of those, as a person says it: `until 8`, `8.30am`, `for 6h`, `in 5 minutes`, `6h`.
 pub fn in_words(typed: &str, now: Timestamp, zone: &TimeZone) -> Result<Timestamp> {
     let words = text::one_line(typed).to_lowercase();
     match words.split_once(' ') {
         Some(("until" | "till" | "til" | "to", time)) => until(time, now, zone),
-        Some(("for", span)) => after(span, now),
+        Some(("for" | "in", span)) => after(span, now),
         _ if !words.contains(':') && parse_span(&words).is_some() => after(&words, now),
         _ => until(&words, now, zone),
     }
@@ -116,6 +116,15 @@ pub fn moment(instant: Timestamp, now: Timestamp, zone: &TimeZone) -> String {
         day => day.strftime("%a %-d %b").to_string(),
     };
     format!("{day} {}", clock(instant, zone))
+}
+
+/// `CET`, or `UTC-03` where the zone has no letters.
+pub fn zone_name(instant: Timestamp, zone: &TimeZone) -> String {
+    let info = zone.to_offset_info(instant);
+    match info.abbreviation() {
+        letters if letters.starts_with(char::is_alphabetic) => letters.into(),
+        _ => format!("UTC{}", info.offset()),
+    }
 }
 
 /// `08:00`.

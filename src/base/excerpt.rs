@@ -1,6 +1,6 @@
 //! The few lines of a test's or a check's output that tell a person what went wrong.
 
-use crate::base::text::{clip, count, tail};
+use crate::base::text::{clip, count, head_and_tail, tail};
 
 const MOST_FAULTS: usize = 10;
 const MOST_TALLIES: usize = 3;
@@ -33,6 +33,20 @@ pub fn keep(output: &str, limit: usize) -> String {
         kept += &format!("{fault}\n");
     }
     format!("{kept}{GAP}\n{}", end.trim_end())
+}
+
+/// The same with its start, which often names the cause.
+pub fn keep_with_start(output: &str, limit: usize) -> String {
+    let ends = head_and_tail(output, limit * 3 / 4);
+    let mut between = if output.len() > limit { faults(output) } else { return output.into() };
+    between.truncate(MOST_FAULTS);
+    between.retain(|fault| !ends.contains(fault));
+    match ends.split_once(" left out …]\n") {
+        Some((start, end)) if !between.is_empty() => {
+            format!("{start} left out …]\n{}\n{GAP}\n{end}", clip(&between.join("\n"), limit / 4))
+        }
+        _ => head_and_tail(output, limit),
+    }
 }
 
 /// For an output that failed: its first faults and its counts, or else its last lines.

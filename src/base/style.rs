@@ -27,6 +27,10 @@ impl Style {
         self.paint("33", text)
     }
 
+    pub fn cyan(self, text: &str) -> String {
+        self.paint("36", text)
+    }
+
     fn paint(self, code: &str, text: &str) -> String {
         if self.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
     }

@@ -62,6 +62,11 @@ pub fn one_line(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// Other people's text with its lines and tabs, and with nothing else that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
 /// Lowercase hex of the SHA-256 of `bytes`.
 pub fn sha256(bytes: &[u8]) -> String {
     use sha2::Digest;
@@ -83,9 +88,14 @@ pub fn section(heading: &str, text: &str) -> String {
     if text.trim().is_empty() {
         return String::new();
     }
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = fence_for(text);
     format!("## {heading}\n\n{fence}\n{}\n{fence}\n\n", text.trim_end_matches('\n'))
+}
+
+/// A Markdown fence that nothing in `text` can close.
+pub fn fence_for(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    "`".repeat(longest.max(2) + 1)
 }
 
 /// The first few, and how many more there are.

@@ -1,7 +1,7 @@
 //! Running checks. Their exit codes are the evidence; nobody's word is.
 
 use super::secrets;
-use crate::base::{paths, text};
+use crate::base::{excerpt, paths, text};
 pub use crate::rules::checks::LIMIT;
 use crate::rules::checks::{Check, RedCheck};
 use crate::system::machine::Machine;
@@ -27,7 +27,7 @@ impl Check {
     }
 }
 
-/// The start and the end of what a failed command printed, and how it ended.
+/// The start, the faults and the end of what a failed command printed, and how it ended.
 pub fn log_if_red(output: &process::Output) -> Option<String> {
     let ending = match output.code {
         _ if output.succeeded() => return None,
@@ -35,6 +35,7 @@ pub fn log_if_red(output: &process::Output) -> Option<String> {
         Some(code) => format!("It exited with {code}."),
         None => "A signal ended it.".to_owned(),
     };
-    let streams = [&output.stdout, &output.stderr].map(|stream| text::head_and_tail(stream.trim_end(), LOG_BYTES / 2));
+    let streams =
+        [&output.stdout, &output.stderr].map(|stream| excerpt::keep_with_start(stream.trim_end(), LOG_BYTES / 2));
     Some(format!("{}\n{ending}", streams.join("\n").trim()).trim_start().to_owned())
 }

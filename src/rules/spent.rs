@@ -58,6 +58,17 @@ impl Spent {
         }
     }
 
+    /// `$1.20 of $25.00`. What has no price is no share of a limit.
+    pub fn cost_against(&self, limit_usd: f64) -> String {
+        match self.unpriced {
+            0 => format!("{} of ${limit_usd:.2}", self.cost()),
+            _ if self.usd == 0.0 => "no price reported".into(),
+            unpriced => {
+                format!("${:.2} of ${limit_usd:.2}, and {}", self.usd, text::count(unpriced as usize, "unpriced call"))
+            }
+        }
+    }
+
     /// `7 calls, $1.20, 4 min`.
     pub fn describe(&self) -> String {
         let time = text::span(SignedDuration::from_secs(self.seconds as i64));

@@ -20,14 +20,19 @@ pub async fn inert(machine: &dyn Machine, title: &str, body: &str) -> Result<Str
     Ok(format!("{}<style>{style}</style>\n</head>\n<body>\n{body}\n</body>\n</html>\n", head(policy, title)))
 }
 
-/// Replaces nothing but another page.
+/// Replaces nothing but another page of ours.
 pub async fn write(machine: &dyn Machine, path: &str, html: &str) -> Result<()> {
-    let is_page =
-        |old: &[u8]| old.get(..OPENING.len()).is_some_and(|start| start.eq_ignore_ascii_case(OPENING.as_bytes()));
-    if found(machine.read(path).await)?.is_some_and(|old| !old.is_empty() && !is_page(&old)) {
-        return Err(Failure::usage(format!("{path} exists and is not an HTML page.")).hint("Name another file."));
+    if found(machine.read(path).await)?.is_some_and(|old| !old.is_empty() && !is_ours(&old)) {
+        return Err(Failure::usage(format!("{path} exists and is not an HTML page that Thirdshift wrote."))
+            .hint("Name another file, or delete it."));
     }
     files::replace(machine, path, html.as_bytes()).await
+}
+
+/// Every release has begun its pages so, and put its name last in their titles.
+fn is_ours(page: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&page[..page.len().min(4096)]);
+    start.starts_with(OPENING) && start.contains("Content-Security-Policy") && start.contains("Thirdshift</title>")
 }
 
 pub async fn asset(machine: &dyn Machine, name: &str) -> Result<String> {

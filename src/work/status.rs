@@ -24,7 +24,7 @@ pub struct Listed {
     pub state: State,
 }
 
-/// What has not ended in this repository, then the latest that has. Outside a repository there is nothing.
+/// What has not ended in this repository, then its latest night, and the latest other work that has. Outside a repository there is nothing.
 pub async fn current(context: &Context) -> Result<Vec<Listed>> {
     let machine = &*context.machine;
     let Some(repository) = Repository::find(machine, &context.dir).await? else { return Ok(Vec::new()) };
@@ -35,14 +35,17 @@ pub async fn current(context: &Context) -> Result<Vec<Listed>> {
         nights += usize::from(state.kind == Kind::Night);
         let run = Listed { standing: folder.standing(machine, &state).await?, folder: folder.dir, state };
         match run.standing {
-            Liveness::Ended if run.state.updated < machine.now() - LATELY || ended.len() == MOST_ENDED => {}
+            Liveness::Ended if run.state.updated < machine.now() - LATELY => {}
             // A later night has taken over what it left.
             Liveness::Ended if run.state.kind == Kind::Night && nights > 1 => {}
             Liveness::Ended => ended.push(run),
             _ => listed.push(run),
         }
     }
-    listed.extend(ended);
+    // A night is older than all of its runs, which must not push it off the list.
+    let (nights, others): (Vec<Listed>, Vec<Listed>) = ended.into_iter().partition(|run| run.state.kind == Kind::Night);
+    listed.extend(nights);
+    listed.extend(others.into_iter().take(MOST_ENDED));
     Ok(listed)
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::SignedDuration;
 
 use crate::base::failure::Result;
-use crate::engine::workflow::{Folder, Kind, Listing, State};
+use crate::engine::workflow::{Folder, Kind, Listing, State, screenshots, transcripts};
 use crate::system::machine::{FileKind, Machine, found};
 use crate::system::places::Repository;
 use crate::system::{files, store};
@@ -14,6 +14,8 @@ use crate::work::run::RunSummary;
 
 /// As long as the audit's own files, since a journal is the audit of our agents.
 const KEPT: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// Transcripts and screenshots are large. They stay this long after a run's end, and while its item waits for a person.
+pub const TRANSCRIPT_DAYS: i64 = 30;
 
 /// Removes the folders of finished reviews, runs and nights older than 90 days. Branches, worktrees and patches stay.
 pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()> {
@@ -33,7 +35,12 @@ pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()>
             }
         }
     }
-    kept.extend(branches::deliveries(machine, repository).await?.into_iter().map(|delivery| delivery.run));
+    let delivered: Vec<String> =
+        branches::deliveries(machine, repository).await?.into_iter().map(|delivery| delivery.run).collect();
+    for (folder, state) in runs.iter().filter(|(folder, _)| !delivered.contains(&folder.id)) {
+        prune_transcripts(machine, folder, state).await?;
+    }
+    kept.extend(delivered);
     // A night's report reads its runs, and says in what order to merge them.
     let nights: Vec<String> = runs
         .iter()
@@ -61,6 +68,18 @@ pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()>
         Ok(names)
     };
     lineage::prune(machine, repository, &kept, branches).await
+}
+
+async fn prune_transcripts(machine: &dyn Machine, folder: &Folder, state: &State) -> Result<()> {
+    let is_old = state.updated + SignedDuration::from_hours(24 * TRANSCRIPT_DAYS) <= machine.now();
+    if is_old
+        && files::exists(machine, &folder.path(transcripts::FOLDER)).await?
+        && !is_open(machine, folder, state).await
+    {
+        files::remove_tree(machine, &folder.path(screenshots::FOLDER)).await?;
+        files::remove_tree(machine, &folder.path(transcripts::FOLDER)).await?;
+    }
+    Ok(())
 }
 
 /// Whether it is unfinished, or has a decision waiting.

@@ -40,7 +40,10 @@ fn two_items_that_each_add_a_changelog_line_end_the_night_as_branches_that_merge
     assert_eq!(reviewer["tools"]["access"], "read");
     assert_matches(reviewer.prompt(), r" - one\n\+- two");
     let report = scene.cli(&["report"]).stdout;
-    assert_matches(&report, "Two, on top of One. An agent resolved its conflict in CHANGELOG.md");
+    assert_matches(
+        &report,
+        r"(?s)Two \(two\), on top of One: .*1 flag.*An agent resolved its conflict in CHANGELOG.md",
+    );
     assert_matches(&report, "holds them all, and passes the checks");
 
     merge_in_order(&scene, &night["merge"]);

@@ -81,9 +81,9 @@ fn the_report_gives_the_evidence_and_each_decision_is_tracked_fixed_or_applied_o
     );
     assert_matches(
         &report,
-        r"(?s)Cost: \d+ calls, \$0\.\d\d.*question: Round.*Learned.*Run check.sh before you finish.\n$",
+        r"(?s)For you to decide:.*Round the sum.*Add this lesson\? CLAUDE.md: Run check.sh.*Cost: \d+ calls, \$0\.\d\d",
     );
-    assert_matches(&scene.cli(&["report", "--markdown"]).stdout, "^## Add sums\n");
+    assert_matches(&scene.cli(&["report", "--markdown"]).stdout, "\n## Add sums\n");
     assert_eq!(scene.read("CLAUDE.md"), "Be brief.\r\n");
 
     let decided = scene.cli_answering(&["report", "--decide"], &["fix", "Round half up", "track", "fix", "yes"]);
@@ -122,4 +122,38 @@ fn revise_docs_edits_the_working_tree_and_revise_lore_only_proposes() {
     assert_eq!(column(&lore.assert_code(0)["followUps"], "text"), ["CLAUDE.md: Run check.sh before you finish."]);
     assert_eq!(scene.counts(), json!({ "builder": 1, "reviewer": 1, "documenter": 1, "chronicler": 1, "vetter": 1 }));
     assert!(!scene.exists("CLAUDE.md") && !scene.exists("../project-worktrees"));
+}
+
+#[test]
+fn a_sentence_typed_at_what_now_goes_to_the_builder_and_into_the_record() {
+    let scene = project(&[]);
+    let build = |call: &AgentCall| call.write(if call.part().is_null() { "sum.js" } else { "round.js" }, GOOD);
+    let questions = json!(["Round the sum?", "Log it?"]);
+    scene.cast(Cast::building(build).changing("builder", move |_, reply| reply["questions"] = questions.clone()));
+    run(&scene, &[]);
+    let decided = scene.cli_answering(&["report", "--decide"], &["Round it to cents, please", "later", "yes"]);
+    assert_matches(&decided.questions[0], "in your own words. What now");
+    assert_matches(&decided.stderr, "Left for later: 1 decision");
+    scene.wait_for_all();
+    assert_matches(scene.calls_to("builder")[1].prompt(), "The person answers: Round it to cents, please");
+    assert_matches(&scene.shown(BRANCH, RECORD), r"Round the sum\? \| Round it to cents, please \| user-answered");
+
+    scene.git(&["merge", "--no-edit", BRANCH]);
+    let decided = scene.cli_answering(&["report", "--decide"], &["Log it to a file"]);
+    assert_matches(&decided.stderr, "No builder can take words on this. Its choices are: Track, Skip, Later");
+}
+
+#[test]
+fn words_start_no_work_on_a_parked_item_without_a_yes() {
+    let scene = project(&[]);
+    scene.cast(Cast::writing(&[("sum.js", GOOD)]).changing("builder", |call, reply| {
+        reply["blocked"] = json!(call.part().is_null().then_some("I need a rate."));
+    }));
+    run(&scene, &[]).assert_ended(1, "build-blocked");
+    scene.cli_answering(&["report", "--decide"], &["skp", "no"]);
+    scene.wait_for_all();
+    assert_eq!(scene.calls().len(), 1);
+    scene.cli_answering(&["report", "--decide"], &["Use 5%", "yes"]);
+    scene.wait_for_all();
+    assert_eq!(scene.json(&["report"])["items"][0]["standing"], "To merge");
 }

@@ -2,3 +2,6 @@
 #![cfg(unix)]
 
 mod decisions;
+mod excerpts;
+mod nights;
+mod report;

@@ -43,7 +43,7 @@ fn light_items_pay_for_no_lessons_and_a_failed_lesson_fails_no_night() {
     let scene = project(CHAIN, &[]);
     scene.cast(asking_and_learning());
     scene.night(&["--all", "--rigor", "standard"]).assert_code(0);
-    assert_matches(&scene.cli(&["report"]).stdout, "The night drew no lessons. `thirdshift revise lore run-");
+    assert_matches(&scene.cli(&["report"]).stdout, "The night drew no lessons. thirdshift revise lore run-");
 }
 
 #[test]
@@ -63,6 +63,6 @@ fn the_nights_account_says_what_is_proven_and_which_check_is_flaky() {
     let night = scene.finish(&scene.start_night(&["--all"]));
     assert_matches(
         &night.assert_code(0).stdout,
-        "Proven: One\n +Not proven: Two\n +Flaky: test failed, and then passed",
+        r"One \(one\): proven\n.*Two \(two\), on top of One: not proven\n.*\n +Flaky: test failed, and then passed",
     );
 }

@@ -45,11 +45,11 @@ fn a_night_builds_a_diamonds_sides_at_once_joins_them_and_restacks_after_a_squas
     let report = scene.cli(&["report"]).stdout;
     assert_matches(
         &report,
-        r"^The night from .*: 4 delivered\n {2}Merge into main, in this order:\n {4}1\. thirdshift/top",
+        r"^The night from .*: 4 delivered\n {2}Merge into main, in this order:\n {4}1\. Top \(top\)",
     );
     assert_matches(
         &report,
-        r"(?s)Join, on top of Left \+ Right.*holds them all, and passes the checks.*Time and money",
+        r"(?s)Join \(join\), on top of Left \+ Right.*holds them all, and passes the checks.*Time and money",
     );
 
     scene.git(&["merge", "--squash", "thirdshift/top"]);

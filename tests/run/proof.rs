@@ -42,7 +42,7 @@ fn a_test_that_fails_before_and_passes_after_proves_a_small_item_with_two_agents
     assert_matches(scene.last_call().shared(), "(?s)proof: proven.*does not add");
     assert_matches(
         &scene.cli(&["report"]).stdout,
-        "(?s)Proof: proven. `sh sum.check` failed before.*before the change: does not add.*after the change: .* adds",
+        "(?s)Proof: proven. sh sum.check failed before.*Before the change:.* does not add.*After the change:.* adds",
     );
     assert_eq!(scene.checkout(), before);
     assert!(!scene.exists("../project-worktrees"));

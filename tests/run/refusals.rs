@@ -169,6 +169,7 @@ fn questions_and_denials_wait_for_the_person_and_only_a_blocked_build_stops_the_
     }));
     let summary = run(&scene, &[]);
     summary.assert_ended(0, "approved");
-    assert_eq!(column(&summary["followUps"], "text"), ["Round the sum?", "An agent was denied Bash make deploy"]);
+    let denied = "An agent was denied Bash `make deploy`, `make clean`. Your agent command decides that.";
+    assert_eq!(column(&summary["followUps"], "text"), ["Round the sum?", denied]);
     scene.run(&["Add totals", "--rigor", "light"]).assert_ended(1, "build-blocked");
 }

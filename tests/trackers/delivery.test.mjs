@@ -179,7 +179,11 @@ test("the pull request shows the proof with both outputs, as text", async (t) =>
   await agree();
   assertEnded(await run(), 0, "approved");
   const [{ body }] = github.pulls();
-  assert.match(body, /Proof: proven.*before the change.*exited with 1.*after the change.*found\nIt exited with 0/s);
+  assert.match(
+    body,
+    /What changed:.*files?, \+\d.*Checks:.*Proof:\*\* proven.*Before the change.*After the change.*found/s,
+  );
+  assert.match(body, /Review:\*\* passed.*Cost:.*Decision record/s);
   assert.equal(body.split("<!-- thirdshift:end proof -->").length, 2);
   assert.doesNotMatch(body, /@maintainer/);
 });

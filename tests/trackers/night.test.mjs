@@ -34,12 +34,12 @@ test("a night works through the queue, and its stacked pull requests land on mai
     assert.match(github.git("diff", "--name-only", own), new RegExp(`^${at + 1}.js(\ndocs/plans/r-${at + 1}-.*)?$`));
   }
   const { stdout } = await box.cli(["report"], { cwd });
-  for (const { number } of pulls) assert.match(stdout, new RegExp(`\\d\\. http\\S+/o/r/pull/${number}: Add`));
+  for (const { number } of pulls) assert.match(stdout, new RegExp(`\\d\\. Add.* http\\S+/o/r/pull/${number}\\n`));
   assert.doesNotMatch(stdout, /ship --merged|--restack|merge once/);
 
   // As GitHub's button merges: into the pull request's base, and no branch is deleted.
   const web = github.clone("web");
-  for (const [, number] of stdout.matchAll(/\d\. http\S+\/pull\/(\d+)/g)) {
+  for (const [, number] of stdout.matchAll(/^ +\d\. .*http\S+\/pull\/(\d+)/gm)) {
     const { base, branch } = github.issues[number - 1];
     box.git("-C", web, "checkout", "--quiet", base);
     box.git("-C", web, "merge", "--no-ff", "--no-edit", `origin/${branch}`);

@@ -18,20 +18,20 @@ export function RecordsView({ id }: { id: string }): JSX.Element {
   const { records = [], shown } = live.model ?? {};
   return (
     <Sheet name="Decisions" live={live}>
-      {shown && (
+      {records.length > 0 && (
         <div class="records">
           <nav class="mentions" aria-label="Records">
             {records.map(({ key, title, note }) => (
-              <a key={key} class="mention" href={addressOf(id, key)} aria-current={key === shown.key || undefined}>
+              <a key={key} class="mention" href={addressOf(id, key)} aria-current={key === shown?.key || undefined}>
                 <span class="title">{title}</span>
                 <span class="note">{note}</span>
               </a>
             ))}
           </nav>
-          <Shown record={shown} />
+          {shown ? <Shown record={shown} /> : <p>This address names no record. Pick one from the list.</p>}
         </div>
       )}
-      {live.model && !shown && (
+      {live.model && records.length === 0 && (
         <Empty icon="file" title="No decisions are recorded yet">
           <p>An intake asks what an item leaves open, and records who decided what. Start one in a session.</p>
           <pre>/thirdshift:intake ITEM</pre>

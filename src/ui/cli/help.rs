@@ -7,7 +7,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Keep the backlog", &["add", "ready", "ship", "exploring", "graduate", "lint", "graph", "preview"]),
     ("Decide", &["intake", "agree", "queue"]),
     ("Work unattended", &["night", "run", "review", "revise", "shift"]),
-    ("See what happened", &["status", "stop", "report", "audit"]),
+    ("See what happened", &["status", "stop", "report", "show", "audit"]),
     ("Act on it", &["merge", "rework", "reject", "restore"]),
 ];
 

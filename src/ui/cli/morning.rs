@@ -1,4 +1,6 @@
-//! `status` and `report`: what is running, and what the night came to.
+//! `status`, `report` and `show`: what is running, and what the night came to.
+
+mod show;
 
 use std::fmt::Write;
 
@@ -27,6 +29,8 @@ pub enum Command {
     },
     /// Show the morning report
     Report(ReportArgs),
+    /// Show one item in full, with its diff or its agents' transcripts
+    Show(show::ShowArgs),
 }
 
 #[derive(Args)]
@@ -40,7 +44,7 @@ pub struct ReportArgs {
     /// Print Markdown
     #[arg(long, conflicts_with_all = ["json", "html", "out"])]
     markdown: bool,
-    /// Print one self-contained HTML page, with a timeline of the night
+    /// Print one self-contained HTML page, with the diffs and a timeline of the night
     #[arg(long, conflicts_with = "json")]
     html: bool,
     /// Write that page to a file
@@ -55,6 +59,7 @@ impl Command {
     pub async fn run(self, context: &Context) -> Result<Exit> {
         match self {
             Self::Status { json } => status(context, json).await?,
+            Self::Show(args) => show::show(context, args).await?,
             Self::Report(args) => report(context, args).await?,
         }
         Ok(Exit::Done)
@@ -84,7 +89,10 @@ async fn report(context: &Context, args: ReportArgs) -> Result<()> {
         return Err(Failure::usage("A session cannot show a page.").hint("Add --out FILE, or use /thirdshift:preview."));
     }
     let since = args.since.map(|span| end_time::before(&span, machine.now())).transpose()?;
-    let report = Report::gather(context, since).await?;
+    let mut report = Report::gather(context, since).await?;
+    if args.html || args.markdown || args.out.is_some() {
+        report.leave_out_other_projects(context).await;
+    }
     if let Some(file) = &args.out {
         let path = context.path(file);
         html::write(machine, &path, &ui::morning::document(&report, machine).await?).await?;

@@ -8,7 +8,8 @@ use crate::base::text::{count, span};
 use crate::rules::night::Cause;
 use crate::rules::shift::report::Minutes;
 use crate::ui::html::escape;
-use crate::work::night::{Entry, ItemFate, NightSummary, Span};
+use crate::work::morning::ItemReport;
+use crate::work::night::{Entry, NightSummary, Span};
 
 /// A whole backlog may be in a night. Items that worked are drawn beyond this too.
 const MOST_ROWS: usize = 30;
@@ -30,7 +31,7 @@ const CAUSES: [(Cause, &str, &str); 10] = [
 ];
 
 /// While it runs, the axis reaches to its end time. Empty until some time has passed.
-pub fn of_night(summary: &NightSummary, is_running: bool, zone: &TimeZone) -> String {
+pub fn of_night(summary: &NightSummary, items: &[ItemReport], is_running: bool, zone: &TimeZone) -> String {
     let mut entries: Vec<&Entry> = summary.items.iter().filter(|entry| !entry.spans.is_empty()).collect();
     if entries.is_empty() {
         return String::new();
@@ -41,7 +42,7 @@ pub fn of_night(summary: &NightSummary, is_running: bool, zone: &TimeZone) -> St
     let to = if is_running { summary.end.max(summary.through) } else { summary.through };
     let axis = Axis { from: summary.begun, to, zone };
 
-    let rows: String = entries[..drawn].iter().map(|entry| axis.row(entry, is_running)).collect();
+    let rows: String = entries[..drawn].iter().map(|entry| axis.row(entry, items)).collect();
     let more = match entries.len() - drawn {
         0 => String::new(),
         more => format!(r#"<p class="note">and {} that did not start</p>"#, count(more, "more item")),
@@ -114,7 +115,7 @@ impl Axis<'_> {
     }
 
     /// It opens to the same spans in words.
-    fn row(&self, entry: &Entry, is_running: bool) -> String {
+    fn row(&self, entry: &Entry, items: &[ItemReport]) -> String {
         let mut bars = String::new();
         let mut words = String::new();
         for &Span { from, to, cause } in &entry.spans {
@@ -132,29 +133,16 @@ impl Axis<'_> {
                 &format!(r#"<li><span class="count">{times}</span><i class="bar {pattern}"></i>{name}, {length}</li>"#);
         }
         if !entry.why.is_empty() {
-            words += &format!("<li>{}</li>", escape(&entry.why));
+            words += &format!("<li>{}</li>", escape(&entry.why.replace('`', "")));
         }
         // A slice is named in brackets.
         let title = entry.title.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(&entry.title);
-        let (tone, fate) = fate(entry.fate, is_running);
+        let own = items.iter().find(|item| entry.run.as_ref() == Some(&item.run));
+        let tag = super::tag(own.map_or(entry.standing(), |item| item.standing));
         let title = escape(title);
         let cost = if entry.has_worked() { entry.cost() } else { String::new() };
         format!(
-            r#"<details><summary><span class="title" title="{title}">{title}</span><span class="track" aria-hidden="true">{bars}</span><span class="result"><span class="tag {tone}">{fate}</span><span class="count">{cost}</span></span></summary><ul class="spans">{words}</ul></details>"#
+            r#"<details><summary><span class="title" title="{title}">{title}</span><span class="track" aria-hidden="true">{bars}</span><span class="result">{tag}<span class="count">{cost}</span></span></summary><ul class="spans">{words}</ul></details>"#
         )
-    }
-}
-
-/// Its tone and name.
-fn fate(fate: ItemFate, is_running: bool) -> (&'static str, &'static str) {
-    match fate {
-        ItemFate::Delivered | ItemFate::Earlier => ("ready", "Delivered"),
-        ItemFate::Merged => ("ready", "Merged"),
-        ItemFate::Parked => ("error", "Parked"),
-        ItemFate::Unfinished if is_running => ("shipped", "Begun"),
-        ItemFate::Unfinished => ("external", "Unfinished"),
-        ItemFate::Waiting => ("blocked", "Not started"),
-        ItemFate::Held => ("blocked", "Left out"),
-        ItemFate::Moved => ("blocked", "Taken over"),
     }
 }

@@ -78,19 +78,24 @@ impl<'a> Agreements<'a> {
 
     /// Every item with an agreement, standing or held, by key.
     pub async fn agreed_items(&self) -> Result<Vec<Item>> {
+        Ok(self.agreed_terms().await?.into_iter().map(|terms| terms.item).collect())
+    }
+
+    /// One for each of those.
+    pub async fn agreed_terms(&self) -> Result<Vec<Terms>> {
         let mut paths: Vec<String> = self.standing_keys().await?.iter().map(|key| self.standing_path(key)).collect();
         for work in self.holders().await? {
             paths.extend(self.keys_held_by(&work).await?.iter().map(|key| self.held_path(&work, key)));
         }
-        let mut items = Vec::new();
+        let mut all = Vec::new();
         for path in paths {
             // A damaged agreement starts nothing, and must not stand in the way of withdrawing another.
             let agreement = store::read_content::<Agreement>(self.machine, &path).await.ok().flatten();
-            items.extend(agreement.map(|agreement| agreement.terms.item));
+            all.extend(agreement.map(|agreement| agreement.terms));
         }
-        items.sort_by(|a, b| a.key.cmp(&b.key));
-        items.dedup_by(|a, b| a.key == b.key);
-        Ok(items)
+        all.sort_by(|a, b| a.item.key.cmp(&b.item.key));
+        all.dedup_by(|a, b| a.item.key == b.item.key);
+        Ok(all)
     }
 
     /// The runs and nights that hold an agreement.

@@ -9,10 +9,11 @@ use crate::system::git::{Git, Patch};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::work::branches::lineage::{self, HoldReasons, Lineage};
-use crate::work::branches::{self, BranchFate, DeliveredBranch};
+use crate::work::branches::order::{self, Stacked};
+use crate::work::branches::{self, BranchFate, DeliveredBranch, aside};
 use crate::work::run::RunSummary;
 use crate::work::run::change::ChangeSummary;
-use crate::work::run::report::{ItemReport, Standing};
+use crate::work::run::report::{ItemReport, Standing, resolved_conflict};
 
 /// What has become of a repository's delivered branches, read once for any number of items.
 pub struct Deliveries<'a> {
@@ -21,6 +22,7 @@ pub struct Deliveries<'a> {
     fates: Vec<(DeliveredBranch, BranchFate)>,
     hold_reasons: HoldReasons,
     lineages: Vec<Lineage>,
+    stack: Vec<Stacked>,
 }
 
 impl<'a> Deliveries<'a> {
@@ -28,7 +30,9 @@ impl<'a> Deliveries<'a> {
         let fates = branches::fates(machine, repository).await?;
         let hold_reasons = lineage::hold_reasons(machine, repository, &fates).await?;
         let lineages = lineage::all(machine, repository).await?;
-        Ok(Self { machine, repository, fates, hold_reasons, lineages })
+        // A base that is gone leaves the order unknown, and must not hide the rest.
+        let stack = order::waiting(machine, repository, &fates).await.unwrap_or_default();
+        Ok(Self { machine, repository, fates, hold_reasons, lineages, stack })
     }
 
     /// The items of these runs, and every other that waits for a merge. Those to merge come first, each after what it
@@ -83,6 +87,7 @@ impl<'a> Deliveries<'a> {
         let machine = self.machine;
         let mut item = ItemReport::of(&run.summary);
         self.add_standing(&mut item, run);
+        self.add_rejection(&mut item).await?;
         if let Some(delivered) = self.waiting().find(|own| own.run == item.run) {
             self.follow_branch(&mut item, delivered).await?;
         }
@@ -146,6 +151,22 @@ impl<'a> Deliveries<'a> {
         }
     }
 
+    /// It also covers work that was never delivered, and an attempt that a later one has followed.
+    async fn add_rejection(&self, item: &mut ItemReport) -> Result<()> {
+        if item.key.is_empty() || matches!(item.standing, Standing::ToMerge | Standing::Running) {
+            return Ok(());
+        }
+        let attempts = aside::all(self.machine, self.repository, &item.key).await?;
+        let Some(place) = attempts.iter().rposition(|attempt| attempt.run == item.run) else { return Ok(()) };
+        item.standing = Standing::Rejected;
+        item.cause = match one_line(&attempts[place].reason) {
+            reason if reason.is_empty() => "you gave no reason".into(),
+            reason => reason,
+        };
+        item.way_on = (place + 1 == attempts.len()).then(|| format!("thirdshift restore {}", item.key));
+        Ok(())
+    }
+
     /// A restack or a person may have moved or renamed the branch since its run.
     async fn follow_branch(&self, item: &mut ItemReport, delivered: &DeliveredBranch) -> Result<()> {
         let git = self.git();
@@ -157,18 +178,16 @@ impl<'a> Deliveries<'a> {
             item.flags.push(resolved_conflict(&delivered.resolved));
         }
         if delivered.seen.moved_to.is_some() {
+            item.is_changed = true;
             item.flags.push(branches::CHANGED.into());
             // They may have rebased it, and the base's new commits are no part of the item.
             if let Ok(Some(base)) = git.merge_base(delivered.tip(), &[&delivered.base, &delivered.into]).await {
                 item.base = Some(base.into());
             }
         }
-        if self.waiting().nth(1).is_some() {
-            let ground = delivered.ground.as_ref().unwrap_or(&delivered.into);
-            let beneath = lineage::beneath(git, &self.lineages, delivered, ground).await.unwrap_or_default();
-            let unmerged = beneath.iter().filter(|(other, _)| self.waiting().any(|own| own.key == other.key));
-            item.on_top_of = unmerged.map(|(other, _)| other.title.clone()).collect();
-        }
+        let own = self.stack.iter().find(|stacked| stacked.delivered.key == delivered.key);
+        let beneath = self.waiting().filter(|other| own.is_some_and(|own| own.beneath.contains(&other.key)));
+        item.on_top_of = beneath.map(|other| other.title.clone()).collect();
         Ok(())
     }
 
@@ -179,11 +198,6 @@ impl<'a> Deliveries<'a> {
     fn git(&self) -> Git<'a> {
         Git::new(self.machine, &self.repository.root)
     }
-}
-
-fn resolved_conflict(files: &[String]) -> String {
-    let files = crate::base::text::first_few(files.iter().cloned()).join(", ");
-    format!("An agent resolved its conflict in {files}, and that was checked and reviewed")
 }
 
 /// Each item comes with all that is beneath it in `on_top_of`, and leaves with only what is directly beneath it.

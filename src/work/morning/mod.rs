@@ -1,22 +1,25 @@
 //! The morning report: nights, runs and shifts, gathered once for text, Markdown, JSON, HTML and the dashboard.
 
 pub mod acts;
+mod answers;
 mod decisions;
 mod greeting;
 mod items;
 mod runs;
+mod text;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+pub use self::answers::{Answer, Answered, answer, limits_of_answers};
 pub use self::decisions::decide;
 pub use self::greeting::greeting;
 use self::items::Deliveries;
 pub use self::items::{diff, screenshot, transcript};
 pub use self::runs::Reported;
 use self::runs::{NIGHT, reported};
+pub use self::text::BACK;
 use crate::base::failure::Result;
-use crate::base::outline::Outline;
 use crate::base::paths;
 use crate::engine::workflow::{Folder, Liveness};
 use crate::rules::shift::report::ShiftReport;
@@ -24,12 +27,14 @@ use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
 pub use crate::work::run::report::{ItemQuestion, ItemReport, Standing};
+pub use crate::work::run::summary::Route;
 use crate::work::shift::{Store, overview};
 use crate::work::{branches, night};
 
 pub struct Report {
     /// The name of the project's folder.
     pub project: String,
+    pub repository: Option<Repository>,
     /// Those to merge first, in merge order. Then those that need the person, and then the rest.
     pub items: Vec<ItemReport>,
     pub nights: Vec<night::Report>,
@@ -44,7 +49,14 @@ impl Report {
         let shifts = overview::past(&Store::open(context.machine.clone()).await?, since).await?;
         let Some(repository) = Repository::find(machine, &context.dir).await? else {
             let project = paths::file_name(&context.dir).into();
-            return Ok(Self { project, items: Vec::new(), nights: Vec::new(), runs: Vec::new(), shifts });
+            return Ok(Self {
+                project,
+                repository: None,
+                items: Vec::new(),
+                nights: Vec::new(),
+                runs: Vec::new(),
+                shifts,
+            });
         };
         let mut runs = reported(machine, &context.dir, since).await?;
         let nights = nights(machine, &repository, since, &runs).await?;
@@ -53,15 +65,21 @@ impl Report {
         let merge_order: Vec<&str> = to_merge.map(|entry| entry.key.as_str()).collect();
         let items = deliveries.items(&runs, &merge_order).await?;
         runs.iter_mut().for_each(|run| qualify(&deliveries, run));
-        Ok(Self { project: paths::file_name(&repository.root).into(), items, nights, runs, shifts })
+        let project = paths::file_name(&repository.root).into();
+        Ok(Self { project, repository: Some(repository), items, nights, runs, shifts })
     }
 
-    pub fn outline(&self, machine: &dyn Machine) -> Outline {
-        let mut outline = Outline::default();
-        self.nights.iter().for_each(|night| night.outline(&mut outline, machine));
-        self.runs.iter().for_each(|run| run.outline(&mut outline, machine));
-        self.shifts.iter().for_each(|shift| shift.outline(&mut outline, machine.now(), &machine.time_zone()));
-        outline
+    /// For a form that is made to be passed on. Shifts belong to the user, and those of other projects are private.
+    pub async fn leave_out_other_projects(&mut self, context: &Context) {
+        let git_dir = self.repository.as_ref().map(|repository| &repository.common_dir);
+        for shift in std::mem::take(&mut self.shifts) {
+            let Some(project) = &shift.project else { continue };
+            let is_ours = match Repository::find(&*context.machine, project).await {
+                Ok(Some(repository)) => Some(&repository.common_dir) == git_dir,
+                _ => *project == context.dir,
+            };
+            self.shifts.extend(is_ours.then_some(shift));
+        }
     }
 
     pub fn to_json(&self) -> Value {

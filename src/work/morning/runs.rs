@@ -4,7 +4,6 @@ use futures_util::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::base::failure::Result;
-use crate::base::outline::Outline;
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness, State};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -63,17 +62,6 @@ impl Reported {
         summary.outcome.take_if(|_| standing != Liveness::Ended);
         summary.spent = state.spent;
         Ok(Self { folder, state, standing, summary })
-    }
-
-    pub fn outline(&self, outline: &mut Outline, machine: &dyn Machine) {
-        self.summary.outline(outline);
-        match (&self.summary.outcome, self.standing) {
-            (Some(_), _) => {}
-            (None, Liveness::Running) => outline.fact("Now", &self.state.doing(machine)),
-            (None, _) => {
-                outline.fact("It was cut short. To go on", &format!("thirdshift run --resume {}", self.state.id))
-            }
-        }
     }
 
     pub fn to_json(&self) -> serde_json::Value {

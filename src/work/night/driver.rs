@@ -53,7 +53,8 @@ pub async fn carry(run: &Run) -> Result<Ending> {
         }
     }
     summary.refresh(machine, &repository).await?;
-    if summary.is_proved {
+    // Past its end it only sums up, which makes the night no longer.
+    if summary.is_proved && machine.now() < summary.end {
         summary.pass_time(machine.now(), |_| Some(Cause::Stopped));
     }
     summary.notes.clear();

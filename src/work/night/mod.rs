@@ -28,7 +28,7 @@ pub use self::choice::{Choice, MOST_ITEMS, Pick};
 pub use self::driver::carry;
 pub use self::forecast::Forecast;
 pub use self::past::Past;
-pub use self::report::{ACCOUNTS, Report};
+pub use self::report::Report;
 pub use self::stacking::{Conflict, Trial};
 pub use self::summary::{Branch, Entry, ItemFate, NightSummary, Span};
 

@@ -18,6 +18,10 @@ impl NightSummary {
             if let Some(run) = &entry.run
                 && let Ok(Some(summary)) = run::RunSummary::load(machine, &Folder::of(repository, run)).await
             {
+                if summary.spent != entry.spent && entry.has_left_the_night(machine, repository).await {
+                    entry.spent_since.usd += (summary.spent.usd - entry.spent.usd).max(0.0);
+                    entry.spent_since.unpriced += summary.spent.unpriced.saturating_sub(entry.spent.unpriced);
+                }
                 entry.take_in(&summary);
             }
             match fates
@@ -104,6 +108,13 @@ impl NightSummary {
 }
 
 impl Entry {
+    /// Whether its run was last taken up by someone other than this night.
+    async fn has_left_the_night(&self, machine: &dyn Machine, repository: &Repository) -> bool {
+        let Some(run) = &self.run else { return false };
+        let state = Folder::of(repository, run).state(machine).await;
+        self.fate == ItemFate::Moved || state.is_ok_and(|state| state.parent.is_none())
+    }
+
     /// Whether its run has made a branch, and a person has deleted that.
     pub(super) async fn is_discarded(&self, machine: &dyn Machine, repository: &Repository) -> Result<bool> {
         let (Some(run), Some(Branch { name, .. })) = (&self.run, &self.branch) else { return Ok(false) };

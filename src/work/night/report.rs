@@ -7,21 +7,19 @@ use serde_json::{Value, json};
 
 use super::stacking::RESOLVE;
 use super::{Branch, Conflict, Entry, ItemFate, NightSummary, Trial};
-use crate::base::end_time;
 use crate::base::failure::{Exit, Result};
 use crate::base::outline::Outline;
 use crate::base::text::first_few;
 use crate::base::text::{self, count};
-use crate::engine::workflow::{Kind, Listing, Liveness, State};
+use crate::base::{end_time, excerpt};
+use crate::engine::workflow::{Ended, Kind, Listing, Liveness, State};
 use crate::rules::night::Cause;
 use crate::rules::spent::Spent;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::work::branches::CHANGED;
-use crate::work::run::summary::describe_flakes;
+use crate::work::run::report::{ItemQuestion, ItemReport, ProofReport, Standing, resolved_conflict, to_do};
+use crate::work::run::summary::{Route, describe_flakes};
 
-/// The label of the list of each item's time and money.
-pub const ACCOUNTS: &str = "Time and money";
 pub(super) const STOPPED: &str = "It was stopped";
 const WAITS: [Cause; 9] = [
     Cause::Quota,
@@ -61,18 +59,28 @@ impl Report {
         Ok(reports)
     }
 
-    pub fn outline(&self, out: &mut Outline, machine: &dyn Machine) {
+    pub fn is_over(&self) -> bool {
+        let was_stopped = |ended: &Ended| matches!(ended.exit, Exit::Interrupted | Exit::Terminated);
+        self.state.ended.as_ref().is_some_and(|ended| !was_stopped(ended))
+    }
+
+    pub fn outline_heading(&self, out: &mut Outline, machine: &dyn Machine) {
+        let caveat = self.caveat(machine);
+        self.summary.outline_heading(out, caveat.as_deref(), machine.now(), &machine.time_zone());
+    }
+
+    /// That the night is still going on, died or never started.
+    fn caveat(&self, machine: &dyn Machine) -> Option<String> {
         let Self { summary, state, standing } = self;
-        let standing = match (standing, &state.ended) {
+        let more_time = if summary.end <= machine.now() { " --for 2h" } else { "" };
+        let cut_short = |how: &str| format!("{how}. To go on: `thirdshift night --resume {}{more_time}`", state.id);
+        match (standing, &state.ended) {
             (Liveness::Running, _) => Some(format!("It is still going on: {}.", state.doing(machine))),
-            (Liveness::Crashed, _) => Some(cut_short("Its process died", state)),
+            (Liveness::Crashed, _) => Some(cut_short("Its process died")),
             (_, Some(ended)) if !summary.is_proved => Some(format!("It did not start. {}", ended.summary)),
-            (_, Some(ended)) if matches!(ended.exit, Exit::Interrupted | Exit::Terminated) => {
-                Some(cut_short(STOPPED, state))
-            }
+            _ if !self.is_over() => Some(cut_short(STOPPED)),
             _ => None,
-        };
-        summary.outline(out, state, standing.as_deref(), machine.now(), &machine.time_zone());
+        }
     }
 
     pub fn to_json(&self) -> Value {
@@ -135,75 +143,102 @@ impl NightSummary {
         all
     }
 
-    /// `standing` says that the night is still going on, or died.
-    pub fn outline(&self, out: &mut Outline, state: &State, standing: Option<&str>, now: Timestamp, zone: &TimeZone) {
-        out.heading(&format!("The night from {}: {}", end_time::moment(self.begun, now, zone), self.headline()));
-        standing.into_iter().for_each(|standing| out.line(standing));
+    /// What the night prints at its end: the report without the items' details. `caveat` says that it was stopped.
+    pub fn outline(&self, out: &mut Outline, state: &State, caveat: Option<&str>, now: Timestamp, zone: &TimeZone) {
+        self.outline_heading(out, caveat, now, zone);
         self.merging(out);
-        self.evidence(out);
-        let explained = |entry: &Entry| {
-            let branch = entry.branch.as_ref().map(|branch| format!(" ({})", branch.name)).unwrap_or_default();
-            format!("{}{branch}{}{}", entry.title, if entry.why.is_empty() { "" } else { ": " }, entry.why)
-        };
-        let parked = |entry: &Entry| match &entry.way_on {
-            Some(command) => format!("{} To go on: {command}", explained(entry)),
-            None => explained(entry),
-        };
-        out.list("Failed, and left for the next night", self.failed().map(explained));
-        out.list("Parked", self.with(ItemFate::Parked).map(parked));
-        let decisions = self.items.iter().flat_map(|entry| entry.decisions.iter().map(move |text| (entry, text)));
-        out.list("For you to decide", decisions.map(|(entry, text)| format!("{}: {text}", entry.title)));
-        let unfinished = if standing.is_some() { "Unfinished" } else { "Unfinished, for the next night" };
-        out.list(unfinished, self.with(ItemFate::Unfinished).map(explained));
-        out.list("Not started", first_few(self.with(ItemFate::Waiting).map(explained)));
-        out.list("Left out", first_few(self.with(ItemFate::Held).map(explained)));
+        self.outline_stopped(out, caveat.is_none());
+        to_do::questions(out, &(0..self.items.len()).map(|id| self.item_report(id)).collect::<Vec<_>>());
+        self.outline_rest(out);
+        if self.items.iter().any(Entry::has_worked) {
+            out.fact("Each item with its proof", "`thirdshift report`");
+        }
+        self.outline_accounts(out, state, zone);
+        out.mark_code();
+    }
+
+    fn outline_heading(&self, out: &mut Outline, caveat: Option<&str>, now: Timestamp, zone: &TimeZone) {
+        let begun = end_time::moment(self.begun, now, zone);
+        out.heading(&format!("The night from {begun} {}: {}", end_time::zone_name(self.begun, zone), self.headline()));
+        caveat.into_iter().for_each(|caveat| out.line(caveat));
+    }
+
+    /// The items that were begun and have nothing to merge.
+    pub fn outline_stopped(&self, out: &mut Outline, is_over: bool) {
+        let parked = |entry: &Entry| to_do::why_stopped(&entry.title, &entry.why, entry.way_on.as_deref());
+        out.list(Standing::Parked.label(), self.with(ItemFate::Parked).map(parked));
+        out.list("Failed, and left for the next night", self.failed().map(Entry::explained));
+        let unfinished = if is_over { "Unfinished, for the next night" } else { Standing::Unfinished.label() };
+        out.list(unfinished, self.with(ItemFate::Unfinished).map(Entry::explained));
+    }
+
+    /// What asks for nothing.
+    pub fn outline_rest(&self, out: &mut Outline) {
+        out.list(Standing::NotStarted.label(), first_few(self.with(ItemFate::Waiting).map(Entry::explained)));
+        out.list(Standing::LeftOut.label(), first_few(self.with(ItemFate::Held).map(Entry::explained)));
         out.list("Notes", self.notes.iter().cloned());
         out.list("Repaired", self.repairs.iter().cloned());
-        self.accounts(out, state, zone);
     }
 
     pub fn to_merge(&self) -> impl Iterator<Item = &Entry> {
         self.merge_order().into_iter().map(|id| &self.items[id])
     }
 
+    /// What to merge, how that went when it was tried, and the commands.
     pub fn merging(&self, out: &mut Outline) {
-        let step = |(id, place): (usize, usize)| {
-            let entry = &self.items[id];
-            let under = self.titles(self.beneath(id).iter().filter(|other| self.items[**other].awaits_merge()));
-            let under = if under.is_empty() { under } else { format!(", on top of {under}") };
-            let Branch { name, url, is_changed, resolved, .. } = entry.branch.clone().unwrap_or_default();
-            let resolved = match first_few(resolved.into_iter()).join(", ") {
-                files if files.is_empty() => files,
-                files => format!(". An agent resolved its conflict in {files}, and that was checked and reviewed"),
-            };
-            let changed = if is_changed { format!(". {CHANGED}") } else { String::new() };
-            format!("{place}. {}: {}{under}{resolved}{changed}", url.unwrap_or(name), entry.title)
+        let items: Vec<ItemReport> = self.merge_order().into_iter().map(|id| self.item_report(id)).collect();
+        to_do::merges(out, &items);
+        self.outline_trial(out);
+        to_do::commands(out, &items);
+        out.mark_code();
+    }
+
+    /// As much of it as the night itself knows.
+    fn item_report(&self, id: usize) -> ItemReport {
+        let entry = &self.items[id];
+        let Branch { url, is_changed, resolved, .. } = entry.branch.clone().unwrap_or_default();
+        let beneath = self.beneath(id).into_iter().map(|other| &self.items[other]);
+        let question = |text: &String| ItemQuestion {
+            id: String::new(),
+            text: text.clone(),
+            detail: String::new(),
+            recommended: Route::Track,
+            is_lesson: false,
         };
-        out.list(
-            &format!("Merge into {}, in this order", self.base.name),
-            self.merge_order().into_iter().zip(1..).map(step),
-        );
-        let branches = || self.to_merge().filter_map(|entry| entry.branch.as_ref());
-        let has_local = branches().any(|it| it.url.is_none());
-        let has_pulls = branches().any(|it| it.url.is_some());
-        match &self.trial {
-            None if has_local => out.line(
-                "These have not been tried together. Once the night is over, `thirdshift night --restack` does that.",
-            ),
-            Some(trial) if has_local || has_pulls => {
-                self.trial(out, trial, if has_pulls { "Tried together" } else { "Or merge once" });
-            }
-            _ => {}
-        }
-        let ship = format!("{}`thirdshift ship --merged`", if has_pulls { "pull, then " } else { "" });
-        let restack = has_local.then(|| "for what is left, `thirdshift night --restack`".to_owned());
-        let steps: Vec<String> = branches().any(|it| it.is_entry).then_some(ship).into_iter().chain(restack).collect();
-        if !steps.is_empty() {
-            out.fact("After merging", &steps.join(", and "));
+        ItemReport {
+            key: entry.key.clone(),
+            title: entry.title.clone(),
+            standing: entry.standing(),
+            into: self.base.name.clone(),
+            on_top_of: beneath.filter(|other| other.awaits_merge()).map(|other| other.title.clone()).collect(),
+            proof: entry.proven.map(|proven| ProofReport { proven, why: String::new(), tests: Vec::new() }),
+            flags: Vec::from_iter((!resolved.is_empty()).then(|| resolved_conflict(&resolved))),
+            questions: entry.decisions.iter().map(question).collect(),
+            unchecked: entry.unchecked.clone(),
+            url,
+            is_changed,
+            ..ItemReport::default()
         }
     }
 
-    fn trial(&self, out: &mut Outline, trial: &Trial, label: &str) {
+    pub fn outline_trial(&self, out: &mut Outline) {
+        let mut branches = self.to_merge().filter_map(|entry| entry.branch.as_ref());
+        match &self.trial {
+            Some(trial) if branches.next().is_some() => self.trial(out, trial),
+            None if branches.any(|branch| branch.url.is_none()) => out.line(
+                "These have not been tried together. Once the night is over, `thirdshift night --restack` does that.",
+            ),
+            _ => {}
+        }
+        let mut flaky: BTreeSet<String> = self.items.iter().flat_map(|entry| entry.flaky.clone()).collect();
+        flaky.extend(self.trial.iter().flat_map(|trial| trial.verdict.flaky_names()));
+        if !flaky.is_empty() {
+            out.fact("Flaky", &describe_flakes(&flaky));
+        }
+    }
+
+    fn trial(&self, out: &mut Outline, trial: &Trial) {
+        let label = "Tried together";
         let sides = |conflict: &Conflict| {
             let Conflict { item, files, with, .. } = conflict;
             let with = if with.is_empty() { self.base.name.clone() } else { self.titles(with.iter()) };
@@ -237,35 +272,33 @@ impl NightSummary {
             "" => out.fact(label, &format!("{holds}, and passes the checks.")),
             log => {
                 let names = verdict.red_names();
-                let log = text::tail(log, 400);
-                out.fact("Red when merged", &format!("{holds}, and {names} failed there. {log}"));
+                out.fact("Red when merged", &format!("{holds}, and {names} failed there."));
+                out.output("Its output", &excerpt::failure(log));
             }
         }
     }
 
-    fn evidence(&self, out: &mut Outline) {
-        for (label, proven) in [("Proven", true), ("Not proven", false)] {
-            let alike = self.to_merge().filter(|entry| entry.proven == Some(proven));
-            let titles = first_few(alike.map(|entry| entry.title.clone()));
-            if !titles.is_empty() {
-                out.fact(label, &titles.join(", "));
-            }
-        }
-        let mut flaky: BTreeSet<String> = self.items.iter().flat_map(|entry| entry.flaky.clone()).collect();
-        flaky.extend(self.trial.iter().flat_map(|trial| trial.verdict.flaky_names()));
-        if !flaky.is_empty() {
-            out.fact("Flaky", &describe_flakes(&flaky));
-        }
-    }
-
-    fn accounts(&self, out: &mut Outline, state: &State, zone: &TimeZone) {
+    pub fn outline_spending(&self, out: &mut Outline, state: &State, zone: &TimeZone) {
         let from = end_time::clock(self.begun, zone);
         let to = end_time::clock(self.through, zone);
+        let zone = end_time::zone_name(self.through, zone);
         let calls = count(state.spent.calls as usize, "call");
         let jobs = count(self.jobs, "job");
-        let cost = state.spent.cost();
-        let limit = state.budget.usd;
-        out.fact("Spent", &format!("{cost} of ${limit:.2}, {calls}, from {from} to {to} at {jobs}"));
+        let cost = state.spent.cost_against(state.budget.usd);
+        out.fact("Spent", &format!("{cost}, {calls}, from {from} to {to} {zone} at {jobs}{}", self.spending_since()));
+    }
+
+    /// `; $1.20 more on its items since`, or nothing.
+    pub fn spending_since(&self) -> String {
+        let own = self.items.iter().filter(|entry| entry.has_worked());
+        match own.map(|entry| entry.spent_since.usd).sum::<f64>() {
+            usd if usd > 0.0 => format!("; ${usd:.2} more on its items since"),
+            _ => String::new(),
+        }
+    }
+
+    pub fn outline_accounts(&self, out: &mut Outline, state: &State, zone: &TimeZone) {
+        self.outline_spending(out, state, zone);
         let account = |entry: &Entry| {
             let cost = entry.cost();
             let waits = WAITS.iter().map(|cause| (entry.time(*cause), cause)).filter(|(time, _)| time.as_secs() > 0);
@@ -275,7 +308,7 @@ impl NightSummary {
             format!("{}: {cost}, {} of work{waits}", entry.title, text::span(entry.time(Cause::Working)))
         };
         let worked = self.items.iter().filter(|entry| entry.has_worked());
-        out.list(ACCOUNTS, worked.map(account));
+        out.list("By item", worked.map(account));
     }
 
     pub(super) fn titles<'a>(&self, ids: impl Iterator<Item = &'a usize>) -> String {
@@ -287,9 +320,26 @@ impl Entry {
     /// In this night alone.
     pub fn cost(&self) -> String {
         let all = self.spent;
-        let earlier = self.spent_earlier;
-        let unpriced = all.unpriced.saturating_sub(earlier.unpriced);
-        Spent { usd: (all.usd - earlier.usd).max(0.0), unpriced, ..all }.cost()
+        let usd = all.usd - self.spent_earlier.usd - self.spent_since.usd;
+        let unpriced = all.unpriced.saturating_sub(self.spent_earlier.unpriced + self.spent_since.unpriced);
+        Spent { usd: usd.max(0.0), unpriced, ..all }.cost()
+    }
+
+    pub fn standing(&self) -> Standing {
+        match self.fate {
+            ItemFate::Delivered | ItemFate::Earlier => Standing::ToMerge,
+            ItemFate::Merged => Standing::Merged,
+            ItemFate::Parked => Standing::Parked,
+            ItemFate::Unfinished => Standing::Unfinished,
+            ItemFate::Waiting => Standing::NotStarted,
+            ItemFate::Held => Standing::LeftOut,
+            ItemFate::Moved => Standing::Replaced,
+        }
+    }
+
+    fn explained(&self) -> String {
+        let branch = self.branch.as_ref().map(|branch| format!(" ({})", branch.name)).unwrap_or_default();
+        format!("{}{branch}{}{}", self.title, if self.why.is_empty() { "" } else { ": " }, self.why)
     }
 
     pub fn time(&self, cause: Cause) -> SignedDuration {
@@ -298,5 +348,5 @@ impl Entry {
 }
 
 pub(super) fn cut_short(how: &str, night: &State) -> String {
-    format!("{how}. To go on: thirdshift night --resume {}", night.id)
+    format!("{how}. To go on: `thirdshift night --resume {}`", night.id)
 }

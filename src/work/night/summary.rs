@@ -69,6 +69,9 @@ pub struct Entry {
     pub spent: Spent,
     /// What its run had spent before this night.
     pub spent_earlier: Spent,
+    /// What its run has spent outside this night since, resumed alone or by a later night.
+    #[serde(default)]
+    pub spent_since: Spent,
     /// What its run left for a person to decide.
     pub decisions: Vec<String>,
     /// Whether its test fails without its change and passes with it. `None` if no proof was tried.
@@ -77,6 +80,9 @@ pub struct Entry {
     /// The checks that failed in its run, and then passed on the same files.
     #[serde(default)]
     pub flaky: BTreeSet<String>,
+    /// The changed source files that no check covers.
+    #[serde(default)]
+    pub unchecked: Vec<String>,
     /// Its timeline, with no gap from the night's start to the item's end.
     pub spans: Vec<Span>,
 }
@@ -222,9 +228,11 @@ impl Entry {
             way_on: None,
             spent: Spent::default(),
             spent_earlier: Spent::default(),
+            spent_since: Spent::default(),
             decisions: Vec::new(),
             proven: None,
             flaky: BTreeSet::new(),
+            unchecked: Vec::new(),
             spans: Vec::new(),
         }
     }
@@ -272,6 +280,7 @@ impl Entry {
         (self.spent, self.way_on) = (run.spent, run.way_on());
         self.proven = run.proof.as_ref().map(|proof| proof.proven);
         self.flaky = run.flaky.clone();
+        self.unchecked = run.unchecked.clone();
     }
 
     pub fn estimate(&self, experience: &Experience) -> Effort {

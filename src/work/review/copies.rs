@@ -9,8 +9,8 @@ use crate::base::failure::{Reason, Result};
 use crate::base::text::section;
 use crate::engine::agents::{Request, Tools};
 use crate::engine::sandbox::{Enclosure, Grounds};
-use crate::engine::workflow::Run;
-use crate::engine::worktree::{Site, Worktree, folders};
+use crate::engine::workflow::{Run, screenshots};
+use crate::engine::worktree::{SCRATCH, Site, Worktree, folders};
 use crate::rules::checks::Routine;
 use crate::rules::review::{Attempt, Reproduction, prompts};
 use crate::system::git::{CommitId, Git};
@@ -129,6 +129,14 @@ impl Desk<'_> {
         let output = copy.run.shell(&copy.enclosure, &copy.dir, &reproduction.command, COMMAND_LIMIT).await?;
         let code = output.code.filter(|_| !output.timed_out);
         Ok(reproduction.judge(code, &format!("{}\n{}", output.stdout, output.stderr)))
+    }
+
+    /// Keeps what a reader has left for the person. The review stands without it.
+    pub async fn keep_screenshots(&self, version: &str) {
+        if let Some(copy) = &*self.worktree {
+            let within = format!("{SCRATCH}/screenshots");
+            let _ = screenshots::take(copy.run.machine(), copy.run.folder(), &copy.dir, &within, version).await;
+        }
     }
 
     /// A whole path into this copy, from its top.

@@ -224,7 +224,11 @@ impl Driver<'_> {
             request = desk.seat(request, &self.review.version).await?;
             request.prompt += &section("The project's checks", &self.brief.commands.join("\n"));
         }
-        self.run.ask(key, &request, validate).await
+        let reply = self.run.ask(key, &request, validate).await;
+        if let Some(desk) = desk {
+            desk.keep_screenshots(&self.review.version).await;
+        }
+        reply
     }
 
     /// Reviewers also give whole paths, in the platform's form.

@@ -7,13 +7,14 @@ use super::branch::ItemBranch;
 use super::builder::{Blocked, Builder, Work};
 use super::setting::Setting;
 use super::summary::Route;
+use crate::base::excerpt;
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::text::{count, section, tail};
+use crate::base::text::{count, section};
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::Run;
 
 /// How much of a log the person is shown.
-const LOG_BYTES: usize = 1500;
+const LOG_BYTES: usize = 3000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Checker<'a> {
@@ -39,6 +40,7 @@ impl<'a> Checker<'a> {
             setting.progress.note_flakes(&results);
             setting.progress.update(|summary| {
                 summary.checks = results.runs.clone();
+                summary.unchecked = results.unchecked.clone();
                 summary.checked = Some(results.head.clone());
             });
             if results.red.is_empty() {
@@ -68,9 +70,9 @@ impl<'a> Checker<'a> {
     }
 
     fn give_up(self, results: &CheckResults, reds: usize) -> Failure {
-        let log = tail(results.red.trim_end(), LOG_BYTES);
+        let log = &excerpt::keep(results.red.trim_end(), LOG_BYTES);
         let text = format!("The work leaves {} red", results.red_names());
-        self.builder.setting.progress.defer(FollowUp::new("checks", &text, log, Route::FixNow));
+        self.builder.setting.progress.defer(FollowUp::new("checks", &text, &excerpt::failure(log), Route::FixNow));
         Failure::new(Reason::ChecksStayRed, format!("{text}, after {} (--max-red).\n{log}", count(reds, "red run")))
     }
 

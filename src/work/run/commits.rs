@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 
 use super::branch::ItemBranch;
+use super::change::RECORD_SUBJECT;
 use super::history::{History, Place};
 use super::setting::Setting;
 use crate::base::failure::{Failure, Result};
@@ -59,7 +60,7 @@ impl<'a> Committer<'a> {
         }
         let text = record.to_markdown();
         Record::parse_clean(&path, &text)?;
-        self.put_file(&path, Some(&text), &format!("Record the decisions for {}", job.title()), place).await
+        self.put_file(&path, Some(&text), &format!("{RECORD_SUBJECT} {}", job.title()), place).await
     }
 
     /// Our own plan is never in a commit. One that the person committed leaves with the work that it planned.

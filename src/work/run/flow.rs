@@ -7,7 +7,6 @@ use futures_util::FutureExt;
 use futures_util::future::select;
 
 use super::branch::ItemBranch;
-use super::change::ChangeSummary;
 use super::extensions::{Deliverer, Extensions};
 use super::pass::{FINISHED, Pass};
 use super::progress::Progress;
@@ -60,14 +59,11 @@ pub async fn carry_with(run: &Run, job: &RunJob, extensions: Extensions) -> Resu
 
     let attend = deliverer.attend(run).then(|()| std::future::pending());
     let (outcome, _) = select(Box::pin(work(&setting, &licence)), attend).await.factor_first();
+    setting.note_change().await;
     let mut summary = setting.progress.summary();
     summary.outcome = Some(Terminal { limit: limit_reached(run, &outcome), ..Terminal::of(&outcome) });
-    summary.defer_denials(&run.calls());
+    summary.defer_denials(&run.calls(), run.state().host);
     summary.defer_refusals(&run.refusals().await?);
-    if let Some(head) = &summary.head {
-        // The report reads git itself where this is missing.
-        summary.change = ChangeSummary::read(setting.git(), &job.base().commit, head).await.ok();
-    }
     if let Err(failure) = deliverer.conclude(run, job, &mut summary).await {
         summary.note(failure.to_string());
     }

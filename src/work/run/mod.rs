@@ -17,6 +17,7 @@ mod checking;
 mod code_review;
 mod commits;
 pub mod delivery;
+mod denials;
 pub mod design;
 mod documents;
 pub mod extensions;

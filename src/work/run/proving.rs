@@ -10,8 +10,8 @@ use super::flags;
 use super::pass::Pass;
 use super::setting::Setting;
 use crate::base::failure::{Reason, Result};
-use crate::base::paths;
-use crate::base::text::{section, sha256, tail};
+use crate::base::text::{section, sha256};
+use crate::base::{excerpt, paths};
 use crate::engine::checks::{self, CheckResults, Inspection};
 use crate::engine::workflow::Run;
 use crate::engine::worktree::{Worktree, is_manifest};
@@ -24,8 +24,8 @@ use crate::system::files;
 use crate::system::git::{Change, ChangeKind, Mode};
 use crate::system::process::Output;
 
-/// How much of each of a test's streams is kept: its end.
-const OUTPUT_BYTES: usize = 1500;
+/// How much of each of a test's streams is kept: its faults and its end.
+const OUTPUT_BYTES: usize = 3000;
 /// A shell's exit codes for a command that it cannot start.
 const CANNOT_START: [i32; 2] = [126, 127];
 /// The key of the builder that a test goes back to.
@@ -340,8 +340,8 @@ fn judge(output: &Output) -> TestRun {
         Some(code) => (TestResult::Failed, format!("It exited with {code}.")),
         None => (TestResult::DidNotRun, "A signal ended it.".into()),
     };
-    let parts = [tail(&output.stdout, OUTPUT_BYTES).trim(), tail(&output.stderr, OUTPUT_BYTES).trim(), &ending];
-    let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    let parts = [excerpt::keep(&output.stdout, OUTPUT_BYTES), excerpt::keep(&output.stderr, OUTPUT_BYTES), ending];
+    let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     TestRun { result, output: parts.join("\n") }
 }
 

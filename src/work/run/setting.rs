@@ -1,5 +1,6 @@
 //! What every part of a run works within.
 
+use super::change::ChangeSummary;
 use super::extensions::Extensions;
 use super::progress::Progress;
 use super::{Orders, RunJob};
@@ -32,6 +33,15 @@ impl Setting<'_> {
     }
 
     /// In the user's checkout: for refs only.
+    /// Puts what the branch changes into the summary. Where that fails, the report asks git itself.
+    pub async fn note_change(&self) {
+        let summary = self.progress.summary();
+        if let Some(head) = summary.head.filter(|head| summary.change.is_none_or(|known| known.head != *head)) {
+            let change = ChangeSummary::read(self.git(), &self.job.base().commit, &head).await.ok();
+            self.progress.update(|summary| summary.change = change);
+        }
+    }
+
     pub fn git(&self) -> Git<'_> {
         Git::new(self.run.machine(), &self.repository.root)
     }

@@ -108,7 +108,9 @@ impl<'a> Stages<'a> {
         design::lay_out_frames(self.setting.job, self.worktree).await?;
 
         let (first, why) = run.step("start", async |_| branch.first_stage(self.worktree).await).await?;
-        progress.note(format!("It started at {}: {why}.", first.name()));
+        if first > Stage::Build {
+            progress.note(format!("It started at {}: {why}.", first.name()));
+        }
         run.update(|state| state.activity = format!("starting at {}: {why}", first.name()));
 
         let committer = Committer::on_branch(self.setting, self.worktree);
@@ -176,6 +178,7 @@ impl<'a> Stages<'a> {
         let this_pass = self.pass.scope(run);
         let deliver = async |_| {
             self.licence.check(run).await?;
+            self.setting.note_change().await;
             let url = extensions.deliverer.deliver(&this_pass.scope("deliver"), job, &progress.summary()).await?;
             let delivery = branches::Delivery {
                 run: run.id(),
@@ -212,7 +215,7 @@ impl<'a> Stages<'a> {
         };
         match run.step("learned", learn).await? {
             Ok(lessons) => lessons.into_iter().for_each(|lesson| progress.defer(lesson.follow_up())),
-            Err(cause) => progress.note(format!("No lore was proposed. {cause}")),
+            Err(cause) => progress.note(format!("No lessons were proposed. {cause}")),
         }
         Ok(())
     }

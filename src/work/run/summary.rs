@@ -9,18 +9,17 @@ use tsify::Tsify;
 use super::RunJob;
 use super::change::ChangeSummary;
 use super::lore::Lesson;
+use super::report::{Detail, ItemReport};
 use crate::base::failure::{Exit, Reason, Result};
 use crate::base::outline::Outline;
 use crate::base::reason::APPROVED;
 use crate::base::style::Style;
 use crate::base::text::short_id;
-use crate::base::text::{clip, count, one_line, sha256, span, tail};
+use crate::base::text::{clip, one_line, sha256, span};
 use crate::engine::checks::CheckRun;
-use crate::engine::workflow::journal::CallRecord;
 use crate::engine::workflow::{Ending, Folder};
 use crate::rules::decisions::{Base, Rigor, Stage};
 use crate::rules::proof::Proof;
-use crate::rules::review::replies::Score;
 use crate::rules::review::{Conclusion, Finding, ReviewOutcome, Status};
 use crate::rules::sandbox::Refusal;
 use crate::rules::spent::{Limit, Spent};
@@ -39,7 +38,9 @@ pub struct RunSummary {
     /// `None` while it runs, and after a kill.
     pub outcome: Option<Terminal>,
     pub branch: String,
+    /// What it is built on, which may be another item's branch, and the branch that it is to be merged into.
     pub base: Option<Base>,
+    pub into: Option<String>,
     /// `None` until the branch exists.
     pub head: Option<String>,
     /// Where it was delivered, if not to the local branch.
@@ -48,6 +49,8 @@ pub struct RunSummary {
     /// The latest checks, and the commit that they ran on.
     pub checks: Vec<CheckRun>,
     pub checked: Option<String>,
+    /// The changed source files that no check covers, from the top of the worktree.
+    pub unchecked: Vec<String>,
     /// The checks that failed, and then passed on the same files.
     pub flaky: BTreeSet<String>,
     /// `None` until the checks are green.
@@ -179,6 +182,7 @@ impl RunSummary {
             rigor: Some(job.terms.rigor),
             branch: job.branch().into(),
             base: Some(job.base().clone()),
+            into: Some(job.terms.base.name.clone()),
             notes: job.options.model_basis.iter().map(|basis| format!("Choice of model: {basis}")).collect(),
             ..Self::default()
         }
@@ -230,20 +234,6 @@ impl RunSummary {
         }
     }
 
-    /// One decision for each tool or program that was denied. No rule can allow git or gh, so those need none.
-    pub(super) fn defer_denials(&mut self, calls: &[CallRecord]) {
-        let mut seen = Vec::new();
-        for tool in calls.iter().flat_map(|call| &call.tools).filter(|tool| tool.denied) {
-            let program = tool.target.split(' ').next().filter(|_| tool.tool.eq_ignore_ascii_case("bash"));
-            if !matches!(program, Some("git" | "gh")) && !seen.contains(&(&tool.tool, program)) {
-                seen.push((&tool.tool, program));
-                let detail = "It went on without. If it should be allowed, add a rule to your own settings.";
-                let text = format!("An agent was denied {} {}", tool.tool, tool.target);
-                self.defer(FollowUp::new("denied", &text, detail, Route::Skip));
-            }
-        }
-    }
-
     /// Only those that an opening would allow.
     pub(super) fn defer_refusals(&mut self, refusals: &[Refusal]) {
         for refusal in refusals {
@@ -290,65 +280,15 @@ impl RunSummary {
     pub fn ending(&self) -> Ending {
         let (slug, exit) = self.outcome.as_ref().map_or(("stopped", Exit::Interrupted), |end| (&end.slug, end.exit));
         let mut outline = Outline::default();
-        self.outline(&mut outline);
+        ItemReport::of(self).outline_alone(&mut outline, Detail::Brief);
+        outline.mark_code();
         let mut text = outline.to_text(Style::default());
-        if let Some((_, more)) = self.outcome.as_ref().and_then(|end| end.message.split_once('\n')) {
-            text.extend(more.lines().map(|line| format!("  | {}\n", one_line(line))));
-        }
         let mut json = store::versioned(self);
         json["terminal"] = slug.into();
         if !self.key.is_empty() {
             text += &format!("terminal: {slug}\n");
         }
         Ending { exit, summary: self.headline(), text, json, resumable: exit != Exit::Done }
-    }
-
-    pub fn outline(&self, outline: &mut Outline) {
-        outline.heading(&self.title);
-        match &self.outcome {
-            Some(end) if end.exit != Exit::Done => {
-                outline.line(end.message.lines().next().unwrap_or_default());
-                self.way_on().iter().for_each(|command| outline.fact("To go on", command));
-            }
-            _ => outline.line(&self.headline()),
-        }
-        if let (Some(head), Some(base)) = (&self.head, &self.base) {
-            outline.fact("Branch", &format!("{} at {}, from {}", self.branch, short_id(head), base.name));
-        }
-        if let Some(commit) = &self.checked {
-            let each =
-                self.checks.iter().map(|run| format!("{} {}", run.name, if run.green { "green" } else { "red" }));
-            let each = Some(each.collect::<Vec<_>>().join(", ")).filter(|each| !each.is_empty());
-            outline.fact("Checks", &format!("{} at {}", each.as_deref().unwrap_or("none ran"), short_id(commit)));
-        }
-        if !self.flaky.is_empty() {
-            outline.fact("Flaky", &describe_flakes(&self.flaky));
-        }
-        if let Some(proof) = &self.proof {
-            outline.fact("Proof", &proof.describe());
-            let last_words = |(heading, output): (String, &str)| format!("{heading}: {}", tail(&one_line(output), 300));
-            outline.list("Its output", proof.outputs().into_iter().map(last_words));
-        }
-        outline.list("It grew", self.growth.iter().cloned());
-        if let Some(review) = &self.review {
-            outline.fact("Review", &describe_review(review));
-            outline.list("Review grew", review.growth.iter().cloned());
-            outline.list("Reviewer ran", review.what_was_run());
-            let unmended = review.with(Status::Minor);
-            outline.list("Minor, not mended", unmended.map(|minor| format!("{}: {}", minor.place(), minor.summary)));
-            let differs = review.rows.iter().filter(|row| row.score != Score::Honored);
-            outline.list("Not honored", differs.map(|row| format!("{}: {}", row.id, clip(&row.evidence, 200))));
-        }
-        outline.list("Flagged", self.flags.iter().cloned());
-        outline.fact("Cost", &self.spent.describe());
-        let stages: Vec<String> = self.stages.iter().map(StageTime::describe).collect();
-        if !stages.is_empty() {
-            outline.fact("Stages", &stages.join(", "));
-        }
-        outline.list("Notes", self.notes.iter().map(|note| clip(note, 300)));
-        let listed = |is_lore: bool| self.waiting().filter(move |one| one.lesson.is_some() == is_lore);
-        outline.list("For you to decide", listed(false).map(|one| format!("{}: {}", one.source, clip(&one.text, 200))));
-        outline.list("Learned, and waiting for you", listed(true).map(|one| clip(&one.text, 300)));
     }
 }
 
@@ -393,16 +333,6 @@ impl Route {
     pub fn name(self) -> &'static str {
         self.into()
     }
-}
-
-fn describe_review(review: &ReviewOutcome) -> String {
-    let honored = review.rows.iter().filter(|row| row.score == Score::Honored).count();
-    let rows = if review.rows.is_empty() {
-        String::new()
-    } else {
-        format!(", {honored} of {} honored", count(review.rows.len(), "row"))
-    };
-    review.describe() + &rows
 }
 
 pub fn describe_flakes(names: &BTreeSet<String>) -> String {

@@ -10,19 +10,19 @@ use crate::base::text::count;
 use crate::base::{end_time, paths};
 use crate::project::Project;
 use crate::rules::decisions::record::{Decision, Provenance};
-use crate::rules::decisions::{Record, digest, evidence};
+use crate::rules::decisions::{Agreement, Record, Source, Terms, digest, evidence};
 use crate::system::context::Context;
 use crate::system::files;
 use crate::system::machine::Machine;
 use crate::ui::preview::markdown;
-use crate::work::consent::Agreements;
 use crate::work::consent::records::{self, Kept};
+use crate::work::consent::{self, Agreements};
 
 #[derive(Serialize, Tsify)]
 #[tsify(missing_as_null)]
 struct RecordsModel {
     records: Vec<RecordListing>,
-    /// The one that was asked for, or else the first.
+    /// The one that was asked for, or the first if none was.
     shown: Option<RecordModel>,
 }
 
@@ -70,31 +70,57 @@ enum RecordSource {
     Open,
 }
 
+/// A record from a file, or from an agreement.
+struct Listed {
+    key: String,
+    path: String,
+    is_committed: bool,
+    record: Record,
+    problems: Vec<String>,
+}
+
 pub async fn list(context: &Context, wanted: Option<&str>) -> Reply {
     let machine = &*context.machine;
     let wanted = wanted.map(|key| percent_decode_str(key).decode_utf8_lossy());
     let project = Project::load(machine, &context.dir).await?;
-    let all = records::all(machine, &project).await?;
-    let chosen = all.iter().position(|kept| Some(kept.key.as_str()) == wanted.as_deref()).unwrap_or(0);
+    let mut all = Vec::new();
+    for kept in records::all(machine, &project).await? {
+        let (record, problems) = read(machine, &project, &kept).await;
+        let path = from_root(&project, &kept).into();
+        all.push(Listed { key: kept.key, path, is_committed: kept.is_committed, record, problems });
+    }
+    for terms in agreed_without_a_file(machine, &project, &all).await? {
+        let path = "Agreed without an intake, so no file holds it".into();
+        all.push(Listed { key: terms.item.key, path, is_committed: false, record: terms.record, problems: Vec::new() });
+    }
     let mut answer = RecordsModel { records: Vec::new(), shown: None };
-    for (at, kept) in all.iter().enumerate() {
-        let (mut record, problems) = read(machine, &project, kept).await;
-        if record.title.is_empty() {
-            record.title = kept.key.clone();
+    for mut listed in all {
+        if listed.record.title.is_empty() {
+            listed.record.title = listed.key.clone();
         }
-        let mut note = vec![count(record.decisions.len(), "decision")];
-        note.extend((!problems.is_empty()).then(|| count(problems.len(), "problem")));
-        note.extend(kept.is_committed.then(|| "committed".into()));
-        answer.records.push(RecordListing {
-            key: kept.key.clone(),
-            title: record.title.clone(),
-            note: note.join(", "),
-        });
-        if at == chosen {
-            answer.shown = Some(model(machine, &project, kept, record, problems).await?);
+        answer.records.push(listed.listing());
+        let is_wanted = wanted.as_deref().is_none_or(|key| key.is_empty() || key == listed.key);
+        if is_wanted && answer.shown.is_none() {
+            answer.shown = Some(model(context, &project, listed).await?);
         }
     }
     Ok(reply::json(&answer))
+}
+
+impl Listed {
+    fn listing(&self) -> RecordListing {
+        let mut note = vec![count(self.record.decisions.len(), "decision")];
+        note.extend((!self.problems.is_empty()).then(|| count(self.problems.len(), "problem")));
+        note.extend(self.is_committed.then(|| "committed".into()));
+        RecordListing { key: self.key.clone(), title: self.record.title.clone(), note: note.join(", ") }
+    }
+}
+
+async fn agreed_without_a_file(machine: &dyn Machine, project: &Project, known: &[Listed]) -> Result<Vec<Terms>> {
+    let Ok(agreements) = Agreements::of(machine, project) else { return Ok(Vec::new()) };
+    let mut all = agreements.agreed_terms().await?;
+    all.retain(|terms| !known.iter().any(|listed| listed.key == terms.item.key));
+    Ok(all)
 }
 
 /// As much as can be read, and what is wrong with the rest.
@@ -109,14 +135,9 @@ async fn read(machine: &dyn Machine, project: &Project, kept: &Kept) -> (Record,
     }
 }
 
-async fn model(
-    machine: &dyn Machine,
-    project: &Project,
-    kept: &Kept,
-    record: Record,
-    problems: Vec<String>,
-) -> Result<RecordModel> {
-    let vouchers = records::vouchers(machine, project, &kept.key).await?;
+async fn model(context: &Context, project: &Project, listed: Listed) -> Result<RecordModel> {
+    let Listed { key, path, record, problems, .. } = listed;
+    let vouchers = records::vouchers(&*context.machine, project, &key).await?;
     let regions = record.open_regions.iter().map(|row| {
         let then = if row.pauses { "pause and ask" } else { "take a reversible default, and flag it" };
         format!("{} — {then}", row.region)
@@ -131,9 +152,9 @@ async fn model(
         ("Rigor", record.rigor.iter().map(|rigor| rigor.name().to_owned()).collect()),
     ];
     Ok(RecordModel {
-        key: kept.key.clone(),
-        path: from_root(project, kept).into(),
-        agreement: agreement(machine, project, &kept.key, &record).await?,
+        agreement: agreement(context, project, &key, &record).await?,
+        key,
+        path,
         problems,
         decisions: record.decisions.iter().map(|row| decision(row, &vouchers)).collect(),
         lists: lists.into_iter().filter(|(_, lines)| !lines.is_empty()).collect(),
@@ -160,22 +181,51 @@ fn decision(row: &Decision, vouchers: &[String]) -> RecordDecision {
     RecordDecision { id: row.id.clone(), question: row.decision.clone(), answer: row.resolution.clone(), source, by }
 }
 
-async fn agreement(machine: &dyn Machine, project: &Project, key: &str, record: &Record) -> Result<Option<String>> {
+async fn agreement(context: &Context, project: &Project, key: &str, record: &Record) -> Result<Option<String>> {
+    let machine = &*context.machine;
     let agreements = Agreements::of(machine, project)?;
-    let now = machine.now();
-    let said = |words: String, then: &Record| match then.without_item_text() == record.without_item_text() {
-        true => Some(words),
-        false => Some(format!("{words} What was agreed differs from this file.")),
-    };
     for work in agreements.holders().await? {
         if let Ok(terms) = agreements.held(&work, key).await {
-            return Ok(said(format!("Agreed, and held by {work}."), &terms.record));
+            let is_same = terms.record.without_item_text() == record.without_item_text();
+            let difference = if is_same { "" } else { " What was agreed differs from this file." };
+            return Ok(Some(format!("Agreed, and held by {work}.{difference}")));
         }
     }
-    let standing = agreements.standing(key).await?.filter(|given| given.obstacle(&given.origin, now).is_none());
-    Ok(standing.and_then(|given| {
-        said(format!("Agreed {}.", end_time::moment(given.given_at, now, &machine.time_zone())), &given.terms.record)
+    let Some(given) = agreements.standing(key).await? else { return Ok(None) };
+    let when = end_time::moment(given.given_at, machine.now(), &machine.time_zone());
+    Ok(Some(match lapse(context, project, &given).await {
+        Some(cause) => format!("The agreement of {when} has ended: {cause}. You will be asked again."),
+        None => format!("Agreed {when}."),
     }))
+}
+
+/// Why work could no longer start on it, even from where it was given.
+async fn lapse(context: &Context, project: &Project, given: &Agreement) -> Option<String> {
+    if let Some(obstacle) = given.obstacle(&given.origin, context.machine.now()) {
+        return Some(format!("it {obstacle}"));
+    }
+    let then = &given.terms;
+    let Ok(now) = Box::pin(terms_now(context, project, given)).await else {
+        return Some("its item or its record is gone, or cannot be read".into());
+    };
+    if now.base != then.base {
+        return Some(format!("{} has moved since", then.base.name));
+    }
+    (!now.changes_since(then).is_empty()).then(|| "its item, its record or the settings have changed since".into())
+}
+
+async fn terms_now(context: &Context, project: &Project, given: &Agreement) -> Result<Terms> {
+    let then = &given.terms.item;
+    let top = Context { dir: project.require_repository()?.root.clone(), ..context.clone() };
+    let item = match &then.source {
+        // The page asks every few seconds, which is too often for a tracker.
+        Source::Ticket(_) => then.clone(),
+        Source::Spec if then.spec.as_ref().is_some_and(|spec| spec.path.is_none()) => then.clone(),
+        Source::Spec => consent::items::find(&top, project, then.argument()).await?,
+        _ => consent::items::find(context, project, &then.key).await?,
+    };
+    let mut proposals = consent::propose(context, project, vec![item], &given.choices).await?;
+    Ok(proposals.remove(0).terms)
 }
 
 fn from_root<'a>(project: &Project, kept: &'a Kept) -> &'a str {

@@ -1,8 +1,11 @@
 //! The rule that only a person acts on finished work. No act can be carried out without a [`Person`].
 
 use crate::base::failure::{Failure, Reason, Result};
-use crate::rules::decisions::Origin;
+use crate::project::Project;
+use crate::rules::decisions::{Agreement, Choices, Origin, Terms};
 use crate::system::context::{Caller, Context};
+use crate::system::machine::Machine;
+use crate::work::consent::Agreements;
 
 const WHAT: &str = "merge, send back, reject or restore work";
 
@@ -47,6 +50,20 @@ impl Person {
             return Err(Failure::new(Reason::NotAgreed, message).hint("Start `thirdshift preview` yourself."));
         }
         Ok(Self { origin: Origin::Terminal })
+    }
+
+    /// A delivery ends its run's agreement. The person's yes to more work renews it.
+    pub async fn renew_agreement(
+        &self,
+        machine: &dyn Machine,
+        project: &Project,
+        run: &str,
+        terms: Terms,
+    ) -> Result<()> {
+        let origin = self.origin.clone();
+        let agreement =
+            Agreement { terms, choices: Choices::default(), origin, given_at: machine.now(), started_at: None };
+        Agreements::of(machine, project)?.bind(run, agreement).await.map(drop)
     }
 }
 

@@ -12,13 +12,12 @@ use crate::engine::agents::Agents;
 use crate::engine::workflow::{Folder, Guard, Run};
 use crate::project::Project;
 use crate::rules::config::Budget;
+use crate::rules::decisions::Record;
 use crate::rules::decisions::record::{Decision, Provenance};
-use crate::rules::decisions::{Agreement, Choices, Record};
 use crate::system::context::Context;
 use crate::system::git::Git;
 use crate::system::places::Repository;
 use crate::work::branches::{self, DeliveredBranch};
-use crate::work::consent::Agreements;
 use crate::work::launch::{self, Launch};
 use crate::work::night::stacking::{self, OnConflict};
 use crate::work::run::{Orders, RunJob, RunSummary};
@@ -118,15 +117,7 @@ impl ReworkPlan {
         state.host = self.launch.host.or(state.host);
         folder.save(machine, &state).await?;
 
-        // The delivery ended the agreement. The person's yes renews it, on the same terms.
-        let agreement = Agreement {
-            terms: self.job.terms,
-            choices: Choices::default(),
-            origin: person.origin.clone(),
-            given_at: machine.now(),
-            started_at: None,
-        };
-        Agreements::of(machine, project)?.bind(&folder.id, agreement).await?;
+        person.renew_agreement(machine, project, &folder.id, self.job.terms).await?;
 
         let mut orders = Orders::load(machine, &folder).await?;
         orders.fixes.extend(self.comments.iter().map(Comment::order));

@@ -1,18 +1,21 @@
 //! A pull request's title and description. Our parts stand between markers, so that people's edits survive.
 
+use serde::Deserialize;
+use serde_json::Value;
+
 use super::RunEnd;
+use crate::base::outline::{Block, Outline};
 use crate::base::text::{clip, count, one_line, span};
 use crate::project::redact::Redactor;
 use crate::rules::decisions::{Base, Ticket, TicketSource};
 use crate::trackers::github::Place;
-use crate::trackers::github::markdown::{cell, fenced, inert};
-use crate::work::run::summary::describe_flakes;
+use crate::trackers::github::markdown::{cell, inert};
+use crate::work::run::report::{Detail, ItemReport};
 use crate::work::run::{RunJob, RunSummary};
 
 /// Leaves room in GitHub's 65,536 characters. The whole record is in the branch.
 const LONGEST_RECORD: usize = 40_000;
-/// Each has at most about 3,000 characters.
-const MOST_OUTPUTS: usize = 4;
+const LONGEST_EVIDENCE: usize = 18_000;
 const ADDRESSED: &str = "<!-- thirdshift:addressed ";
 
 pub fn title(job: &RunJob) -> String {
@@ -59,11 +62,9 @@ impl Description<'_> {
     }
 
     fn with_our_parts(&self, body: &str) -> String {
-        let body = with_part(body, "record", &(self.stack_notice() + &record(self.job, self.redactor)));
-        let body = match proof(self.summary, self.redactor) {
-            Some(proof) => with_part(&body, "proof", &proof),
-            None => body,
-        };
+        // Version 0.1.0 gave this part its name.
+        let body = with_part(body, "proof", &(self.stack_notice() + &evidence(self.summary, self.redactor)));
+        let body = with_part(&body, "record", &record(self.job, self.redactor));
         with_part(&body, &format!("cost {}", self.run), &cost(self.run, self.summary, self.end.slug()))
     }
 
@@ -96,19 +97,40 @@ fn record(job: &RunJob, redactor: &Redactor) -> String {
     )
 }
 
-/// The proof with its outputs, and the checks that were flaky.
-fn proof(summary: &RunSummary, redactor: &Redactor) -> Option<String> {
-    let proof = summary.proof.as_ref()?;
-    let mut text = format!("**Proof: {}.** {}", proof.verdict(), cell(&redactor.clean(&proof.why)));
-    for (heading, output) in proof.outputs().into_iter().take(MOST_OUTPUTS) {
+/// What the report says of the item.
+fn evidence(summary: &RunSummary, redactor: &Redactor) -> String {
+    let mut outline = Outline::default();
+    ItemReport::of(&cleaned(summary, redactor)).outline_evidence(&mut outline, Detail::Brief);
+    outline.change_sentences(&inert);
+    outline.mark_code();
+    let mut text = String::new();
+    for mut block in outline.0 {
         // Even in a fence, one of our markers would be taken for ours.
-        let output = fenced("text", &inert(&redactor.clean(output)));
-        text += &format!("\n\n<details><summary>{}</summary>\n\n{output}\n</details>", cell(&redactor.clean(&heading)));
+        if let Block::Output(_, output) = &mut block {
+            *output = inert(output);
+        }
+        let more = Outline(vec![block]).to_markdown();
+        if text.len() + more.len() > LONGEST_EVIDENCE {
+            return format!("{text}\n`thirdshift show {}` has the rest.", summary.key);
+        }
+        text += &more;
     }
-    if !summary.flaky.is_empty() {
-        text += &format!("\n\nFlaky: {}", cell(&describe_flakes(&summary.flaky)));
+    text.trim_end().into()
+}
+
+/// Before anything is cut, so that no half of a secret is left.
+fn cleaned(summary: &RunSummary, redactor: &Redactor) -> RunSummary {
+    fn clean(value: &mut Value, redactor: &Redactor) {
+        match value {
+            Value::String(text) => *text = redactor.clean(text),
+            Value::Array(values) => values.iter_mut().for_each(|value| clean(value, redactor)),
+            Value::Object(fields) => fields.values_mut().for_each(|value| clean(value, redactor)),
+            _ => {}
+        }
     }
-    Some(text)
+    let mut value = serde_json::json!(summary);
+    clean(&mut value, redactor);
+    RunSummary::deserialize(&value).unwrap_or_default()
 }
 
 fn cost(run: &str, summary: &RunSummary, slug: &str) -> String {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use crate::base::excerpt;
-use crate::base::text::{count, one_line};
+use crate::base::text::one_line;
 use crate::engine::checks::CheckRun;
 use crate::rules::proof::{Proof, TestResult, TestRun};
 use crate::rules::review::replies::Score;
@@ -117,10 +117,12 @@ impl ReviewReport {
         let unmet = review.rows.iter().filter(|row| row.score != Score::Honored);
         let unmet: Vec<String> = unmet.map(|row| format!("{}: {}", row.id, one_line(&row.evidence))).collect();
         let mut verdict = review.describe();
-        let decisions = review.rows.iter().filter(|row| row.id.starts_with("D-"));
-        if decisions.clone().next().is_some() {
-            let followed = decisions.clone().filter(|row| row.score == Score::Honored).count();
-            verdict += &format!(", {followed} of {} followed", count(decisions.count(), "decision"));
+        for (prefix, what) in [("D-", "decisions followed"), ("A-", "acceptance criteria met")] {
+            let rows = || review.rows.iter().filter(|row| row.id.starts_with(prefix));
+            if rows().next().is_some() {
+                let met = rows().filter(|row| row.score == Score::Honored).count();
+                verdict += &format!("; {what}: {met} of {}", rows().count());
+            }
         }
         let ran = if review.lacked_sandbox { review.what_was_run() } else { review.ran.clone() };
         Self { passed: review.passed(), verdict, ran, findings, unmet }

@@ -1,18 +1,22 @@
 //! All that a person sees of one item. The report in every form, `show`, the end of a run, a pull request's
 //! description and the dashboard read this, so they cannot disagree.
 
+mod card;
 mod evidence;
 mod standing;
+pub mod to_do;
 
 use serde::Serialize;
 use tsify::Tsify;
 
+pub use self::card::Detail;
 pub use self::evidence::{CheckReport, FindingReport, ProofReport, ReviewReport, TestReport, TestSide};
 pub use self::standing::Standing;
 use super::change::{ChangeSummary, Explanation};
 use super::summary::{Ci, FollowUp, Route, RunSummary, StageTime, describe_flakes};
 use crate::base::excerpt;
 use crate::base::failure::Exit;
+use crate::base::text::first_few;
 use crate::engine::workflow::screenshots::Screenshot;
 use crate::engine::workflow::transcripts::Transcript;
 use crate::system::git::FileSize;
@@ -46,6 +50,8 @@ pub struct ItemReport {
     pub head: Option<String>,
     /// The titles of the unmerged items that it is directly built on.
     pub on_top_of: Vec<String>,
+    /// A person has changed the branch since its review.
+    pub is_changed: bool,
 
     /// What changed and why, for each commit.
     pub changes: Vec<Explanation>,
@@ -53,6 +59,8 @@ pub struct ItemReport {
     pub checks: Vec<CheckReport>,
     /// The commit that the checks ran on.
     pub checked: Option<String>,
+    /// The changed source files that no check covers.
+    pub unchecked: Vec<String>,
     pub proof: Option<ProofReport>,
     pub review: Option<ReviewReport>,
     pub ci: Option<Ci>,
@@ -109,7 +117,7 @@ impl ItemReport {
             output,
             way_on: summary.way_on(),
             branch: summary.branch.clone(),
-            into: summary.base.as_ref().map(|base| base.name.clone()).unwrap_or_default(),
+            into: summary.into.clone().or(summary.base.as_ref().map(|base| base.name.clone())).unwrap_or_default(),
             url: summary.url.clone(),
             base: summary.base.as_ref().map(|base| base.commit.clone()),
             head: summary.head.clone(),
@@ -117,6 +125,7 @@ impl ItemReport {
             files,
             checks: summary.checks.iter().map(CheckReport::of).collect(),
             checked: summary.checked.clone(),
+            unchecked: summary.unchecked.clone(),
             proof: summary.proof.as_ref().map(ProofReport::of),
             review: summary.review.as_ref().map(ReviewReport::of),
             ci: summary.ci.clone(),
@@ -143,4 +152,10 @@ impl ItemQuestion {
             is_lesson: follow_up.lesson.is_some(),
         }
     }
+}
+
+/// The flag of a branch that has been moved past a conflict in these files.
+pub fn resolved_conflict(files: &[String]) -> String {
+    let files = first_few(files.iter().cloned()).join(", ");
+    format!("An agent resolved its conflict in {files}, and that was checked and reviewed")
 }

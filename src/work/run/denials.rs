@@ -1,0 +1,60 @@
+//! What a host refused the agents, as decisions that say how to allow it.
+
+use serde_json::Value;
+
+use super::summary::{FollowUp, Route, RunSummary};
+use crate::base::hosts::BackEndName;
+use crate::base::text::first_few;
+use crate::engine::agents::ToolUse;
+use crate::engine::workflow::journal::CallRecord;
+
+const SOURCE: &str = "denied";
+
+impl RunSummary {
+    /// One decision for each tool or program, which names every use of it that was denied. `host` ran the agents.
+    pub(super) fn defer_denials(&mut self, calls: &[CallRecord], host: Option<BackEndName>) {
+        let mut groups: Vec<Vec<&ToolUse>> = Vec::new();
+        for denied in calls.iter().flat_map(|call| &call.tools).filter(|used| used.denied) {
+            let is_alike = |other: &ToolUse| other.tool == denied.tool && program(other) == program(denied);
+            match groups.iter_mut().find(|group| is_alike(group[0])) {
+                // No rule can allow these.
+                _ if matches!(program(denied), Some("git" | "gh")) => {}
+                Some(group) if group.contains(&denied) => {}
+                Some(group) => group.push(denied),
+                None => groups.push(vec![denied]),
+            }
+        }
+        // A resumed run may have added to a group.
+        self.follow_ups.retain(|known| known.source != SOURCE || known.decided.is_some());
+        for group in groups {
+            let targets = first_few(group.iter().map(|denied| format!("`{}`", denied.target))).join(", ");
+            let text = format!("An agent was denied {} {targets}. {}", group[0].tool, advice(&group, host));
+            self.defer(FollowUp::new(SOURCE, &text, "It went on without.", Route::Skip));
+        }
+    }
+}
+
+/// `None` for a tool that is no shell.
+fn program(used: &ToolUse) -> Option<&str> {
+    used.target.split(' ').next().filter(|_| used.tool.eq_ignore_ascii_case("bash"))
+}
+
+fn advice(group: &[&ToolUse], host: Option<BackEndName>) -> String {
+    let Some(host) = host else { return "Your agent command decides that.".into() };
+    let is_claude = host == BackEndName::Claude;
+    if !is_claude && host != BackEndName::Opencode {
+        return "Agents may not leave their worktree or the sandbox.".into();
+    }
+    let file = if is_claude { "~/.claude/settings.json" } else { "~/.config/opencode/opencode.json" };
+    let key = if is_claude { "permissions" } else { "permission" };
+    if program(group[0]).is_none() {
+        return format!("If no rule under {key} in {file} or the project's settings denies it, agents never may.");
+    }
+    let rule = |denied: &&ToolUse| match is_claude {
+        true => format!("`{}`", Value::from(format!("Bash({})", denied.target))),
+        false => format!("`{}: \"allow\"`", Value::from(denied.target.as_str())),
+    };
+    let rules = first_few(group.iter().map(rule)).join(", ");
+    let list = if is_claude { "allow" } else { "bash" };
+    format!("To allow that, add {rules} to {key}.{list} in {file}, and take out any rule that denies it.")
+}
