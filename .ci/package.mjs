@@ -9,48 +9,54 @@ const isDev = process.argv.includes("--dev");
 const out = path.join(root, isDev ? ".dev/pkg" : "pkg");
 const generated = path.join(root, "js/generated");
 const withRequire = 'import { createRequire } from "node:module";\nconst require = createRequire(import.meta.url);';
+/**
+ * The builds of the crate. An export or a generic that slips in would slow a start or swell a page, and fail no test.
+ * @type {Record<string, number>}
+ */
+const mostBytes = { core: 7_000_000, ready: 850_000, page: 1_300_000 };
 
 useNodeModules();
 useRust();
 const esbuild = await import("esbuild");
 
 compileCore("core");
-compileSmallCore();
+compileSmallCore("ready");
+compileSmallCore("page");
 fs.rmSync(out, { recursive: true, force: true });
 copyManifests();
-placeCore("core");
-placeCore("ready");
-if (!isDev) checkSmallCore();
+for (const name of Object.keys(mostBytes)) placeCore(name);
 await writeGeneratedFiles();
 await bundleShims();
 await bundleSandbox();
 await bundlePage();
 if (!isDev) recordBuild();
 
-/** @param {string} name @param {string[]} features */
-function compileCore(name, features = []) {
+/** @param {string} name */
+function compileCore(name, releaseProfile = "release", features = "") {
   // Panic messages hold source paths, and must not hold the builder's.
   const cargoHome = process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo");
   const registry = path.join(cargoHome, "registry", "src");
   run("cargo", ["fetch", "--locked", "--quiet"]);
   const remaps = fs.readdirSync(registry).map((name) => `--remap-path-prefix=${path.join(registry, name)}=crates`);
-  const env = isDev ? process.env : { ...process.env, CARGO_ENCODED_RUSTFLAGS: remaps.join("\x1f") };
+  // Searching a large backlog for line ends and marks takes 16 bytes at a time.
+  const vectors = name === "core" ? [] : ["-Ctarget-feature=+simd128"];
+  const env = isDev ? process.env : { ...process.env, CARGO_ENCODED_RUSTFLAGS: [...remaps, ...vectors].join("\x1f") };
   // Unoptimised code keeps whole futures on the stack.
   const stack = `-Clink-arg=-zstack-size=${(isDev ? 16 : 2) << 20}`;
-  const profile = isDev ? [] : ["--release", ...features];
+  const profile = isDev ? [] : ["--profile", releaseProfile, "--features", features];
   // V8 compiles a whole function at its first call, so a large one must not take in code that may never run.
   const flags = [stack, "-Cllvm-args=-inline-max-stacksize=64"];
   run("cargo", ["rustc", "--lib", "--crate-type=cdylib", "--target", wasmTarget, ...profile, "--", ...flags], { env });
-  const built = path.join(process.env.CARGO_TARGET_DIR ?? "", wasmTarget, isDev ? "debug" : "release");
+  const built = path.join(process.env.CARGO_TARGET_DIR ?? "", wasmTarget, isDev ? "debug" : releaseProfile);
   const options = ["--target", "web", "--omit-default-module-path", "--out-name", name, "--out-dir", generated];
   run("wasm-bindgen", [path.join(built, "thirdshift.wasm"), ...options]);
 }
 
-/** The core that a plain `ready` runs on. */
-function compileSmallCore() {
-  if (!isDev) return compileCore("ready", ["--features", "ready-only"]);
+/** @param {"ready" | "page"} name */
+function compileSmallCore(name) {
+  if (!isDev) return compileCore(name, "small-core", `${name}-only`);
   for (const end of [".js", ".d.ts", "_bg.wasm"])
-    fs.copyFileSync(`${generated}/core${end}`, `${generated}/ready${end}`);
+    fs.copyFileSync(`${generated}/core${end}`, `${generated}/${name}${end}`);
 }
 
 function copyManifests() {
@@ -72,14 +78,15 @@ function placeCore(name) {
   fs.mkdirSync(path.dirname(to), { recursive: true });
   if (isDev) return fs.copyFileSync(from, to);
   const optimiser = path.join(root, "node_modules/binaryen/bin/wasm-opt");
-  const passes = ["-O2", "--skip-pass=inlining-optimizing", "--strip-debug", "--strip-producers"];
+  const passes = [
+    name === "core" ? "-Oz" : "-O2",
+    "--skip-pass=inlining-optimizing",
+    "--strip-debug",
+    "--strip-producers",
+  ];
   run(process.execPath, [optimiser, ...passes, from, "-o", to]);
-}
-
-/** All of it is compiled at each start, so an export that slips in would slow `ready` and fail no test. */
-function checkSmallCore() {
-  const { size } = fs.statSync(`${out}/lib/ready.wasm`);
-  if (size > 650_000) throw new Error(`ready.wasm has grown to ${size} bytes. See what src/ui/wasm/mod.rs lets in.`);
+  const { size } = fs.statSync(to);
+  if (size > mostBytes[name]) throw new Error(`${name}.wasm has grown to ${size} bytes. See docs/releasing.md.`);
 }
 
 /** What the core knows and the package must hold as files. */

@@ -62,7 +62,7 @@ const commandLine = [
 setV8Flags("--no-wasm-tier-up --no-wasm-dynamic-tiering --wasm-lazy-validation");
 
 // The small core starts sooner, and hands back what is not its own. Most of it runs, so all cores compile it at once.
-if (process.argv.includes("ready")) {
+if (process.argv[2] === "ready") {
   if (IS_RELEASE) setV8Flags("--no-wasm-lazy-compilation");
   initSync(wasm("ready"));
   const exit = runPlainReady(...commandLine);

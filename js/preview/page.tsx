@@ -1,6 +1,6 @@
 // Starts the core, opens the backlog and draws the page.
 import { render } from "preact";
-import init, { BacklogWorkspace, type PageBoot } from "../generated/core.js";
+import init, { BacklogWorkspace, type PageBoot } from "../generated/page.js";
 import { App } from "./app.js";
 import { followDisk, saveOnShortcut } from "./backlog/disk.js";
 import { acceptDrops } from "./backlog/open-files.js";

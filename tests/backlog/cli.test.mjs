@@ -106,11 +106,11 @@ test("a plain ready needs only the small core, and prints what the full one does
     const { code, stdout, stderr } = await box.cli(args);
     return { code, stdout, stderr };
   };
-  const inFull = [await printed("ready", "--", "."), await printed("ready", "--json", "--", ".")];
+  const inFull = [await printed("-C", ".", "ready"), await printed("-C", ".", "ready", "--json")];
   fs.rmSync(`${box.pkg}/lib/core.wasm`);
   assert.deepEqual([await printed("ready"), await printed("ready", "--json")], inFull);
   assert.deepEqual([inFull[0].code, inFull[0].stderr], [0, ""]);
-  assert.match((await printed("ready", "--", ".")).stderr, /core\.wasm/);
+  assert.match((await printed("-C", ".", "ready")).stderr, /core\.wasm/);
 });
 
 test("a link to a missing file is named, and never replaced", async (t) => {

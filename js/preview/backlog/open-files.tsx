@@ -1,6 +1,6 @@
 // Opening the user's own files in an exported page, by dropping or picking them. They are read here and sent nowhere.
 import type { JSX } from "preact";
-import { PickedFiles } from "../../generated/core.js";
+import { PickedFiles } from "../../generated/page.js";
 import { Icon } from "../icons.js";
 import { messageOf, tell } from "../notices.js";
 import { count } from "../parts.js";

@@ -38,9 +38,9 @@ pub async fn served(machine: &dyn Machine) -> Result<Page> {
     assemble(machine, &PageBoot::Served, "'self'").await
 }
 
-/// The wasm that this process runs.
+/// The build of the crate that the page runs.
 pub async fn core(machine: &dyn Machine) -> Result<Vec<u8>> {
-    Ok(machine.read(&paths::join(&machine.facts().package_root, "lib/core.wasm")).await?)
+    Ok(machine.read(&paths::join(&machine.facts().package_root, "lib/page.wasm")).await?)
 }
 
 async fn assemble(machine: &dyn Machine, boot: &PageBoot, connects_to: &str) -> Result<Page> {

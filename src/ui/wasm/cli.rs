@@ -45,7 +45,7 @@ extern "C" {
 }
 
 /// Runs one command line and returns its exit code.
-#[cfg_attr(not(feature = "ready-only"), wasm_bindgen(js_name = runCli))]
+#[cfg_attr(not(any(feature = "ready-only", feature = "page-only")), wasm_bindgen(js_name = runCli))]
 pub async fn run_cli(
     machine: MachineShim,
     terminal: TerminalShim,

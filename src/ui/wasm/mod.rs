@@ -1,14 +1,15 @@
 //! The only code that knows JavaScript.
 //!
-//! A release has two cores: the full one, and with `ready-only` a small one. A development build serves as both.
+//! A release has three builds of the crate, which differ in what they export: the full core, a small one for `ready`,
+//! and the page's. A development build serves as all three.
 
 pub mod cli;
 mod heap;
 mod listener;
 pub mod machine;
-#[cfg(not(feature = "ready-only"))]
+#[cfg(not(any(feature = "ready-only", feature = "page-only")))]
 pub mod plugins;
-#[cfg(not(feature = "ready-only"))]
+#[cfg(any(feature = "page-only", debug_assertions))]
 mod preview;
 #[cfg(any(feature = "ready-only", debug_assertions))]
 pub mod ready;
