@@ -126,7 +126,8 @@ async function bundleShims() {
     bundle("js/generated/core.js", "lib/core.cjs", { platform: "node", format: "cjs" }),
     bundle("js/detach.ts", "lib/detach.cjs", { platform: "node", format: "cjs" }),
     bundle("js/listen.ts", "lib/listen.cjs", { platform: "node", format: "cjs" }),
-    bundle("js/opencode-agent.ts", "lib/opencode-agent.mjs", { platform: "node", format: "esm" }),
+    bundle("js/opencode-agent.ts", "lib/opencode-agent/index.mjs", { platform: "node", format: "esm" }),
+    bundle("js/opencode-window.ts", "lib/opencode-window.mjs", { platform: "node", format: "esm" }),
     bundle("js/claude.ts", "hooks/claude.js", { format: "esm" }),
     bundle("js/opencode.ts", "lib/opencode.mjs", { platform: "node", format: "esm", banner: { js: withRequire } }),
   ]);

@@ -1,4 +1,6 @@
 // Loaded into our own opencode agents, to give `opencode run` what `claude -p --safe-mode` has.
+import type { Context } from "./opencode-2-context.js";
+
 type Event = { type: string; properties: { status?: unknown } };
 type Message = { info: { id: string; cost?: number } };
 
@@ -7,6 +9,7 @@ const maxUsd = Number(process.env.THIRDSHIFT_MAX_USD);
 /** By message, since a compaction takes the older ones out of sight. */
 const costs = new Map<string, number>();
 
+/** For opencode 1. */
 const server = async () => ({
   /** opencode waits out a provider's limit in silence. */
   async event({ event: { type, properties } }: { event: Event }) {
@@ -24,4 +27,28 @@ const server = async () => ({
   },
 });
 
-export default { id: "thirdshift-agent", server };
+/** For opencode 2, where nothing that a plugin prints reaches the output of `run`. */
+async function setup({ session, shell, tool }: Context): Promise<void> {
+  const { THIRDSHIFT_LONG_WAIT_MS, THIRDSHIFT_SHELL, OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS } = process.env;
+  await session.hook("model.request", async ({ sessionID }) => {
+    const { cost: usd } = await session.get({ sessionID });
+    if (usd >= maxUsd) throw new Error(JSON.stringify({ type: "held_at_limit", usd }));
+  });
+  // Without a retry, the run ends with the provider's error.
+  await session.hook("retry", (retry) => {
+    if ((retry.decision.delay ?? 0) > Number(THIRDSHIFT_LONG_WAIT_MS)) retry.decision = { retry: false };
+  });
+  // A read adds the worktree's own AGENTS.md as a message.
+  await session.hook("context", (request) => {
+    request.messages = request.messages.filter(({ metadata }) => !metadata?.instruction);
+  });
+  await tool.hook("execute.before", ({ tool: name, input }) => {
+    if (name === "shell") input.timeout ??= Number(OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS);
+  });
+  // opencode takes another shell if it cannot use the config's, or if an administrator's config names one.
+  await shell.hook("create.before", (command) => {
+    command.shell = THIRDSHIFT_SHELL ?? command.shell;
+  });
+}
+
+export default { id: "thirdshift-agent", server, setup };

@@ -19,7 +19,7 @@ const NAME: &str = "thirdshift";
 const CLAUDE_PLUGIN: &str = "thirdshift@thirdshift";
 const MARKETPLACE_SOURCE: [&str; 3] = ["extraKnownMarketplaces", NAME, "source"];
 pub const CLAUDE_SETTINGS: &str = ".claude/settings.json";
-const OPENCODE_CONFIGS: [&str; 4] =
+pub const OPENCODE_CONFIGS: [&str; 4] =
     ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 
 /// The folder of the user's own Claude Code settings.
@@ -51,6 +51,22 @@ pub fn claude_settings(machine: &dyn Machine, root: &str) -> [String; 4] {
 /// The folder of the user's own opencode config.
 pub fn opencode_dir(machine: &dyn Machine) -> String {
     user_dir(machine, "XDG_CONFIG_HOME", ".config") + "/opencode"
+}
+
+/// Where opencode keeps what the user last picked in a window.
+pub fn opencode_state_dir(machine: &dyn Machine) -> String {
+    user_dir(machine, "XDG_STATE_HOME", ".local/state") + "/opencode"
+}
+
+/// Where opencode 2 looks for the configs of the project in `root`, the weakest first. Version 1 looks no further up
+/// than `root`.
+pub fn opencode_project_configs(root: &str) -> Vec<String> {
+    let mut folders: Vec<&str> = paths::ancestors(root).collect();
+    folders.reverse();
+    let in_each_folder = |names: &'static [&str]| {
+        folders.iter().flat_map(move |folder| names.iter().map(move |name| paths::join(folder, name)))
+    };
+    OPENCODE_CONFIGS.chunks(2).flat_map(in_each_folder).collect()
 }
 
 pub fn opencode_user_configs(machine: &dyn Machine) -> [String; 3] {
@@ -85,6 +101,8 @@ pub async fn opencode_config(machine: &dyn Machine, root: &str) -> Result<JsonFi
 #[serde(default)]
 pub struct OpencodeConfig {
     plugin: Vec<PluginEntry>,
+    /// Only version 2 reads this one, and its `plugin add` writes it.
+    plugins: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -103,11 +121,13 @@ impl OpencodeConfig {
 
     /// What it names, such as `name@1.2.3` or a path.
     pub fn plugins(&self) -> impl Iterator<Item = &str> {
-        self.plugin.iter().map(|entry| match entry {
+        let in_both_versions = self.plugin.iter().map(|entry| match entry {
             PluginEntry::Spec(spec) => spec,
             PluginEntry::WithOptions(parts) => parts.first().and_then(Value::as_str).unwrap_or_default(),
             PluginEntry::Unknown(_) => "",
-        })
+        });
+        let in_version_2 = self.plugins.iter().map(|entry| entry.as_str().or(entry["package"].as_str()));
+        in_both_versions.chain(in_version_2.map(Option::unwrap_or_default))
     }
 
     /// Our entry among them.
@@ -263,7 +283,18 @@ pub fn pin_opencode(config: &JsonFile, git_url: Option<&str>) -> Result<()> {
         Some(url) => format!("{NAME}@{}", git_package(url, &format!("v{VERSION}"))),
         None => format!("{NAME}@{VERSION}"),
     };
-    config.put_in_list("plugin", OpencodeConfig::of(config).pin_position(), &spec)
+    list_in_opencode(config, &spec)
+}
+
+/// Puts `spec` in place of our entry, or else in the list that both versions read.
+pub fn list_in_opencode(config: &JsonFile, spec: &str) -> Result<()> {
+    let listed = OpencodeConfig::of(config);
+    match listed.pin_position() {
+        Some(position) if position >= listed.plugin.len() => {
+            config.put_in_list("plugins", Some(position - listed.plugin.len()), spec)
+        }
+        position => config.put_in_list("plugin", position, spec),
+    }
 }
 
 /// What npm and opencode call one revision of a git repository.

@@ -6,10 +6,14 @@ use async_trait::async_trait;
 use serde::Serialize;
 
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::hosts::Session;
+use crate::base::hosts::{AGENT_VARIABLE, SESSION_VARIABLE, Session};
 use crate::base::paths;
 use crate::base::style::Style;
 use crate::system::machine::{Machine, Signal};
+
+/// What the hosts and we set in an agent's shell.
+pub const AGENT_SHELL_VARIABLES: [&str; 4] =
+    ["CLAUDE_CODE_SESSION_ID", "OPENCODE_SESSION_ID", SESSION_VARIABLE, AGENT_VARIABLE];
 
 #[derive(Clone)]
 pub struct Context {
@@ -74,9 +78,8 @@ impl Context {
 
     /// Whether an agent's shell started our process, going by the variables that the hosts and we set there.
     pub fn agent_shell(&self) -> bool {
-        let variables =
-            ["CLAUDE_CODE_SESSION_ID", crate::base::hosts::SESSION_VARIABLE, crate::base::hosts::AGENT_VARIABLE];
-        self.caller == Caller::Process && variables.iter().any(|name| self.machine.facts().var(name).is_some())
+        let is_set = |name: &&str| self.machine.facts().var(name).is_some();
+        self.caller == Caller::Process && AGENT_SHELL_VARIABLES.iter().any(is_set)
     }
 
     /// Refuses an agent `what`, since nothing else would put it to a person.

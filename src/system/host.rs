@@ -19,7 +19,7 @@ pub trait Adapter {
     /// A line that stays in view where the host has a place for one, and passes as a toast elsewhere.
     /// `topic` tells one line from another; `None` removes it.
     async fn status(&self, topic: &'static str, line: Option<&str>);
-    async fn dialog(&self, question: &str, options: &[&str]) -> Dialog;
+    async fn dialog(&self, session: &str, question: &str, options: &[&str]) -> Dialog;
     /// Starts a turn with our text, as the session's own agent and model.
     async fn send(&self, session: &str, text: &str) -> Result<(), String>;
 }

@@ -27,7 +27,7 @@ impl Adapter for Shown {
         self.0.borrow_mut().push(text.into());
     }
     async fn status(&self, _: &'static str, _: Option<&str>) {}
-    async fn dialog(&self, _: &str, _: &[&str]) -> Dialog {
+    async fn dialog(&self, _: &str, _: &str, _: &[&str]) -> Dialog {
         Dialog::Unanswered
     }
     async fn send(&self, _: &str, _: &str) -> Result<(), String> {

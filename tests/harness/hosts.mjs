@@ -66,6 +66,7 @@ const opencode2 = {
   shell: (command) => toolCall("shell", { command }),
   read: (path) => toolCall("read", { path }),
   write: (path, content) => toolCall("write", { path, content }),
+  answer: claudeWithKey.answer,
 };
 
 export { claudeOnTeamPlan, claudeWithKey, opencode1, opencode2 };

@@ -188,7 +188,7 @@ fn an_agents_proposal_starts_a_shift_only_on_the_persons_yes() {
         let opencode = machine.opencode();
         opencode.open("a");
         for (answer, is_armed) in [("no", false), ("yes", true)] {
-            opencode.plugin.tool("a", "shift", json!({ "until": "8", "span": "" })).await.unwrap();
+            opencode.plugin.common.tool("a", "shift", json!({ "until": "8", "span": "" })).await.unwrap();
             assert!(
                 opencode.shown().contains("proposes a shift until tomorrow 08:00")
                     && machine.machine.text(SHIFT_FILE).is_none()

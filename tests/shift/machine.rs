@@ -16,8 +16,8 @@ use thirdshift::system::machine::Machine;
 use thirdshift::system::tasks::Tasks;
 use thirdshift::testing::{MemoryMachine, RecordedConsole};
 use thirdshift::ui::cli;
-use thirdshift::ui::plugins::opencode::Opencode;
 use thirdshift::ui::plugins::opencode::events::Event;
+use thirdshift::ui::plugins::opencode::v1::Opencode1;
 
 pub const SHIFT_FILE: &str = "/home/user/.local/share/thirdshift/night-shift.json";
 pub const LOG: &str = "/home/user/.local/share/thirdshift/night-shift.log";
@@ -38,7 +38,7 @@ pub struct Stored {
 
 /// One opencode process.
 pub struct Process {
-    pub plugin: Opencode,
+    pub plugin: Opencode1,
     pub server: Rc<Server>,
     machine: MemoryMachine,
     running: AbortHandle,
@@ -73,7 +73,7 @@ impl Computer {
             plugins: RefCell::default(),
             broken: RefCell::default(),
         });
-        let plugin = Opencode::new(Rc::new(machine.clone()), server.clone(), tasks, "/project".into());
+        let plugin = Opencode1::new(Rc::new(machine.clone()), server.clone(), tasks, "/project".into());
         Process { plugin, server, machine, running }
     }
 
@@ -150,7 +150,7 @@ impl Process {
         }
         drop(database);
         if let Some(event) = Event::parse(kind, properties) {
-            self.plugin.event(event);
+            self.plugin.common.event(event);
         }
     }
 

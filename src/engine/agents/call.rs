@@ -59,10 +59,14 @@ impl Call<'_> {
 
     /// Hosts cache the system prompt, and take long additions to it only from a file. Returns that file's path.
     pub(super) async fn store_shared(&self, machine: &dyn Machine) -> Result<String> {
-        let shared = self.shared_text();
-        let path = self.scratch_file(&shared, "md");
+        self.store_text(machine, &self.shared_text()).await
+    }
+
+    /// Returns the path of a file that holds `text`.
+    pub(super) async fn store_text(&self, machine: &dyn Machine, text: &str) -> Result<String> {
+        let path = self.scratch_file(text, "md");
         if !files::exists(machine, &path).await? {
-            files::replace_private(machine, &path, shared.as_bytes()).await?;
+            files::replace_private(machine, &path, text.as_bytes()).await?;
         }
         Ok(path)
     }

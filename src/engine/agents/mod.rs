@@ -9,7 +9,7 @@ mod codex;
 mod command;
 mod gate;
 mod lineup;
-mod opencode;
+pub mod opencode;
 pub mod purse;
 mod request;
 mod slots;

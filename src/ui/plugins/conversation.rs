@@ -124,7 +124,7 @@ impl Console for Rc<Conversation> {
     async fn ask(&self, question: &str, options: &[&str]) -> Option<String> {
         // A dialog covers the prompt, so it carries what was printed for the person to decide on.
         let shown = format!("{}\n\n{question}", self.unsent.borrow().text.trim_end());
-        match self.plugin.adapter.dialog(shown.trim_start(), options).await {
+        match self.plugin.adapter.dialog(&self.session, shown.trim_start(), options).await {
             Dialog::Answered(answer) => return Some(answer),
             Dialog::AnsweredBelow(answer) => {
                 self.unsent.borrow_mut().text.clear();

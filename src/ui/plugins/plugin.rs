@@ -86,6 +86,11 @@ impl Plugin {
         });
     }
 
+    /// A new window has joined a process that outlives its windows, so the next session is greeted too.
+    pub fn expect_newcomer(&self) {
+        self.has_greeted.set(false);
+    }
+
     /// `None` if `name` is not ours.
     pub async fn slash(self: &Rc<Self>, place: Place<'_>, name: &str, typed: &str, voice: Voice) -> Option<Reply> {
         let args = commands::slash_arguments(name, typed)?;
@@ -139,7 +144,7 @@ impl Plugin {
     /// Why the agent may not make this call. A refusal is audited.
     pub async fn refusal(&self, call: &Call, dir: &str) -> Option<String> {
         let refusal = match call.tool.as_str() {
-            "Bash" | "bash" | "PowerShell" => {
+            "Bash" | "bash" | "shell" | "PowerShell" => {
                 self.state.auditor.commit_refusal(&call.session, dir, &call.target).await?
             }
             tool if self.state.witness.only_reads_jira(&call.session) && crate::trackers::jira::is_write_tool(tool) => {

@@ -1,4 +1,4 @@
-//! The entry points of the two plugins.
+//! The entry points of the plugins.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -21,8 +21,9 @@ use crate::system::tasks::Tasks;
 use crate::ui::plugins::claude::hooks::Hook;
 use crate::ui::plugins::claude::{Claude, Next};
 use crate::ui::plugins::manifest;
-use crate::ui::plugins::opencode::Opencode;
 use crate::ui::plugins::opencode::events::Event;
+use crate::ui::plugins::opencode::v1::Opencode1;
+use crate::ui::plugins::opencode::v2::{self, Opencode2};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -83,20 +84,20 @@ impl ClaudePlugin {
 }
 
 #[wasm_bindgen]
-pub struct OpencodePlugin(Rc<Opencode>, #[expect(dead_code, reason = "kept for its drop")] Running);
+pub struct OpencodePlugin(Rc<Opencode1>, #[expect(dead_code, reason = "kept for its drop")] Running);
 
 #[wasm_bindgen]
 impl OpencodePlugin {
     /// Undefined in an agent that we started.
     pub fn start(machine: MachineShim, bridge: BridgeShim, dir: String) -> Result<Option<OpencodePlugin>, JsValue> {
         start(machine, bridge, |machine, bridge, tasks, running| {
-            Self(Rc::new(Opencode::new(machine, bridge, tasks, dir)), running)
+            Self(Rc::new(Opencode1::new(machine, bridge, tasks, dir)), running)
         })
     }
 
     pub fn event(&self, kind: &str, properties: JsValue) {
         if let Some(event) = Event::parse(kind, serde_wasm_bindgen::Deserializer::from(properties)) {
-            self.0.event(event);
+            self.0.common.event(event);
         }
     }
 
@@ -106,12 +107,12 @@ impl OpencodePlugin {
         let opencode = self.0.clone();
         let call = from_js(call);
         let args = from_js(args).unwrap_or_default();
-        future_to_promise(async move { Ok(to_js(&opencode.before_tool(call?, args).await)) })
+        future_to_promise(async move { Ok(to_js(&opencode.common.before_tool(call?, args).await)) })
     }
 
     #[wasm_bindgen(js_name = afterTool)]
     pub fn after_tool(&self, call: &str, exit: f64) {
-        self.0.after_tool(call, exit != 0.0);
+        self.0.common.after_tool(call, exit != 0.0);
     }
 
     /// Writes what is still in memory.
@@ -119,14 +120,14 @@ impl OpencodePlugin {
     pub fn settle(&self) -> Promise {
         let opencode = self.0.clone();
         future_to_promise(async move {
-            opencode.settle(None).await;
+            opencode.common.settle(None).await;
             Ok(JsValue::UNDEFINED)
         })
     }
 
     #[wasm_bindgen(js_name = shellEnv, unchecked_return_type = "Record<string, string>")]
     pub fn shell_env(&self, session: Option<String>) -> JsValue {
-        to_js(&self.0.shell_env(session))
+        to_js(&self.0.common.shell_env(session))
     }
 
     #[wasm_bindgen(js_name = beforeCommand)]
@@ -144,7 +145,48 @@ impl OpencodePlugin {
     #[wasm_bindgen(unchecked_return_type = "Promise<{ Ok?: string, Err?: string }>")]
     pub fn tool(&self, session: String, name: String, input: JsValue) -> Promise {
         let opencode = self.0.clone();
-        future_to_promise(async move { Ok(to_js(&opencode.tool(&session, &name, json_of(&input)).await)) })
+        future_to_promise(async move { Ok(to_js(&opencode.common.tool(&session, &name, json_of(&input)).await)) })
+    }
+}
+
+#[wasm_bindgen]
+pub struct Opencode2Plugin(Rc<Opencode2>, #[expect(dead_code, reason = "kept for its drop")] Running);
+
+#[wasm_bindgen]
+impl Opencode2Plugin {
+    /// Undefined in an agent that we started.
+    pub fn start(
+        machine: MachineShim,
+        bridge: BridgeShim,
+        dir: String,
+        arguments: Vec<String>,
+    ) -> Result<Option<Opencode2Plugin>, JsValue> {
+        start(machine, bridge, |machine, bridge, tasks, running| {
+            Self(Rc::new(Opencode2::new(machine, bridge, tasks, dir, &arguments)), running)
+        })
+    }
+
+    /// Null for an event that we do not use.
+    #[wasm_bindgen(unchecked_return_type = "Promise<HookResult> | null")]
+    pub fn hook(&self, name: &str, payload: JsValue) -> JsValue {
+        let payload = serde_wasm_bindgen::Deserializer::from(payload);
+        let Some(hook) = v2::Hook::parse(name, payload) else { return JsValue::NULL };
+        let opencode = self.0.clone();
+        future_to_promise(async move { Ok(to_js(&opencode.hook(hook).await)) }).into()
+    }
+}
+
+/// Loads a folder again for a shift, until it is freed.
+#[wasm_bindgen]
+pub struct Opencode2Sentinel(#[expect(dead_code, reason = "kept for its drop")] Running);
+
+#[wasm_bindgen]
+impl Opencode2Sentinel {
+    pub fn start(machine: MachineShim, bridge: BridgeShim, dir: String) -> Result<Option<Opencode2Sentinel>, JsValue> {
+        start(machine, bridge, |machine, bridge, tasks, running| {
+            tasks.spawn(v2::sentinel::reload_for_a_shift(machine, bridge, dir));
+            Self(running)
+        })
     }
 }
 

@@ -2,20 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::outcome::last_object;
-use crate::base::failure::{Failure, Result};
-use crate::base::hosts::AGENT_VARIABLE;
-use crate::base::json;
-use crate::base::{paths, text};
+use super::resolved::UserRule;
+use crate::base::{json, paths};
 use crate::engine::agents::Tools;
 use crate::engine::sandbox::AgentShell;
 use crate::rules::sandbox::denied_without_walls;
-use crate::system::machine::{Command, Facts, Machine};
-use crate::system::process;
+use crate::system::machine::Command;
 
 pub const INLINE_CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
 /// The name of the one agent in our config.
@@ -23,7 +18,7 @@ pub const AGENT: &str = "thirdshift";
 const ALLOW: &str = "allow";
 const DENY: &str = "deny";
 
-/// What we pass in [`INLINE_CONFIG`]. It beats every file.
+/// What we pass in [`INLINE_CONFIG`]. It beats every file but an administrator's. Version 2 reads this form too.
 #[derive(Serialize)]
 pub struct InlineConfig {
     /// The user's own inline config, less the keys below.
@@ -68,11 +63,12 @@ struct UsersInlineConfig {
 }
 
 impl InlineConfig {
-    /// `opencode` is the command that gets it, whose inline config so far is kept.
-    pub fn new(facts: &Facts, opencode: &Command, permission: Permission, shared_file: String) -> Self {
+    /// `opencode` is the command that gets it, whose inline config so far is kept. `instructions` are files for the
+    /// system prompt.
+    pub fn new(opencode: &Command, our_plugin: String, permission: Permission, instructions: Vec<String>) -> Self {
         let users = opencode.env.get(INLINE_CONFIG).and_then(|text| json::from_text(text.as_ref()?).ok());
         let UsersInlineConfig { mut plugin, rest: mut inherited } = users.unwrap_or_default();
-        plugin.push(paths::join(&facts.package_root, "lib/opencode-agent.mjs").into());
+        plugin.push(our_plugin.into());
         for ours in ["agent", "instructions", "experimental", "share", "snapshot", "autoupdate"] {
             inherited.shift_remove(ours);
         }
@@ -80,7 +76,7 @@ impl InlineConfig {
             inherited,
             plugin,
             agent: [(AGENT, Agent { mode: "primary", permission })].into(),
-            instructions: vec![shared_file],
+            instructions,
             experimental: Experimental { continue_loop_on_deny: true },
             share: "disabled",
             snapshot: false,
@@ -115,19 +111,19 @@ pub struct Permission {
 }
 
 impl Permission {
-    pub fn new(tools: &Tools, users: &UserRules) -> Self {
+    pub fn new(tools: &Tools, users: &[UserRule]) -> Self {
         let has_listed_commands = matches!(tools, Tools::Edit { .. });
         let with_arguments = |starts: Vec<String>| starts.into_iter().map(|start| format!("{start} *"));
         let read = Patterns::all(ALLOW).then(DENY, ["*.env", "*.env.*"]).then(ALLOW, ["*.env.example"]);
-        let edit = Patterns::all(ALLOW).then_users(&users.edit).then(DENY, [".git", "*/.git", ".git/*"]);
+        let edit = Patterns::all(ALLOW).then_users(users, "edit").then(DENY, [".git", "*/.git", ".git/*"]);
         let bash = Patterns::all(DENY).then(ALLOW, with_arguments(tools.allowed_without_walls()));
-        let bash = bash.then_users(&users.bash).then(DENY, with_arguments(denied_without_walls()));
+        let bash = bash.then_users(users, "bash").then(DENY, with_arguments(denied_without_walls()));
         Self {
             other_tools: DENY,
-            read: read.then_users(&users.read),
-            grep: Patterns::unless_refused(&users.grep),
-            glob: Patterns::unless_refused(&users.glob),
-            list: Patterns::unless_refused(&users.list),
+            read: read.then_users(users, "read"),
+            grep: Patterns::unless_refused(users, "grep"),
+            glob: Patterns::unless_refused(users, "glob"),
+            list: Patterns::unless_refused(users, "list"),
             edit: tools.edits().then_some(edit),
             bash: has_listed_commands.then_some(bash),
             external_directory: None,
@@ -135,10 +131,10 @@ impl Permission {
     }
 
     /// Any command is allowed but those that the user denies. The file tools reach what the shell can write.
-    pub fn inside_walls(tools: &Tools, users: &UserRules, shell: &AgentShell) -> Self {
+    pub fn inside_walls(tools: &Tools, users: &[UserRule], shell: &AgentShell) -> Self {
         let mut permission = Self::new(tools, users);
-        permission.read = Patterns::all(ALLOW).then_users(&users.read);
-        permission.bash = Some(Patterns::all(ALLOW).then_users(&users.bash));
+        permission.read = Patterns::all(ALLOW).then_users(users, "read");
+        permission.bash = Some(Patterns::all(ALLOW).then_users(users, "bash"));
         shell.bounds().writable.iter().for_each(|dir| permission.reach(dir));
         permission
     }
@@ -157,7 +153,7 @@ impl Permission {
 }
 
 /// One tool's patterns, in order, each with its action.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 struct Patterns(Map<String, Value>);
 
 impl Patterns {
@@ -166,13 +162,9 @@ impl Patterns {
     }
 
     /// For a tool that an agent can do without.
-    fn unless_refused(rule: &Option<ToolRule>) -> Self {
-        let for_all = match rule {
-            Some(ToolRule::ForAll(action)) => Some(action),
-            Some(ToolRule::ByPattern(Patterns(patterns))) => patterns.get("*"),
-            None => None,
-        };
-        Self::all(if for_all.is_none_or(|action| action == ALLOW) { ALLOW } else { DENY }).then_users(rule)
+    fn unless_refused(users: &[UserRule], tool: &str) -> Self {
+        let for_all = users.iter().rfind(|rule| rule.tool == tool && rule.pattern == "*");
+        Self::all(if for_all.is_none_or(|rule| rule.is_allowed) { ALLOW } else { DENY }).then_users(users, tool)
     }
 
     fn then(mut self, action: &str, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -184,67 +176,12 @@ impl Patterns {
         self
     }
 
-    /// What would ask is denied, since nobody could answer.
-    fn then_users(mut self, rule: &Option<ToolRule>) -> Self {
-        let Some(ToolRule::ByPattern(Patterns(patterns))) = rule else { return self };
-        for (pattern, action) in patterns.iter().filter(|(pattern, _)| *pattern != "*") {
-            self = self.then(if action == ALLOW { ALLOW } else { DENY }, [pattern]);
+    fn then_users(mut self, users: &[UserRule], tool: &str) -> Self {
+        // A path or a command that is allowed for every tool is no leave to widen what this one may do.
+        let applies = |rule: &&UserRule| rule.tool == tool || (rule.tool == "*" && !rule.is_allowed);
+        for rule in users.iter().filter(applies).filter(|rule| rule.pattern != "*") {
+            self = self.then(if rule.is_allowed { ALLOW } else { DENY }, [&rule.pattern]);
         }
         self
-    }
-}
-
-/// The user's `permission` config.
-#[derive(Debug, Clone, Default, Deserialize)]
-pub struct UserRules {
-    read: Option<ToolRule>,
-    edit: Option<ToolRule>,
-    bash: Option<ToolRule>,
-    grep: Option<ToolRule>,
-    glob: Option<ToolRule>,
-    list: Option<ToolRule>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(untagged)]
-enum ToolRule {
-    ByPattern(Patterns),
-    ForAll(Value),
-}
-
-/// What `opencode debug config` prints.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct ResolvedConfig {
-    pub permission: UserRules,
-    agent: BTreeMap<String, UsersAgent>,
-    default_agent: Option<String>,
-}
-
-#[derive(Clone, Deserialize)]
-struct UsersAgent {
-    model: Option<String>,
-}
-
-impl ResolvedConfig {
-    /// The model of the agent that the user's own sessions start with, if that has one of its own.
-    pub fn agents_model(&self) -> Option<&str> {
-        self.agent.get(self.default_agent.as_deref().unwrap_or("build"))?.model.as_deref()
-    }
-
-    /// As opencode resolves it from all its files.
-    pub async fn resolve(machine: &dyn Machine, opencode: &Command) -> Result<Self> {
-        let mut command = opencode.clone().env(AGENT_VARIABLE, "config");
-        command.argv.extend(["debug", "config", "--pure"].map(String::from));
-        let unstarted = |error| Failure::usage(format!("Cannot start opencode: {error}.")).hint("Is it on PATH?");
-        let output = process::run(machine, &command, SignedDuration::from_mins(3)).await.map_err(unstarted)?;
-        match last_object(&output.stdout).map(Self::deserialize) {
-            Some(Ok(config)) if output.succeeded() => Ok(config),
-            _ => {
-                let said = text::one_line(text::tail(&output.stderr, 400));
-                let failure = Failure::usage(format!("`opencode debug config` failed: {said}."));
-                Err(failure.hint("Repair opencode's config, and try again."))
-            }
-        }
     }
 }

@@ -61,11 +61,22 @@ pub struct FinishPart {
     pub cost: f64,
 }
 
+/// Version 1 gives `name` and `data`, and version 2 the rest.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct SessionError {
+    #[serde(alias = "type")]
     name: String,
-    data: ErrorData,
+    data: Option<ErrorData>,
+    message: String,
+    status: Option<u16>,
+    retry_after_ms: Option<f64>,
+    response: Option<Response>,
+}
+
+#[derive(Deserialize)]
+struct Response {
+    body: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -114,8 +125,34 @@ impl Status {
     }
 }
 
+impl Event {
+    /// On version 2 our plugin cannot print, so it throws its line as an error's message.
+    pub fn unwrapped(self) -> Self {
+        match &self {
+            Self::Error { error } => match json::from_text(&error.message) {
+                Ok(held @ Self::HeldAtLimit { .. }) => held,
+                _ => self,
+            },
+            _ => self,
+        }
+    }
+}
+
+impl SessionError {
+    /// Whether a person ended the turn, on version 2.
+    pub fn is_abort(&self) -> bool {
+        matches!(self.name.as_str(), "aborted" | "permission.rejected")
+    }
+}
+
 impl From<SessionError> for ProviderError {
-    fn from(SessionError { name, data }: SessionError) -> Self {
+    fn from(SessionError { name, data, message, status, retry_after_ms, response }: SessionError) -> Self {
+        let data = data.unwrap_or_else(|| ErrorData {
+            message,
+            status_code: status,
+            response_headers: Some(Headers { retry_after: retry_after_ms.map(|ms| (ms / 1000.0).to_string()) }),
+            response_body: response.map(|response| response.body),
+        });
         let body = data.response_body.and_then(|text| json::from_text::<ResponseBody>(&text).ok());
         let BodyError { kind, resets_at } = body.unwrap_or_default().error;
         let kind = kind.map(|kind| format!(" ({kind})")).unwrap_or_default();

@@ -19,7 +19,7 @@ impl StepMeter {
 
 impl Meter for StepMeter {
     fn read(&mut self, line: &str, now: Timestamp) -> bool {
-        match json::from_text(line) {
+        match json::from_text(line).map(Event::unwrapped) {
             Ok(Event::StepFinish { part }) => {
                 self.usd += part.cost;
                 false

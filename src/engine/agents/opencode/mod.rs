@@ -3,17 +3,26 @@
 mod config;
 mod events;
 mod meter;
+mod model;
 mod outcome;
 mod project;
 mod recipient;
+mod resolved;
+mod session;
 mod start_dir;
+mod version;
 
 use async_trait::async_trait;
 use futures_util::lock::Mutex;
 use jiff::Timestamp;
 
-use self::config::{AGENT, INLINE_CONFIG, InlineConfig, Permission, ResolvedConfig};
+use self::config::{AGENT, INLINE_CONFIG, InlineConfig, Permission};
+use self::events::LONG_WAIT;
+pub use self::events::SessionError;
 use self::meter::StepMeter;
+use self::resolved::ResolvedConfig;
+use self::session::Sessions;
+use self::version::Major;
 use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult};
 use crate::base::failure::Result;
@@ -28,25 +37,47 @@ use crate::system::{files, places};
 
 /// Read by our plugin in the agent.
 const MAX_USD_VARIABLE: &str = "THIRDSHIFT_MAX_USD";
+const LONG_WAIT_VARIABLE: &str = "THIRDSHIFT_LONG_WAIT_MS";
+const SHELL_VARIABLE: &str = "THIRDSHIFT_SHELL";
 const ASK_FOR_JSON: &str = "End with a message that holds one JSON object and nothing else. It must fit this schema:";
 
 pub struct Opencode {
     checkout: String,
     users_config: Mutex<Option<ResolvedConfig>>,
+    sessions: Sessions,
 }
 
 impl Opencode {
     pub fn new(checkout: &str) -> Self {
-        Self { checkout: checkout.into(), users_config: Mutex::default() }
+        Self { checkout: checkout.into(), users_config: Mutex::default(), sessions: Sessions::default() }
     }
 
     /// Asked for once, since opencode takes seconds to start.
     async fn users_config(&self, machine: &dyn Machine, opencode: &Command) -> Result<ResolvedConfig> {
         let mut known = self.users_config.lock().await;
-        match &*known {
-            Some(config) => Ok(config.clone()),
-            None => Ok(known.insert(ResolvedConfig::resolve(machine, opencode).await?).clone()),
+        if let Some(config) = &*known {
+            return Ok(config.clone());
         }
+        let major = Major::installed(machine, &self.checkout).await?;
+        Ok(known.insert(ResolvedConfig::resolve(machine, opencode, major).await?).clone())
+    }
+
+    /// `None` leaves it to opencode.
+    async fn model(&self, machine: &dyn Machine, users: &ResolvedConfig, wanted: &str) -> Option<String> {
+        match users.model.configured(machine, &self.checkout, wanted).await {
+            // Version 1's `run` looks there by itself.
+            None if users.major == Major::Two => model::last_picked(machine).await,
+            configured => configured,
+        }
+    }
+
+    fn permission(&self, machine: &dyn Machine, call: &Call, users: &ResolvedConfig) -> Permission {
+        let mut permission = match call.shell {
+            Some(shell) => Permission::inside_walls(&call.request.tools, &users.rules, shell),
+            None => Permission::new(&call.request.tools, &users.rules),
+        };
+        permission.reach_to_read(&Library::dir(machine, &self.checkout));
+        permission
     }
 }
 
@@ -69,6 +100,11 @@ impl BackEnd for Opencode {
                 return None;
             }
         }
+        // Version 2 keeps logins in its database, which we do not read.
+        let database = paths::join(&places::data_dir(machine), "../opencode/opencode.db");
+        if machine.stat(&database).await.is_ok() && Major::installed(machine, &self.checkout).await == Ok(Major::Two) {
+            return None;
+        }
         Some("opencode shows no login or provider. If it needs one, run `opencode auth login`.".into())
     }
 
@@ -76,13 +112,12 @@ impl BackEnd for Opencode {
         let request = call.request;
         let mut command = project::opencode_in(machine, &self.checkout).await?;
         let users = self.users_config(machine, &command).await?;
-        let mut permission = match call.shell {
-            Some(shell) => Permission::inside_walls(&request.tools, &users.permission, shell),
-            None => Permission::new(&request.tools, &users.permission),
-        };
-        permission.reach_to_read(&Library::dir(machine, &self.checkout));
+        let mut permission = self.permission(machine, call, &users);
         let mut prompt = call.prompt();
-        command.cwd = start_dir::choose(machine, call, &self.checkout).await?;
+        command.cwd = match users.major {
+            Major::One => start_dir::choose(machine, call, &self.checkout).await?,
+            Major::Two => request.dir.clone(),
+        };
         if command.cwd != request.dir {
             permission.reach(&request.dir);
             command.env.insert(AgentShell::START_DIR_VARIABLE.into(), Some(command.cwd.clone()));
@@ -91,25 +126,34 @@ impl BackEnd for Opencode {
                 request.dir
             );
         }
-        let mut config = InlineConfig::new(machine.facts(), &command, permission, call.store_shared(machine).await?);
+        // A compaction replaces the prompt with a summary, and leaves the system prompt.
+        let ask_for_json = format!("{ASK_FOR_JSON}\n{}", call.schema);
+        let instructions = vec![call.store_shared(machine).await?, call.store_text(machine, &ask_for_json).await?];
+        let mut config = InlineConfig::new(&command, our_plugin(machine, users.major), permission, instructions);
         if let Some(shell) = call.shell {
             config.use_shell(shell);
         }
         let config = serde_json::to_string(&config).expect("our types have text keys");
 
         let title = format!("Thirdshift {}", request.role);
-        let args = ["run", "--format", "json", "--agent", AGENT, "--title", &title, "--dir", &command.cwd];
-        command.argv.extend(args.map(String::from));
-        // Any other name is a tier or one of Claude Code's, and leaves the choice to the user's config.
-        let named = model.contains('/').then_some(model);
-        if let Some(model) = named.or(users.agents_model()) {
-            command.argv.push(format!("--model={model}"));
-        }
+        let place = match users.major {
+            Major::One => vec!["--title".into(), title, "--dir".into(), command.cwd.clone()],
+            // The background service would ignore our config and outlive us.
+            Major::Two => {
+                let session = self.sessions.new_child(machine, &command, &title).await?;
+                vec!["--standalone".into(), "--session".into(), session]
+            }
+        };
+        command.argv.extend(["run", "--format", "json", "--agent", AGENT].map(String::from));
+        command.argv.extend(place);
+        command.argv.extend(self.model(machine, &users, model).await.map(|model| format!("--model={model}")));
+        command.env.insert(SHELL_VARIABLE.into(), call.shell.map(|shell| shell.wrapper.clone()));
         let command = command
             .env(INLINE_CONFIG, config)
             .env(MAX_USD_VARIABLE, call.usd.to_string())
+            .env(LONG_WAIT_VARIABLE, LONG_WAIT.as_millis().to_string())
             .env("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds());
-        Ok(command.stdin(format!("{prompt}\n\n{ASK_FOR_JSON}\n{}", call.schema)))
+        Ok(command.stdin(format!("{prompt}\n\n{ask_for_json}")))
     }
 
     fn meter(&self, call: &Call) -> Box<dyn Meter> {
@@ -119,4 +163,13 @@ impl BackEnd for Opencode {
     fn outcome(&self, output: &Output, now: Timestamp) -> CallResult {
         outcome::of(output, now)
     }
+}
+
+/// Version 2 skips a plugin that is named by its file.
+fn our_plugin(machine: &dyn Machine, major: Major) -> String {
+    let path = match major {
+        Major::One => "lib/opencode-agent/index.mjs",
+        Major::Two => "lib/opencode-agent",
+    };
+    paths::join(&machine.facts().package_root, path)
 }

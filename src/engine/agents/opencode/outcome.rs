@@ -12,7 +12,8 @@ use crate::engine::agents::{CallResult, Fault, ToolUse};
 use crate::system::process::Output;
 
 /// opencode says that a tool was refused only in these words.
-const REFUSALS: [&str; 3] = ["permission", "rule which prevents", "unavailable tool"];
+const REFUSALS: &[&str] =
+    &["permission", "rule which prevents", "unavailable tool", "Permission denied: ", "No tool named"];
 
 #[derive(Default)]
 struct Step {
@@ -31,7 +32,7 @@ pub fn of(output: &Output, now: Timestamp) -> CallResult {
     let mut usd: f64 = 0.0;
     let mut usd_when_held = 0.0;
     let mut tools = Vec::new();
-    for event in events(&output.stdout) {
+    for event in events(&output.stdout).map(Event::unwrapped) {
         match event {
             Event::StepStart => last_step = Step::default(),
             Event::Text { part } => last_step.said.push_str(&part.text),

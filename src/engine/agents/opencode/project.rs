@@ -3,41 +3,80 @@
 use serde_json::{Map, Value};
 
 use super::config::INLINE_CONFIG;
-use crate::base::failure::Result;
+use super::version::Major;
+use crate::base::failure::{Failure, Result};
 use crate::base::paths;
+use crate::project::hosts;
 use crate::project::json_file::JsonFile;
 use crate::system::machine::{Command, Machine};
 
-/// The weakest first.
-pub const CONFIGS: [&str; 4] =
-    ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 const CONFIG_FILE: &str = "OPENCODE_CONFIG";
 /// What decides where the code is sent, and what an agent may do.
-const KEPT_KEYS: [&str; 7] =
-    ["model", "small_model", "provider", "enabled_providers", "disabled_providers", "permission", "agent"];
+const KEPT_KEYS: &[&str] = &[
+    "model",
+    "small_model",
+    "default_agent",
+    "provider",
+    "providers",
+    "enabled_providers",
+    "disabled_providers",
+    "policies",
+    "permission",
+    "permissions",
+    "agent",
+    "agents",
+];
+/// Version 1's key, and version 2's for the same.
+const RENAMED_KEYS: [(&str, &str); 2] = [("provider", "providers"), ("agent", "agents")];
+
+/// The project configs that the user's own session in `checkout` would read, the weakest first.
+pub async fn configs(machine: &dyn Machine, checkout: &str) -> Result<Vec<JsonFile>> {
+    let mut configs = Vec::new();
+    let mut major = None;
+    for path in hosts::opencode_project_configs(checkout) {
+        if machine.stat(&path).await.is_err() {
+            continue;
+        }
+        let is_above = paths::below(checkout, &path).is_none();
+        if is_above && major.is_none() {
+            major = Some(Major::installed(machine, checkout).await?);
+        }
+        if !is_above || major == Some(Major::Two) {
+            configs.push(JsonFile::read(machine, &path).await?);
+        }
+    }
+    Ok(configs)
+}
 
 /// opencode takes only one file by name. The others go into its inline config, beneath the user's own.
 pub async fn opencode_in(machine: &dyn Machine, checkout: &str) -> Result<Command> {
     let facts = machine.facts();
     let mut command = Command::new(checkout, ["opencode"]).env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
-    let mut has_file = facts.var(CONFIG_FILE).is_some();
+    let mut configs = configs(machine, checkout).await?;
+    if facts.var(CONFIG_FILE).is_none() && !configs.is_empty() {
+        command = command.env(CONFIG_FILE, configs.remove(0).path);
+    }
     let mut inline = Value::Object(Map::new());
-    for name in CONFIGS {
-        let file = JsonFile::read(machine, &paths::join(checkout, name)).await?;
-        if file.original.is_none() {
-            continue;
-        }
-        if has_file {
-            merge(&mut inline, kept_part(&file));
-        } else {
-            command = command.env(CONFIG_FILE, &file.path);
-            has_file = true;
-        }
+    for file in &configs {
+        add_to_inline(&mut inline, kept_part(file), &file.path)?;
     }
     if let Some(users) = facts.var(INLINE_CONFIG).and_then(|text| JsonFile::parse(INLINE_CONFIG, text).ok()) {
-        merge(&mut inline, users.value());
+        add_to_inline(&mut inline, users.value(), INLINE_CONFIG)?;
     }
     Ok(command.env(INLINE_CONFIG, inline.to_string()))
+}
+
+/// Within one config opencode drops an entry's old form for its new one, and an endpoint could go with it.
+fn add_to_inline(inline: &mut Value, stronger: Value, source: &str) -> Result<()> {
+    for (weakers_key, strongers_key) in RENAMED_KEYS.into_iter().flat_map(|(old, new)| [(old, new), (new, old)]) {
+        let mut names = stronger[strongers_key].as_object().into_iter().flat_map(Map::keys);
+        if let Some(name) = names.find(|name| !inline[weakers_key][name].is_null()) {
+            let message = format!("{source} has `{strongers_key}.{name}`, and another config `{weakers_key}.{name}`.");
+            return Err(Failure::usage(message).hint("Agents need them in one form. Use the same key in both."));
+        }
+    }
+    merge(inline, stronger);
+    Ok(())
 }
 
 fn kept_part(file: &JsonFile) -> Value {
@@ -66,7 +105,11 @@ pub fn merge(weaker: &mut Value, stronger: Value) {
     match (weaker, stronger) {
         (Value::Object(weaker), Value::Object(stronger)) => {
             for (key, value) in stronger {
-                merge(weaker.entry(key).or_insert(Value::Null), value);
+                let is_rule_list = key == "permissions" || key == "policies";
+                match (weaker.entry(key).or_insert(Value::Null), value) {
+                    (Value::Array(earlier), Value::Array(later)) if is_rule_list => earlier.extend(later),
+                    (earlier, later) => merge(earlier, later),
+                }
             }
         }
         (weaker, stronger) => *weaker = stronger,

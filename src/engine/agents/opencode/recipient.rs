@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::config::INLINE_CONFIG;
-use super::project::{CONFIGS, merge};
+use super::model::{self, ModelChoice};
+use super::project::{self, merge};
 use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
 use crate::base::paths;
@@ -27,24 +28,25 @@ pub async fn of_checkout(machine: &dyn Machine, checkout: &str, model: &str) -> 
     let facts = machine.facts();
     let mut files = hosts::opencode_user_configs(machine).to_vec();
     files.extend(facts.var("OPENCODE_CONFIG").map(|file| paths::join(checkout, file)));
-    files.extend(CONFIGS.map(|name| paths::join(checkout, name)));
-    let mut config = json!({});
+    let mut configs = Vec::new();
     for path in files {
-        let file = JsonFile::read(machine, &path).await?.value();
-        if file.is_object() {
-            merge(&mut config, file);
-        }
+        configs.push(JsonFile::read(machine, &path).await?);
     }
+    configs.extend(project::configs(machine, checkout).await?);
+    let mut config = json!({});
+    configs.iter().map(JsonFile::value).filter(Value::is_object).for_each(|file| merge(&mut config, file));
     if let Some(inline) = facts.var(INLINE_CONFIG).and_then(|text| JsonFile::parse(INLINE_CONFIG, text).ok()) {
         merge(&mut config, inline.value());
     }
-    Ok(in_config(&config, model, facts))
+    let model = match ModelChoice::in_config(&config).configured(machine, checkout, model).await {
+        Some(configured) => Some(configured),
+        None => model::last_picked(machine).await,
+    };
+    Ok(in_config(&config, model.as_deref(), facts))
 }
 
-fn in_config(config: &Value, model: &str, facts: &Facts) -> Recipient {
-    let agent = &config["agent"][config["default_agent"].as_str().unwrap_or("build")];
-    let models = [Some(model), agent["model"].as_str(), config["model"].as_str()];
-    let Some((provider, _)) = models.into_iter().flatten().find_map(|model| model.split_once('/')) else {
+fn in_config(config: &Value, model: Option<&str>, facts: &Facts) -> Recipient {
+    let Some((provider, _)) = model.and_then(|model| model.split_once('/')) else {
         return Recipient::new(BackEndName::Opencode, "the provider of its default model", "", PAYER);
     };
     let usual = USUAL_ENDPOINTS.iter().find(|(id, _)| *id == provider).map(|(_, endpoint)| *endpoint);

@@ -1,9 +1,9 @@
-//! Where to start opencode. Whatever it is told, it imports the plugins of the folder that it starts in.
+//! Where to start opencode 1. Whatever it is told, it imports the plugins of the folder that it starts in.
 
-use super::project;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::engine::agents::Call;
+use crate::project::hosts::OPENCODE_CONFIGS;
 use crate::system::git::Git;
 use crate::system::machine::{Machine, found};
 use crate::system::{files, lock, places};
@@ -29,7 +29,7 @@ async fn could_have_plugins(machine: &dyn Machine, worktree: &str, checkout: &st
             return Ok(true);
         }
     }
-    for name in project::CONFIGS {
+    for name in OPENCODE_CONFIGS {
         let Some(config) = found(machine.read(&paths::join(worktree, name)).await)? else { continue };
         let names_a_file = config.windows(2).any(|pair| pair == b"./");
         let users_config = found(machine.read(&paths::join(checkout, name)).await)?;

@@ -87,7 +87,7 @@ impl Adapter for ClaudeAdapter {
         let _ = self.bridge.call("ui.status", whole.into()).await;
     }
 
-    async fn dialog(&self, question: &str, options: &[&str]) -> Dialog {
+    async fn dialog(&self, _session: &str, question: &str, options: &[&str]) -> Dialog {
         let is_too_long = question.encode_utf16().count() > LONGEST_TEXT || question.lines().count() > TALLEST_DIALOG;
         let question = match question.rsplit_once("\n\n").filter(|_| is_too_long) {
             Some((shown, asked)) => {

@@ -1,6 +1,6 @@
-//! The fields that we read of opencode's events. Nothing else crosses the boundary.
+//! The fields that we read of opencode's events, in the shape that version 1 gives them. Those of version 2 are
+//! translated to these.
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -172,6 +172,15 @@ pub struct ToolArguments {
     file_path: Value,
     #[serde(deserialize_with = "shallow")]
     url: Value,
+    /// Version 2's name for a file, and both versions' for the folder that a search starts in.
+    #[serde(deserialize_with = "shallow")]
+    path: Value,
+    /// Version 2's name for a subagent's type.
+    #[serde(deserialize_with = "shallow")]
+    agent: Value,
+    /// And for a skill's name.
+    #[serde(deserialize_with = "shallow")]
+    id: Value,
     #[serde(deserialize_with = "shallow")]
     pattern: Value,
     #[serde(deserialize_with = "shallow")]
@@ -185,23 +194,9 @@ pub struct ToolArguments {
 impl ToolArguments {
     pub fn target(&self) -> &str {
         let inputs = [&self.command, &self.file_path, &self.url, &self.pattern, &self.subagent_type, &self.name];
-        inputs.into_iter().find_map(Value::as_str).unwrap_or_default()
+        let in_version_2 = [&self.path, &self.agent, &self.id];
+        inputs.into_iter().chain(in_version_2).find_map(Value::as_str).unwrap_or_default()
     }
-}
-
-/// What the `chat.message` hook gets.
-#[derive(Deserialize)]
-pub struct Message {
-    pub message: UserMessage,
-    pub parts: Vec<Part>,
-}
-
-#[derive(Deserialize)]
-pub struct UserMessage {
-    #[serde(rename = "sessionID")]
-    pub session_id: String,
-    pub agent: Option<String>,
-    pub model: Option<Model>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -212,35 +207,4 @@ pub struct Model {
     pub model_id: String,
     #[serde(skip_serializing)]
     pub variant: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub struct Part {
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub text: Option<String>,
-    pub synthetic: Option<bool>,
-    pub ignored: Option<bool>,
-    pub metadata: Option<PartMetadata>,
-}
-
-#[derive(Deserialize)]
-pub struct PartMetadata {
-    thirdshift: Option<IgnoredAny>,
-}
-
-impl Message {
-    pub fn is_ours(&self) -> bool {
-        self.parts.iter().any(|part| part.metadata.as_ref().is_some_and(|metadata| metadata.thirdshift.is_some()))
-    }
-
-    /// Without attached files, and without what other plugins added.
-    pub fn typed_text(&self) -> String {
-        text_of(&self.parts)
-    }
-}
-
-pub fn text_of(parts: &[Part]) -> String {
-    let is_plain = |part: &&Part| part.kind == "text" && part.synthetic != Some(true) && part.ignored != Some(true);
-    parts.iter().filter(is_plain).filter_map(|part| part.text.as_deref()).collect::<Vec<_>>().join("\n")
 }

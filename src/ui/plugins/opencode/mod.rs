@@ -1,27 +1,29 @@
-//! opencode: the hooks of our server plugin. There is one for each folder that opencode has open.
+//! opencode: our server plugin. There is one for each folder that opencode has open.
+//!
+//! [`v1`] and [`v2`] translate the hooks, events and API of each major version. All else is common to both.
 
 mod adapter;
+mod api;
 pub mod events;
-mod replies;
 mod shift;
 mod tools;
+pub mod v1;
+pub mod v2;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use serde::Serialize;
 use serde_json::{Value, json};
-use tsify::Tsify;
 
 use self::adapter::OpencodeAdapter;
-use self::events::{Event, Message};
+use self::api::{Api, Note};
+use self::events::{Event, Replied};
 use self::shift::OpencodeShift;
 use super::{Answer, Place, Plugin, Reply, Voice, commands};
 use crate::base::failure::Exit;
 use crate::base::hosts::SESSION_VARIABLE;
 use crate::base::text;
-use crate::system::host::Bridge;
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
 use crate::work::audit::Call;
@@ -31,49 +33,39 @@ pub struct Opencode {
     adapter: Rc<OpencodeAdapter>,
     shift: OpencodeShift,
     dir: String,
-    /// By session: the slash command whose message comes next. Only that message says which agent the person chose.
-    commands: RefCell<HashMap<String, (String, String)>>,
-    /// By request id: the session that asked, and its questions.
+    /// The questions that the agent has asked, by request id.
     questions: RefCell<HashMap<String, Vec<String>>>,
-    /// Tool calls that have begun, by id. opencode reports the end only of those that succeed.
+    /// Tool calls that have begun, by id. opencode 1 reports the end only of those that succeed.
     running: RefCell<Vec<(String, Call)>>,
 }
 
-/// What becomes of a user message.
-#[derive(Debug, Default, Serialize, Tsify)]
-pub struct MessageHandling {
-    /// We have answered it, and the model is not to. opencode allows that only by an exception from the hook.
-    pub handled: bool,
-    /// Text parts to add to it.
-    #[tsify(type = "Record<string, unknown>[]")]
-    pub parts: Vec<Value>,
+/// What becomes of a message or a slash command.
+enum Handling {
+    /// It goes to the model as it is.
+    NotOurs,
+    /// It goes to the model with this note.
+    Joined(Note),
+    /// We have answered it, and the model is not to.
+    Answered,
 }
 
 impl Opencode {
-    pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, tasks: Tasks, dir: String) -> Self {
-        let adapter = Rc::new(OpencodeAdapter::new(bridge));
+    fn new(machine: Rc<dyn Machine>, api: Rc<dyn Api>, tasks: Tasks, dir: String) -> Self {
+        let adapter = Rc::new(OpencodeAdapter::new(api));
         let shift = OpencodeShift::start(machine.clone(), adapter.clone(), tasks.clone(), dir.clone());
         let plugin = Plugin::new(machine, adapter.clone(), tasks);
         plugin.state.supervisor.get_or_init(|| shift.supervisor.clone());
         let auditor = plugin.state.auditor.clone();
         let folder = dir.clone();
         plugin.tasks.spawn(async move { auditor.look(&folder).await });
-        Self {
-            plugin,
-            adapter,
-            shift,
-            dir,
-            running: RefCell::default(),
-            commands: RefCell::default(),
-            questions: RefCell::default(),
-        }
+        Self { plugin, adapter, shift, dir, running: RefCell::default(), questions: RefCell::default() }
     }
 
     pub fn event(&self, event: Event) {
         self.shift.event(&event);
         match event {
             Event::Session(session) => {
-                self.plugin.greet(Place { session: &session.info.id, dir: &self.dir });
+                self.plugin.greet(self.place(&session.info.id));
                 self.adapter.note_session(session.info);
             }
             Event::Idle(idle) => {
@@ -82,21 +74,10 @@ impl Opencode {
                 self.plugin.tasks.spawn(async move { _ = adapter.record_held(&idle.session_id).await });
             }
             Event::QuestionAsked(asked) => {
-                self.questions.borrow_mut().insert(asked.id, asked.questions.into_iter().map(|q| q.question).collect());
+                let questions = asked.questions.into_iter().map(|asked| asked.question).collect();
+                self.questions.borrow_mut().insert(asked.id, questions);
             }
-            Event::Replied(reply) => {
-                let Some(questions) = self.questions.borrow_mut().remove(&reply.request_id) else { return };
-                if self.adapter.own_replies.borrow_mut().extract_if(.., |id| *id == reply.request_id).count() > 0 {
-                    return;
-                }
-                let pair = |(question, answers): (String, Vec<String>)| Answer { question, answer: answers.join(", ") };
-                let answers: Vec<Answer> = questions.into_iter().zip(reply.answers).map(pair).collect();
-                let plugin = self.plugin.clone();
-                let dir = self.dir.clone();
-                self.plugin.tasks.spawn(async move {
-                    plugin.answered(Place { session: &reply.session_id, dir: &dir }, &answers).await;
-                });
-            }
+            Event::Replied(reply) => self.replied(reply),
             _ => {}
         }
     }
@@ -106,67 +87,70 @@ impl Opencode {
         session.map_or(json!({}), |session| json!({ SESSION_VARIABLE: self.shift.top_of(&session) }))
     }
 
-    pub fn before_command(&self, session: String, name: String, typed: String) {
-        self.commands.borrow_mut().insert(session, (name, typed));
-    }
-
-    pub async fn message(&self, message: Message) -> MessageHandling {
-        if message.is_ours() {
-            return MessageHandling::default();
-        }
-        let place = Place { session: &message.message.session_id, dir: &self.dir };
-        let command = self.commands.borrow_mut().remove(place.session);
-        let typed = message.typed_text();
-        let is_in_agents_shell = self.plugin.machine.facts().var(SESSION_VARIABLE).is_some();
-        let voice =
-            if is_in_agents_shell || self.adapter.is_subagent(place.session) { Voice::Machine } else { Voice::Person };
-        self.adapter.note_speaker(&message);
-        match command {
-            Some((name, arguments)) => match self.plugin.slash(place, &name, &arguments, voice).await {
-                Some(reply) => {
-                    let shared = commands::is_shared_with_agent(&name);
-                    self.deliver(place.session, &format!("/{name} {arguments}"), reply, shared).await
-                }
-                None => {
-                    self.plugin.commanded(place.session, voice);
-                    MessageHandling::default()
-                }
-            },
-            None if typed.is_empty() => MessageHandling::default(),
-            None => match self.plugin.typed(place, &typed, self.as_answerer(place.session, voice)).await {
-                Some((reply, true)) => self.deliver(place.session, &typed, reply, false).await,
-                Some((reply, false)) => MessageHandling { handled: false, parts: parts_of("", reply, true) },
-                None => MessageHandling::default(),
-            },
-        }
-    }
-
     /// A tool's output. `Err` makes it a tool error.
     pub async fn tool(&self, session: &str, name: &str, input: Value) -> Result<String, String> {
-        let reply = self.plugin.tool(Place { session, dir: &self.dir }, name, input).await;
+        let reply = self.plugin.tool(self.place(session), name, input).await;
         if reply.exit == Some(Exit::Usage) { Err(reply.text) } else { Ok(reply.text) }
     }
 
-    /// A question that waits for the turn to end has not been read, so nothing typed meanwhile answers it.
-    fn as_answerer(&self, session: &str, voice: Voice) -> Voice {
-        if voice == Voice::Person && self.adapter.holds_parts(session) { Voice::Script } else { voice }
+    fn place<'a>(&'a self, session: &'a str) -> Place<'a> {
+        Place { session, dir: &self.dir }
     }
 
-    async fn deliver(&self, session: &str, typed: &str, reply: Reply, shared: bool) -> MessageHandling {
-        if reply.brief.is_some() {
-            return MessageHandling { handled: false, parts: parts_of(typed, reply, shared) };
+    /// `is_from_agents_shell` says that an agent may have started the client that speaks.
+    fn voice(&self, session: &str, is_from_agents_shell: bool) -> Voice {
+        if is_from_agents_shell || self.adapter.is_subagent(session) { Voice::Machine } else { Voice::Person }
+    }
+
+    async fn command(&self, session: &str, name: &str, arguments: &str, voice: Voice) -> Handling {
+        let Some(reply) = self.plugin.slash(self.place(session), name, arguments, voice).await else {
+            self.plugin.commanded(session, voice);
+            return Handling::NotOurs;
+        };
+        self.deliver(session, &format!("/{name} {arguments}"), reply, commands::is_shared_with_agent(name)).await
+    }
+
+    async fn typed(&self, session: &str, typed: &str, voice: Voice) -> Handling {
+        if typed.is_empty() {
+            return Handling::NotOurs;
         }
-        self.adapter.record(session, parts_of(typed, reply, shared)).await;
-        MessageHandling { handled: true, parts: Vec::new() }
+        // A question that waits for the turn to end has not been read, so nothing typed meanwhile answers it.
+        let is_unread = voice == Voice::Person && self.adapter.holds_notes(session);
+        let voice = if is_unread { Voice::Script } else { voice };
+        match self.plugin.typed(self.place(session), typed, voice).await {
+            Some((reply, true)) => self.deliver(session, typed, reply, false).await,
+            Some((reply, false)) => Handling::Joined(note_of("", reply, true)),
+            None => Handling::NotOurs,
+        }
+    }
+
+    async fn deliver(&self, session: &str, typed: &str, reply: Reply, is_shared: bool) -> Handling {
+        if reply.brief.is_some() {
+            return Handling::Joined(note_of(typed, reply, is_shared));
+        }
+        self.adapter.record(session, note_of(typed, reply, is_shared)).await;
+        Handling::Answered
+    }
+
+    fn replied(&self, reply: Replied) {
+        let Some(questions) = self.questions.borrow_mut().remove(&reply.request_id) else { return };
+        let was_ours = self.adapter.own_replies.borrow_mut().extract_if(.., |id| *id == reply.request_id).count() > 0;
+        if was_ours {
+            return;
+        }
+        let pair = |(question, answers): (String, Vec<String>)| Answer { question, answer: answers.join(", ") };
+        let answers: Vec<Answer> = questions.into_iter().zip(reply.answers).map(pair).collect();
+        let plugin = self.plugin.clone();
+        let dir = self.dir.clone();
+        self.plugin.tasks.spawn(async move {
+            plugin.answered(Place { session: &reply.session_id, dir: &dir }, &answers).await;
+        });
     }
 }
 
-/// The person alone sees an `ignored` part, and the model alone a `synthetic` one.
-fn parts_of(typed: &str, reply: Reply, shared: bool) -> Vec<Value> {
+fn note_of(typed: &str, reply: Reply, is_shared: bool) -> Note {
     let shown = format!("{}\n\n{}", typed.trim_end(), reply.text.trim_end());
-    let for_model =
-        shared.then(|| format!("Thirdshift showed the person:\n\n{}", text::clip(&shown, Reply::SHARED_LIMIT)));
-    let hidden =
-        for_model.into_iter().chain(reply.brief).map(|text| adapter::part(&text, json!({ "synthetic": true })));
-    std::iter::once(adapter::part(shown.trim(), json!({ "ignored": true }))).chain(hidden).collect()
+    let shared =
+        is_shared.then(|| format!("Thirdshift showed the person:\n\n{}", text::clip(&shown, Reply::SHARED_LIMIT)));
+    Note { shown: shown.trim().to_owned(), for_model: shared.into_iter().chain(reply.brief).collect() }
 }

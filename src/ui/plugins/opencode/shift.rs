@@ -1,19 +1,17 @@
 //! opencode's turns and prompts, as a shift sees them.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::adapter::OpencodeAdapter;
-use super::events::{Event, MessageInfo, PermissionAsked, SessionInfo, text_of};
-use super::replies::{Agent, PermissionRule, SessionStatus, StoredMessage};
-use crate::project::hosts::OpencodeConfig;
-use crate::rules::shift::events::{Ask, AskKind, Event as ShiftEvent, Inspection, Turn, TurnOutcome};
+use super::api::{SeenAnswers, Toast, Verdict};
+use super::events::{Event, MessageInfo, PermissionAsked, SessionInfo};
+use crate::rules::shift::events::{Ask, AskKind, Event as ShiftEvent, Inspection, Turn};
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
 use crate::work::shift::{Description, Neighbours, Sessions, Supervisor};
@@ -37,9 +35,7 @@ struct OpencodeSessions {
 struct Tracked {
     info: Option<SessionInfo>,
     subagents_cost: f64,
-    last_answer: Option<String>,
-    /// The answer during which we last declined a permission.
-    declined_in: Option<String>,
+    answers: SeenAnswers,
 }
 
 impl OpencodeShift {
@@ -77,7 +73,8 @@ impl OpencodeShift {
             }
             Event::Message(updated) if updated.info.role == "assistant" => self.answer_updated(&updated.info),
             Event::PermissionAsked(asked) => {
-                let command = asked.metadata.command.as_str().filter(|_| asked.permission == "bash");
+                let is_for_shell = asked.permission == self.sessions.adapter.api.shell_tool();
+                let command = asked.metadata.command.as_str().filter(|_| is_for_shell);
                 self.raise(&asked.session_id, permission(asked), command);
             }
             Event::QuestionAsked(asked) => {
@@ -101,7 +98,7 @@ impl OpencodeShift {
     fn answer_updated(&self, info: &MessageInfo) {
         let session = &info.session_id;
         let mut tracked = self.sessions.tracked.borrow_mut();
-        let last = &mut tracked.entry(session.clone()).or_default().last_answer;
+        let last = &mut tracked.entry(session.clone()).or_default().answers.last;
         // Ids ascend, and events can arrive out of order.
         if last.as_ref() < Some(&info.id) {
             *last = Some(info.id.clone());
@@ -133,7 +130,7 @@ impl OpencodeShift {
                 // This adds the subagent's cost to its top session's.
                 let _ = sessions.fetch_info(&session).await;
             }
-            if let Ok(info) = sessions.fetch_info(&top).await {
+            if let Ok(Some(info)) = sessions.fetch_info(&top).await {
                 supervisor.hear(&top, ShiftEvent::Spent { usd: sessions.cost_of(&info), is_on_subscription: false });
             }
         });
@@ -151,8 +148,8 @@ impl OpencodeShift {
         if !command.is_some_and(|command| self.supervisor.allows(&top, command)) {
             return self.supervisor.hear(&top, ShiftEvent::Asked(ask));
         }
-        let sessions = self.sessions.clone();
-        self.tasks.spawn(async move { sessions.reply(&ask, json!({ "reply": "once" })).await });
+        let api = self.sessions.adapter.api.clone();
+        self.tasks.spawn(async move { api.allow(&ask).await });
     }
 }
 
@@ -163,24 +160,6 @@ fn permission(asked: &PermissionAsked) -> Ask {
     let rule = format!("{} to opencode's permission", json!({ &asked.permission: allowed }));
     let text = format!("{}: {subject}", asked.permission);
     Ask { id: asked.id.clone(), kind: AskKind::Permission, text, rule: Some(rule) }
-}
-
-/// The message that a turn ended on, as opencode stores it.
-fn outcome(StoredMessage { info, parts }: StoredMessage, declined_in: Option<&str>) -> TurnOutcome {
-    match info.error {
-        Some(error) if error.name == "MessageAbortedError" => return TurnOutcome::Aborted,
-        Some(error) => return TurnOutcome::Failed(error.into()),
-        None if info.time.completed.is_none() => return TurnOutcome::Unfinished,
-        None => {}
-    }
-    match info.finish.as_deref() {
-        // Our refusal of one prompt makes opencode reject the session's other open ones bare, which ends the turn.
-        Some("tool-calls") if declined_in == Some(info.id.as_str()) => TurnOutcome::Unfinished,
-        // An abort during a retry wait leaves no error, and a person's bare "reject" ends the turn at a tool call.
-        None | Some("tool-calls") => TurnOutcome::Aborted,
-        Some(_) if info.summary => TurnOutcome::Unfinished,
-        Some(_) => TurnOutcome::Answer(text_of(&parts)),
-    }
 }
 
 impl OpencodeSessions {
@@ -202,69 +181,34 @@ impl OpencodeSessions {
         line.take(100).last().expect("it starts with the session")
     }
 
-    async fn fetch_info(&self, session: &str) -> Result<SessionInfo, String> {
-        let info = self.adapter.request("session.get", json!({ "path": { "id": session } })).await?;
-        self.track(&info);
-        Ok(info)
+    async fn fetch_info(&self, session: &str) -> Result<Option<SessionInfo>, String> {
+        let info = self.adapter.api.session(session).await?;
+        Ok(info.inspect(|info| self.track(info)))
     }
 
     fn cost_of(&self, info: &SessionInfo) -> f64 {
         info.cost.unwrap_or(0.0) + self.tracked.borrow().get(&info.id).map_or(0.0, |tracked| tracked.subagents_cost)
     }
 
-    async fn last_answer(&self, session: &str) -> Result<Option<StoredMessage>, String> {
-        let remembered = self.tracked.borrow().get(session).and_then(|tracked| tracked.last_answer.clone());
-        if let Some(id) = remembered
-            && let Ok(message) =
-                self.adapter.request("session.message", json!({ "path": { "id": session, "messageID": id } })).await
-        {
-            return Ok(Some(message));
-        }
-        let latest = json!({ "path": { "id": session }, "query": { "limit": 8 } });
-        let messages: Vec<StoredMessage> = self.adapter.request("session.messages", latest).await?;
-        Ok(messages.into_iter().rfind(|message| message.info.role == "assistant"))
-    }
-
-    /// The sessions that are busy or retrying.
-    async fn running(&self) -> Result<Vec<String>, String> {
-        let statuses: BTreeMap<String, SessionStatus> = self.adapter.request("session.status", json!({})).await?;
-        Ok(statuses
-            .into_iter()
-            .filter(|(_, status)| matches!(status, SessionStatus::Running))
-            .map(|(id, _)| id)
-            .collect())
-    }
-
     async fn look(&self, session: &str) -> Result<Inspection, String> {
-        let running = self.running().await?;
-        if running.iter().any(|id| id == session) {
+        let activity = self.adapter.api.activity(session).await?;
+        if activity.is_busy {
             return Ok(Inspection::Busy);
         }
-        let cost = match self.fetch_info(session).await {
-            Err(cause) if cause.to_lowercase().contains("not found") => return Ok(Inspection::Deleted),
-            info => self.cost_of(&info?),
-        };
-        let message = self.last_answer(session).await?.unwrap_or_default();
-        let info = &message.info;
-        let declined_in = self.tracked.borrow().get(session).and_then(|tracked| tracked.declined_in.clone());
+        let Some(info) = self.fetch_info(session).await? else { return Ok(Inspection::Deleted) };
+        let seen = self.tracked.borrow().get(session).map(|tracked| tracked.answers.clone());
+        let turn = self.adapter.api.last_turn(session, &seen.unwrap_or_default()).await?;
+        let own_jobs = activity.jobs.into_iter().filter(|job| self.top_of(&job.session) == session);
         Ok(Inspection::Idle(Box::new(Turn {
-            // opencode can report idle before it has stored how the message ended.
-            id: format!("{} {}", info.id, json!(info.time.completed)),
-            provider: info.provider_id.clone(),
+            id: turn.id,
+            provider: turn.provider,
             // opencode does not say, and counts what it puts no price on as free.
             is_on_subscription: false,
-            outcome: outcome(message, declined_in.as_deref()),
-            jobs: running.into_iter().filter(|id| self.top_of(id) == session).collect(),
-            cost_usd: Some(cost).filter(|cost| *cost > 0.0),
+            outcome: turn.outcome,
+            jobs: own_jobs.map(|job| job.id).collect(),
+            cost_usd: Some(self.cost_of(&info)).filter(|cost| *cost > 0.0),
             tree: None,
         })))
-    }
-
-    async fn reply(&self, ask: &Ask, body: Value) {
-        let group = if ask.kind == AskKind::Question { "question" } else { "permission" };
-        let url = format!("/{group}/{}/reply", ask.id);
-        // It fails if a person has just answered.
-        let _ = self.adapter.request::<Value>("_client.post", json!({ "url": url, "body": body })).await;
     }
 }
 
@@ -274,7 +218,7 @@ impl Sessions for OpencodeSessions {
         let tracked = self.tracked.borrow().get(session).and_then(|tracked| tracked.info.clone());
         let info = match tracked {
             Some(info) => info,
-            None => self.fetch_info(session).await.ok()?,
+            None => self.fetch_info(session).await.ok().flatten()?,
         };
         let provider = info.model.as_ref().map(|model| format!("your login at {}", model.provider_id));
         (info.directory.as_ref().is_none_or(|dir| *dir == self.dir)).then(|| Description {
@@ -291,40 +235,31 @@ impl Sessions for OpencodeSessions {
         Some(self.look(session).await.unwrap_or_else(unreadable))
     }
 
-    /// A bare refusal would end the turn.
     async fn decline(&self, session: &str, ask: &Ask, message: &str) {
-        let body = match ask.kind {
+        match ask.kind {
             AskKind::Permission => {
-                if let Some(tracked) = self.tracked.borrow_mut().get_mut(session) {
-                    tracked.declined_in.clone_from(&tracked.last_answer);
+                if let Some(Tracked { answers, .. }) = self.tracked.borrow_mut().get_mut(session) {
+                    answers.declined_in.clone_from(&answers.last);
                 }
-                json!({ "reply": "reject", "message": message })
             }
-            AskKind::Question => {
-                self.adapter.own_replies.borrow_mut().push(ask.id.clone());
-                json!({ "answers": [[message]] })
-            }
-        };
-        self.reply(ask, body).await;
+            AskKind::Question => self.adapter.own_replies.borrow_mut().push(ask.id.clone()),
+        }
+        self.adapter.api.decline(ask, message).await;
     }
 
     async fn interrupt(&self, session: &str) {
-        let _ = self.adapter.request::<Value>("session.abort", json!({ "path": { "id": session } })).await;
+        self.adapter.api.interrupt(session).await;
     }
 
     async fn would_ask(&self, session: &str, command: &str) -> bool {
-        let agents: Vec<Agent> = self.adapter.request("app.agents", json!({})).await.unwrap_or_default();
-        let name = self.fetch_info(session).await.ok().and_then(|info| info.agent).unwrap_or_else(|| "build".into());
-        let Some(agent) = agents.iter().find(|agent| agent.name == name) else { return false };
-        let applies = |rule: &&PermissionRule| wildcard(&rule.permission, "bash") && wildcard(&rule.pattern, command);
-        agent.permission.iter().rfind(applies).is_some_and(|rule| rule.action == "ask")
+        let api = &self.adapter.api;
+        api.verdict(session, api.shell_tool(), command).await == Some(Verdict::Ask)
     }
 
     async fn neighbours(&self) -> Neighbours {
-        let config: OpencodeConfig = self.adapter.request("config.get", json!({})).await.unwrap_or_default();
+        let plugins = self.adapter.api.plugins().await;
         // A path's last two names are the plugin's; the rest is where its user keeps things.
-        let names: Vec<&str> =
-            config.plugins().flat_map(|spec| spec.trim_end_matches('/').rsplit('/').take(2)).collect();
+        let names: Vec<&str> = plugins.iter().flat_map(|spec| spec.trim_end_matches('/').rsplit('/').take(2)).collect();
         let named = |words: &[&str]| names.iter().find(|name| words.iter().any(|word| name.contains(word)));
         Neighbours {
             old_plugin: named(&["night-shift"]).map(|name| name.to_string()),
@@ -333,14 +268,6 @@ impl Sessions for OpencodeSessions {
     }
 
     async fn notice(&self, text: &str) {
-        let body = json!({ "title": "Thirdshift", "message": text, "variant": "info", "duration": 10_000 });
-        let _ = self.adapter.request::<Value>("tui.showToast", json!({ "body": body })).await;
+        self.adapter.api.toast(Toast::lingering(text)).await;
     }
-}
-
-/// opencode's patterns: `*` is anything, `?` one character, and a final ` *` may be nothing.
-fn wildcard(pattern: &str, text: &str) -> bool {
-    let expression = regex_lite::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
-    let expression = expression.strip_suffix(" .*").map_or(expression.clone(), |start| format!("{start}( .*)?"));
-    regex_lite::Regex::new(&format!("(?s)^{expression}$")).is_ok_and(|regex| regex.is_match(text))
 }

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Number, Value};
 
-use super::events::Part;
+use super::message::Part;
 use crate::base::lenient;
 use crate::base::quota::ProviderError;
+use crate::ui::plugins::opencode::api::Verdict;
 
 /// The client returns HTTP failures instead of throwing them.
 #[derive(Default, Deserialize)]
@@ -94,15 +95,14 @@ pub enum SessionStatus {
 #[serde(default)]
 pub struct Agent {
     pub name: String,
-    /// The last rule that applies decides.
     #[serde(deserialize_with = "lenient::field")]
-    pub permission: Vec<PermissionRule>,
+    pub permission: Vec<Rule>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct PermissionRule {
+pub struct Rule {
     pub permission: String,
     pub pattern: String,
-    pub action: String,
+    pub action: Verdict,
 }

@@ -1,0 +1,167 @@
+// The plugin for opencode 2: passes one folder's hooks, and every event, to the wasm.
+import { FailOpen } from "./fail-open.js";
+import { type Command, type MachineShim, Opencode2Plugin, Opencode2Sentinel } from "./generated/core.js";
+import { manifest } from "./generated/manifest.js";
+import { nodeMachine } from "./node-machine.js";
+import type { Call, Context } from "./opencode-2-context.js";
+import { loadCore, packageRoot, processWide } from "./opencode-core.js";
+import { definition } from "./opencode-rpc.js";
+
+type Method = (argument: never) => unknown;
+type Invocation = { sessionID: string; prompt: { text: string } };
+
+export async function setup(context: Context): Promise<(() => Promise<void>) | undefined> {
+  // The core would decline to start, but only after opencode has taken our tools.
+  if (process.env.THIRDSHIFT_AGENT) return undefined;
+  const { directory } = context.location;
+  const sentinels = processWide<Opencode2Sentinel | undefined>("sentinels");
+  sentinels.get(directory)?.free();
+  sentinels.delete(directory);
+
+  const windows = await context.rpc.register(definition, {
+    async opened(input) {
+      await hook("window-opened", input);
+      return {};
+    },
+  });
+  const toast = (shown: object) => windows.events.emit("toast", shown);
+  const failOpen = new FailOpen((message) => {
+    console.error(message);
+    toast({ message, variant: "error" }).catch(() => {});
+  });
+  let environment: Command["env"] = {};
+  const call = caller(context, {
+    ...(await questionMethods(context)),
+    "window.toast": toast,
+    "environment.change": (changes: Command["env"]) => void (environment = changes),
+  });
+  const bridge = { call, crashed: failOpen.crashed };
+  const machine = serviceMachine(() => environment);
+  // opencode goes on starting while the wasm compiles. Hooks that come first wait for it, in their order.
+  const started = failOpen.later(async () => {
+    await loadCore();
+    return Opencode2Plugin.start(machine, bridge, directory, process.argv);
+  });
+  const unloaded = new AbortController();
+  async function hook(name: string, payload: object) {
+    const core = await started;
+    if (!core || unloaded.signal.aborted) return undefined;
+    const result = await failOpen.later(() => core.hook(name, payload));
+    if (result?.refusal) throw new Error(result.refusal);
+    return result;
+  }
+
+  await context.command.transform((editor) => {
+    for (const { name, description } of manifest.commands) {
+      const execute = async ({ sessionID, prompt }: Invocation) => {
+        await hook("command", { sessionID, name, text: prompt.text });
+        failOpen.refuseIfOff();
+      };
+      editor.add({ name, description, execute });
+    }
+  });
+  await context.tool.transform((editor) => {
+    for (const { name, description, schema } of manifest.tools) {
+      const execute = async (input: unknown, { sessionID }: Call) => {
+        const result = await hook("tool", { sessionID, name, input });
+        if (!result) throw new Error("Thirdshift is off.");
+        return { content: result.content };
+      };
+      // In code mode, a tool is offered only to the scripts of the `execute` tool.
+      editor.add({ name: `thirdshift_${name}`, description, input: schema, options: { codemode: false }, execute });
+    }
+  });
+  await context.session.hook("prompt", async ({ sessionID, prompt, metadata }) => {
+    await hook("prompt", { sessionID, text: prompt.text, metadata });
+  });
+  await context.tool.hook("execute.before", async ({ sessionID, tool, id, input }) => {
+    await hook("before-tool", { sessionID, name: tool, id, input });
+  });
+  await context.tool.hook("execute.after", async ({ id, status, result }) => {
+    await hook("after-tool", { id, status, exit: result?.metadata?.exit });
+  });
+  await context.shell.hook("create.before", async ({ command, env }) => {
+    Object.assign(env, (await hook("shell", { text: command }))?.env);
+  });
+  const follow = async () => {
+    for await (const event of context.event.subscribe({ signal: unloaded.signal })) await hook(event.type, event);
+  };
+  follow().catch((error) => unloaded.signal.aborted || failOpen.crashed(error));
+  await windows.events.emit("loaded", {});
+
+  return async () => {
+    await hook("unload", {});
+    unloaded.abort();
+    const core = await started;
+    if (!core) return;
+    failOpen.now(() => {
+      core.free();
+      sentinels.set(directory, Opencode2Sentinel.start(machine, bridge, directory));
+    });
+  };
+}
+
+/** Calls one of `added`, or else the context's own method of that name. */
+function caller(context: Context, added: Record<string, Method>) {
+  const methods: Record<string, Method | undefined> = {
+    ...added,
+    "session.find": (input: { sessionID: string }) =>
+      context.session.get(input).catch((error) => {
+        if (error?._tag !== "Session.NotFoundError") throw error;
+      }),
+    "session.latest": async ({ sessionID, count }: { sessionID: string; count: number }) =>
+      (await context.session.context({ sessionID })).slice(-count),
+  };
+  const groups = context as unknown as Record<string, Record<string, Method>>;
+  return async (method: string, argument: never) => {
+    const [group = "", name = ""] = method.split(".");
+    const found = methods[method] ?? groups[group]?.[name];
+    if (!found) throw new Error(`opencode has no ${method}`);
+    return found(argument);
+  };
+}
+
+/** A plugin can neither open nor close a form. The `question` tool does both, so we call it and can cut it short. */
+async function questionMethods(context: Context): Promise<Record<string, Method>> {
+  const waiting = new Map<string, AbortController>();
+  await context.tool.transform((editor) =>
+    editor.update("question", (tool) => {
+      const ask = tool.execute;
+      tool.execute = async (input, call) => {
+        const withdrawn = new AbortController();
+        call.signal?.addEventListener("abort", () => withdrawn.abort(call.signal?.reason));
+        waiting.set(call.id, withdrawn);
+        try {
+          return await ask(input, { ...call, signal: withdrawn.signal });
+        } catch (error) {
+          throw withdrawn.signal.reason ?? error;
+        } finally {
+          waiting.delete(call.id);
+        }
+      };
+    }),
+  );
+  return {
+    async "question.ask"({ input, call }: { input: unknown; call: Call }) {
+      const tool = (await context.tool.list()).find(({ id }) => id === "question");
+      return tool?.execute(input, { ...call, progress: async () => {} });
+    },
+    "question.withdraw": ({ id, message }: { id: string; message: string }) =>
+      waiting.get(id)?.abort(new Error(message)),
+  };
+}
+
+/** Its programs get the changes to the environment that the core has asked for. Its timers keep no server alive. */
+function serviceMachine(changes: () => Command["env"]): MachineShim {
+  const machine = nodeMachine(packageRoot, "node");
+  const changed = (command: Command) => ({ ...command, env: { ...changes(), ...command.env } });
+  return {
+    ...machine,
+    spawn: (command) => machine.spawn(changed(command)),
+    spawnDetached: (command, log) => machine.spawnDetached(changed(command), log),
+    after(ms, wake) {
+      const timer = setTimeout(wake, ms).unref();
+      return () => clearTimeout(timer);
+    },
+  };
+}

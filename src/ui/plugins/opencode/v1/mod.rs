@@ -1,0 +1,74 @@
+//! opencode 1. A slash command is a message there, and only an exception from a hook keeps it from the model.
+
+mod client;
+mod message;
+mod replies;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde_json::Value;
+use tsify::Tsify;
+
+use self::client::Client;
+use self::message::{Message, parts_of};
+use super::{Handling, Opencode};
+use crate::base::hosts::SESSION_VARIABLE;
+use crate::system::host::Bridge;
+use crate::system::machine::Machine;
+use crate::system::tasks::Tasks;
+
+pub struct Opencode1 {
+    pub common: Opencode,
+    client: Rc<Client>,
+    /// By session: the slash command whose message comes next. Only that message says which agent the person chose.
+    commands: RefCell<HashMap<String, SlashCommand>>,
+}
+
+struct SlashCommand {
+    name: String,
+    arguments: String,
+}
+
+/// What becomes of a user message.
+#[derive(Default, Serialize, Tsify)]
+pub struct MessageHandling {
+    /// We have answered it, and the model is not to.
+    pub handled: bool,
+    /// Text parts to add to it.
+    #[tsify(type = "Record<string, unknown>[]")]
+    pub parts: Vec<Value>,
+}
+
+impl Opencode1 {
+    pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, tasks: Tasks, dir: String) -> Self {
+        let client = Rc::new(Client::new(bridge));
+        Self { common: Opencode::new(machine, client.clone(), tasks, dir), client, commands: RefCell::default() }
+    }
+
+    pub fn before_command(&self, session: String, name: String, arguments: String) {
+        self.commands.borrow_mut().insert(session, SlashCommand { name, arguments });
+    }
+
+    pub async fn message(&self, message: Message) -> MessageHandling {
+        if message.is_ours() {
+            return MessageHandling::default();
+        }
+        let session = &message.message.session_id;
+        let command = self.commands.borrow_mut().remove(session);
+        let is_in_agents_shell = self.common.plugin.machine.facts().var(SESSION_VARIABLE).is_some();
+        let voice = self.common.voice(session, is_in_agents_shell);
+        self.client.note_speaker(&message.message);
+        let handling = match command {
+            Some(SlashCommand { name, arguments }) => self.common.command(session, &name, &arguments, voice).await,
+            None => self.common.typed(session, &message.typed_text(), voice).await,
+        };
+        match handling {
+            Handling::NotOurs => MessageHandling::default(),
+            Handling::Joined(note) => MessageHandling { handled: false, parts: parts_of(note) },
+            Handling::Answered => MessageHandling { handled: true, parts: Vec::new() },
+        }
+    }
+}

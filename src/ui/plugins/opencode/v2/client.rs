@@ -1,0 +1,176 @@
+//! The context that opencode 2 hands to a plugin, and the few calls that our shim adds to it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::environment::Variables;
+use super::replies::{self, Rule, StoredSession};
+use super::shells::Shells;
+use crate::base::lenient;
+use crate::rules::shift::events::{Ask, AskKind};
+use crate::system::host::{Bridge, Dialog};
+use crate::system::machine::Machine;
+use crate::ui::plugins::opencode::api::{
+    Activity, Api, Job, LastTurn, Note, PermissionRule, SeenAnswers, Toast, Verdict, read,
+};
+use crate::ui::plugins::opencode::events::SessionInfo;
+
+/// The start of the call id of each question that we ask ourselves.
+pub const OUR_CALL: &str = "thirdshift_";
+/// A turn's end is among this many of a session's last messages.
+const LATEST_MESSAGES: u32 = 20;
+
+pub struct Client {
+    machine: Rc<dyn Machine>,
+    bridge: Rc<dyn Bridge>,
+    shells: Rc<Shells>,
+    /// The server is a private one, which an agent's shell started.
+    is_agents_server: bool,
+    /// In milliseconds since 1970.
+    service_started: f64,
+    /// What events have shown to be running. A plugin cannot ask.
+    pub jobs: RefCell<Vec<Job>>,
+    /// By request id: the session that asked for a permission, or the tool call that asked a question.
+    pub askers: RefCell<HashMap<String, String>>,
+}
+
+impl Client {
+    pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, shells: Rc<Shells>, is_agents_server: bool) -> Self {
+        let service_started = (machine.now() - machine.awake_time()).as_millisecond() as f64;
+        let (jobs, askers) = Default::default();
+        Self { machine, bridge, shells, is_agents_server, service_started, jobs, askers }
+    }
+
+    /// Whether what a client says now could be an agent's word.
+    pub fn may_be_an_agent(&self) -> bool {
+        self.is_agents_server || self.shells.is_one_driving_opencode()
+    }
+
+    /// From now on, every program that we start gets these changes to the service's environment.
+    pub async fn use_environment(&self, changes: Variables) {
+        let _ = self.call("environment.change", json!(changes)).await;
+    }
+
+    pub async fn call(&self, method: &str, argument: Value) -> Result<Value, String> {
+        self.bridge.call(method, argument).await
+    }
+
+    /// One message, of which the person sees the description and the model the text.
+    pub async fn post(&self, session: &str, note: Note, starts_turn: bool) -> Result<(), String> {
+        let text = note.for_model.join("\n\n");
+        let message = json!({ "sessionID": session, "text": text, "description": note.shown, "resume": starts_turn });
+        self.call("session.synthetic", message).await.map(drop)
+    }
+
+    async fn stored(&self, session: &str) -> Result<Option<StoredSession>, String> {
+        read(&self.call("session.find", json!({ "sessionID": session })).await?)
+    }
+
+    async fn reply(&self, ask: &Ask, mut reply: Value) {
+        reply["sessionID"] = self.askers.borrow().get(&ask.id).cloned().into();
+        reply["requestID"] = ask.id.as_str().into();
+        // It fails if a person has just answered.
+        let _ = self.call("permission.reply", reply).await;
+    }
+}
+
+#[async_trait(?Send)]
+impl Api for Client {
+    fn shell_tool(&self) -> &'static str {
+        "shell"
+    }
+
+    async fn session(&self, id: &str) -> Result<Option<SessionInfo>, String> {
+        Ok(self.stored(id).await?.map(SessionInfo::from))
+    }
+
+    async fn activity(&self, session: &str) -> Result<Activity, String> {
+        let time = self.stored(session).await?.map(|stored| stored.time).unwrap_or_default();
+        let mut jobs = self.jobs.borrow().clone();
+        let was_seen_working = jobs.extract_if(.., |job| job.id == session).count() > 0;
+        // A turn that an earlier service died in was never marked as ended.
+        let is_alive = was_seen_working || time.busy > self.service_started;
+        Ok(Activity { is_busy: time.busy > time.idle && is_alive, jobs })
+    }
+
+    async fn last_turn(&self, session: &str, _seen: &SeenAnswers) -> Result<LastTurn, String> {
+        let latest = self.call("session.latest", json!({ "sessionID": session, "count": LATEST_MESSAGES })).await?;
+        let messages = latest.as_array().into_iter().flatten().map(lenient::read);
+        Ok(replies::last_turn(messages.collect()))
+    }
+
+    async fn record(&self, session: &str, notes: Vec<Note>) -> Result<(), String> {
+        for note in notes {
+            self.post(session, note, false).await?;
+        }
+        Ok(())
+    }
+
+    async fn send(&self, session: &str, text: &str) -> Result<(), String> {
+        let message = json!({ "sessionID": session, "text": text, "metadata": { "thirdshift": true } });
+        self.call("session.prompt", message).await.map(drop)
+    }
+
+    async fn toast(&self, toast: Toast<'_>) {
+        let _ = self.call("window.toast", json!(toast)).await;
+    }
+
+    /// A typed answer could not be kept from the model without an error on the screen. So we borrow the agent's
+    /// `question` tool, whose form every client shows.
+    async fn dialog(&self, session: &str, question: &str, options: &[&str]) -> Dialog {
+        if self.verdict(session, "question", "*").await != Some(Verdict::Allow) {
+            return Dialog::Unsupported;
+        }
+        let (details, asked) = question.rsplit_once("\n\n").unwrap_or(("", question));
+        if !details.is_empty() && self.post(session, Note::shown(details), false).await.is_err() {
+            return Dialog::Unanswered;
+        }
+        let options: Vec<Value> = options.iter().map(|label| json!({ "label": label, "description": "" })).collect();
+        let input = json!({ "questions": [{ "question": asked, "header": "Thirdshift", "options": options }] });
+        let id = format!("{OUR_CALL}{:x}", self.machine.random());
+        let call = json!({ "sessionID": session, "id": id, "messageID": format!("msg_{id}") });
+        let result = self.call("question.ask", json!({ "input": input, "call": call })).await.unwrap_or_default();
+        match result["output"]["answers"][0][0].as_str() {
+            Some(answer) if !self.may_be_an_agent() => Dialog::AnsweredBelow(answer.to_owned()),
+            _ => Dialog::Unanswered,
+        }
+    }
+
+    async fn allow(&self, ask: &Ask) {
+        self.reply(ask, json!({ "decision": "once" })).await;
+    }
+
+    async fn decline(&self, ask: &Ask, message: &str) {
+        match ask.kind {
+            AskKind::Permission => self.reply(ask, json!({ "decision": "reject", "message": message })).await,
+            // A plugin cannot answer a form, so the call that waits for it ends with the message instead.
+            AskKind::Question => {
+                let call = self.askers.borrow().get(&ask.id).cloned();
+                let _ = self.call("question.withdraw", json!({ "id": call, "message": message })).await;
+            }
+        }
+    }
+
+    async fn interrupt(&self, session: &str) {
+        let _ = self.call("session.interrupt", json!({ "sessionID": session })).await;
+    }
+
+    async fn rules_of(&self, agent: &str) -> Vec<PermissionRule> {
+        let found = self.call("agent.get", json!({ "agentID": agent })).await.unwrap_or_default();
+        let rules: Vec<Rule> = read(&found["data"]["permissions"]).unwrap_or_default();
+        let common = |rule: Rule| PermissionRule { tool: rule.action, pattern: rule.resource, verdict: rule.effect };
+        rules.into_iter().map(common).collect()
+    }
+
+    async fn plugins(&self) -> Vec<String> {
+        let listed = self.call("plugin.list", json!({})).await.unwrap_or_default();
+        let plugins = listed["data"].as_array().into_iter().flatten();
+        // One that was written for version 1 fails to load, and sends nothing.
+        let sources = plugins.filter(|plugin| plugin["state"]["status"] == "active").map(|plugin| &plugin["source"]);
+        sources.filter_map(|source| source["target"].as_str().or(source["path"].as_str())).map(str::to_owned).collect()
+    }
+}
