@@ -44,6 +44,8 @@ export async function loopbackGitHub(box) {
     settings: {},
     /** `{ method, path, query, body, login, headers }` of every request, oldest first. */
     requests: [],
+    /** The jobs of GitHub Actions on a commit, each `{ name, conclusion, log }`. One with no conclusion still runs. */
+    ci: (_commit) => [],
     /** The most entries on a page, whatever is asked for. */
     pageSize: 100,
     /** Sees each request first. It may answer `[status, body, headers]`, and may call `serve()` for the usual effect. */
@@ -107,6 +109,21 @@ export async function loopbackGitHub(box) {
     const links = [number > 1 && link(number - 1, "prev"), number < last && link(number + 1, "next")].filter(Boolean);
     return [200, all.slice((number - 1) * size, number * size), links.length ? { link: links.join(", ") } : {}];
   };
+  const pageUnder = (field, request, all) => {
+    const [status, entries, headers] = page(request, all);
+    return [status, { total_count: all.length, [field]: entries }, headers];
+  };
+  /** Every job that was ever listed. Its id is its place here. */
+  const jobs = [];
+  const checkRunsOn = (commit) =>
+    github.ci(commit).map(({ name, conclusion = null, log }) => {
+      const known = jobs.findIndex((job) => job.commit === commit && job.name === name);
+      const id = known < 0 ? jobs.length : known;
+      jobs[id] = { commit, name, log };
+      const output = { title: null, summary: null, text: null };
+      const status = conclusion ? "completed" : "in_progress";
+      return { id, name, status, conclusion, output, app: { slug: "github-actions" } };
+    });
   const isOpen = ({ state }) => state === "open";
   const tooLong = (body) => [...(body ?? "")].length > 65_536 && invalid("Body is too long");
 
@@ -166,6 +183,15 @@ export async function loopbackGitHub(box) {
     },
     "GET ~/pulls/:pull/reviews": (request, pull) => page(request, pull.reviews),
     "GET ~/pulls/:pull/comments": (request, pull) => page(request, pull.lineComments),
+    "GET ~/commits/*/check-runs": (request, revision) =>
+      pageUnder("check_runs", request, checkRunsOn(tip(revision) || revision)),
+    "GET ~/commits/*/status": (request, revision) => {
+      const all = github.statuses.filter(({ sha }) => sha === (tip(revision) || revision));
+      return pageUnder("statuses", request, [...new Map(all.map((status) => [status.context, status])).values()]);
+    },
+    "GET ~/actions/runs": (request) => pageUnder("workflow_runs", request, []),
+    "GET ~/actions/jobs/*/logs": (_, id) => [302, "", { location: `http://api.github.localhost/stored-logs/${id}` }],
+    "GET /stored-logs/*": (_, id) => (jobs[id]?.log ? [200, jobs[id].log, { "content-type": "text/plain" }] : notFound),
     "POST ~/statuses/*": ({ body, login }, sha) => {
       if (!git("for-each-ref", "--contains", sha)) return invalid(`No commit found for SHA: ${sha}`);
       github.statuses.push({ sha, creator: login, ...body });

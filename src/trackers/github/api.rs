@@ -111,19 +111,30 @@ impl GitHub {
 
     /// Every page of a list. `query` is empty, or ends with `&`.
     pub async fn list<T: DeserializeOwned>(&self, route: &str, query: &str) -> Result<Vec<T>> {
-        let entries = self.all_pages(route, query).await?;
+        self.list_under("", route, query).await
+    }
+
+    /// The same where each page is an object, and holds the list in `field`.
+    pub(super) async fn list_under<T: DeserializeOwned>(
+        &self,
+        field: &str,
+        route: &str,
+        query: &str,
+    ) -> Result<Vec<T>> {
+        let entries = self.all_pages(field, route, query).await?;
         entries.into_iter().map(|entry| parse(Method::Get, route, entry)).collect()
     }
 
-    async fn all_pages(&self, route: &str, query: &str) -> Result<Vec<Value>> {
+    async fn all_pages(&self, field: &str, route: &str, query: &str) -> Result<Vec<Value>> {
         let mut entries = Vec::new();
         let mut query = format!("{query}per_page=100");
         for _ in 0..MOST_PAGES {
             let path = format!("{}?{query}", self.below(route));
             let response = self.request(Request::read(&path)).await?;
             let next = response.next_query();
-            let page: Vec<Value> = self.reply(Method::Get, route, response)?;
-            entries.extend(page);
+            self.require_success(Method::Get, route, &response)?;
+            let list = if field.is_empty() { response.body } else { response.body[field].clone() };
+            entries.extend(parse::<Vec<Value>>(Method::Get, route, list)?);
             match next {
                 Some(next) => query = next,
                 None => return Ok(entries),
@@ -232,6 +243,10 @@ impl GitHub {
     }
 
     pub(super) async fn send(&self, command: &Command) -> Result<Response> {
+        Ok(Response::parse(&self.run_gh(command).await?))
+    }
+
+    pub(super) async fn run_gh(&self, command: &Command) -> Result<Output> {
         let program = &command.argv[0];
         let missing =
             || Failure::usage(format!("Cannot start `{program}`. Tickets and pull requests need GitHub's CLI."));
@@ -240,7 +255,7 @@ impl GitHub {
             Err(error) => Err(error.into()),
             Ok(Output { code: Some(127), .. }) => Err(missing()),
             Ok(Output { code: Some(4), .. }) => Err(Failure::usage(format!("gh is not logged in. {}", self.log_in()))),
-            Ok(output) => Ok(Response::parse(&output)),
+            Ok(output) => Ok(output),
         }
     }
 

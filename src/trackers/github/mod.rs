@@ -1,10 +1,12 @@
-//! GitHub, through `gh api`: tickets, the queue, pull requests and verdicts.
+//! GitHub, through `gh api`: tickets, the queue, pull requests, their CI and verdicts.
 
 mod api;
 mod bot;
 mod comments;
 pub mod duplicates;
 mod issues;
+mod job_log;
+pub mod jobs;
 pub mod markdown;
 pub mod merging;
 mod place;

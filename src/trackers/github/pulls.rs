@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::api::{Method, encoded};
-use super::replies::{self, ReviewState, State};
-use super::{Comment, GitHub, markdown};
+use super::replies::{self, ReviewState};
+use super::{Comment, GitHub, Issue, markdown};
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::text::{clip, one_line};
+use crate::base::text::clip;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
-#[serde(from = "replies::Pull")]
+#[serde(from = "replies::Issue")]
 pub struct Pull {
     pub number: u64,
     pub title: String,
@@ -41,18 +41,13 @@ impl Pull {
     }
 }
 
-impl From<replies::Pull> for Pull {
-    fn from(reply: replies::Pull) -> Self {
-        Self {
-            number: reply.number,
-            title: one_line(&reply.title.0),
-            body: reply.body.0,
-            url: reply.html_url.0,
-            is_open: reply.state == State::Open,
-            is_merged: reply.merged_at.is_some(),
-            head: reply.head.sha.0,
-            base: reply.base.branch.0,
-        }
+impl From<replies::Issue> for Pull {
+    fn from(reply: replies::Issue) -> Self {
+        let is_merged = reply.merged_at.is_some();
+        let head = reply.head.sha.0.clone();
+        let base = reply.base.branch.0.clone();
+        let Issue { number, title, body, url, is_open, .. } = reply.into();
+        Self { number, title, body, url, is_open, is_merged, head, base }
     }
 }
 

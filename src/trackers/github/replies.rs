@@ -84,6 +84,10 @@ pub struct Issue {
     pub issue_dependencies_summary: Option<Dependencies>,
     /// GitHub counts pull requests among the issues, and only they have this.
     pub pull_request: Option<IgnoredAny>,
+    /// One that is asked for as a pull request has these three.
+    pub merged_at: Option<String>,
+    pub head: PullEnd,
+    pub base: PullEnd,
 }
 
 #[derive(Default, Deserialize)]
@@ -152,19 +156,6 @@ pub enum ReviewState {
     Approved,
     #[serde(other)]
     AsksOrComments,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Pull {
-    pub number: u64,
-    pub title: Text,
-    pub body: Text,
-    pub html_url: Text,
-    pub state: State,
-    pub merged_at: Option<String>,
-    pub head: PullEnd,
-    pub base: PullEnd,
 }
 
 #[derive(Default, Deserialize)]

@@ -15,7 +15,7 @@ use crate::rules::decisions::Record;
 use crate::rules::review::replies::{RowScore, Score};
 use crate::rules::review::{Finding, ReviewOutcome, Status};
 
-const STATUS_CONTEXT: &str = "thirdshift/review";
+pub(super) const STATUS_CONTEXT: &str = "thirdshift/review";
 const MOST_FINDINGS: usize = 20;
 
 #[derive(Debug, Clone, PartialEq)]

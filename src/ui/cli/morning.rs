@@ -16,6 +16,7 @@ use crate::engine::workflow::Liveness;
 use crate::system::context::{Caller, Context};
 use crate::ui::{self, html};
 use crate::work::morning::{self, Report};
+use crate::work::run::delivery::ci;
 use crate::work::shift::{Store, overview};
 use crate::work::status::{self, Listed};
 
@@ -89,6 +90,7 @@ async fn report(context: &Context, args: ReportArgs) -> Result<()> {
         return Err(Failure::usage("A session cannot show a page.").hint("Add --out FILE, or use /thirdshift:preview."));
     }
     let since = args.since.map(|span| end_time::before(&span, machine.now())).transpose()?;
+    Box::pin(ci::refresh(context)).await;
     let mut report = Report::gather(context, since).await?;
     if args.html || args.markdown || args.out.is_some() {
         report.leave_out_other_projects(context).await;

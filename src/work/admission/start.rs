@@ -2,18 +2,18 @@
 
 use super::{Admission, Request, earlier};
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::text::{clip, one_line};
+use crate::base::text::one_line;
 use crate::engine::sandbox;
 use crate::engine::workflow::{Folder, Kind, Liveness};
 use crate::project::Project;
 use crate::rules::decisions::{Choices, Delivery, Item};
 use crate::system::context::Context;
 use crate::system::machine::Machine;
-use crate::trackers::github::pulls::Remark;
 use crate::trackers::github::queue;
 use crate::work::consent::{self, About, AgreementStanding, Agreements, Proposal, tickets};
-use crate::work::run::delivery::{address, unpushed};
-use crate::work::run::{Options, Orders, RunJob, RunSummary};
+use crate::work::run::delivery::address::ToAddress;
+use crate::work::run::delivery::unpushed;
+use crate::work::run::{Options, RunJob, RunSummary};
 use crate::work::{branches, launch};
 
 /// What a run would do.
@@ -34,16 +34,15 @@ pub async fn start(context: &Context, project: &Project, request: &Request, item
     let mut proposal = consent::propose(context, project, vec![item], &choices).await?.remove(0);
     proposal.terms.budget = request.launch.budget(proposal.terms.budget);
 
-    let mut remarks = Vec::new();
+    let mut to_address = ToAddress::default();
     if request.addresses_review {
-        remarks = address::open_remarks(context, project, &proposal.terms).await?;
-        if remarks.is_empty() {
+        to_address = ToAddress::read(context, project, &proposal.terms).await?;
+        if to_address.ids().is_empty() {
             return Ok(Admission::NothingToAddress { key });
         }
     }
-    let fixes: Vec<String> = remarks.iter().map(Remark::order).collect();
-    proposal.warnings.extend(fixes.iter().map(|fix| format!("To address: {}", clip(fix, 300))));
-    let addresses = remarks.into_iter().map(|remark| remark.id).collect();
+    proposal.warnings.extend(to_address.describe());
+    let addresses = to_address.ids();
     let options = Options { build_model, addresses, ..request.options.clone() };
     let mut job = RunJob::freeze(machine, project, proposal.terms.clone(), options).await?;
 
@@ -90,7 +89,7 @@ pub async fn start(context: &Context, project: &Project, request: &Request, item
     agreements.release(&holder, &key).await?;
     let folder = enlisted?;
     if request.addresses_review {
-        Orders { fixes, ..Orders::default() }.save(machine, &folder).await?;
+        to_address.into_orders().save(machine, &folder).await?;
     }
     if let Some(earlier) = earlier {
         agreements.release(&earlier.id, &key).await?;

@@ -2,11 +2,13 @@
 
 use std::pin::pin;
 
+use futures_channel::oneshot;
 use futures_util::StreamExt;
-use futures_util::future::{Either, select};
+use futures_util::future::{Either, join, select};
 use futures_util::stream::FuturesUnordered;
 use jiff::{SignedDuration, Timestamp};
 
+use super::following::Following;
 use super::item::Night;
 use super::stacking::{self, OnConflict, RestackResult, Stacker};
 use super::{ItemFate, NightSummary, Past, announce, proof, report};
@@ -71,7 +73,7 @@ pub async fn carry(run: &Run) -> Result<Ending> {
     let is_resumed_late = machine.now() > work_end;
     run.end_at(work_end);
     run.cut_off_at(Some(work_end));
-    Box::pin(night.work(&repository)).await?;
+    Box::pin(night.work_and_follow(&repository)).await?;
     // After a late resume, or on a machine that slept through the end, there is no end time left to keep.
     let is_late = is_resumed_late || machine.now() > end + LATEST_END;
     run.cut_off_at((!is_late).then_some(end + TRIAL_OVERRUN));
@@ -102,6 +104,17 @@ impl Night<'_> {
     fn work_end(&self) -> Timestamp {
         let proof: SignedDuration = self.run.recorded(PROOF_TIME).ok().flatten().unwrap_or_default();
         self.summary.borrow().end - proof - proof / 4
+    }
+
+    async fn work_and_follow(&self, repository: &Repository) -> Result<()> {
+        let (has_ended, work_ending) = oneshot::channel();
+        let work = async {
+            let worked = self.work(repository).await;
+            let _ = has_ended.send(());
+            worked
+        };
+        let (worked, ()) = join(work, Following::new(self, self.work_end()).follow_all(work_ending)).await;
+        worked
     }
 
     async fn work(&self, repository: &Repository) -> Result<()> {

@@ -122,7 +122,7 @@ impl Night<'_> {
     }
 
     /// The agreed base with the blockers' work on it, if they have any that it lacks.
-    async fn base(&self, id: usize, job: &RunJob) -> Result<Option<Base>> {
+    pub async fn base(&self, id: usize, job: &RunJob) -> Result<Option<Base>> {
         let _turn = self.lining_up.lock().await;
         let agreed = &job.terms.base.commit;
         let mut joined = self.join_blockers(id, job).await?;

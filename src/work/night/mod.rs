@@ -8,6 +8,7 @@ mod choice;
 mod driver;
 mod earlier;
 pub mod evening;
+mod following;
 mod forecast;
 pub mod goal;
 mod item;

@@ -139,6 +139,16 @@ impl<'a> ItemBranch<'a> {
         Ok(undone)
     }
 
+    /// Takes back what this run has committed since `head`. A person's commits stay.
+    pub async fn put_back(self, head: &str) -> Result<()> {
+        let git = self.setting.git();
+        let ours = git.resolve(&self.our_tip()).await?;
+        if ours.is_some_and(|ours| ours != *head) && !self.was_moved_by_a_person().await? {
+            git.force_branch(self.setting.job.branch(), head).await?;
+        }
+        self.forget_tip().await
+    }
+
     /// For a run that is finished.
     pub async fn forget_tip(self) -> Result<()> {
         self.setting.git().delete_ref(&self.our_tip()).await

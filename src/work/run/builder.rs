@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::briefing::Briefing;
 use super::commits::Committer;
 use super::history::Place;
+use super::mending;
 use super::pass::Pass;
 use super::setting::Setting;
 use crate::base::failure::Result;
@@ -96,11 +97,17 @@ impl<'a> Builder<'a> {
         Ok(self.take_in(work))
     }
 
-    /// Builds what the person has ordered since, once in a pass. `more` is added to the prompt.
+    /// Builds what has been ordered since, once in a pass. `more` is added to the prompt.
     pub async fn amend(self, pass: &Pass, more: &str) -> Result<Blocked> {
         let fixes = self.setting.orders.fixes.get(pass.fixes.clone()).unwrap_or_default();
         let asked = section("The person has seen the work so far, and asks for this", &fixes.join("\n\n"));
-        let request = self.request(format!("{RULES}\n{asked}{more}"), json!({ "fixes": fixes }));
+        let failed_jobs = pass.failed_jobs(&self.setting.orders);
+        let prompt = format!("{RULES}\n{asked}{}{more}", mending::describe(&failed_jobs));
+        let mut part = json!({ "fixes": fixes });
+        if !failed_jobs.is_empty() {
+            part["failedJobs"] = json!(failed_jobs);
+        }
+        let request = self.request(prompt, part);
         self.build(&pass.scope(self.setting.run), "amend", &request).await
     }
 

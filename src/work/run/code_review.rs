@@ -134,6 +134,9 @@ impl<'a> CodeReview<'a> {
 
     fn notes(self, checked: &CheckResults, flags: &[String]) -> Vec<String> {
         let mut notes = flags.to_vec();
+        if self.builder.setting.orders.ci_mends.iter().any(|mend| !mend.is_given_up) {
+            notes.push("Part of this was written from the log of a failed CI job. It must hide no failure.".into());
+        }
         notes.extend(checked.inspections.iter().flat_map(|inspection| inspection.notes.iter().cloned()));
         if !checked.ignored.is_empty() {
             let ignored = checked.ignored.join(", ");

@@ -13,7 +13,7 @@ use super::progress::Progress;
 use super::setting::Setting;
 use super::stages::Stages;
 use super::summary::Terminal;
-use super::{Orders, RunJob, RunSummary};
+use super::{Orders, RunJob, RunSummary, delivery, mending};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::engine::workflow::{Folder, Guard, Run};
 use crate::engine::worktree::{Worktree, folders};
@@ -87,11 +87,25 @@ impl Guard for Licence {
 }
 
 async fn work(setting: &Setting<'_>, licence: &Licence) -> Result<()> {
+    let run = setting.run;
+    let pass = Pass::current(setting).await?;
+    let Err(failure) = go_through(setting, licence, &pass).await else { return Ok(()) };
+    // What has been pushed is not taken back.
+    let head = setting.progress.summary().head.unwrap_or_default();
+    match &pass.delivered_before {
+        Some(before) if before.head.as_ref() == Some(&head) || !delivery::was_pushed(run, &head)? => {
+            mending::give_up(setting, before, &failure).await?;
+            Agreements::of(run.machine(), &licence.project)?.release(run.id(), &licence.key).await
+        }
+        _ => Err(failure),
+    }
+}
+
+async fn go_through(setting: &Setting<'_>, licence: &Licence, pass: &Pass) -> Result<()> {
     let Setting { run, job, progress, .. } = setting;
     let deliverer = &setting.extensions.deliverer;
     let branch = ItemBranch::of(setting);
     let agreements = Agreements::of(run.machine(), &licence.project)?;
-    let pass = Pass::current(setting).await?;
     if pass.is_delivered(run)? {
         deliverer.reaffirm(run, job, &progress.summary()).await?;
     }
@@ -100,7 +114,7 @@ async fn work(setting: &Setting<'_>, licence: &Licence) -> Result<()> {
         setting.require_time_left()?;
         deliverer.begin(run, job).await?;
         let worktree = progress.during(None, setting.open_worktree(run.id()).boxed_local()).await?;
-        let finished = Box::pin(finish(setting, licence, &worktree, &pass)).await;
+        let finished = Box::pin(finish(setting, licence, &worktree, pass)).await;
         // Nothing is committed after the review that passes.
         if !pass.is_delivered(run)? {
             branch.keep_unfinished(&worktree).await?;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::RunSummary;
+use super::mending::CiMend;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::hosts::{BackEndName, Session};
 use crate::base::paths;
@@ -96,6 +97,8 @@ pub struct Orders {
     pub fixes: Vec<String>,
     /// The answers among them, for the record. They have no ids yet.
     pub decisions: Vec<Decision>,
+    /// Like `fixes`, but from the pull request's CI, and so no person's word.
+    pub ci_mends: Vec<CiMend>,
 }
 
 impl RunJob {

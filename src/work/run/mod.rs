@@ -27,6 +27,7 @@ mod flow;
 mod history;
 mod job;
 pub mod lore;
+pub mod mending;
 mod pass;
 pub mod plan;
 mod progress;

@@ -9,8 +9,10 @@ use super::summary::{Route, StageTime};
 use super::{FollowUp, RunSummary};
 use crate::base::failure::{Failure, Result};
 use crate::base::text::one_line;
+use crate::engine::agents::REVIEWING_ROLES;
 use crate::engine::checks::CheckResults;
 use crate::engine::workflow::Run;
+use crate::engine::workflow::journal::CallRecord;
 use crate::rules::decisions::Stage;
 use crate::rules::spent::Spent;
 
@@ -28,7 +30,13 @@ impl<'a> Progress<'a> {
 
     /// As it stands now.
     pub fn summary(&self) -> RunSummary {
-        RunSummary { spent: self.run.spent(), ..self.summary.borrow().clone() }
+        let calls = self.run.calls();
+        RunSummary {
+            spent: self.run.spent(),
+            built_by: agents_in(&calls, &["builder", "fixer"]),
+            reviewed_by: agents_in(&calls, &REVIEWING_ROLES),
+            ..self.summary.borrow().clone()
+        }
     }
 
     pub fn update(&self, change: impl FnOnce(&mut RunSummary)) {
@@ -95,4 +103,16 @@ impl<'a> Progress<'a> {
         spent.unpriced += after.unpriced.saturating_sub(before.unpriced);
         spent.usd += after.usd - before.usd;
     }
+}
+
+/// Those who did work in these roles, in the order that they began.
+fn agents_in(calls: &[CallRecord], roles: &[&str]) -> Option<String> {
+    let mut agents: Vec<&str> = Vec::new();
+    for call in calls.iter().filter(|call| roles.contains(&call.role.as_str()) && !call.agent.is_empty()) {
+        let has_worked = call.fault.is_none() || call.tools.iter().any(|tool| tool.is_edit());
+        if has_worked && !agents.contains(&call.agent.as_str()) {
+            agents.push(&call.agent);
+        }
+    }
+    (!agents.is_empty()).then(|| agents.join(" and "))
 }

@@ -56,7 +56,11 @@ impl<'a> Stages<'a> {
         let first = progress.during(None, self.set_up().boxed_local()).await?;
         if !self.pass.is_delivered(run)? {
             progress.update(|summary| (summary.review, summary.proof) = (None, None));
-            branches::forget(run.machine(), repository, &job.terms.item.key).await?;
+            progress.update(|summary| summary.ci = None);
+            // While its CI is being mended, the pull request can still be merged.
+            if self.pass.delivered_before.is_none() {
+                branches::forget(run.machine(), repository, &job.terms.item.key).await?;
+            }
         }
         let growth = job.course().growth.into_iter().filter(|growth| growth.stage >= first);
         progress.update(|summary| summary.growth = growth.map(|growth| growth.describe()).collect());
@@ -139,11 +143,15 @@ impl<'a> Stages<'a> {
     /// Builds what the person has ordered since, and makes the branch ready for its checks.
     async fn close_build(&self) -> Result<()> {
         let Setting { run, progress, .. } = self.setting;
-        if !self.pass.fixes.is_empty() {
+        let has_failed_jobs = !self.pass.failed_jobs(&self.setting.orders).is_empty();
+        if !self.pass.fixes.is_empty() || has_failed_jobs {
             let amend = self.builder().amend(self.pass, "").boxed_local();
             if let Some(cause) = progress.during(Some(Stage::Build), amend).await? {
                 return Err(progress.blocked_by(&cause));
             }
+        }
+        if self.pass.delivered_before.as_ref().is_some_and(|before| before.head == Some(self.worktree.head())) {
+            return Err(Failure::failed("The builder found nothing to change."));
         }
         progress.update(|summary| summary.is_built = true);
         let committer = Committer::on_branch(self.setting, self.worktree);

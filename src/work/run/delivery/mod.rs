@@ -3,6 +3,7 @@
 //! Nothing is pushed before a review has read it, and nothing is ever merged.
 
 pub mod address;
+pub mod ci;
 mod description;
 mod hold;
 mod link;
@@ -124,4 +125,9 @@ impl Deliverer for ThroughGitHub {
         self.link.take();
         concluded
     }
+}
+
+/// Whether this run has pushed that commit.
+pub fn was_pushed(run: &Run, head: &str) -> Result<bool> {
+    Ok(run.recorded::<()>(&format!("push/{head}"))?.is_some())
 }
