@@ -54,7 +54,9 @@ pub fn failure(output: &str) -> String {
     let output = without_colours(output);
     let mut lines = faults(&output);
     if lines.is_empty() {
-        return last(printed_lines(&output), MOST_LAST_LINES).join("\n");
+        let mut printed = printed_lines(&output);
+        printed.retain(|line| !["ok ", "✔", "✓"].iter().any(|passed| line.trim_start().starts_with(passed)));
+        return last(printed, MOST_LAST_LINES).join("\n");
     }
     if lines.len() > MOST_FAULTS {
         let more = lines.split_off(MOST_FAULTS).len();

@@ -45,7 +45,7 @@ fn each_common_runner_is_told_by_its_failure_and_its_count() {
         ),
         (go, "sum_test.go:9: got -1, want 3\n--- FAIL: TestAdds (0.00s)"),
         (jest, "● sums › adds\nExpected: 3\nReceived: -1\nTests: 1 failed, 1 total"),
-        ("building\n\nno such luck\nIt exited with 2.", "building\nno such luck\nIt exited with 2."),
+        ("building\nok 1 builds\n\nno such luck\nIt exited with 2.", "building\nno such luck\nIt exited with 2."),
     ] {
         assert_eq!(failure(output), told);
     }

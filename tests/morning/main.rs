@@ -1,6 +1,7 @@
 //! The morning after, on real git.
 #![cfg(unix)]
 
+mod dashboard;
 mod decisions;
 mod excerpts;
 mod nights;

@@ -107,7 +107,7 @@ test("a night is watched live, and its report has a timeline, in the page and as
   const isTheReport = async (page) => {
     await page.getByRole("heading", { name: /1 delivered, 1 unfinished, 1 not started/ }).waitFor();
     const lanes = page.locator(".lanes details");
-    assert.deepEqual(await lanes.locator(".tag").allTextContents(), ["Delivered", "Unfinished", "Not started"]);
+    assert.deepEqual(await lanes.locator(".tag").allTextContents(), ["To merge", "Unfinished", "Not started"]);
     await lanes.first().locator("summary").press("Enter");
     assert.match(await lanes.first().getByRole("list").innerText(), /Working.*Waiting for quota.*Working/s);
     assert.match(await page.locator(".causes").innerText(), /Working.*Waiting for blockers.*Waiting for quota/s);

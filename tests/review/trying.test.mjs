@@ -1,5 +1,6 @@
 // Reviewers with a shell, and the commands of their findings, inside the real sandbox.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -121,3 +122,23 @@ for (const host of ["claude", "opencode"]) {
     assert.equal(box.read("sum.js"), good);
   });
 }
+
+test("a reviewer's screenshots reach the report, and nothing else in their folder does", async (t) => {
+  const box = await sandbox(t, { files: { ...base, ...backlog }, walls: true });
+  const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+  fs.writeFileSync(`${box.root}/private.png`, Buffer.from(png, "base64"));
+  const reviewer = (request, honest) => {
+    const [, folder] = request.prompt.match(/screenshots for the person in `(.+?)`/);
+    const script = `mkdir -p ${folder} && cd ${folder} && echo ${png} | base64 -d > 'Sum page.png' && echo no > text.png`;
+    execFileSync(request.shell, ["-c", `${script} && ln -s ${box.root}/private.png link.png`], { cwd: request.dir });
+    return honest(request);
+  };
+  await scriptedAgent(
+    box,
+    building(() => ({ "sum.js": good }), { roles: { reviewer } }),
+  );
+  assert.equal((await summaryOf(box, await accepted(box, ["Add sums", "--rigor", "light"]))).terminal, "approved");
+  const { screenshots, files } = await summaryOf(box, ["show", "add-sums"]);
+  assert.deepEqual([screenshots.map(({ caption }) => caption), files.length], [["Sum page"], 1]);
+  assert.ok((await box.cli(["report", "--html"])).stdout.includes(`src="data:image/png;base64,${png}"`));
+});

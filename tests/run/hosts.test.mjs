@@ -77,6 +77,8 @@ for (const [at, host] of hosts.entries()) {
     assert.deepEqual([...new Set(box.model.requests.map((request) => request.host))], [host.backEnd]);
     assert.ok(summary.spent.usd > 0 && summary.spent.calls === 6, JSON.stringify(summary.spent));
     assert.deepEqual(checkoutOf(box), before);
+    const { stdout } = await box.cli(["show", id, "--transcript"]);
+    assert.match(stdout, /1 of 6: the builder.*\[Used read].*\[Output].*\[Used write].*BROKEN.*\[Replied].*6 of 6/is);
   });
 }
 

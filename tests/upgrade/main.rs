@@ -79,6 +79,10 @@ fn everything_opens_whole_with_nothing_to_repair() {
     assert_eq!(column(&report["shifts"], "turns"), [3]);
     assert_eq!(sorted(column(&scene.json(&["ready"])["delivered"], "title")), ["Delivered", "First"]);
     assert_matches(&scene.cli(&["status"]).stdout, "76be5211");
+    assert_matches(
+        &scene.cli(&["show", "delivered", "--diff", "--transcript"]).assert_code(0).stdout,
+        r"(?s)waits for a merge into main.*What changed.*delivered\.js \+1 -0.*\+\+\+ b/delivered\.js.*0\.1\.0 kept none",
+    );
 }
 
 #[test]

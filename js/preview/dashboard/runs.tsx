@@ -12,6 +12,8 @@ const states: Record<RunState, Look> = {
   crashed: ["Crashed", "error", "error"],
   done: ["Done", "ready", "shipped"],
   stopped: ["Stopped", "blocked", "stop"],
+  parked: ["Parked", "error", "error"],
+  unfinished: ["Unfinished", "external", "pause"],
   failed: ["Needs you", "error", "error"],
 };
 const steps: Record<RunProgress, [string, IconName]> = {

@@ -58,3 +58,19 @@ fn advice(group: &[&ToolUse], host: Option<BackEndName>) -> String {
     let list = if is_claude { "allow" } else { "bash" };
     format!("To allow that, add {rules} to {key}.{list} in {file}, and take out any rule that denies it.")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_advice_names_the_hosts_file_and_a_rule_for_each_command() {
+        let denied = |target: &str| ToolUse { tool: "Bash".into(), target: target.into(), denied: true };
+        let group = [&denied("make deploy"), &denied("make clean")];
+        let for_claude =
+            r#"add `"Bash(make deploy)"`, `"Bash(make clean)"` to permissions.allow in ~/.claude/settings.json"#;
+        assert!(advice(&group, Some(BackEndName::Claude)).contains(for_claude));
+        let for_opencode = r#"`"make clean": "allow"` to permission.bash in ~/.config/opencode/opencode.json"#;
+        assert!(advice(&group, Some(BackEndName::Opencode)).contains(for_opencode));
+    }
+}

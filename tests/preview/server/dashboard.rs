@@ -211,7 +211,7 @@ fn a_record_credits_a_person_only_while_its_row_is_backed() {
     let answer = world.read("records?key=old");
     assert_eq!(answer["records"][1]["note"], "0 decisions, 1 problem, committed");
     assert!(answer["shown"]["problems"][0].as_str().unwrap().contains("not UTF-8"));
-    assert_eq!(world.read("records?key=..%2F..%2F..%2Fdocs%2Fb")["shown"]["key"], "export");
+    assert_eq!(world.read("records?key=..%2F..%2F..%2Fdocs%2Fb")["shown"], Value::Null);
 }
 
 #[test]
@@ -246,13 +246,33 @@ fn a_long_night_of_many_items_stays_a_short_page() {
 }
 
 #[test]
-fn the_report_replaces_only_a_page() {
+fn the_report_replaces_only_a_page_of_ours() {
     let machine = world().machine;
     let (exit, _, error) = machine.cli("/app", &["report", "--out", "docs/b.md"]);
     assert!(exit == Exit::Usage && error.contains("is not an HTML page"));
     assert_eq!(machine.text("/app/docs/b.md").unwrap(), "old");
+    let own_page = "<!doctype html>\n<title>My site</title>";
+    machine.put("/app/index.html", own_page);
+    assert_eq!(machine.cli("/app", &["report", "--out", "index.html"]).0, Exit::Usage);
+    assert_eq!(machine.text("/app/index.html").unwrap(), own_page);
     for _ in 0..2 {
         assert_eq!(machine.cli("/app", &["report", "--html", "--out", "r.html"]).0, Exit::Done);
     }
     assert!(machine.text("/app/r.html").unwrap().contains("There is nothing to report yet."));
+}
+
+#[test]
+fn a_report_that_is_made_to_be_passed_on_holds_no_other_projects_shifts() {
+    let world = world().with_sessions();
+    let machine = &world.machine;
+    machine.put("/app/.git/HEAD", "");
+    machine.put("/other/.git/HEAD", "");
+    let plan = world.plan(json!({ "sessions": ["a", "c"] })).unwrap();
+    world.order("shifts/start", &plan["id"]).unwrap();
+    let shifts =
+        |flags: &[&str], heading: &str| machine.cli("/app", &[&["report"], flags].concat()).1.matches(heading).count();
+    assert_eq!(shifts(&[], "Shift: "), 2);
+    assert_eq!([shifts(&["--markdown"], "Shift: "), shifts(&["--html"], "<h3>")], [1, 1]);
+    machine.cli("/app", &["report", "--out", "r.html"]);
+    assert!(machine.text("/app/r.html").is_some_and(|page| page.contains("<h3>a") && !page.contains("<h3>c")));
 }

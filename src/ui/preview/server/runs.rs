@@ -7,11 +7,13 @@ use super::reply::{self, Refusal, Reply};
 use crate::base::failure::Exit;
 use crate::base::text::{clip, one_line, span};
 use crate::base::{end_time, paths};
-use crate::engine::workflow::{Folder, Liveness, StopRequest, request_stop, requested_stop};
+use crate::engine::workflow::{Folder, Kind, Liveness, StopRequest, request_stop, requested_stop};
 use crate::system::context::Context;
-use crate::system::files;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
+use crate::system::{files, store};
+use crate::work::morning::Standing;
+use crate::work::run::RunSummary;
 use crate::work::status::{self, Listed};
 
 const LONGEST_RESULT: usize = 20_000;
@@ -49,6 +51,9 @@ enum RunState {
     Done,
     Stopped,
     Failed,
+    /// These two are for an item, as the report names them.
+    Parked,
+    Unfinished,
 }
 
 #[derive(Serialize, Tsify)]
@@ -116,6 +121,7 @@ async fn model(machine: &dyn Machine, run: Listed) -> RunModel {
         Some(_) => files::read_text(machine, &paths::join(&run.folder, "result.txt")).await.ok().flatten(),
         None => None,
     };
+    let standing = standing_of_item(machine, &run).await;
     let meter =
         |label, words, used: f64, limit: f64| RunMeter { label, words, share: (used / limit.max(0.01)).min(1.0) };
     let seconds = |seconds: u64| span(jiff::SignedDuration::from_secs(seconds as i64));
@@ -128,6 +134,8 @@ async fn model(machine: &dyn Machine, run: Listed) -> RunModel {
         title: state.title.clone(),
         state: match state.ended.as_ref().map(|ended| ended.exit) {
             Some(Exit::Done) => RunState::Done,
+            _ if standing == Some(Standing::Parked) => RunState::Parked,
+            _ if standing == Some(Standing::Unfinished) => RunState::Unfinished,
             Some(Exit::Interrupted | Exit::Terminated) => RunState::Stopped,
             Some(_) => RunState::Failed,
             None if !is_running => RunState::Crashed,
@@ -140,7 +148,7 @@ async fn model(machine: &dyn Machine, run: Listed) -> RunModel {
         parts: parts.iter().take(MOST_PARTS).map(part).collect(),
         more_parts: parts.len().saturating_sub(MOST_PARTS),
         meters: vec![
-            meter("Cost", format!("{} of ${:.2}", spent.cost(), budget.usd), spent.usd, budget.usd),
+            meter("Cost", spent.cost_against(budget.usd), spent.usd, budget.usd),
             meter("Calls", format!("{} of {}", spent.calls, budget.calls), spent.calls.into(), budget.calls.into()),
             meter("Working time", time, spent.seconds as f64, time_limit as f64),
         ],
@@ -148,6 +156,15 @@ async fn model(machine: &dyn Machine, run: Listed) -> RunModel {
         resume_command: run.resume_command(),
         result: result.map(|text| clip(&text, LONGEST_RESULT)),
     }
+}
+
+/// Only for an item's run that has stopped short.
+async fn standing_of_item(machine: &dyn Machine, run: &Listed) -> Option<Standing> {
+    if run.state.kind != Kind::Run || run.resume_command().is_none() {
+        return None;
+    }
+    let summary: RunSummary = store::read(machine, &paths::join(&run.folder, "summary.json")).await.ok()??;
+    Some(if run.standing == Liveness::Ended { Standing::of(&summary) } else { Standing::Unfinished })
 }
 
 fn part((name, standing): &(String, String)) -> RunPart {
