@@ -1,7 +1,7 @@
 //! What a project runs: its config, and detection where that is silent.
 
 use super::Project;
-use super::detect::{Detected, Tree, reach};
+use super::detect::{self, Detected, Tree, reach};
 use super::user_config::UserConfig;
 use crate::base::failure::Result;
 use crate::rules::checks::{Check, Routine};
@@ -10,15 +10,16 @@ use crate::rules::coverage;
 use crate::system::machine::Machine;
 
 impl Project {
-    /// What the config says, and detection where it is silent. An entry under `commands` settles all the checks.
+    /// What the config says, and detection where it is silent. An entry under `commands` without `detect` settles all the checks.
     pub async fn routine(&self, machine: &dyn Machine) -> Result<Routine> {
         let worktree = &self.config.worktree;
         let tree = Tree::read(machine, &self.root).await;
         let detected = match (&self.commands, &worktree.install) {
-            (Some(_), Some(_)) => Detected::default(),
+            (Some(commands), Some(_)) if !commands.detect => Detected::default(),
             _ => Detected::in_tree(&tree, machine.facts().platform)?,
         };
-        let commands = self.commands.clone().unwrap_or_else(|| detected.as_commands());
+        let all_detected = || Commands { detect: true, ..Commands::default() };
+        let commands = self.commands.clone().unwrap_or_else(all_detected).or_detected(detected.as_commands());
         let filled = |line: Option<String>| line.filter(|line| !line.trim().is_empty());
         let checks = commands.checks();
         let reaches = reach::of_checks(&tree, &checks);
@@ -41,8 +42,13 @@ impl Project {
         })
     }
 
-    /// Only what the config names, in the order to run it.
-    pub fn configured_checks(&self) -> Vec<Check> {
-        self.commands.as_ref().map(Commands::checks).unwrap_or_default()
+    /// Only what the config names, or asks to have detected, in the order to run it.
+    pub async fn configured_checks(&self, machine: &dyn Machine) -> Result<Vec<Check>> {
+        Ok(match self.commands.clone() {
+            Some(commands) if commands.detect => {
+                commands.or_detected(detect::commands(machine, &self.root).await?.as_commands()).checks()
+            }
+            commands => commands.as_ref().map(Commands::checks).unwrap_or_default(),
+        })
     }
 }

@@ -12,6 +12,7 @@ mod load;
 pub mod notify;
 pub mod redact;
 pub mod secrets;
+pub mod trial;
 pub mod user_config;
 pub mod verify;
 

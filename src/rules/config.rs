@@ -118,14 +118,20 @@ pub struct BotApp {
     pub installation_id: Option<String>,
 }
 
-/// Shell command lines, run at the project's root. Null or absent means that there is none.
+/// Shell command lines, run at the project's root. Null means none, and so does absent unless `detect` is on.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Commands {
+    /// The checks that this entry does not name are detected, each time anew.
+    pub detect: bool,
+    #[serde(deserialize_with = "null_as_empty")]
     pub lint: Option<String>,
+    #[serde(deserialize_with = "null_as_empty")]
     pub typecheck: Option<String>,
+    #[serde(deserialize_with = "null_as_empty")]
     pub test: Option<String>,
     /// It may rewrite files, so it runs only in Thirdshift's own worktrees.
+    #[serde(deserialize_with = "null_as_empty")]
     pub format: Option<String>,
     /// Lets work be delivered although no check is configured.
     pub allow_unverified: bool,
@@ -137,6 +143,30 @@ pub struct Commands {
     pub test_runners: Option<serde_json::Value>,
     /// second-shift's. It has no effect.
     pub test_support: Option<serde_json::Value>,
+}
+
+/// A check that is switched off must differ from one that is not named. An empty line is never run.
+fn null_as_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
+}
+
+impl Commands {
+    /// This entry, and with `detect` the detected checks and packages that it does not name.
+    pub fn or_detected(mut self, detected: Self) -> Self {
+        if !self.detect {
+            return self;
+        }
+        self.lint = self.lint.or(detected.lint);
+        self.typecheck = self.typecheck.or(detected.typecheck);
+        self.test = self.test.or(detected.test);
+        self.format = self.format.or(detected.format);
+        for lane in detected.extra_lanes {
+            if self.extra_lanes.iter().all(|own| own.name != lane.name) {
+                self.extra_lanes.push(lane);
+            }
+        }
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]

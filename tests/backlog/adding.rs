@@ -49,13 +49,12 @@ fn what_would_harm_the_backlog_is_refused() {
     refused(&machine, &["add", "bug", "X", "--requires", "Log"], "FEATURES.md:9  Logout");
     refused(&machine, &["add", "bug", "X", "--requires", "Badges"], "is a draft");
     refused(&machine, &["add", "feature", "Sessions", "--requires", "Logout"], "2-node cycle");
-    refused(&machine, &["add", "quick-win", "X", "--requires", "Login"], "has no gates");
+    refused(&machine, &["add", "quick-win", "X", "--requires", "Login"], "cannot wait for anything");
     refused(&machine, &["add", "feature", "X", "--section", "History"], "cannot go under");
     refused(&machine, &["add", "feature", " \n"], "title is empty");
     refused(&machine, &["add", "feature", &"x".repeat(301)], "longer than 300");
     refused(&backlog([("BUGS.md", "## Open\n\n```\n")]), &["add", "bug", "X"], "BUGS.md:3");
     refused(&backlog([("BUGS.md", "<<<<<<< a\n=======\n>>>>>>> b\n")]), &["add", "bug", "X"], "conflict markers");
-    refused(&project([("README.md", "")]), &["add", "bug", "X"], "thirdshift init");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn errors_exit_1_with_the_whole_report_and_no_backlog_exits_2() {
     let (exit, out, _) = machine.cli(PROJECT, &["ready"]);
     assert_eq!(exit, Exit::Failed);
     assert!(out.contains("- Fine (bug)") && out.contains(".claude/BUGS.md:5: Bare: It has no **Requires:**"), "{out}");
-    refused(&project([("README.md", "")]), &["ready"], "thirdshift init");
+    refused(&project([("README.md", "")]), &["ready"], "thirdshift add");
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn repository(files: &[(&str, &str)]) -> MemoryMachine {
 fn a_second_shift_config_with_every_key_loads_until_ours_exists() {
     let machine = repository(&[(".claude/second-shift.config.json", SECOND_SHIFT), ("api/a.js", "")]);
     let project = machine.run(Project::load(&machine, "/repo/api")).unwrap();
-    let lines: Vec<String> = project.configured_checks().into_iter().map(|check| check.line).collect();
+    let lines: Vec<String> = project.commands.as_ref().unwrap().checks().into_iter().map(|check| check.line).collect();
     assert_eq!(lines, ["yarn generate", "yarn lint", "yarn test", "yarn format", "yarn e2e"]);
     assert_eq!((project.config.run_budget().usd, project.config.branch_prefix()), (40.0, "garden/"));
 

@@ -104,10 +104,12 @@ test("each kind of project gets its own commands, with or without onboarding", a
     const routine = async () =>
       JSON.parse((await box.cli(["agree", "--json", "spec.md"], { cwd })).stdout).terms.routine;
     const detected = await routine();
-    const { code, stderr } = await box.cli(["onboard", "--yes"], { cwd });
+    const { code, stdout, stderr } = await box.cli(["onboard", "--yes", "--json"], { cwd });
     assert.equal(code, 0, stderr);
-    const { worktree, commands } = JSON.parse(box.read(`${cwd}/${configFile}`));
-    assert.deepEqual({ ...worktree, ...commands?.[name] }, wanted, name);
+    assert.equal(box.git("-C", cwd, "status", "--porcelain", "--untracked-files"), `?? ${configFile}`);
+    const found = JSON.parse(stdout).settings.filter(({ name, value }) => value && !/tracker|branch/.test(name));
+    const lines = found.map(({ name, value }) => [name.replace("packages", "extraLanes"), value]);
+    assert.deepEqual(Object.fromEntries(lines), wanted, name);
     if (name === "monorepo") assert.deepEqual(await routine(), detected);
     assert.equal(detected.install ?? undefined, wanted.install);
   }
@@ -136,12 +138,12 @@ test("the screen names each source, takes an edit, and a re-run keeps what was s
   await ui.enter("y");
   assert.equal(await ui.exited(), 0);
   const written = box.read(configFile);
-  const { worktree, commands, defaultBranch, $schema } = JSON.parse(written);
-  assert.deepEqual([worktree.copy, defaultBranch], [[".env", "web/.env.local"], "main"]);
-  assert.deepEqual([commands.project.test, commands.project.lint], ["CI=1 make check", null]);
-  assert.equal(JSON.parse(box.read(`.claude/${$schema}`)).additionalProperties, false);
+  assert.deepEqual(JSON.parse(written), {
+    configVersion: 3,
+    commands: { project: { detect: true, test: "CI=1 make check", lint: null } },
+    worktree: { copy: [".env", "web/.env.local"] },
+  });
 
-  box.write({ ".claude/THIRDSHIFT.md": "Ours" });
   assert.match((await box.cli(["onboard", "--yes"])).stdout, /detected: npm run test[\s\S]*Nothing needed to change/);
   assert.equal(box.read(configFile), written);
 });
@@ -185,6 +187,7 @@ test("a teammate's hosts install the pinned tag, and doctor passes there", async
   box.opencode.configure({ plugin: [] });
   await box.cli(["onboard", "--yes", "--source", url.replace("//", "//me:token@")]);
   assert.deepEqual(JSON.parse(box.read("opencode.json")).plugin, [`thirdshift@git+${url}#v${version}`]);
+  assert.match(box.read(".claude/THIRDSHIFT.md"), /Install Thirdshift/);
 
   const ui = await box.claude.open({ plugin: false });
   await ui.waitUntil(() => box.exists(`${box.home}/.claude/plugins/marketplaces/thirdshift/pkg`));
@@ -239,7 +242,8 @@ test("a second-shift config is carried over whole, and its missing GitHub labels
   await box.cli(["onboard", "--yes"], { env });
   assert.deepEqual(created, []);
   const ours = JSON.parse(box.read(configFile));
-  assert.deepEqual(ours, { ...JSON.parse(theirs), $schema: ours.$schema, defaultBranch: "main" });
+  assert.deepEqual(ours, { ...JSON.parse(theirs), $schema: ours.$schema });
+  assert.equal(JSON.parse(box.read(`.claude/${ours.$schema}`)).additionalProperties, false);
   assert.equal(box.read(".claude/second-shift.config.json"), theirs);
   const { code, stderr } = await box.cli(["onboard", "--yes", "--labels"], { env });
   assert.equal(code, 0, stderr);

@@ -11,6 +11,7 @@ use self::round::Round;
 use crate::base::failure::Result;
 use crate::engine::workflow::{Run, try_hold};
 use crate::engine::worktree::{Site, Worktree, folders};
+use crate::project::trial::FailedCommand;
 use crate::rules::checks::{Check, CheckKind};
 use crate::rules::review::Row;
 use crate::system::lock::{self, Lock};
@@ -136,6 +137,21 @@ impl CheckResults {
 
     pub fn flaky_names(&self) -> Vec<String> {
         self.runs.iter().filter(|run| run.flaky).map(|run| run.name.clone()).collect()
+    }
+
+    /// Each red check with its part of the log.
+    pub fn failed_commands(&self) -> Vec<FailedCommand> {
+        let mut failed = Vec::new();
+        let mut earlier_logs = self.red.as_str();
+        for CheckRun { name, line, .. } in self.runs.iter().rev().filter(|run| !run.green) {
+            let Some((before, log)) = earlier_logs.rsplit_once(&format!("{name}: {line}\n")) else { continue };
+            failed.insert(0, FailedCommand { name: name.clone(), line: line.clone(), log: log.trim_end().into() });
+            earlier_logs = before;
+        }
+        if failed.is_empty() {
+            failed.push(FailedCommand { name: self.red_names(), line: String::new(), log: self.red.clone() });
+        }
+        failed
     }
 
     /// `lint and test`

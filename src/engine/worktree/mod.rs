@@ -17,13 +17,14 @@ mod set_up;
 mod shelf;
 mod shell;
 mod slots;
+mod trial;
 mod withheld;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use self::nested::Nested;
-pub use self::set_up::{FailedCommand, SetUp, is_manifest};
+pub use self::set_up::{SetUp, is_manifest};
 pub use self::shelf::Shelf;
 pub use self::shell::Shell;
 use crate::base::failure::{Reason, Result};

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{SCRATCH, Worktree};
-use crate::base::failure::{Failure, Reason, Result};
+use crate::base::failure::{Reason, Result};
 use crate::base::{paths, text};
-use crate::project::left_out;
+use crate::project::trial::FailedCommand;
 use crate::system::git::LOCAL_EXCLUDES;
 use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
 use crate::system::{files, places, store};
@@ -20,13 +20,6 @@ const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn
 #[derive(Clone, Copy)]
 pub struct SetUp<'a> {
     pub(super) worktree: &'a Worktree,
-}
-
-pub struct FailedCommand {
-    /// `install` or `set-up`.
-    pub name: &'static str,
-    pub line: String,
-    pub log: String,
 }
 
 /// What is known of one worktree. Paths are from its top, and a folder's ends in `/`.
@@ -47,11 +40,8 @@ impl SetUp<'_> {
         if files::exists(machine, &excludes).await? {
             return Ok(());
         }
-        if let Some(FailedCommand { name, line, log }) = self.furnish(source).await? {
-            let offer = left_out::offer(machine, source, &self.worktree.routine).await?;
-            let message =
-                format!("The {name} command, `{line}`, failed in a fresh worktree. Mend it first.{offer}\n{log}");
-            return Err(Failure::new(Reason::SetUpFailed, message));
+        if let Some(failed) = self.furnish(source).await? {
+            return Err(self.worktree.failed_trial(Reason::SetUpFailed, &[failed], source).await?);
         }
         // The copies and what the set-up made stay local, even if the base, or later an agent, does not ignore them.
         let mut prepared = vec![SCRATCH.to_owned()];
@@ -78,7 +68,7 @@ impl SetUp<'_> {
         for (name, line) in [("install", &routine.install), ("set-up", &routine.set_up)] {
             let Some(line) = line else { continue };
             if let Some(log) = self.worktree.shell().install("", line).await? {
-                return Ok(Some(FailedCommand { name, line: text::one_line(line), log }));
+                return Ok(Some(FailedCommand { name: name.into(), line: text::one_line(line), log }));
             }
         }
         if !routine.copy.is_empty() || routine.install.is_some() || routine.set_up.is_some() {

@@ -66,6 +66,11 @@ pub const TOOLS: &[Tool] = &[
         action: Action::Command { words: &["revise", "lore"], parameters: &["event"] },
     },
     Tool {
+        name: "correct",
+        description: "Propose a corrected install or check command. Call it only when a Thirdshift brief says to.",
+        action: Action::Correct,
+    },
+    Tool {
         name: "record",
         description: "Save the decisions of an intake. Call it only when a Thirdshift brief says to.",
         action: Action::Record,
@@ -85,6 +90,8 @@ pub enum Action {
     Record,
     /// Adds entries that depend on each other, and puts a night of them to the person.
     Tonight,
+    /// Puts a changed command to the person, and after their yes starts the work that had failed.
+    Correct,
 }
 
 /// The command line that `/name typed` stands for.
@@ -123,6 +130,7 @@ pub async fn run_tool(context: Context, host: &HostState, name: &str, input: Val
         None => Err(Failure::usage(format!("Thirdshift has no tool named {name}."))),
         Some(Action::Record) => Box::pin(intake::record(&context, &host.witness, input)).await,
         Some(Action::Tonight) => Box::pin(goal::split(&context, input)).await.map(Some),
+        Some(Action::Correct) => return Box::pin(correct(context, host, &input)).await,
         Some(Action::Command { words, parameters }) => Ok(Some(command_line(words, parameters, &input))),
     };
     match command {
@@ -132,11 +140,22 @@ pub async fn run_tool(context: Context, host: &HostState, name: &str, input: Val
     }
 }
 
+async fn correct(context: Context, host: &HostState, input: &Value) -> Exit {
+    let exit =
+        cli::run_in(context.clone(), Some(host), &command_line(&["onboard", "--no-pins"], &["set"], input)).await;
+    let session = context.session().filter(|_| exit == Exit::Done);
+    match session.and_then(|session| host.witness.take_retry(&session.id)) {
+        Some(again) => cli::run_in(context, Some(host), &again).await,
+        None => exit,
+    }
+}
+
 impl Tool {
     pub fn schema(&self) -> Value {
         let (words, parameters) = match self.action {
             Action::Record => return intake::tool_schema(),
             Action::Tonight => return goal::tool_schema(),
+            Action::Correct => (&["onboard"][..], &["set"][..]),
             Action::Command { words, parameters } => (words, parameters),
         };
         let arguments = arguments_of(words, parameters);

@@ -25,7 +25,7 @@ pub async fn rule(machine: &dyn Machine, repository: &Repository, dir: &str, lin
     let place = place.strip_prefix("~/").map_or(place.clone(), |rest| paths::join(&machine.facts().home, rest));
     let native = |path: &str| paths::from_native(path, machine.facts().platform);
     let project = Project::load(machine, &paths::join(&native(dir), &native(&place))).await?;
-    let check = project.configured_checks().into_iter().find(|check| check.name == CHECK);
+    let check = project.configured_checks(machine).await?.into_iter().find(|check| check.name == CHECK);
     let (Some(check), Some(there)) = (check, &project.repository) else { return Ok(Ruling::Pass) };
     if machine.real_path(&there.common_dir).await? != machine.real_path(&repository.common_dir).await? {
         return Ok(Ruling::Pass);

@@ -19,6 +19,8 @@ pub struct Witness {
 pub struct Heard {
     pub all: Vec<Said>,
     pub intake: Option<OpenIntake>,
+    /// The command line whose trial failed, to run again once a command is corrected.
+    retry: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -54,6 +56,14 @@ impl Witness {
 
     pub fn set_intake(&self, session: &str, intake: Option<OpenIntake>) {
         self.sessions.borrow_mut().entry(session.to_owned()).or_default().intake = intake;
+    }
+
+    pub fn set_retry(&self, session: &str, command: Vec<String>) {
+        self.sessions.borrow_mut().entry(session.to_owned()).or_default().retry = Some(command);
+    }
+
+    pub fn take_retry(&self, session: &str) -> Option<Vec<String>> {
+        self.sessions.borrow_mut().get_mut(session)?.retry.take()
     }
 
     pub fn asked_for_lore(&self, session: &str) {

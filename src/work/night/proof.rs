@@ -6,13 +6,13 @@ use std::rc::Rc;
 use futures_util::future::{Either, select};
 use jiff::SignedDuration;
 
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::{Reason, Result};
 use crate::base::paths;
 use crate::engine::agents::Agents;
 use crate::engine::checks::{self, in_worktree};
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness, NewRun, Run};
 use crate::engine::worktree::{Site, Worktree, folders};
-use crate::project::{Project, left_out};
+use crate::project::Project;
 use crate::rules::config::Budget;
 use crate::system::context::Context;
 use crate::system::files;
@@ -22,17 +22,14 @@ use crate::system::places::Repository;
 /// Returns how long the checks take, also if they had passed before and did not run.
 /// Exit 2 if set-up fails, or unless `may_be_red` a check.
 pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_be_red: bool) -> Result<SignedDuration> {
-    let prove = async |worktree: &Worktree| checks::prove(worktree, None, overlap).await;
-    let verdict = in_worktree(run, site, run.id(), commit, prove).await?;
-    if verdict.red.is_empty() || may_be_red {
-        return Ok(SignedDuration::from_secs(verdict.runs.iter().map(|run| run.seconds as i64).sum()));
-    }
-    let advice = "Mend the base, or change the commands with `thirdshift onboard`, and start a new night. \
-                  If the night's work is the mend, pass --allow-red-base";
-    let names = verdict.red_names();
-    let log = verdict.red.trim_end();
-    let offer = left_out::offer(run.machine(), site.root, site.routine).await?;
-    Err(Failure::usage(format!("Before any work, {names} failed in a fresh worktree. {advice}.{offer}\n{log}")))
+    let prove = async |worktree: &Worktree| {
+        let verdict = checks::prove(worktree, None, overlap).await?;
+        if !verdict.red.is_empty() && !may_be_red {
+            return Err(worktree.failed_trial(Reason::BaseRed, &verdict.failed_commands(), site.root).await?);
+        }
+        Ok(SignedDuration::from_secs(verdict.runs.iter().map(|run| run.seconds as i64).sum()))
+    };
+    in_worktree(run, site, run.id(), commit, prove).await
 }
 
 /// Gives `work` a run that calls no agent, is listed nowhere, and leaves no files. A signal stops it.

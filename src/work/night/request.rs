@@ -34,6 +34,8 @@ pub struct Request {
     pub skips_questions: bool,
     /// An intake has made this request, so the session's agent is at hand for the next.
     pub follows_intake: bool,
+    /// The command line that makes this request anew.
+    pub again: Vec<String>,
     /// The command line that an intake goes on with, without its item.
     pub after_intake: Vec<String>,
 }

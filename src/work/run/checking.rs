@@ -105,7 +105,7 @@ impl<'a> Checker<'a> {
         if needs_set_up {
             if let Some(failed) = worktree.set_up().furnish(&job.root).await? {
                 let mut results = CheckResults { head: worktree.head(), ..CheckResults::default() };
-                results.add(failed.name, &failed.line, Some(failed.log), 0);
+                results.add(&failed.name, &failed.line, Some(failed.log), 0);
                 return Ok(results);
             }
             worktree.set_up().forget_edits().await?;

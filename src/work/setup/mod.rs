@@ -1,4 +1,5 @@
 //! Setting a project up, and checking that set-up.
 
+pub mod correction;
 pub mod doctor;
 pub mod onboard;

@@ -36,8 +36,8 @@ impl Proposal {
             return Err(Failure::usage(refusal));
         }
         let project = Project::load(&*context.machine, &context.dir).await?;
-        let checks = project.configured_checks().into_iter().filter(|check| check.kind == CheckKind::Verify);
-        arming.terms.checks = checks.collect();
+        let checks = project.configured_checks(&*context.machine).await?;
+        arming.terms.checks = checks.into_iter().filter(|check| check.kind == CheckKind::Verify).collect();
         arming.terms.root = project.root.clone();
         let conditions = conditions(context, supervisor, store, &arming).await?;
         Ok(Self { conditions, warnings: warnings(context, supervisor, store, &arming).await?, arming })

@@ -67,7 +67,7 @@ impl Addition {
                 .hint("Move the rest to --summary."));
         }
         if !self.kind.has_gates() && self.gates != Gates::default() {
-            return Err(Failure::usage(format!("A {noun} has no gates."))
+            return Err(Failure::usage(format!("A {noun} cannot wait for anything."))
                 .hint("Add it as a feature or a bug, or without --requires and --external."));
         }
         if self.kind == Kind::QuickWin && self.breakout {

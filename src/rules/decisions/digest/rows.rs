@@ -29,6 +29,7 @@ pub enum Label {
     Rigor,
     #[strum(serialize = "Will run")]
     WillRun,
+    Unchecked,
     #[strum(serialize = "Copies in")]
     CopiesIn,
     #[strum(serialize = "Can reach")]
@@ -153,6 +154,10 @@ fn commands(routine: &Routine) -> Vec<Row> {
     if routine.checks.iter().all(|check| check.kind == CheckKind::SetUp) {
         let outcome = if routine.allow_unverified { "the work is delivered unchecked" } else { "a run will refuse" };
         rows.push(Label::WillRun.says(format!("no checks, so {outcome}")));
+    }
+    if !routine.unchecked.is_empty() {
+        let parts = exact(&first_few(routine.unchecked.iter().cloned()).join(", "));
+        rows.push(Label::Unchecked.says(format!("{parts}: no check covers a change there")));
     }
     if !routine.copy.is_empty() {
         rows.push(Label::CopiesIn.says(exact(&routine.copy.join(", "))));

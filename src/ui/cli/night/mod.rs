@@ -23,6 +23,7 @@ use crate::work::night::evening::{self, Begun};
 use crate::work::night::request::{self, MOST_JOBS, MOST_RESERVE, Request};
 use crate::work::night::{self, NightSummary, Pick, goal};
 use crate::work::sentence::{Named, Reader};
+use crate::work::setup::correction;
 
 #[derive(Args)]
 pub struct NightArgs {
@@ -65,8 +66,8 @@ pub struct NightArgs {
     /// With --restack: have agents resolve conflicts, and review that, within a review's limits
     #[arg(long, requires = "restack")]
     resolve: bool,
-    /// Agree from a script, to the digest with this fingerprint
-    #[arg(long, value_name = "FINGERPRINT", conflicts_with = "resume")]
+    /// Agree from a script, with the code that the command prints when it has nobody to ask
+    #[arg(long, value_name = "CODE", conflicts_with = "resume")]
     accept: Option<String>,
     /// Show every term in the digest, not only the main ones
     #[arg(long)]
@@ -100,24 +101,36 @@ pub async fn night(
         args.item.pop();
     }
     args.take_end_from_words();
-    let folder = if let Some(id) = &args.run.resume {
-        request::resume(context, &args.request(context, words, Vec::new())?, id).await?
-    } else {
-        let project = Project::load(&*context.machine, &context.dir).await?;
-        let named = args.named(context, &project).await?;
-        if args.rehearse {
-            return rehearse::rehearse(context, &project, &args.request(context, words, named)?, &args).await;
-        } else if args.restack {
-            let launch = args.run.launch();
-            return restack::restack(context, &project, args.resolve.then_some(&launch), args.run.json).await;
-        }
-        let begun = begin(context, witness, &project, &mut args, words, named).await?;
-        let Some(begun) = begun else { return Ok(Exit::Done) };
-        advise(context, &args, &begun);
-        begun.folder
-    };
+    if let Some(id) = &args.run.resume {
+        let folder = request::resume(context, &args.request(context, words, Vec::new())?, id).await?;
+        return carry(context, &args, &folder).await;
+    }
+    let project = Project::load(&*context.machine, &context.dir).await?;
+    let named = args.named(context, &project).await?;
+    if args.rehearse {
+        return rehearse::rehearse(context, witness, &project, &args.request(context, words, named)?, &args).await;
+    } else if args.restack {
+        let launch = args.run.launch();
+        return restack::restack(context, &project, args.resolve.then_some(&launch), args.run.json).await;
+    }
+    let started = begin(context, witness, &project, &mut args, words, named).await?;
+    let Some(Started { begun, request }) = started else { return Ok(Exit::Done) };
+    advise(context, &args, &begun);
+    let exit = carry(context, &args, &begun.folder).await?;
+    if exit == Exit::Usage && !NightSummary::load(&*context.machine, &begun.folder).await?.is_proved {
+        correction::offer_after(context, witness, &begun.folder, &request.again).await?;
+    }
+    Ok(exit)
+}
+
+async fn carry(context: &Context, args: &NightArgs, folder: &Folder) -> Result<Exit> {
     let exit = args.run.carry(context, folder.clone(), async |run| Box::pin(night::carry(run)).await).await?;
-    if args.run.detach && context.session().is_none() { stay_for_proof(context, &folder).await } else { Ok(exit) }
+    if args.run.detach && context.session().is_none() { stay_for_proof(context, folder).await } else { Ok(exit) }
+}
+
+struct Started {
+    begun: Begun,
+    request: Request,
 }
 
 /// The evening, which asks for an end or for work if it lacks them. `None` while the session's agent has a part to play.
@@ -128,7 +141,7 @@ async fn begin(
     args: &mut NightArgs,
     words: &[String],
     mut named: Vec<Named>,
-) -> Result<Option<Begun>> {
+) -> Result<Option<Started>> {
     if args.end_in_words().is_none() && args.may_ask() {
         args.ends = asking::end(context).await;
     }
@@ -137,7 +150,7 @@ async fn begin(
         let request = args.request(context, words, named)?;
         let idle = match evening::evening(context, witness, project, &request).await {
             Err(failure) if failure.reason == Reason::NothingToDo && may_ask_for_work => failure,
-            outcome => return outcome,
+            outcome => return Ok(outcome?.map(|begun| Started { begun, request })),
         };
         let Work::Typed(typed) = asking::work(context, idle).await? else {
             context.console.brief_agent(&goal::brief(&args.end_in_words().unwrap_or_default()));
@@ -226,7 +239,8 @@ impl NightArgs {
     fn request(&self, context: &Context, words: &[String], named: Vec<Named>) -> Result<Request> {
         Ok(Request {
             end: self.end(context)?,
-            after_intake: self.again(words, &named),
+            again: self.again(words, &named, None),
+            after_intake: self.again(words, &named, Some("--after-intake")),
             pick: self.pick(named)?,
             jobs: self.jobs,
             reserve: self.reserve,
@@ -240,15 +254,15 @@ impl NightArgs {
         })
     }
 
-    /// This command again, with all that was asked on the way settled. An intake adds `--` and its item.
-    fn again(&self, words: &[String], named: &[Named]) -> Vec<String> {
+    /// This command again, with all that was asked on the way settled.
+    fn again(&self, words: &[String], named: &[Named], extra_flag: Option<&str>) -> Vec<String> {
         let mut settled = vec!["message", "until", "span", "ends", "after_intake"];
         if !named.is_empty() {
             settled.extend(["all", "recommended"]);
         }
         let mut line = prose::flags_without(words, &settled);
         line.extend(self.end_in_words().as_deref().map(request::end_flag));
-        line.push("--after-intake".into());
+        line.extend(extra_flag.map(String::from));
         let (messages, names): (Vec<&Named>, Vec<&Named>) =
             named.iter().partition(|named| named.item.source == Source::Words);
         line.extend(messages.into_iter().chain(names).map(|named| named.argument.clone()));
@@ -261,7 +275,7 @@ fn advise(context: &Context, args: &NightArgs, begun: &Begun) {
     let is_in_foreground = !args.run.detach && context.session().is_none();
     if begun.has_new_items {
         let until = if is_in_foreground { "an item starts" } else { "that passes" };
-        let advice = format!("It first proves set-up and the checks in a throwaway worktree. Stay until {until}.\n");
+        let advice = format!("It first tries the commands in a throwaway copy. Stay until {until}.\n");
         context.console.err(&advice);
     }
     if is_in_foreground {

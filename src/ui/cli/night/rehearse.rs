@@ -7,10 +7,18 @@ use crate::base::outline::Outline;
 use crate::base::text::{count, first_few};
 use crate::project::Project;
 use crate::system::context::Context;
+use crate::work::consent::Witness;
 use crate::work::night::rehearsal::Rehearsal;
 use crate::work::night::request::Request;
+use crate::work::setup::correction;
 
-pub async fn rehearse(context: &Context, project: &Project, request: &Request, args: &NightArgs) -> Result<Exit> {
+pub async fn rehearse(
+    context: &Context,
+    witness: Option<&Witness>,
+    project: &Project,
+    request: &Request,
+    args: &NightArgs,
+) -> Result<Exit> {
     let rehearsal = Rehearsal::of(context, project, request).await?;
     let Rehearsal { now, end, budget, limits, ref choice, .. } = rehearsal;
     let zone = context.machine.time_zone();
@@ -28,7 +36,7 @@ pub async fn rehearse(context: &Context, project: &Project, request: &Request, a
     // It stalls only a script, which has nobody to ask.
     stalls.extend(unagreed.clone().filter(|_| args.run.json));
     let proved = if args.checks { Some(rehearsal.prove(context, project, request).await?) } else { None };
-    stalls.extend(proved.clone().and_then(Result::err));
+    stalls.extend(proved.clone().and_then(Result::err).filter(|_| args.run.json));
 
     if args.run.json {
         let mut json = forecast.to_json(|key| choice.agreed.contains(key));
@@ -54,5 +62,10 @@ pub async fn rehearse(context: &Context, project: &Project, request: &Request, a
         outline.list("Would stall", stalls);
         context.console.out(&outline.to_text(context.style()));
     }
-    Ok(if let Some(Err(_)) = proved { Exit::Failed } else { Exit::Done })
+    let Some(Err(failure)) = proved else { return Ok(Exit::Done) };
+    if !args.run.json {
+        context.console.out(&format!("\n{failure}\n"));
+        correction::offer(context, witness, &failure, &request.again);
+    }
+    Ok(Exit::Failed)
 }

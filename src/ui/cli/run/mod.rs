@@ -7,14 +7,15 @@ use serde_json::json;
 
 use super::prose;
 use super::workflow::RunArgs;
-use crate::base::failure::{Exit, Result};
+use crate::base::failure::{Exit, Reason, Result};
 use crate::engine::workflow::{Folder, Run};
 use crate::rules::decisions::{Choices, Stage, digest};
 use crate::system::context::Context;
 use crate::work::admission::{self, Admission, DryRun, Request};
 use crate::work::consent::Witness;
 use crate::work::morning::acts;
-use crate::work::run::{self, Options, Orders, RunJob};
+use crate::work::run::{self, Options, Orders, RunJob, RunSummary};
+use crate::work::setup::correction;
 
 #[derive(Args)]
 pub struct RunItemArgs {
@@ -25,8 +26,8 @@ pub struct RunItemArgs {
     message: Option<String>,
     #[command(flatten)]
     choices: Choices,
-    /// Agree from a script, to the digest with this fingerprint
-    #[arg(long, value_name = "FINGERPRINT")]
+    /// Agree from a script, with the code that the command prints when it has nobody to ask
+    #[arg(long, value_name = "CODE")]
     accept: Option<String>,
     /// Show every term in the digest, not only the main ones
     #[arg(long)]
@@ -114,7 +115,13 @@ async fn admit_and_carry(
     words: &[String],
 ) -> Result<Exit> {
     match admission::admit(context, witness, &args.request(words)).await? {
-        Admission::Admitted(folder) => return carry(context, &args.run, folder).await,
+        Admission::Admitted(folder) => {
+            let exit = carry(context, &args.run, folder.clone()).await?;
+            if exit == Exit::Usage && args.run.resume.is_none() && has_failed_its_trial(context, &folder).await? {
+                correction::offer_after(context, witness, &folder, words).await?;
+            }
+            return Ok(exit);
+        }
         Admission::IntakeFirst => {
             let line =
                 "First the agent asks what is still open. Then you see one digest, and can leave after your yes.\n";
@@ -130,6 +137,11 @@ async fn admit_and_carry(
         Admission::DryRun(dry_run) => show_dry_run(context, args, &dry_run),
     }
     Ok(Exit::Done)
+}
+
+async fn has_failed_its_trial(context: &Context, folder: &Folder) -> Result<bool> {
+    let outcome = RunSummary::load(&*context.machine, folder).await?.and_then(|summary| summary.outcome);
+    Ok(matches!(outcome.and_then(|outcome| outcome.reason()), Some(Reason::SetUpFailed | Reason::BaseRed)))
 }
 
 /// second-shift's slug for a command line of `run` that cannot be read.

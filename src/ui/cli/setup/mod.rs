@@ -14,7 +14,7 @@ use crate::work::audit::Auditor;
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Detect the project's commands, and write its config and the team's version pins
+    /// Change the commands that are detected, or set the project up for a team
     Onboard(onboard::OnboardArgs),
     /// Check the hosts, git, gh, the config and the backlog
     Doctor(doctor::DoctorArgs),

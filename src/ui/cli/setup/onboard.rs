@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::paths;
 use crate::project::{CONFIG_FILE, Project};
-use crate::rules::checks::CheckKind;
 use crate::rules::config::{Config, TrackerKind};
 use crate::rules::decisions::digest::exact;
 use crate::system::context::Context;
@@ -16,10 +15,10 @@ use crate::work::setup::onboard::{Pins, Plan, actions, labels};
 
 #[derive(Args)]
 pub struct OnboardArgs {
-    /// Write what was detected, without asking
+    /// Accept the screen without asking
     #[arg(long, short)]
     yes: bool,
-    /// Change a line of the screen, such as test="make check"
+    /// Change a line, such as test="make check". The names include install, lint, typecheck, format and each package's
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
     /// Create the missing GitHub labels, without asking
@@ -53,9 +52,14 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let project = Project::load(machine, &context.dir).await?;
-    let pins = Pins { skip: args.no_pins, renew: args.repin, git_url: args.source.clone() };
+    // A person who corrects one command has not asked to set up a team.
+    let only_corrects = !args.set.is_empty() && !args.repin && !args.actions && args.source.is_none();
+    let pins = Pins { skip: args.no_pins || only_corrects, renew: args.repin, git_url: args.source.clone() };
     let mut plan = Plan::detect(machine, &project, &pins).await?;
     args.set.iter().try_for_each(|change| plan.edit(change))?;
+    if args.actions || args.labels {
+        plan.choose_github_if_detected()?;
+    }
     if args.actions {
         actions::require_fit(&plan.config()?)?;
         actions::require_source(plan.git_package(machine, &project.require_repository()?.root).await?.as_deref())?;
@@ -102,7 +106,9 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
             console.out("`thirdshift onboard --labels` creates the GitHub labels.\n");
         }
     }
-    console.out("Next: commit these files. `thirdshift doctor` says what else is missing.\n");
+    if !written.is_empty() {
+        console.out("What you did not set is detected each time. Commit this if your team is to have it.\n");
+    }
     Ok(Exit::Done)
 }
 
@@ -120,14 +126,15 @@ async fn write(context: &Context, project: &Project, plan: &Plan, args: &Onboard
         }
     }
     if !context.is_agent() {
-        shown::remember(machine, repository, &Project::load(machine, &plan.root).await?.configured_checks()).await?;
+        let checks = Project::load(machine, &plan.root).await?.configured_checks(machine).await?;
+        shown::remember(machine, repository, &checks).await?;
     }
     Ok(written)
 }
 
 async fn accept_or_edit(context: &Context, plan: &mut Plan) -> Result<bool> {
     loop {
-        let question = "Write this? To change a line, answer with it, as in `test = make check`.";
+        let question = "Use this? To change a line, answer with it, as in `test = make check`.";
         let nobody = || Failure::usage("Nobody answered, so nothing was written.").hint("Pass --yes to accept this.");
         let answer = context.console.ask(question, &["Yes", "No"]).await.ok_or_else(nobody)?;
         match answer.as_str() {
@@ -159,11 +166,7 @@ fn screen(context: &Context, plan: &Plan) -> Result<String> {
             &format!("  {:<10}{first:<32}  {}\n", setting.name, style.dim(&format!("({})", exact(&setting.source))));
         text.extend(lines.map(|line| format!("  {:<10}{line}\n", "")));
     }
-    let config = plan.config()?;
-    let can_deliver = |commands: &crate::rules::config::Commands| {
-        commands.allow_unverified || commands.checks().iter().any(|check| check.kind != CheckKind::SetUp)
-    };
-    if !config.commands.values().any(can_deliver) {
+    if !plan.has_checks()? {
         text += &format!(
             "  {}\n",
             style.yellow("There is no check, so `run` will refuse to deliver. Set one, such as test.")

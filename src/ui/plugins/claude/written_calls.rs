@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::ui::plugins::commands::{TOOLS, Tool};
 
 /// The tools that a brief ends with. For the others, an agent has the command line.
-const ASKED_FOR_BY_BRIEFS: [&str; 2] = ["record", "lore"];
+const ASKED_FOR_BY_BRIEFS: [&str; 3] = ["record", "lore", "tonight"];
 /// How often one brief's result is sent back to be mended. Each time costs a turn.
 const MOST_CORRECTIONS: u8 = 3;
 

@@ -23,6 +23,13 @@ pub(super) struct Pinned {
     pub outcome: String,
 }
 
+impl Pinned {
+    /// Whether its file is about to change.
+    pub fn is_new(&self) -> bool {
+        self.file.value() != serde_json::json!({}) && self.file.original != Some(self.file.text())
+    }
+}
+
 /// How one host stands.
 struct HostPin<'a> {
     pin: Option<&'a str>,
