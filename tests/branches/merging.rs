@@ -174,3 +174,19 @@ fn names_need_no_quotes_and_work_without_an_entry_or_merged_by_hand_is_cleared_u
     assert_matches(&rest.assert_code(0).stderr, "Merged already, and still to clear up: \"Add sums\"");
     assert_tidy(&scene);
 }
+
+#[test]
+fn an_entry_that_was_retitled_ships_and_the_order_is_the_reports() {
+    let graph: Graph = &[("One", &[]), ("Two", &["One"]), ("Three", &[]), ("Four", &["Three"])];
+    let scene = project(graph, &[]);
+    scene.night(&["--all"]);
+    let reported = column(&scene.json(&["report"])["items"], "title");
+    let preview = scene.cli(&["merge", "--all", "--dry-run"]).stdout;
+    let listed: Vec<&str> = preview.lines().skip(1).filter_map(|line| line.split_whitespace().nth(1)).collect();
+    assert_eq!(reported, listed);
+
+    scene.write(".claude/FEATURES.md", scene.read(".claude/FEATURES.md").replace("### Two", "### Deux"));
+    scene.commit("Retitle");
+    assert_matches(&merge(&scene, "squash").assert_code(0).stdout, "Shipped 4 backlog entries.\nNothing else");
+    assert_eq!(open_entries(&scene), [""; 0]);
+}

@@ -128,3 +128,20 @@ fn what_only_followed_rejected_work_after_a_conflict_is_merged_without_it() {
     merge(&scene, "merge").assert_code(0);
     assert!(scene.exists("two.js") && !scene.exists("one.js"));
 }
+
+#[test]
+fn a_merge_leaves_alone_the_branch_of_a_rework_that_is_only_starting() {
+    let scene = project(APART, &[]);
+    scene.cast(obliging(APART));
+    scene.night(&["--all"]);
+    let tip = scene.tip("thirdshift/two");
+    // Its process never takes the run up.
+    scene.kill_when(
+        |_, action| matches!(action, Action::Write { path, .. } if path.contains("/run-") && path.ends_with("lock")),
+    );
+    scene.cli(&["rework", "Two", "Faster", "--yes", "--detach"]).assert_code(0);
+    scene.wait_for_all();
+    scene.kill_when(|_, _| false);
+    assert_matches(&merge(&scene, "merge").assert_code(1).stdout, "Not merged: \"Two\": it is being worked on again");
+    assert_eq!(scene.tip("thirdshift/two"), tip);
+}

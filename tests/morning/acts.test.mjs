@@ -4,10 +4,10 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import { hosts } from "../harness/hosts.mjs";
 import { inTurn, sandbox } from "../harness/index.mjs";
-import { scriptedAgent } from "../harness/scripted-agent.mjs";
+import { agentOf, reviewingModel, scriptedAgent, structured } from "../harness/scripted-agent.mjs";
 import { accepted, summaryOf } from "../harness/scripted-run.mjs";
 import { app, builders, features } from "../night/support.mjs";
-import { assertMorningDone, eightItems } from "./eight-items.mjs";
+import { assertMorningDone, eightItems, moduleWith } from "./eight-items.mjs";
 
 const morning = { reworked: "right", comment: "Say what it's for", rejected: "spare" };
 
@@ -20,6 +20,19 @@ async function spendTheMorning(box, act) {
   await act(["reject", "Spare", "Not needed"], "Reject it?", /Rejected "Spare"/);
   await act(["merge", "--all"], "Merge these 7 items?", /Nothing else waits/);
   await assertMorningDone(box, morning);
+}
+
+/** The model behind the host's own agents. Its builder does what the comment asks, if it is told it. */
+function obliging(host) {
+  const review = reviewingModel();
+  return (request) => {
+    const { role, dir } = agentOf(request);
+    if (role) return review(request);
+    assert.ok(request.transcript.includes(morning.comment));
+    const file = path.join(dir, "right.js");
+    const steps = [host.read(file), host.write(file, moduleWith("right", [morning.comment]))];
+    return steps[request.step] ?? structured(request, { summary: "Say what Right is for" });
+  };
 }
 
 describe("a morning", { concurrency: 2 }, () => {
@@ -45,6 +58,8 @@ describe("a morning", { concurrency: 2 }, () => {
       assert.match(toolResults[0].text, /Only a person can merge/);
       await ui.waitFor("It refused me.");
 
+      box.configureUser({});
+      box.model.script = obliging(host);
       await spendTheMorning(box, async ([name, ...words], question, result) => {
         await ui.enter(`/thirdshift:${name} ${words.join(" ")}`);
         await ui.waitFor(question);

@@ -64,7 +64,7 @@ describe("pull requests", { concurrency: 2 }, () => {
     assertAllMerged(box, github);
   });
 
-  test("of a ticket are rejected, restored, and not merged with commits that nobody reviewed", async (t) => {
+  test("of a ticket are rejected, restored, and merged only once every commit is reviewed", async (t) => {
     const { box, github, ticket, agree, run } = await ticketProject(t);
     await agree();
     const { branch } = await run();
@@ -77,5 +77,10 @@ describe("pull requests", { concurrency: 2 }, () => {
     pushAsColleague(box, github, branch, { "theirs.js": "\n" });
     assert.match((await box.cli(["merge", "1", "--yes"])).stdout, /commits pushed since its review/);
     assert.equal(pull.state, "open");
+
+    const reworked = await box.cli(["rework", "1", "Look at theirs.js", "--yes"]);
+    assert.equal(reworked.code, 0, reworked.stdout + reworked.stderr);
+    assert.equal((await box.cli(["merge", "1", "--yes"])).code, 0);
+    assert.ok(pull.mergedAt && box.exists("theirs.js"));
   });
 });

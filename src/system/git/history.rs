@@ -90,6 +90,8 @@ impl Git<'_> {
         let mut args = vec!["--literal-pathspecs", "-c", "log.follow=false", "log", "--no-show-signature", "-z"];
         args.extend([&format, "--fixed-strings"]);
         args.extend(grep.as_deref().into_iter().chain(limit.as_deref()));
+        // Commits of one second could otherwise come before their children. Sorting a whole history would be slow.
+        args.extend(log.range.contains("..").then_some("--date-order"));
         args.extend(["--end-of-options", log.range, "--"]);
         args.extend(log.changing);
         Ok(self.run(&args).await?.split('\0').filter_map(logged).collect())

@@ -19,6 +19,7 @@ pub use self::fates::{fates, fates_and_holds, is_for_trunk, local_name, obstacle
 pub use self::merges::{TRAILER, trailers};
 pub use self::naming::branch_prefix;
 use crate::base::failure::Result;
+use crate::engine::workflow::{Folder, Liveness};
 use crate::rules::decisions::{Base, Source, Terms};
 use crate::system::git::{Git, RefName};
 use crate::system::machine::Machine;
@@ -239,6 +240,13 @@ impl DeliveredBranch {
     pub fn is_kin_of(&self, branch: &str) -> bool {
         branch == self.branch || !self.prefix.is_empty() && branch.starts_with(&self.prefix)
     }
+}
+
+/// A run that is sent back keeps its delivery until its worktree is set up, and its branch must not move meanwhile.
+pub async fn is_running(machine: &dyn Machine, repo: &Repository, run: &str) -> Result<bool> {
+    let folder = Folder::of(repo, run);
+    let Ok(state) = folder.state(machine).await else { return Ok(false) };
+    Ok(folder.standing(machine, &state).await? == Liveness::Running)
 }
 
 /// The item is no longer delivered: its branch is being worked on again.

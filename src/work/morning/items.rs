@@ -1,6 +1,7 @@
 //! Each item as it stands now: what its run left, and what git and the person have made of that since.
 
 use super::Reported;
+use super::naming::{Fit, Names};
 use crate::base::failure::{Failure, Result};
 use crate::base::text::one_line;
 use crate::engine::workflow::screenshots::{self, Image};
@@ -47,27 +48,20 @@ impl<'a> Deliveries<'a> {
         for run in runs {
             items.push(self.item(run).await?);
         }
-        Ok(in_order(items, preferred))
+        Ok(in_order(items, &order::preferring(self.stack.clone(), preferred)))
     }
 
     /// The newest run of the item with this key, branch, title or pull request, or else the run with this id.
     pub async fn find(&self, typed: &str, recent: &[Reported]) -> Result<ItemReport> {
-        let typed = typed.trim();
-        let is_named = |summary: &RunSummary| {
-            let number = summary.url.as_deref().and_then(|url| url.rsplit('/').next());
-            let names = [&summary.key, &summary.branch, &summary.title];
-            names.iter().any(|name| name.to_lowercase() == typed.to_lowercase())
-                || summary.url.as_deref() == Some(typed)
-                || number == Some(typed.trim_start_matches('#'))
+        let fit = |run: &Reported| {
+            let RunSummary { key, title, branch, url, .. } = &run.summary;
+            Names { key, title, branch, run: &run.folder.id, url: url.as_deref() }.fit(typed)
         };
-        let has_part = |summary: &RunSummary| summary.title.to_lowercase().contains(&typed.to_lowercase());
-        let newest_first = || recent.iter().rev().filter(|_| !typed.is_empty());
-        if let Some(run) = newest_first().find(|run| is_named(&run.summary) || run.folder.id == typed) {
-            return self.item(run).await;
-        }
+        let best = recent.iter().map(fit).max().filter(|best| *best > Fit::None);
         let mut alike: Vec<&Reported> = Vec::new();
-        for run in newest_first().filter(|run| has_part(&run.summary)) {
-            if !alike.iter().any(|known| known.summary.key == run.summary.key) {
+        for run in recent.iter().rev().filter(|run| Some(fit(run)) == best) {
+            let is_another_item = alike.iter().all(|known| known.summary.key != run.summary.key);
+            if alike.is_empty() || (is_another_item && best < Some(Fit::Title)) {
                 alike.push(run);
             }
         }
@@ -201,17 +195,9 @@ impl<'a> Deliveries<'a> {
 }
 
 /// Each item comes with all that is beneath it in `on_top_of`, and leaves with only what is directly beneath it.
-fn in_order(mut items: Vec<ItemReport>, preferred: &[&str]) -> Vec<ItemReport> {
-    items.sort_by_key(|item| (item.standing as u8, preferred.iter().position(|key| *key == item.key)));
-    let mut ordered: Vec<ItemReport> = Vec::new();
-    while !items.is_empty() {
-        let is_unplaced =
-            |title: &String| items.iter().any(|it| it.standing == Standing::ToMerge && it.title == *title);
-        let is_next = |item: &ItemReport| item.standing == Standing::ToMerge && !item.on_top_of.iter().any(is_unplaced);
-        // After reworks two branches can each hold a head of the other, and neither would come first.
-        let next = items.iter().position(is_next).unwrap_or(0);
-        ordered.push(items.remove(next));
-    }
+fn in_order(mut ordered: Vec<ItemReport>, stack: &[Stacked]) -> Vec<ItemReport> {
+    let place = |item: &ItemReport| stack.iter().position(|stacked| stacked.delivered.key == item.key);
+    ordered.sort_by_key(|item| (item.standing as u8, place(item)));
     for at in (0..ordered.len()).rev() {
         let (earlier, rest) = ordered.split_at_mut(at);
         let own = &mut rest[0].on_top_of;

@@ -5,6 +5,7 @@ mod answers;
 mod decisions;
 mod greeting;
 mod items;
+mod naming;
 mod runs;
 mod text;
 

@@ -1,9 +1,9 @@
 //! The items that have been worked on, and finding the one that a person names.
 
+use super::super::naming::{Fit, Names};
 use super::quoted;
 use crate::base::failure::{Failure, Result};
 use crate::base::text::one_line;
-use crate::engine::workflow::{Folder, Liveness};
 use crate::project::Project;
 use crate::system::context::Context;
 use crate::system::files;
@@ -81,9 +81,9 @@ impl Items {
 
     pub fn find(&self, typed: &str) -> Result<&Item> {
         let typed = one_line(typed);
-        let wanted = typed.to_lowercase();
-        let best = self.all.iter().map(|item| item.fit(&wanted)).max().filter(|best| *best > Fit::None);
-        let found: Vec<&Item> = self.all.iter().filter(|item| Some(item.fit(&wanted)) == best).collect();
+        let fitting = || self.all.iter().filter(|item| item.fit(&typed) > Fit::None);
+        let best = fitting().map(|item| item.rank(&typed)).max();
+        let found: Vec<&Item> = fitting().filter(|item| Some(item.rank(&typed)) == best).collect();
         match found[..] {
             [only] => Ok(only),
             [] => Err(Failure::usage(format!("No work here is called \"{typed}\".")).hint(self.what_waits())),
@@ -98,8 +98,8 @@ impl Items {
         let mut groups = Vec::new();
         while !words.is_empty() {
             let is_a_name = |length: &usize| {
-                let wanted = words[..*length].join(" ").to_lowercase();
-                self.all.iter().any(|item| item.fit(&wanted) >= Fit::Shipped)
+                let wanted = words[..*length].join(" ");
+                self.all.iter().any(|item| item.fit(&wanted) >= Fit::Title)
             };
             let length = (2..=words.len()).rev().find(is_a_name).unwrap_or(1);
             groups.push(words[..length].join(" "));
@@ -115,18 +115,6 @@ impl Items {
         }
         format!("Waiting for a merge: {}.", quoted(&titles))
     }
-}
-
-/// How well typed words name an item, from the worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    None,
-    StartOfShipped,
-    Start,
-    /// A repeated command must not go on to another item that starts with the same words.
-    Shipped,
-    Title,
-    Key,
 }
 
 impl Item {
@@ -152,24 +140,16 @@ impl Item {
         Self { key, title, run: id, branch, url, standing }
     }
 
-    /// `wanted` is in lower case.
-    fn fit(&self, wanted: &str) -> Fit {
-        let title = self.title.to_lowercase();
-        let is_key = [&self.key, &self.branch, &self.run]
-            .into_iter()
-            .chain(&self.url)
-            .any(|name| name.eq_ignore_ascii_case(wanted.trim_start_matches('#')));
-        let number = self.url.as_deref().and_then(|url| url.rsplit('/').next());
-        let is_key = is_key || number == Some(wanted.trim_start_matches('#'));
-        let is_start = !wanted.is_empty() && (title.starts_with(wanted) || self.key.starts_with(wanted));
-        match self.standing {
-            Standing::Shipped if is_key || title == wanted => Fit::Shipped,
-            Standing::Shipped if is_start => Fit::StartOfShipped,
-            _ if is_key => Fit::Key,
-            _ if title == wanted => Fit::Title,
-            _ if is_start => Fit::Start,
-            _ => Fit::None,
-        }
+    fn fit(&self, typed: &str) -> Fit {
+        let Self { key, title, branch, run, url, .. } = self;
+        Names { key, title, branch, run, url: url.as_deref() }.fit(typed)
+    }
+
+    /// Of two that fit alike, the open one is meant. The whole name of one that has shipped beats the start of any
+    /// other, so that a repeated command does not go on to another item.
+    fn rank(&self, typed: &str) -> (bool, bool, Fit) {
+        let fit = self.fit(typed);
+        (fit >= Fit::Title, fit > Fit::None && self.standing != Standing::Shipped, fit)
     }
 
     /// Sending back and rejecting are for work that is not merged, while no agent is at it.
@@ -178,7 +158,7 @@ impl Item {
         if matches!(self.standing, Standing::Merged | Standing::Shipped) {
             return Err(Failure::usage(format!("\"{title}\" is merged already.")).hint("To change it, start new work."));
         }
-        if is_running(machine, repository, run).await? {
+        if branches::is_running(machine, repository, run).await? {
             return Err(Failure::usage(format!("\"{title}\" is being worked on."))
                 .hint(format!("Wait for that, or end it with `thirdshift stop {run}`.")));
         }
@@ -193,12 +173,6 @@ impl Item {
             None => Ok(()),
         }
     }
-}
-
-pub(super) async fn is_running(machine: &dyn Machine, repository: &Repository, run: &str) -> Result<bool> {
-    let folder = Folder::of(repository, run);
-    let Ok(state) = folder.state(machine).await else { return Ok(false) };
-    Ok(folder.standing(machine, &state).await? == Liveness::Running)
 }
 
 pub(super) fn titles_of(deliveries: &[DeliveredBranch]) -> String {

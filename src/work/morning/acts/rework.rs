@@ -13,9 +13,10 @@ use crate::engine::workflow::{Folder, Guard, Run};
 use crate::project::Project;
 use crate::rules::config::Budget;
 use crate::rules::decisions::Record;
+use crate::rules::decisions::recipients::Recipient;
 use crate::rules::decisions::record::{Decision, Provenance};
 use crate::system::context::Context;
-use crate::system::git::Git;
+use crate::system::git::{Git, RefName};
 use crate::system::places::Repository;
 use crate::work::branches::{self, DeliveredBranch};
 use crate::work::launch::{self, Launch};
@@ -50,6 +51,8 @@ pub(super) struct ReworkPlan {
     launch: Launch,
     /// The line that tells the limit, and who is billed.
     limits: String,
+    /// Those whom that line names.
+    recipients: Vec<Recipient>,
     on_top: Vec<DeliveredBranch>,
 }
 
@@ -71,13 +74,18 @@ impl ReworkPlan {
             return Err(Failure::new(Reason::BranchHeld, obstacle));
         }
         let comments = usable(&rework.comments, &job)?;
-        let host = rework.launch.host.or(folder.state(machine).await?.host);
+        let mut tip = branch.tip.to_string();
+        if let Some(remote) = job.terms.destination.remote() {
+            tip = with_what_was_pushed(Git::new(machine, &repository.root), remote, &item.branch, tip).await?;
+        }
+        let host = rework.launch.host.or(folder.state(machine).await?.host).or(rework.launch.wanted_host(context));
         let agents = Agents::choose(machine, project, host).await?;
         Ok(Self {
             limits: launch::limits(context, rework.launch.budget(job.terms.budget), &agents),
             on_top: items.on_top_of(&item.key),
-            tip: branch.tip.into(),
-            launch: rework.launch,
+            launch: Launch { host, ..rework.launch },
+            recipients: agents.recipients().to_vec(),
+            tip,
             item,
             job,
             comments,
@@ -104,7 +112,12 @@ impl ReworkPlan {
 
     pub async fn carry_out(self, context: &Context, project: &Project, person: &Person) -> Result<Outcome> {
         let machine = &*context.machine;
-        let folder = Folder::of(project.require_repository()?, &self.item.run);
+        let repository = project.require_repository()?;
+        let folder = Folder::of(repository, &self.item.run);
+        let git = Git::new(machine, &repository.root);
+        if git.require_commit(&RefName::branch(&self.item.branch)).await? != self.tip {
+            git.force_branch(&self.item.branch, &self.tip).await?;
+        }
 
         // A run's budget covers its whole life, so the rework's limit comes on top of what is spent.
         let mut state = folder.state(machine).await?;
@@ -114,7 +127,8 @@ impl ReworkPlan {
             calls: state.spent.calls.saturating_add(limit.calls),
             minutes: ((state.spent.seconds / 60) as u32).saturating_add(limit.minutes),
         };
-        state.host = self.launch.host.or(state.host);
+        state.host = self.launch.host;
+        state.recipients = self.recipients;
         folder.save(machine, &state).await?;
 
         person.renew_agreement(machine, project, &folder.id, self.job.terms).await?;
@@ -128,6 +142,18 @@ impl ReworkPlan {
         outcome.say(format!("Sent \"{}\" back, as {}.", self.item.title, folder.id));
         outcome.to_carry = Some(folder);
         Ok(outcome)
+    }
+}
+
+/// The commit to go on from. To find others' commits only at the push would waste the rework.
+async fn with_what_was_pushed(git: Git<'_>, remote: &str, branch: &str, ours: String) -> Result<String> {
+    match git.fetch_branch(remote, branch).await? {
+        Some(theirs) if git.is_ancestor(&ours, &theirs).await? => Ok(theirs.into()),
+        Some(theirs) if !git.is_ancestor(&theirs, &ours).await? => {
+            let message = format!("{branch} and {remote}/{branch} have diverged.");
+            Err(Failure::new(Reason::BranchDiverged, message).hint("Merge them, or delete one."))
+        }
+        _ => Ok(ours),
     }
 }
 

@@ -188,6 +188,9 @@ impl<'a> Stacker<'a> {
         if let Some(place) = git.find_branch(&delivered.branch).await?.and_then(|branch| branch.checked_out_in) {
             return Ok(Restacked::left(delivered, &format!("it is checked out in {place}")));
         }
+        if branches::is_running(machine, self.repository, &delivered.run).await? {
+            return Ok(Restacked::left(delivered, "it is being worked on again"));
+        }
         let mut job: RunJob = Folder::of(self.repository, &delivered.run).input(machine).await?;
         let name = self.worktree_name(delivered);
         let new_base = match join(self.run, self.repository, &name, &new, &job).await? {

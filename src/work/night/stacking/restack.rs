@@ -52,17 +52,11 @@ pub async fn restack_dependants(
     on_conflict: OnConflict,
 ) -> Result<Vec<Restacked>> {
     let fates = branches::fates(run.machine(), repository).await?;
-    let mut dependants = Vec::new();
-    for stacked in order::waiting(run.machine(), repository, &fates).await? {
-        if stacked.delivered.url.is_none() && stacked.beneath.iter().any(|other| other == key) {
-            dependants.push(stacked.delivered);
-        }
-    }
+    let mut dependants = order::waiting(run.machine(), repository, &fates).await?;
+    dependants.retain(|stacked| stacked.delivered.url.is_none() && stacked.beneath.iter().any(|other| other == key));
     let Some(first) = dependants.first() else { return Ok(Vec::new()) };
-    let ground = first.ground.as_ref().unwrap_or(&first.into);
-    let onto = Git::new(run.machine(), &repository.root).require_commit(ground).await?;
-    let mut stacker = Stacker::new(run, repository, &onto, on_conflict).await?;
-    Box::pin(stacker.move_all(dependants)).await?;
+    let mut stacker = Stacker::new(run, repository, &first.ground, on_conflict).await?;
+    Box::pin(stacker.move_all(dependants.into_iter().map(|stacked| stacked.delivered).collect())).await?;
     Ok(stacker.done)
 }
 

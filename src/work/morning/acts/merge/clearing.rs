@@ -79,14 +79,15 @@ impl Merging<'_> {
     ) -> Result<()> {
         let machine = self.machine();
         let entries = merged.iter().filter(|(delivered, _)| delivered.is_entry).count();
-        let folder = if entries == 0 { None } else { BacklogDir::find(machine, &self.context.dir).await? };
-        let Some(folder) = folder else {
+        if entries == 0 {
             for (delivered, fate) in merged {
                 delivered.retire(machine, self.repository, fate).await?;
             }
             return Ok(());
-        };
-        let shipped = ship::merged(machine, &folder, false).await?;
+        }
+        let folder = BacklogDir::require(machine, &self.context.dir).await?;
+        let mut shipped = ship::merged(machine, &folder, false).await?;
+        shipped.unmatched.retain(|title| !self.shipped.contains(title));
         self.became_ready.extend(shipped.became_ready);
         ship::keep_undelivered(&mut self.became_ready, &folder.load(machine).await?, fates);
         let entries = match entries.saturating_sub(shipped.unmatched.len()) {

@@ -50,7 +50,7 @@ impl Merging<'_> {
         let from = worktree.head();
         let stacker = Stacker::new(self.run, self.repository, &from, OnConflict::Leave).await?;
         let mut steps: Vec<Step> = Vec::new();
-        for Stacked { delivered, beneath } in items {
+        for Stacked { delivered, beneath, .. } in items {
             let is_there =
                 |key: &String| self.merged.contains(key) || steps.iter().any(|step| step.delivered.key == *key);
             if !beneath.iter().all(is_there) {

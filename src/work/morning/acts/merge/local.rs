@@ -71,6 +71,7 @@ impl Merging<'_> {
                 delivered.seen.is_in_head = true;
             }
         }
+        let backlog = folder.load(machine).await?;
         let shipped = ship::entries(worktree.git(), &folder, &fates, false).await?;
         let subject = match &shipped.shipped[..] {
             [] => return Ok(combination.to.clone()),
@@ -83,6 +84,8 @@ impl Merging<'_> {
         let message = commits::message(&style.subject("chore", &subject), "", &sign_off);
         git.stage_all().await?;
         let commit = git.commit_tree(&git.staged_tree().await?, &combination.to, &message).await?;
+        // By the titles that they were delivered under, which a person may have changed since.
+        self.shipped.extend(branches::locate(&backlog, &fates).iter().map(|(_, delivered, _)| delivered.title.clone()));
         self.became_ready.extend(shipped.became_ready);
         Ok(commit.into())
     }

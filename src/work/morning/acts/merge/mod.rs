@@ -53,6 +53,8 @@ struct Merging<'a> {
     plan: &'a MergePlan,
     /// The keys of the items that are on their base by now.
     merged: Vec<String>,
+    /// The titles of the items whose entries have shipped in the merge's own last commit.
+    shipped: Vec<String>,
     /// The titles of the entries that shipping has freed.
     became_ready: Vec<String>,
     outcome: Outcome,
@@ -62,10 +64,17 @@ impl MergePlan {
     pub async fn carry_out(&self, context: &Context, project: &Project) -> Result<Outcome> {
         let repository = project.require_repository()?;
         let work = async |run: &Run| {
-            let merged = self.to_clear.iter().map(|delivered| delivered.key.clone()).collect();
-            let outcome = Outcome::new();
-            let merging =
-                Merging { context, project, repository, run, plan: self, merged, became_ready: Vec::new(), outcome };
+            let merging = Merging {
+                context,
+                project,
+                repository,
+                run,
+                plan: self,
+                merged: self.to_clear.iter().map(|delivered| delivered.key.clone()).collect(),
+                shipped: Vec::new(),
+                became_ready: Vec::new(),
+                outcome: Outcome::new(),
+            };
             merging.carry_out().boxed_local().await
         };
         proof::errand(context, project, work).await

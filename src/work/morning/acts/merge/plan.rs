@@ -1,6 +1,6 @@
 //! What a merge takes, in what order, and what it leaves out.
 
-use super::super::items::{self, Item, Items, Standing, titles_of};
+use super::super::items::{Item, Items, Standing, titles_of};
 use super::super::{Preview, quoted};
 use super::{Merge, checkout, not_merged};
 use crate::base::failure::{Failure, Result};
@@ -11,9 +11,9 @@ use crate::system::context::Context;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::work::branches::order::Stacked;
+use crate::work::branches::order::{self, Stacked};
 use crate::work::branches::{self, BranchFate, DeliveredBranch};
-use crate::work::night::request;
+use crate::work::night::{self, request};
 
 pub struct MergePlan {
     /// With the config's method, if it names none.
@@ -58,7 +58,12 @@ impl MergePlan {
                 plan.to_clear.push(delivered.clone());
             }
         }
-        for stacked in with_all_beneath(&items.waiting, &plan.asked_for) {
+        // The order is that of the report.
+        let night = night::Report::since(machine, repository, None).await?.pop();
+        let reported: Vec<&str> =
+            night.iter().flat_map(|night| night.summary.to_merge()).map(|entry| &*entry.key).collect();
+        let waiting = order::preferring(items.waiting.clone(), &reported);
+        for stacked in with_all_beneath(&waiting, &plan.asked_for) {
             match plan.obstacle(machine, repository, items, stacked).await? {
                 Some(why) => plan.left_out.push(not_merged(&stacked.delivered.title, &why)),
                 None => plan.to_merge.push(stacked.clone()),
@@ -104,7 +109,7 @@ impl MergePlan {
         if let Some(why) = &delivered.seen.held {
             return Ok(Some(why.clone()));
         }
-        if items::is_running(machine, repository, &delivered.run).await? {
+        if branches::is_running(machine, repository, &delivered.run).await? {
             return Ok(Some("it is being worked on again".into()));
         }
         let git = Git::new(machine, &repository.root);
