@@ -29,6 +29,7 @@ pub fn project() -> MemoryMachine {
             "rev-parse" => files.text("/repo/.git/head").unwrap(),
             "symbolic-ref" => "refs/heads/main".into(),
             "status" => "?? notes.txt\0".into(),
+            "ls-files" => "package.json\0".into(),
             _ => String::new(),
         };
         Some(ScriptedRun { stdout, ..ScriptedRun::default() })

@@ -95,3 +95,12 @@ fn a_lane_named_record_runs_on_the_base_like_any_other() {
     let scene = project(&[(CONFIG, &config(json!({ "commands": { "app": app } })))]);
     run(&scene, &[]).assert_ended(2, "env-base-red");
 }
+
+#[test]
+fn a_change_that_no_check_reaches_is_reported_as_unchecked() {
+    let commands = config(json!({ "commands": { "app": { "test": "node --check sum.js" } } }));
+    let scene = project(&[(CONFIG, &commands), ("sum.js", ""), ("api/Tree.cs", "class Tree {}\n")]);
+    assert_eq!(scene.json(&["agree", "Add sums"])["terms"]["routine"]["unchecked"], json!(["api/ (.NET)"]));
+    scene.cast(Cast::writing(&[("sum.js", GOOD), ("api/Tree.cs", "class {\n"), ("new.py", "\n"), ("README.md", "\n")]));
+    assert_eq!(run(&scene, &[])["unchecked"], json!(["api/Tree.cs", "new.py"]));
+}

@@ -20,7 +20,8 @@ const ALLOWED: &str = "
     PYENV_ROOT PYENV_VERSION PIP_* UV_* POETRY_* PDM_*
     CARGO_HOME CARGO_BUILD_JOBS CARGO_HTTP_CAINFO CARGO_NET_* CARGO_REGISTRIES_* RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS
     GOROOT GOPATH GOFLAGS GOPROXY GOPRIVATE GOSUMDB GONOSUMDB GOTOOLCHAIN GOCACHE GOMODCACHE CGO_*
-    JAVA_HOME GRADLE_USER_HOME MAVEN_HOME ANDROID_HOME DOTNET_ROOT RBENV_ROOT RBENV_VERSION GEM_HOME GEM_PATH";
+    JAVA_HOME GRADLE_USER_HOME MAVEN_HOME ANDROID_HOME DOTNET_ROOT RBENV_ROOT RBENV_VERSION GEM_HOME GEM_PATH
+    ANDROID_SDK_ROOT SDKMAN_DIR NUGET_PACKAGES COMPOSER_CACHE_DIR PHP_INI_SCAN_DIR MIX_HOME HEX_MIRROR SWIFTLY_*";
 
 /// A name with one of these words in it is never allowed by a prefix. Proxies are the sandbox's to set.
 const BARRED_WORDS: [&str; 9] =
@@ -34,7 +35,7 @@ const ACTIVATION: [&str; 6] =
 const UNATTENDED: [(&str, &str); 2] = [("CI", "true"), ("HUSKY", "0")];
 
 /// They keep tools to what is writable inside the walls, and send them through the proxy.
-const INSIDE_THE_WALLS: [(&str, &str); 8] = [
+const INSIDE_THE_WALLS: &[(&str, &str)] = &[
     ("NETRC", "/dev/null"),
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_TERMINAL_PROMPT", "0"),
@@ -44,6 +45,11 @@ const INSIDE_THE_WALLS: [(&str, &str); 8] = [
     ("UV_LINK_MODE", "copy"),
     ("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring"),
     ("NODE_USE_ENV_PROXY", "1"),
+    ("MAVEN_OPTS", "-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true"),
+    // A server that a build leaves running would belong to these walls, and serve the next command from them.
+    ("GRADLE_OPTS", "-Dorg.gradle.daemon=false"),
+    ("MSBUILDDISABLENODEREUSE", "1"),
+    ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
 ];
 
 /// Turns what points into the user's checkout to the worktree, and drops what points at an activated environment.
@@ -86,7 +92,7 @@ pub(super) fn inside_the_walls(users: &Variables, opened: &[String], redirection
     for (name, value) in users.iter().filter(|(name, _)| is_allowed(name)) {
         inside.extend(redirection.apply(&without_logins(value)).map(|value| (name.clone(), value)));
     }
-    for (name, value) in UNATTENDED.into_iter().chain(INSIDE_THE_WALLS) {
+    for (name, value) in UNATTENDED.into_iter().chain(INSIDE_THE_WALLS.iter().copied()) {
         inside.insert(name.into(), value.into());
     }
     for (name, value) in users.iter().filter(|(name, _)| opened.contains(name)) {

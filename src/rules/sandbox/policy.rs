@@ -12,6 +12,9 @@ use crate::base::paths;
 use crate::base::platform::Platform;
 
 const PRIVATE_PREFIX: &str = "thirdshift-";
+/// These tools write beside programs or logins of the user's, so each gets a home of its own, by this variable.
+const TOOL_HOMES: [(&str, &str); 4] =
+    [("bundle", "GEM_HOME"), ("dotnet", "DOTNET_CLI_HOME"), ("mix", "HEX_HOME"), ("composer", "COMPOSER_HOME")];
 
 /// What the machine has, as far as it bears on the walls.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -184,11 +187,31 @@ impl Policy {
                 add_once(&mut self.bounds.domains, domain.into());
             }
         }
+        self.move_tool_homes(around);
         let registries = Registries::read(&around.settings, &around.variables);
         self.open(around, &registries.openings);
         self.logins = registries.logins;
         for name in registries.stand_ins {
             self.variables.entry(name).or_insert_with(|| STAND_IN.into());
+        }
+    }
+
+    fn move_tool_homes(&mut self, around: &Surroundings) {
+        let is_installed = |program: &str| around.programs.iter().any(|installed| installed == program);
+        if is_installed("bundle") {
+            // The user's gems stay in sight. An empty last entry stands for Ruby's usual folders.
+            let known = ["GEM_HOME", "GEM_PATH"].iter().filter_map(|name| self.variables.get(*name));
+            let known: String = known.map(|folders| format!("{folders}:")).collect();
+            self.variables.extend((!known.is_empty()).then(|| ("GEM_PATH".into(), known)));
+        }
+        if is_installed("dotnet") {
+            // They would move with its home.
+            self.variables.entry("NUGET_PACKAGES".into()).or_insert_with(|| around.expand(".nuget/packages"));
+        }
+        for (_, variable) in TOOL_HOMES.into_iter().filter(|(program, _)| is_installed(program)) {
+            let folder = around.expand(&format!("$XDG_CACHE_HOME/thirdshift-tools/{}", variable.to_lowercase()));
+            add_once(&mut self.bounds.writable, folder.clone());
+            self.variables.insert(variable.into(), folder);
         }
     }
 

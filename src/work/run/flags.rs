@@ -30,15 +30,21 @@ const SKIPS: &[&str] = &[
     "@Ignore",
     "[Ignore",
     "markTestSkipped",
+    "(Skip =",
+    "XCTSkip",
+    ".disabled(",
+    "@tag :skip",
+    "test.ignore(",
+    "ignore: true",
 ];
 const DECLARATIONS: &[&str] =
-    &["test(", "it(", "test.", "it.", "it \"", "it '", "def test", "async def test", "#[test]", "func Test", "@Test"];
+    &["test(", "it(", "test.", "it.", "it \"", "it '", "def test", "async def test", "#[test]", "func Test", "@Test", "[Fact", "[Theory", "[Test", "func test", "test \"", "Deno.test", "public function test"];
 const CI: &[&str] = &[".github/workflows/", ".github/actions/", ".circleci/", ".buildkite/", ".husky/", ".gitlab-ci"];
 /// How the names of files that configure checks begin, after any dot.
 const CONFIGS: &str = "thirdshift.json second-shift.config eslint biome.json prettier tsconfig jest.config vitest.config \
     playwright.config mocharc nycrc pytest.ini tox.ini setup.cfg conftest.py mypy.ini ruff.toml flake8 coveragerc \
     golangci clippy.toml rustfmt.toml rubocop rspec phpunit.xml Makefile justfile Jenkinsfile azure-pipelines \
-    pre-commit-config pyproject.toml";
+    pre-commit-config pyproject.toml Justfile Rakefile phpstan psalm.xml phpcs.xml credo.exs formatter.exs deno.json";
 
 #[derive(Default, Deserialize)]
 struct Package {

@@ -31,7 +31,8 @@ const CANNOT_START: [i32; 2] = [126, 127];
 /// The key of the builder that a test goes back to.
 const MEND: &str = "proof/mend";
 /// Lists of dependencies whose tools fetch for themselves, and so call for no install.
-const BUILD_FILES: [&str; 6] = ["Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "deno.json", "mix.exs"];
+const BUILD_FILES: &str = "Cargo.toml pom.xml *.gradle *.gradle.kts libs.versions.toml deno.json* mix.exs *.gemspec Package.swift \
+    Package.resolved *.sln *.slnx *.csproj *.fsproj Directory.Packages.props";
 
 #[derive(Clone, Copy)]
 pub(super) struct Prover<'a> {
@@ -301,7 +302,8 @@ async fn lay_over(base: &Worktree, head: &str, changes: &[Change]) -> Result<()>
 
 fn lists_dependencies(path: &str) -> bool {
     let is_requirements = path.contains("requirements") && path.ends_with(".txt");
-    is_manifest(path) || is_requirements || BUILD_FILES.contains(&paths::file_name(path))
+    let is_build_file = BUILD_FILES.split_whitespace().any(|glob| fast_glob::glob_match(glob, paths::file_name(path)));
+    is_manifest(path) || is_requirements || is_build_file
 }
 
 async fn install_and_test(base: &Worktree, command: &str) -> Result<TestRun> {
