@@ -8,6 +8,8 @@ const hosts = { "@anthropic-ai/claude-code": "2.1.358", "opencode-ai": "1.19.5" 
 const opencode2 = { "@opencode/cli": "2.2.5" };
 /** Off that PATH too, since onboarding offers more where it finds it. */
 const codex = { "@openai/codex": "0.177.4" };
+/** Whose backlogs `import` reads. */
+const backlogMd = { "backlog.md": "1.52.0" };
 const fromConda = { gh: "2.102.0", actionlint: "1.7.12", uv: "0.12.21", postgres: "18.6" };
 /** The oldest that `doctor` accepts. */
 const oldestGit = "2.30.2";
@@ -34,6 +36,8 @@ const opencode2Prefix = path.join(cache, "opencode-2");
 export const opencode2Program = path.join(opencode2Prefix, "node_modules/.bin/opencode");
 const codexPrefix = path.join(cache, "codex");
 export const codexProgram = path.join(codexPrefix, "node_modules/.bin/codex");
+const backlogMdPrefix = path.join(cache, "backlog-md");
+export const backlogMdProgram = path.join(backlogMdPrefix, "node_modules/.bin/backlog");
 /** @param {keyof typeof fromConda} program */
 export const condaPrefix = (program) => path.join(cache, `${program}-${fromConda[program]}`);
 
@@ -48,6 +52,7 @@ export const pinnedFolders = [
 export function useHosts() {
   install(hostsPrefix, hosts);
   install(opencode2Prefix, opencode2);
+  install(backlogMdPrefix, backlogMd);
   install(codexPrefix, codex);
 }
 

@@ -83,6 +83,17 @@ pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
+/// Without a byte order mark, and with `\n` line ends.
+pub fn plain_lines(text: &str) -> String {
+    without_bom(text).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The front matter, which may be empty, and the rest. `text` has [`plain_lines`].
+pub fn split_front_matter(text: &str) -> (&str, &str) {
+    let Some(rest) = text.strip_prefix("---\n") else { return ("", text) };
+    rest.split_once("\n---\n").or_else(|| Some((rest.strip_suffix("\n---")?, ""))).unwrap_or(("", text))
+}
+
 /// Other people's text under a heading, in a fence that nothing in it can close. Empty if `text` is.
 pub fn section(heading: &str, text: &str) -> String {
     if text.trim().is_empty() {

@@ -2,14 +2,17 @@
 
 pub mod backlog;
 pub mod checks;
+pub mod columns;
 pub mod commits;
 pub mod config;
 pub mod coverage;
 pub mod decisions;
+pub mod import;
 pub mod instructions;
 pub mod knowledge;
 pub mod night;
 pub mod notice;
+pub mod priority;
 pub mod proof;
 pub mod review;
 pub mod sandbox;

@@ -91,7 +91,9 @@ mod tests {
         for path in material.split_whitespace() {
             assert!(is_test_material(path), "{path}");
         }
-        for path in ["src/spec.rs", "src/spec_parser.py", "openapi-spec.yaml", "test-runner/src/a.ts", "latest.js", "MIT.java"] {
+        for path in
+            ["src/spec.rs", "src/spec_parser.py", "openapi-spec.yaml", "test-runner/src/a.ts", "latest.js", "MIT.java"]
+        {
             assert!(!is_test_material(path), "{path}");
         }
     }
@@ -110,8 +112,14 @@ mod tests {
             ("ℹ pass 0\n", "ℹ pass 1"),
             ("[INFO] No tests to run.\n", "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0"),
             ("> Task :app:test NO-SOURCE\n", "> Task :core:test"),
-            ("No test matches the given testcase filter `A` in a.dll\n", "Passed!  - Failed:     0, Passed:     2, Skipped: 0"),
-            ("0 runs, 0 assertions, 0 failures, 0 errors, 0 skips\n", "2 runs, 2 assertions, 0 failures, 0 errors, 0 skips"),
+            (
+                "No test matches the given testcase filter `A` in a.dll\n",
+                "Passed!  - Failed:     0, Passed:     2, Skipped: 0",
+            ),
+            (
+                "0 runs, 0 assertions, 0 failures, 0 errors, 0 skips\n",
+                "2 runs, 2 assertions, 0 failures, 0 errors, 0 skips",
+            ),
             ("0 examples, 0 failures\n", "1 example, 0 failures"),
             ("All tests have been excluded.\n3 tests, 0 failures, 3 excluded\n", "3 tests, 0 failures"),
             ("No tests executed!\n", "OK (1 test, 2 assertions)"),

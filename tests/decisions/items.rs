@@ -1,5 +1,5 @@
 use thirdshift::base::failure::Exit;
-use thirdshift::rules::decisions::{Record, Source};
+use thirdshift::rules::decisions::{Item, Record, Source};
 
 use crate::support::*;
 
@@ -96,4 +96,36 @@ fn a_tickets_source_is_stored_as_its_number_or_as_null() {
         assert!(matches!(&source, Source::Ticket(ticket) if ticket.source == expected));
         assert_eq!(serde_json::to_string(&source).unwrap(), stored);
     }
+}
+
+#[test]
+fn a_file_is_known_by_its_own_title() {
+    for (text, title) in [
+        (
+            "---\r\nid: TASK-1\r\ntitle: >-\r\n  Prune: the\r\n  pears\r\n---\r\n\r\n## Description\r\n",
+            "Prune: the pears",
+        ),
+        ("---\nstatus: draft\n---\n# Prune\n", "Prune"),
+        ("{ \"project\": \"Orchard\", \"description\": \"Prune\", \"userStories\": [] }", "Prune"),
+        ("Prune.\n\nBefore the frost.\n", "Prune"),
+        ("= Prune\n:toc:\n", "Prune"),
+        ("## Description\n\nBefore the frost.\n", "work"),
+        ("A sentence that goes\non and on.\n", "work"),
+    ] {
+        assert_eq!(Item::of_spec("docs/work.txt", text.into()).title, title, "{text}");
+    }
+}
+
+#[test]
+fn acceptance_criteria_are_the_list_below_that_name() {
+    for text in [
+        "## Acceptance Criteria\n<!-- AC:BEGIN -->\n- [ ] It `adds`\n- [x] It\n  rounds\n\n## Plan\n\n- Type\n",
+        "Sums.\n**Acceptance criteria:**\n\n1. It `adds`\n\n2. It\n   - rounds\n\nLater:\n\n- Tables\n",
+        "# Acceptance criteria\n\n## Adding\n\n- It `adds`\n\n## Rounding\n\n- It rounds\n\nOut of scope:\n\n- Tables\n",
+        "- **Sums.**\n  Done when:\n  - It `adds`\n  - It rounds\n- Tables\n\n```\n## Acceptance criteria\n- No\n```\n",
+    ] {
+        assert_eq!(Item::of_spec("a.md", text.into()).criteria(), ["It `adds`", "It rounds"], "{text}");
+    }
+    let sliced = "### Sums\n\n**Acceptance criteria:**\n\n- All of it\n\n**Slices:**\n\n- **Adding.**\n  Done when:\n  - It adds";
+    assert_eq!(Item { entry: sliced.into(), ..Item::of_spec("a.md", String::new()) }.criteria(), ["It adds"]);
 }

@@ -20,6 +20,17 @@ const seeds = {
   h: [
     "# A\n```\n```\n## Hardening\n\n- revise-spec graduated 2027-01-01 08:00 at abcdef0, scope: a, content: 01234567\n",
   ],
+  i: [
+    "## High priority\n\n- [ ] **Dig it.** Deep\n  - [ ] A step\n  ```\n  a\n  ```\n\nDone\n----\n1. [x] Rake\n",
+    "## Phase 1 (Priority: P1)\n### Tests\n- [ ] T001 [P] [US1] Dig\n- [ ] T002 Plant (depends on T001)\n",
+    "---\nid: TASK-1\ntitle: >-\n  Dig\nstatus: To Do\ndependencies: [2]\n---\n## Acceptance Criteria\n- [ ] #1 Deep\n",
+    '{"id":"a","title":"Dig","description":"b","dependencies":[{"depends_on_id":"c","type":"parent-child"}]}\n{"id":"c"}',
+    '{"userStories":[{"id":"US-1","title":"Dig","priority":1,"acceptanceCriteria":["Deep"]}]}',
+  ],
+  j: [
+    "on: push\njobs:\n  a:\n    steps:\n      - run: cd a && uv run pytest\n      - run: cargo test\ftest: a\flint *a:\f" +
+      '{"tasks":{"test":"a"}}\f[tool.mypy]\nfiles = ["a"]\f\fa:\n  script: [make ci]',
+  ],
   k: ["Done.\n\n**[BLOCKED: no key]**", "```\n【任务完成】", "ok, call it a night", "先收工"],
   m: ["---\na: b\n---\n# A\n> - [x] *b* [c](https://d) ![e](f) <g>\n\n|h|\n|-|\n|~~i~~|\n\n[j]: k"],
   p: ["# Plan\n\n## Task 1: A\n\nAfter: none\n\nB\n\n## Task 2: C\n\nAfter: 1\n\nD\n"],

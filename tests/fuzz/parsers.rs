@@ -3,12 +3,16 @@
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use libfuzzer_sys::fuzz_target;
+use thirdshift::base::platform::Platform;
 use thirdshift::base::quota::{self, ProviderError, Trouble};
 use thirdshift::base::{end_time, secrets};
+use thirdshift::project::detect::{Detected, Tree, reach};
 use thirdshift::project::redact::Redactor;
-use thirdshift::rules::backlog::{Backlog, Sources};
+use thirdshift::rules::backlog::{Backlog, Request, Sources};
 use thirdshift::rules::config::Config;
-use thirdshift::rules::decisions::{Posted, Record};
+use thirdshift::rules::decisions::{Item, Posted, Record};
+use thirdshift::rules::import::backlog_md::{self, Shelf, TaskFile};
+use thirdshift::rules::import::{beads, checklist, ralph};
 use thirdshift::rules::review::replies::{RowScore, Score};
 use thirdshift::rules::review::stamp;
 use thirdshift::rules::shift::events::Pace;
@@ -29,6 +33,8 @@ fuzz_target!(|data: &[u8]| {
         b'd' => record(text),
         b'e' => end_times(text),
         b'h' => stamps(text),
+        b'i' => import(text),
+        b'j' => detection(text),
         b'k' => drop((phrases::marker(text), phrases::is_stop_phrase(text))),
         b'm' => preview(text),
         b'p' => drop(Plan::parse(text).map(|plan| (plan.waves(), plan.to_markdown()))),
@@ -53,6 +59,32 @@ fn backlog(text: &str) {
     drop((backlog.report(), backlog.lint(), backlog.recommend()));
     backlog.ids().for_each(|id| drop((backlog.excerpt(id), backlog.own_text(id), backlog.waits_for(id))));
     Backlog::resolve(backlog.repair().after());
+}
+
+/// Whatever a source says, it can be imported, and only once.
+fn import(text: &str) {
+    let file = TaskFile { path: "task.md".into(), shelf: Shelf::Tasks, text: text.into() };
+    let readings = [
+        Ok(checklist::read("TODO.md", text)),
+        backlog_md::read(&Default::default(), &[file]),
+        beads::read("issues.jsonl", text, evening().0),
+        ralph::read("prd.json", text),
+    ];
+    for reading in readings.into_iter().flatten() {
+        let request = Request::Import(reading.tasks);
+        let edit = Backlog::resolve(Sources::default()).plan(&request).expect("an empty backlog takes any task");
+        assert!(Backlog::resolve(edit.after()).plan(&request).expect("so does this").files.is_empty());
+    }
+    Item::of_spec("spec.md", text.into()).criteria();
+}
+
+/// A form feed starts the next file.
+fn detection(text: &str) {
+    let names = ".github/workflows/ci.yml Makefile justfile deno.json pyproject.toml Cargo.toml .gitlab-ci.yml";
+    let tree = Tree::of_texts(names.split(' ').map(Into::into).zip(text.split('\u{c}').map(Into::into)).collect());
+    if let Ok(detected) = Detected::in_tree(&tree, Platform::Linux) {
+        reach::of_checks(&tree, &detected.as_commands().checks());
+    }
 }
 
 fn record(text: &str) {

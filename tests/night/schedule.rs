@@ -115,6 +115,18 @@ fn begun_work_goes_first_even_if_it_may_not_finish() {
     assert_eq!(night(vec![task(1, &[]), task(1, &[0]), begun], LIMITS).0, [(2, 0)]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_night_takes_urgent_work_and_what_it_waits_for_first() {
+    use thirdshift::testing::scene::projects::modules::{Graph, backlog, built, project};
+    const GRAPH: Graph = &[("One", &[]), ("Two", &["One"]), ("Three", &[]), ("Four", &["Three"]), ("Five", &[])];
+    let features = backlog(GRAPH).replace("four.js.", "four.js.\n\n**Priority:** high.");
+    let scene =
+        project(GRAPH, &[(".claude/FEATURES.md", &features.replace("two.js.", "two.js.\n\n**Priority:** low."))]);
+    scene.night(&["--all", "--jobs", "1"]).assert_code(0);
+    assert_eq!(built(&scene), ["three", "four", "one", "five", "two"]);
+}
+
 #[test]
 fn estimates_follow_the_latest_runs_of_the_same_rigor() {
     let mut experience = Experience::default();

@@ -125,3 +125,14 @@ fn a_run_that_began_with_every_stage_ends_with_them() {
     let summary = resume(&scene, &["--max-calls", "99"]);
     assert_eq!(summary.assert_ended(0, "approved")["stages"].as_array().unwrap().len(), 11);
 }
+
+#[test]
+fn acceptance_criteria_are_rows_that_the_reviewer_scores() {
+    let criteria = "two numbers.\n\n**Acceptance criteria:**\n\n- It adds\n- It rounds up";
+    let scene = project(&[(".claude/FEATURES.md", &BACKLOG.replace("two numbers.", criteria))]);
+    let unmet = |_: &AgentCall, reply: &mut serde_json::Value| reply["rows"][1]["score"] = json!("violated");
+    scene.cast(Cast::writing(&[("sum.js", GOOD)]).changing("reviewer", unmet));
+    assert_ne!(run(&scene, &[])["terminal"], "approved");
+    assert!(scene.calls_to("reviewer")[0].prompt().contains("A-1: It adds\nA-2: It rounds up\n"));
+    assert!(scene.calls_to("fixer")[0].prompt().contains("It rounds up"));
+}

@@ -178,7 +178,7 @@ impl BacklogDir {
                 rivals.retain(|page| page.to_lowercase().starts_with(&stem));
                 self.read_pages(machine, &mut sources, rivals).await?;
             }
-            Request::Add(_) | Request::Ship(_) => {}
+            Request::Add(_) | Request::Import(_) | Request::Ship(_) => {}
             Request::Graduate(_) => self.read_breakouts(machine, &mut sources).await?,
             Request::Repair | Request::Unwrap => self.read_all_pages(machine, &mut sources).await?,
         }

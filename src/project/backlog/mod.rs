@@ -2,6 +2,7 @@
 
 mod breakouts;
 mod edits;
+pub mod import;
 
 use futures_util::future::{join, join_all};
 
@@ -40,11 +41,11 @@ impl BacklogDir {
     }
 
     pub async fn require(machine: &dyn Machine, start: &str) -> Result<Self> {
-        let missing = || {
-            Failure::usage(format!("There is no backlog in {start}."))
-                .hint("`thirdshift add feature TITLE` starts one.")
-        };
-        Self::find(machine, start).await?.ok_or_else(missing)
+        Self::find(machine, start).await?.ok_or_else(|| Self::missing_in(start))
+    }
+
+    pub fn missing_in(start: &str) -> Failure {
+        Failure::usage(format!("There is no backlog in {start}.")).hint("`thirdshift add feature TITLE` starts one.")
     }
 
     /// The backlog that [`Self::find`] gives, or else the place for one at the repository's top. It writes nothing.

@@ -88,7 +88,8 @@ impl Parser<'_> {
                 if (matches!(line.role, Role::Heading(_)) || is_indented_heading) && entry.has_requires() {
                     reading.subheading = Some(line);
                 }
-                if entry.opening.is_empty() && line.is_prose() {
+                let is_priority = self.read_priority(entry, line);
+                if entry.opening.is_empty() && line.is_prose() && !is_priority {
                     entry.opening = words().unwrap_or_default();
                 }
             }

@@ -56,6 +56,7 @@ pub enum Code {
     HardWrapped,
     Unreadable,
     DuplicateTitle,
+    UnknownPriority,
 }
 
 /// Splices into the diagnostic's file. Each repair stands alone: apply one, then resolve again.
@@ -89,6 +90,7 @@ impl Place<'_> {
                 | Code::HardWrapped
                 | Code::Unreadable
                 | Code::DuplicateTitle
+                | Code::UnknownPriority
         );
         Diagnostic {
             severity: if is_notice { Severity::Notice } else { Severity::Error },

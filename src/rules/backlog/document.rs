@@ -7,6 +7,7 @@ use super::gates::{Gate, GateKind};
 use super::outline::{Line, Outline};
 use super::{Span, inline, splice};
 use crate::base::text;
+use crate::rules::priority::Priority;
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -71,6 +72,9 @@ pub struct Entry {
     /// Ticked, struck through, or in a section of finished work.
     pub done: bool,
     pub is_list_item: bool,
+    /// It is an item below a heading such as `### Done`.
+    pub(super) is_in_column: bool,
+    pub priority: Priority,
     /// It holds conflict markers, a mistyped heading or a runaway block, so its gates cannot be trusted.
     pub(super) is_damaged: bool,
     pub(super) key: String,

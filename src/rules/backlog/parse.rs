@@ -4,6 +4,8 @@ use super::diagnostic::{Code, Diagnostic, Place};
 use super::outline::{Line, Outline, Role};
 use super::{Document, Entry, Index, Kind, Section, Span, gates, inline};
 use crate::base::paths;
+use crate::rules::columns::Column;
+use crate::rules::priority::Priority;
 
 impl Document {
     pub fn parse(index: Index, text: String) -> Self {
@@ -64,7 +66,16 @@ impl<'a> Parser<'a> {
 
     fn read_entries(&mut self, section: &[Line], kind: Kind, done: bool) {
         for lines in section.chunk_by(|_, next| !is_heading(next, 3)) {
-            if is_heading(&lines[0], 3) && lines[0].role == Role::Heading(3) {
+            let has_heading = is_heading(&lines[0], 3) && lines[0].role == Role::Heading(3);
+            if has_heading
+                && kind == Kind::QuickWin
+                && let Some(column) = self.column(lines)
+            {
+                for item in items(lines) {
+                    let entry = self.listed_entry(item, done || column == Column::Done);
+                    self.entries.extend(entry.map(|entry| Entry { is_in_column: true, ..entry }));
+                }
+            } else if has_heading {
                 // What closes a section is not part of its last entry.
                 let is_last = lines.last() == section.last();
                 let entry =
@@ -77,6 +88,36 @@ impl<'a> Parser<'a> {
                 }
             }
         }
+    }
+
+    /// A heading such as `Done` with only a list below it sorts quick wins, and is none itself. Nor is a heading of
+    /// any name whose items are all ticked.
+    fn column(&self, lines: &[Line]) -> Option<Column> {
+        if lines[1..].iter().any(|line| line.is_prose() && line.depth == 0) {
+            return None;
+        }
+        let is_ticked = |item: &[Line]| ["[x] ", "[X] "].iter().any(|tick| item[0].text(self.text).starts_with(tick));
+        let all_ticked = || items(lines).next().is_some() && items(lines).all(is_ticked);
+        Column::named(&self.text[self.heading(&lines[0])]).or_else(|| all_ticked().then_some(Column::Done))
+    }
+
+    /// Says whether the line starts with `**Priority:**`.
+    pub fn read_priority(&mut self, entry: &mut Entry, line: &Line) -> bool {
+        let written = line.text(self.text).trim_start_matches(['*', '_']);
+        let is_named = written.get(..8).is_some_and(|name| name.eq_ignore_ascii_case("priority"));
+        if !is_named || !line.is_prose() {
+            return false;
+        }
+        let Some(value) = written[8..].trim_start_matches(['*', '_']).strip_prefix(':') else { return false };
+        match Priority::parse(inline::first_word(value)) {
+            Some(priority) => entry.priority = priority,
+            None if entry.is_work() => {
+                let remedy = "Write highest, high, medium, low or lowest.";
+                self.report(Code::UnknownPriority, &line.span(), &entry.title, "This priority is not known.", remedy);
+            }
+            None => {}
+        }
+        true
     }
 
     fn headed_entry(&mut self, lines: &[Line], kind: Kind, done: bool) -> Entry {
@@ -96,12 +137,15 @@ impl<'a> Parser<'a> {
         entry
     }
 
-    fn listed_entry(&self, lines: &[Line], done: bool) -> Option<Entry> {
+    fn listed_entry(&mut self, lines: &[Line], done: bool) -> Option<Entry> {
         let opening = paragraph(lines, self.text)?;
         let lead = lead(self.text, opening.clone(), Naming::Title);
         let span = extent(lines);
         let entry = self.entry(Kind::QuickWin, lead.name, span.clone(), lead.span.end..span.end);
-        let entry = Entry { opening, done: done || lead.done, is_list_item: true, ..entry };
+        let mut entry = Entry { opening, done: done || lead.done, is_list_item: true, ..entry };
+        for line in &lines[1..] {
+            self.read_priority(&mut entry, line);
+        }
         (!entry.title.is_empty()).then_some(entry)
     }
 
@@ -136,6 +180,8 @@ impl<'a> Parser<'a> {
             slices: Vec::new(),
             done: false,
             is_list_item: false,
+            is_in_column: false,
+            priority: Priority::default(),
             is_damaged: false,
         }
     }

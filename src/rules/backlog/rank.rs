@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Backlog, Class, Index, Kind, UnitId};
 use crate::base::text::count;
+use crate::rules::priority::Priority;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Ranking {
@@ -28,21 +29,56 @@ pub struct Recommendation {
 }
 
 impl Backlog {
-    /// The ready units, best first: by how many they unblock, then the chain behind them, then file order.
+    /// Each unit's priority, or that of the most urgent work that waits for it.
+    pub fn urgencies(&self) -> Vec<Priority> {
+        let mut urgencies: Vec<Priority> = self.ids().map(|id| self.entry(id).priority).collect();
+        if urgencies.iter().all(Priority::is_usual) {
+            return urgencies;
+        }
+        let mut to_pass_on: Vec<UnitId> = self.ids().collect();
+        while let Some(id) = to_pass_on.pop() {
+            for blocker in &self.units[id].blockers {
+                if urgencies[id] < urgencies[blocker.unit] {
+                    urgencies[blocker.unit] = urgencies[id];
+                    to_pass_on.push(blocker.unit);
+                }
+            }
+        }
+        urgencies
+    }
+
+    /// In file order among equals.
+    pub fn ready_by_priority(&self) -> Vec<UnitId> {
+        let urgencies = self.urgencies();
+        let mut by_priority: [Vec<UnitId>; 5] = Default::default();
+        self.in_class(Class::Ready).for_each(|id| by_priority[urgencies[id] as usize].push(id));
+        by_priority.concat()
+    }
+
+    /// The ready units, best first: by priority, how many they unblock, the chain behind them, and file order.
     pub fn ranked(&self) -> Vec<UnitId> {
+        self.ranked_by(&self.urgencies())
+    }
+
+    fn ranked_by(&self, urgencies: &[Priority]) -> Vec<UnitId> {
         let mut unblocks = vec![0usize; self.units.len()];
         for unit in self.units.iter().filter(|unit| unit.class == Class::Blocked && unit.externals.is_empty()) {
             let first = unit.blockers[0].unit;
             unblocks[first] += usize::from(unit.blockers.iter().all(|blocker| blocker.unit == first));
         }
         let mut ready: Vec<UnitId> = self.in_class(Class::Ready).collect();
-        ready.sort_by_key(|id| Reverse((unblocks[*id], self.chains[*id])));
+        ready.sort_by_key(|id| (urgencies[*id], Reverse((unblocks[*id], self.chains[*id]))));
         ready
     }
 
-    /// The unit that unblocks most, the one with the longest chain behind it, and a small one.
+    /// The first three, where priorities differ. Otherwise the unit that unblocks most, the one with the longest chain behind it, and a small one.
     pub fn recommend(&self) -> Ranking {
-        let ranked = self.ranked();
+        let urgencies = self.urgencies();
+        let ranked = self.ranked_by(&urgencies);
+        if ranked.first().map(|id| urgencies[*id]) != ranked.last().map(|id| urgencies[*id]) {
+            let picks = ranked.iter().take(3).map(|id| self.pick(*id, self.standing(*id, urgencies[*id])));
+            return Ranking { recommendations: picks.collect(), remark: None };
+        }
         let levers = || ranked.iter().copied().filter(|id| self.chains[*id] > 0);
         let first = levers().next();
         let second = levers().skip(1).min_by_key(|id| Reverse(self.chains[*id]));
@@ -72,6 +108,14 @@ impl Backlog {
             _ => None,
         };
         Ranking { recommendations: picks, remark }
+    }
+
+    fn standing(&self, id: UnitId, urgency: Priority) -> String {
+        let priority = match urgency == self.entry(id).priority {
+            true => format!("Its priority is {}.", urgency.name()),
+            false => format!("Work of {} priority waits for it.", urgency.name()),
+        };
+        if self.chains[id] > 0 { format!("{priority} {}", self.leverage(id)) } else { priority }
     }
 
     fn leverage(&self, id: UnitId) -> String {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Backlog, Class, Code, Index, Ranking, UnitId};
+use crate::rules::priority::Priority;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,6 +31,8 @@ pub struct Ready<'a> {
     pub title: &'a str,
     pub excerpt: String,
     pub line: usize,
+    #[serde(skip_serializing_if = "Priority::is_usual")]
+    pub priority: Priority,
 }
 
 #[derive(Debug, Serialize)]
@@ -77,7 +80,7 @@ impl Backlog {
         let about = |id: UnitId| (self.units[id].entry.index, self.units[id].title.as_str(), self.line(id));
         let ready = self.in_class(Class::Ready).map(|id| {
             let (index, title, line) = about(id);
-            Ready { index, title, excerpt: self.excerpt(id), line }
+            Ready { index, title, excerpt: self.excerpt(id), line, priority: self.entry(id).priority }
         });
         let blocked = self.in_class(Class::Blocked).map(|id| {
             let (index, title, line) = about(id);

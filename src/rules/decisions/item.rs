@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Ticket, TicketSource, layout, wording};
+use super::{Ticket, TicketSource, layout, title, wording};
 use crate::base::paths;
 use crate::base::text::sha256;
 use crate::rules::backlog::{Backlog, Kind, UnitId};
@@ -54,7 +54,7 @@ impl Item {
     pub fn of_spec(path: &str, text: String) -> Self {
         let name = paths::file_name(path);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let title = layout::first_heading(&text).unwrap_or_else(|| stem.to_owned());
+        let title = title::of_file(&text).unwrap_or_else(|| stem.to_owned());
         let spec = Spec { path: (!paths::is_absolute(path)).then(|| path.to_owned()), text };
         Self::of_document(marked(&slug(stem), path), title, Source::Spec, spec)
     }

@@ -2,7 +2,8 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use crate::base::text::{one_line, without_bom};
+use crate::base::text::one_line;
+pub use crate::base::text::{plain_lines, split_front_matter};
 
 /// One line for each block. Two texts give the same lines only if they render the same; code is kept as typed.
 pub fn canonical(text: &str) -> String {
@@ -62,11 +63,6 @@ pub fn canonical(text: &str) -> String {
     out.done
 }
 
-/// Without a byte order mark, and with `\n` line ends.
-pub fn plain_lines(text: &str) -> String {
-    without_bom(text).replace("\r\n", "\n").replace('\r', "\n")
-}
-
 pub fn first_heading(text: &str) -> Option<String> {
     let lines = canonical(without_front_matter(&plain_lines(text)));
     let mut prose = lines.lines().take_while(|line| !line.starts_with("```"));
@@ -74,7 +70,7 @@ pub fn first_heading(text: &str) -> Option<String> {
 }
 
 pub(super) fn without_front_matter(text: &str) -> &str {
-    text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).map_or(text, |(_, body)| body)
+    split_front_matter(text).1
 }
 
 pub(super) fn parser(text: &str) -> Parser<'_> {

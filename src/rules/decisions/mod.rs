@@ -5,6 +5,7 @@
 
 mod agreement;
 mod course;
+mod criteria;
 pub mod digest;
 pub mod evidence;
 mod item;
@@ -15,6 +16,7 @@ mod rigor;
 pub mod submission;
 mod terms;
 mod ticket;
+mod title;
 pub mod wording;
 
 pub use self::agreement::{Agreement, Origin, WORK_LIFE};

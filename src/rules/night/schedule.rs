@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Effort;
 use super::window::Window;
+use crate::rules::priority::Priority;
 
 /// Work that has begun keeps its progress, so this much time is enough to take it up again.
 const USEFUL_SECONDS: i64 = 10 * 60;
@@ -25,6 +26,8 @@ pub struct Scheduler {
 pub struct Task {
     /// Positions among the tasks.
     pub blockers: Vec<usize>,
+    /// Its own, or that of more urgent work that waits for it.
+    pub priority: Priority,
     pub estimate: Effort,
     /// The driver keeps it up to date.
     pub spent: Effort,
@@ -115,7 +118,14 @@ impl Limits {
 
 impl Task {
     pub fn new(blockers: Vec<usize>, estimate: Effort, progress: Progress) -> Self {
-        Self { blockers, estimate, spent: Effort::default(), progress, cause: Cause::Blocker }
+        Self {
+            blockers,
+            priority: Priority::default(),
+            estimate,
+            spent: Effort::default(),
+            progress,
+            cause: Cause::Blocker,
+        }
     }
 
     /// What it is expected to take from here on.
@@ -224,7 +234,7 @@ pub fn reachable(tasks: &[Task]) -> Vec<usize> {
     order
 }
 
-/// Begun work first, then the longest chain, then what unblocks most. Where all of it fits the night, a task's own
+/// Begun work first, then by priority, the longest chain, and what unblocks most. Where all fits the night, a task's own
 /// length counts towards its chain, which ends the night soonest. Where not, short tasks go first, which delivers most.
 fn by_urgency(tasks: &[Task], limits: &Limits, now: i64) -> Vec<usize> {
     let mut order = reachable(tasks);
@@ -242,7 +252,7 @@ fn by_urgency(tasks: &[Task], limits: &Limits, now: i64) -> Vec<usize> {
     order.sort_unstable_by_key(|&id| {
         let own = tasks[id].remaining().seconds;
         let chain = behind[id] + if fits { own } else { 0 };
-        (tasks[id].progress != Progress::Begun, Reverse((chain, unblocks[id])), own, id)
+        (tasks[id].progress != Progress::Begun, tasks[id].priority, Reverse((chain, unblocks[id])), own, id)
     });
     order
 }

@@ -45,7 +45,10 @@ const INSIDE_THE_WALLS: &[(&str, &str)] = &[
     ("UV_LINK_MODE", "copy"),
     ("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring"),
     ("NODE_USE_ENV_PROXY", "1"),
-    ("MAVEN_OPTS", "-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true"),
+    (
+        "MAVEN_OPTS",
+        "-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true",
+    ),
     // A server that a build leaves running would belong to these walls, and serve the next command from them.
     ("GRADLE_OPTS", "-Dorg.gradle.daemon=false"),
     ("MSBUILDDISABLENODEREUSE", "1"),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Set up", &["onboard", "init", "doctor"]),
-    ("Keep the backlog", &["add", "ready", "ship", "exploring", "graduate", "lint", "graph", "preview"]),
+    ("Keep the backlog", &["add", "import", "ready", "ship", "exploring", "graduate", "lint", "graph", "preview"]),
     ("Decide", &["intake", "agree", "queue"]),
     ("Work unattended", &["night", "run", "review", "revise", "shift"]),
     ("See what happened", &["status", "stop", "report", "show", "audit"]),

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Entry, Forecast, ItemFate, Past};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::project::Project;
-use crate::project::backlog::BacklogDir;
+use crate::project::backlog::{BacklogDir, import};
 use crate::rules::backlog::{Backlog, Class};
 use crate::rules::config::TrackerKind;
 use crate::rules::decisions::{BacklogItems, Choices, Item, Source, WORK_LIFE};
@@ -96,7 +96,13 @@ impl Choice {
             Pick::Agreed if standing.iter().any(|id| all.is_ready(*id)) => wanted = standing,
             _ if folder.is_none() && !has_queue => {
                 let hint = "Say what to do with -m \"…\", or name the spec files to build.";
-                return Err(Failure::new(Reason::NothingToDo, "There is no backlog here.").hint(hint));
+                let idle = Failure::new(Reason::NothingToDo, "There is no backlog here.").hint(hint);
+                return Err(Box::pin(import::with_offer(machine, &context.dir, idle)).await);
+            }
+            _ if all.entries.is_empty()
+                && let Some(offer) = Box::pin(import::offer(machine, &context.dir)).await =>
+            {
+                return Err(Failure::new(Reason::NothingToDo, "The backlog holds no work.").hint(offer));
             }
             Pick::All => wanted.extend(0..all.entries.len()),
             Pick::Agreed | Pick::Recommended => {
@@ -161,10 +167,12 @@ impl Chooser<'_> {
     async fn add_backlog(&self, all: &mut Choice, backlog: &Backlog, folder: &str) -> Result<()> {
         let items = BacklogItems::new(backlog, folder);
         let located = branches::locate(backlog, &self.past.delivered);
+        let urgencies = backlog.urgencies();
         for (id, unit) in backlog.units.iter().enumerate() {
             let item = items.item(id);
             let delivery = located.iter().find(|(own, ..)| *own == id).map(|(_, delivery, fate)| (*delivery, *fate));
             let mut entry = self.entry(&item, &unit.title, delivery).await;
+            entry.priority = urgencies[id];
             entry.blockers = unit.blockers.iter().map(|blocker| blocker.unit).collect();
             entry.blockers.sort_unstable();
             entry.blockers.dedup();

@@ -11,6 +11,7 @@ use crate::engine::workflow::Folder;
 use crate::rules::config::{Budget, Rigor};
 use crate::rules::decisions::{Base, Terms};
 use crate::rules::night::{Cause, Effort, Experience, Limits, Progress, Task, reachable};
+use crate::rules::priority::Priority;
 use crate::rules::spent::Spent;
 use crate::system::machine::Machine;
 use crate::system::store;
@@ -52,6 +53,8 @@ pub struct Entry {
     pub budget: Budget,
     /// Positions in the night's items.
     pub blockers: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Priority::is_usual")]
+    pub priority: Priority,
     pub fate: ItemFate,
     /// Why it is parked, held or unfinished.
     pub why: String,
@@ -219,6 +222,7 @@ impl Entry {
             rigor,
             budget,
             blockers: Vec::new(),
+            priority: Priority::default(),
             fate: ItemFate::Waiting,
             why: String::new(),
             has_failed: false,
@@ -294,7 +298,8 @@ impl Entry {
             ItemFate::Delivered | ItemFate::Earlier | ItemFate::Merged => Progress::Delivered,
             ItemFate::Parked | ItemFate::Held | ItemFate::Moved => Progress::Out,
         };
-        Task { spent: self.spent.into(), ..Task::new(self.blockers.clone(), self.estimate(experience), progress) }
+        let task = Task::new(self.blockers.clone(), self.estimate(experience), progress);
+        Task { spent: self.spent.into(), priority: self.priority, ..task }
     }
 }
 

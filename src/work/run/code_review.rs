@@ -128,8 +128,10 @@ impl<'a> CodeReview<'a> {
             id: format!("F-{number}"),
             text: format!("The agreed work calls for this, and it hides no failure: {flag}"),
         });
+        let criteria = self.builder.setting.job.terms.item.criteria().into_iter().zip(1..);
+        let accepted = criteria.map(|(criterion, number)| Row { id: format!("A-{number}"), text: criterion });
         let inspected = checked.inspections.iter().flat_map(|inspection| inspection.rows.iter().cloned());
-        decided.chain(flagged).chain(inspected).collect()
+        decided.chain(accepted).chain(flagged).chain(inspected).collect()
     }
 
     fn notes(self, checked: &CheckResults, flags: &[String]) -> Vec<String> {

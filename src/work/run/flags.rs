@@ -37,8 +37,26 @@ const SKIPS: &[&str] = &[
     "test.ignore(",
     "ignore: true",
 ];
-const DECLARATIONS: &[&str] =
-    &["test(", "it(", "test.", "it.", "it \"", "it '", "def test", "async def test", "#[test]", "func Test", "@Test", "[Fact", "[Theory", "[Test", "func test", "test \"", "Deno.test", "public function test"];
+const DECLARATIONS: &[&str] = &[
+    "test(",
+    "it(",
+    "test.",
+    "it.",
+    "it \"",
+    "it '",
+    "def test",
+    "async def test",
+    "#[test]",
+    "func Test",
+    "@Test",
+    "[Fact",
+    "[Theory",
+    "[Test",
+    "func test",
+    "test \"",
+    "Deno.test",
+    "public function test",
+];
 const CI: &[&str] = &[".github/workflows/", ".github/actions/", ".circleci/", ".buildkite/", ".husky/", ".gitlab-ci"];
 /// How the names of files that configure checks begin, after any dot.
 const CONFIGS: &str = "thirdshift.json second-shift.config eslint biome.json prettier tsconfig jest.config vitest.config \

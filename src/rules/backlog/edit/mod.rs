@@ -5,6 +5,7 @@
 
 mod add;
 mod graduate;
+mod import;
 mod placing;
 mod repair;
 mod scaffold;
@@ -19,12 +20,14 @@ pub use self::scaffold::Scaffold;
 pub use self::ship::Shipment;
 use super::{Backlog, Code, Index, Sources, Splice, apply_splices};
 use crate::base::failure::{Failure, Result};
+use crate::rules::import::Task;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Request {
     Init(Scaffold),
     Add(Addition),
+    Import(Vec<Task>),
     Ship(Shipment),
     Graduate(Graduation),
     /// Every safe repair.
@@ -43,6 +46,9 @@ pub struct Edit {
     pub became_ready: Vec<String>,
     /// What the subject waits for. If it shipped, what it was still waiting for.
     pub waits_for: Vec<String>,
+    /// The titles that an import added, and what it could not carry as it was.
+    pub imported: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 /// The unit or entry that an edit is about, named so that no prefix or namesake can take its place.
@@ -65,6 +71,7 @@ impl Backlog {
         match request {
             Request::Init(scaffold) => Ok(self.scaffold(scaffold)),
             Request::Add(addition) => self.add(addition),
+            Request::Import(tasks) => self.import(tasks),
             Request::Ship(shipment) => self.ship(shipment, begun),
             Request::Graduate(graduation) => self.graduate(graduation, begun),
             Request::Repair => Ok(self.repair()),
@@ -73,7 +80,15 @@ impl Backlog {
     }
 
     fn edit(&self) -> Edit {
-        Edit { before: self.sources.clone(), files: vec![], subject: None, became_ready: vec![], waits_for: vec![] }
+        Edit {
+            before: self.sources.clone(),
+            files: vec![],
+            subject: None,
+            became_ready: vec![],
+            waits_for: vec![],
+            imported: vec![],
+            notes: vec![],
+        }
     }
 
     /// Between conflict markers, nobody can tell which side an edit belongs to.

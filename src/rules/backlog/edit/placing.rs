@@ -29,7 +29,11 @@ impl Document {
             return Err(Failure::usage(format!("{problem} Name another section, or none.")));
         }
         let last_in = |section: &Section| self.entries.iter().rfind(|entry| section.span.contains(&entry.span.start));
-        let mut fitting = self.sections.iter().filter(|section| section.holds == Some(kind));
+        // A new item would join the last column, which is often that of finished work.
+        let ends_in_column =
+            |section: &Section| kind == Kind::QuickWin && last_in(section).is_some_and(|last| last.is_in_column);
+        let mut fitting =
+            self.sections.iter().filter(|section| section.holds == Some(kind) && !ends_in_column(section));
         let last = fitting.clone().next_back();
         let is_flat = |last: &&Section| name.is_none() && last.title.is_empty() && last_in(last).is_some();
         let is_about =

@@ -2,6 +2,7 @@
 
 mod edits;
 mod graph;
+mod import;
 mod init;
 mod lint;
 mod plain;
@@ -29,6 +30,8 @@ pub enum Command {
     Init(init::InitArgs),
     /// Add a feature, bug, quick win, pattern or draft
     Add(edits::AddArgs),
+    /// Bring in the tasks of a TODO.md, spec-kit, Backlog.md, beads or ralph
+    Import(import::ImportArgs),
     /// Move finished work to the history, and free what waited for it
     Ship(edits::ShipArgs),
     /// Turn a draft into a feature
@@ -54,6 +57,7 @@ impl Command {
             Self::Graph(args) => graph::graph(context, args).await,
             Self::Init(args) => init::init(context, args).await,
             Self::Add(args) => edits::add(context, args).await,
+            Self::Import(args) => import::import(context, args).await,
             Self::Ship(args) => edits::ship(context, args).await,
             Self::Graduate(args) => edits::graduate(context, args).await,
             Self::Lint(args) => lint::lint(context, args).await,

@@ -24,5 +24,9 @@ pub async fn plain_ready(context: &Context, words: &[String]) -> Option<Exit> {
         return None;
     }
     let backlog = folder.load_settled(machine).await.ok()?;
+    // The whole program looks for another tool's backlog to offer.
+    if backlog.units.is_empty() {
+        return None;
+    }
     ready::show(context, &folder, backlog, &[], args.json).ok()
 }

@@ -6,18 +6,30 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{ReportArgs, finish, load, place};
+use super::{ReportArgs, existing_folder, finish, load, place};
 use crate::base::failure::{Exit, Result};
 use crate::base::text;
-use crate::project::backlog::BacklogDir;
+use crate::project::backlog::{BacklogDir, import};
 use crate::rules::backlog::{Backlog, Class, Code, Diagnostic, Index, Report, UnitId};
 use crate::system::context::Context;
 use crate::work::branches::{self, BranchFate, DeliveredBranch};
 
 pub async fn ready(context: &Context, args: ReportArgs) -> Result<Exit> {
-    let (folder, backlog) = load(context, args.dir.as_deref()).await?;
-    let delivered = branches::in_backlog(&*context.machine, &folder.root, &backlog).await?;
-    show(context, &folder, backlog, &delivered, args.json)
+    let machine = &*context.machine;
+    let start = existing_folder(context, args.dir.as_deref()).await?;
+    let Some(folder) = BacklogDir::find(machine, &start).await? else {
+        return Err(import::with_offer(machine, &start, BacklogDir::missing_in(&start)).await);
+    };
+    let backlog = folder.load(machine).await?;
+    let delivered = branches::in_backlog(machine, &folder.root, &backlog).await?;
+    let offer = if backlog.units.is_empty() { import::offer(machine, &start).await } else { None };
+    let exit = show(context, &folder, backlog, &delivered, args.json)?;
+    match offer {
+        Some(offer) if args.json => context.console.err(&format!("{offer}\n")),
+        Some(offer) => context.console.out(&format!("{offer}\n")),
+        None => {}
+    }
+    Ok(exit)
 }
 
 pub(super) fn show(
@@ -119,9 +131,14 @@ impl Page<'_> {
             } else {
                 format!("; needs {}", unit.externals.join(", "))
             };
-            format!("{} {}", unit.title, style.dim(&format!("({}{needs})", backlog.entry(id).kind.noun())))
+            let entry = backlog.entry(id);
+            let priority = match entry.priority {
+                usual if usual.is_usual() => String::new(),
+                other => format!(", {} priority", other.name()),
+            };
+            format!("{} {}", unit.title, style.dim(&format!("({}{priority}{needs})", entry.kind.noun())))
         };
-        self.group("Ready", backlog.in_class(Class::Ready).map(line).collect());
+        self.group("Ready", backlog.ready_by_priority().into_iter().map(line).collect());
 
         let mut groups: Vec<String> = Vec::new();
         let mut group_of: FxHashMap<Vec<UnitId>, usize> = FxHashMap::default();

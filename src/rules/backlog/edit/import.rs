@@ -1,0 +1,263 @@
+//! Bringing in another tool's tasks. Each entry names its origin, which follows it into the history, so that no task
+//! is brought in twice.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Edit, scaffold};
+use crate::base::failure::{Failure, Result};
+use crate::base::text;
+use crate::rules::backlog::gate_edits::{escape, escape_item, escape_paragraph, gate_lines, slug};
+use crate::rules::backlog::{Backlog, Class, Document, Entry, Kind, apply_splices, inline, lookup, splice};
+use crate::rules::import::{Task, id_in};
+
+const LONGEST_TITLE: usize = 250;
+const ORIGIN: &str = "**Imported from:** `";
+
+/// What a task of the source is to the backlog.
+enum Standing<'a> {
+    /// Done there, or shipped here.
+    Finished,
+    Present(&'a Entry),
+    /// Its position among the new ones.
+    New(usize),
+}
+
+struct NewEntry<'a> {
+    task: &'a Task,
+    title: String,
+    kind: Kind,
+}
+
+struct Importer<'a> {
+    backlog: &'a Backlog,
+    /// By origin.
+    standings: FxHashMap<&'a str, Standing<'a>>,
+    new: Vec<NewEntry<'a>>,
+    notes: Vec<String>,
+}
+
+impl Backlog {
+    pub(super) fn import(&self, tasks: &[Task]) -> Result<Edit> {
+        let mut importer = Importer::new(self);
+        importer.sort_out(tasks);
+        let blocks = importer.blocks();
+        let mut edit = self.edit();
+        for kind in [Kind::Feature, Kind::Draft, Kind::Bug] {
+            let own = importer.new.iter().zip(&blocks).filter(|(new, _)| new.kind == kind);
+            let own: Vec<&str> = own.map(|(_, block)| block.as_str()).collect();
+            if !own.is_empty() {
+                self.refuse_conflicts(kind.index())?;
+                edit.append_entries(kind, &own.join("\n\n"))?;
+            }
+        }
+        let after = self.checked(&edit)?;
+        let read_back: FxHashSet<&str> = lookup::entries(&after.sources).map(|(_, entry)| entry.key.as_str()).collect();
+        if let Some(lost) = importer.new.iter().find(|new| !read_back.contains(inline::key(&new.title).as_str())) {
+            let problem = format!("Nothing was changed, as \"{}\" would not be read.", lost.title);
+            return Err(Failure::usage(problem).hint("`thirdshift lint` shows what in the backlog hides it."));
+        }
+        let titles: FxHashSet<&str> = importer.new.iter().map(|new| new.title.as_str()).collect();
+        let ready = after.in_class(Class::Ready).map(|id| &after.units[id].title);
+        edit.became_ready = ready.filter(|title| titles.contains(title.as_str())).cloned().collect();
+        edit.imported = importer.new.into_iter().map(|new| new.title).collect();
+        edit.notes = importer.notes;
+        Ok(edit)
+    }
+}
+
+impl Edit {
+    fn append_entries(&mut self, kind: Kind, blocks: &str) -> Result<()> {
+        let index = kind.index();
+        let mut text = self.text(index.file()).unwrap_or_default().to_owned();
+        if text::without_bom(&text).trim().is_empty() {
+            text += scaffold::template(index.file());
+        }
+        let document = Document::parse(index, text);
+        let blocks = blocks.replace('\n', splice::line_ending(&document.text));
+        let insertion = document.spot_for(kind, None)?.insert(&blocks, false);
+        self.put(index.file(), apply_splices(&document.text, [&insertion]));
+        Ok(())
+    }
+}
+
+impl<'a> Importer<'a> {
+    fn new(backlog: &'a Backlog) -> Self {
+        let mut standings = FxHashMap::default();
+        for (_, text) in backlog.sources.files() {
+            standings.extend(origins_in(text).map(|origin| (origin, Standing::Finished)));
+        }
+        for (id, entry) in lookup::entries(&backlog.sources).filter(|(_, entry)| !entry.done) {
+            let text = &backlog.sources.document(id.index).text[entry.span.clone()];
+            standings.extend(origins_in(text).map(|origin| (origin, Standing::Present(entry))));
+        }
+        Self { backlog, standings, new: Vec::new(), notes: Vec::new() }
+    }
+
+    fn sort_out(&mut self, tasks: &'a [Task]) {
+        let open =
+            lookup::entries(&self.backlog.sources).filter(|(_, entry)| !entry.done && entry.kind != Kind::Pattern);
+        let mut taken: FxHashSet<String> = open.map(|(_, entry)| entry.key.clone()).collect();
+        let mut seen: FxHashMap<&str, &Task> = FxHashMap::default();
+        for task in tasks {
+            if *seen.entry(&task.origin).or_insert(task) != task {
+                let note = format!("\"{}\" is left out, since another task has its id, {}.", task.title, task.id());
+                self.notes.extend((!task.is_done).then_some(note));
+                continue;
+            }
+            let standing = match self.standings.get(task.origin.as_str()) {
+                None if task.is_done => Standing::Finished,
+                None => {
+                    let title = self.free_title(task, &mut taken);
+                    let kind = if task.is_bug { Kind::Bug } else { Kind::Feature };
+                    self.new.push(NewEntry { task, title, kind: if task.is_draft { Kind::Draft } else { kind } });
+                    Standing::New(self.new.len() - 1)
+                }
+                Some(Standing::Present(entry)) if task.is_done => {
+                    self.notes.push(format!("\"{}\" is done in its source and open here. Ship it.", entry.title));
+                    Standing::Finished
+                }
+                Some(_) => continue,
+            };
+            self.standings.insert(&task.origin, standing);
+        }
+        self.note_new_blockers(tasks);
+    }
+
+    /// Links find entries by title, so no two may share one.
+    fn free_title(&mut self, task: &Task, taken: &mut FxHashSet<String>) -> String {
+        let own = text::clip(&text::one_line(&task.title), LONGEST_TITLE);
+        let own = if inline::key(&own).is_empty() { format!("Task {}", task.id()) } else { own };
+        let numbered = (2..).map(|number| format!("{own} ({number})"));
+        let title = [own.clone()].into_iter().chain(numbered).find(|title| taken.insert(inline::key(title)));
+        let title = title.expect("numbers do not run out");
+        if title != own {
+            self.notes.push(format!("Another entry has the title \"{own}\", so the new one is \"{title}\"."));
+        }
+        title
+    }
+
+    /// An entry that is here already may have been edited or agreed to, so it stays as it is.
+    fn note_new_blockers(&mut self, tasks: &[Task]) {
+        for task in tasks {
+            let Some(Standing::Present(entry)) = self.standings.get(task.origin.as_str()) else { continue };
+            for blocker in self.new_blockers_of(task) {
+                let blocker = &self.new[blocker].title;
+                self.notes
+                    .push(format!("\"{}\" now waits for \"{blocker}\" in its source. Add that link.", entry.title));
+            }
+        }
+    }
+
+    fn new_blockers_of(&self, task: &Task) -> Vec<usize> {
+        let standings = task.blockers.iter().filter_map(|origin| self.standings.get(origin.as_str()));
+        standings.filter_map(|standing| if let Standing::New(at) = standing { Some(*at) } else { None }).collect()
+    }
+
+    /// For each new entry, a number that it shares only with those in a cycle with it.
+    fn cycles(&self) -> Vec<usize> {
+        let mut graph = DiGraph::<(), ()>::new();
+        self.new.iter().for_each(|_| _ = graph.add_node(()));
+        for (at, new) in self.new.iter().enumerate() {
+            for blocker in self.new_blockers_of(new.task) {
+                graph.add_edge(NodeIndex::new(at), NodeIndex::new(blocker), ());
+            }
+        }
+        let mut numbers = vec![0; self.new.len()];
+        for (number, members) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
+            members.into_iter().for_each(|member| numbers[member.index()] = number);
+        }
+        numbers
+    }
+
+    fn blocks(&mut self) -> Vec<String> {
+        let cycles = self.cycles();
+        let mut blocks = Vec::new();
+        for (at, new) in self.new.iter().enumerate() {
+            let mut links = Vec::new();
+            let mut externals: Vec<String> = new.task.externals.iter().map(|words| escape_item(words)).collect();
+            let mut seen = FxHashSet::default();
+            for origin in new.task.blockers.iter().filter(|origin| seen.insert(*origin)) {
+                match self.link_to(origin, |other| cycles[other] == cycles[at]) {
+                    Ok(link) => links.extend(link),
+                    Err(why) => {
+                        externals.push(escape_item(&format!("the task {} ({why})", id_in(origin))));
+                        self.notes.push(format!("\"{}\" waits for {}, but {why}.", new.title, id_in(origin)));
+                    }
+                }
+            }
+            blocks.push(new.block(&links, &externals));
+        }
+        blocks
+    }
+
+    /// `None` for finished work. The error says why no link can lead there.
+    fn link_to(&self, origin: &str, is_in_cycle: impl Fn(usize) -> bool) -> Result<Option<String>, &'static str> {
+        const DRAFT: &str = "that is a draft";
+        match self.standings.get(origin).ok_or("the source has no such task")? {
+            Standing::Finished => Ok(None),
+            Standing::Present(entry) if entry.kind == Kind::Draft => Err(DRAFT),
+            Standing::Present(entry) => {
+                Ok(Some(self.backlog.sources.document(entry.kind.index()).link_to(entry, None)))
+            }
+            Standing::New(at) if self.new[*at].kind == Kind::Draft => Err(DRAFT),
+            Standing::New(at) if is_in_cycle(*at) => Err("they wait for each other"),
+            Standing::New(at) => {
+                let NewEntry { title, kind, .. } = &self.new[*at];
+                Ok(Some(format!("[{}]({}#{})", escape(title), kind.index().file(), slug(title))))
+            }
+        }
+    }
+}
+
+impl NewEntry<'_> {
+    fn block(&self, links: &[String], externals: &[String]) -> String {
+        let task = self.task;
+        let mut parts = vec![format!("### {}", escape(&self.title))];
+        parts.extend(body(&task.text));
+        let criteria = task.criteria.iter().map(|criterion| escape_criterion(criterion));
+        let criteria: String = criteria.filter(|words| !words.is_empty()).map(|words| format!("\n- {words}")).collect();
+        if !criteria.is_empty() {
+            parts.push(format!("**Acceptance criteria:**\n{criteria}"));
+        }
+        if !task.priority.is_usual() {
+            parts.push(format!("**Priority:** {}.", task.priority.name()));
+        }
+        parts.push(format!("{ORIGIN}{}`", task.origin));
+        parts.extend(self.kind.has_gates().then(|| gate_lines(links, externals, "\n")));
+        parts.join("\n\n")
+    }
+}
+
+/// Plain paragraphs stay such. From the first line that is more, the text is quoted: a quotation keeps its headings,
+/// lists and code, and none of it is read as the backlog's own structure.
+fn body(text: &str) -> Vec<String> {
+    let text = text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', " ");
+    let is_prose = |line: &str| {
+        let has_marks = line.starts_with(char::is_whitespace) || line.contains('<') || is_priority(line);
+        line.is_empty() || !has_marks && !line.starts_with(['*', '_']) && escape_paragraph(line) == text::one_line(line)
+    };
+    let blocks: Vec<&str> = text.split("\n\n").collect();
+    let (prose, rest) = blocks.split_at(blocks.iter().take_while(|block| block.lines().all(is_prose)).count());
+    let mut parts: Vec<String> = prose.iter().map(|block| escape_paragraph(block)).collect();
+    parts.retain(|paragraph| !paragraph.is_empty());
+    let rest = rest.join("\n\n");
+    let quoted: Vec<String> =
+        rest.trim_matches('\n').lines().map(|line| format!("> {line}").trim_end().into()).collect();
+    parts.extend((!quoted.is_empty()).then(|| quoted.join("\n")));
+    parts
+}
+
+/// It may not hide what follows it, or pass for one of the entry's own lines.
+fn escape_criterion(criterion: &str) -> String {
+    let line = escape_paragraph(&criterion.replace("<!--", "<\\!--"));
+    if is_priority(&line) { line.replacen(':', "\\:", 1) } else { line }
+}
+
+fn is_priority(line: &str) -> bool {
+    inline::first_word(line).eq_ignore_ascii_case("priority")
+}
+
+fn origins_in(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.trim_start().strip_prefix(ORIGIN)?.split('`').next())
+}
