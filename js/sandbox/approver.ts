@@ -1,13 +1,17 @@
-// Runs `claude -p` and answers its permission prompts. No rule lets Claude Code change a tool's settings, such as
+// Runs `claude -p` and relays its permission prompts to the core. No rule lets Claude Code change a tool's settings, such as
 // `.vscode/` or `.npmrc`: only an answer does. All else that it prints passes through.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
 import readline from "node:readline";
-import type { ApproverOrders } from "../generated/core.js";
-import { isIn, realPlace } from "./real-place.js";
+import type { ApproverOrders, PermissionPrompt } from "../generated/core.js";
 
-type ToolRequest = { subtype: string; tool_name?: string; input?: { file_path?: string } };
+type ToolRequest = {
+  subtype: string;
+  tool_name?: string;
+  input?: { file_path?: string };
+  decision_reason_rule_source?: string;
+  matched_ask_rule?: { source?: string };
+};
 type Event = { type?: string; request_id?: string; request?: ToolRequest };
 
 const orders: ApproverOrders = JSON.parse(fs.readFileSync(0, "utf8"));
@@ -42,9 +46,14 @@ function parse(line: string): Event {
   }
 }
 
-function answer({ tool_name = "", input }: ToolRequest): object {
-  const file = input?.file_path ? realPlace(path.resolve(input.file_path)) : "";
-  const isOpenFile = orders.fileTools.includes(tool_name) && isIn(orders.folders, file) && !isIn(orders.closed, file);
-  if (orders.tools.includes(tool_name) || isOpenFile) return { behavior: "allow", updatedInput: input };
-  return { behavior: "deny", message: orders.refusal };
+function answer(request: ToolRequest): object {
+  const prompt: PermissionPrompt = {
+    tool: request.tool_name,
+    file: request.input?.file_path,
+    ruleSources: [request.decision_reason_rule_source, request.matched_ask_rule?.source],
+  };
+  const [judge = "", ...words] = orders.judge;
+  const { stdout } = spawnSync(judge, [...words, JSON.stringify(prompt)], { encoding: "utf8" });
+  if (stdout === orders.allowed) return { behavior: "allow", updatedInput: request.input };
+  return { behavior: "deny", message: stdout || "Thirdshift could not answer this permission prompt." };
 }

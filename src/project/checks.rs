@@ -2,6 +2,7 @@
 
 use super::Project;
 use super::detect::{self, Detected, Tree, reach};
+use super::login_commands;
 use super::user_config::UserConfig;
 use crate::base::failure::Result;
 use crate::rules::checks::{Check, Routine};
@@ -38,6 +39,7 @@ impl Project {
             allow_unverified: commands.allow_unverified,
             render: None,
             openings,
+            login: login_commands::of_repository(machine, &self.root).await,
             sandboxed: Some(UserConfig::load(machine).await?.wants_sandbox()),
         })
     }

@@ -145,12 +145,6 @@ impl OpencodeConfig {
 #[serde(default, rename_all = "camelCase")]
 pub struct ClaudeSettings {
     #[serde(deserialize_with = "lenient::field")]
-    pub disable_all_hooks: Option<bool>,
-    #[serde(deserialize_with = "lenient::field")]
-    pub allow_managed_mods_only: bool,
-    #[serde(deserialize_with = "lenient::field")]
-    pub allow_managed_hooks_only: bool,
-    #[serde(deserialize_with = "lenient::field")]
     pub enabled_plugins: BTreeMap<String, Switch>,
     #[serde(deserialize_with = "lenient::field")]
     extra_known_marketplaces: Marketplaces,

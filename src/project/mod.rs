@@ -2,6 +2,7 @@
 
 pub mod backlog;
 pub mod checks;
+pub mod claude_files;
 pub mod detect;
 pub mod hosts;
 pub mod instructions;
@@ -9,7 +10,9 @@ pub mod json_file;
 pub mod knowledge;
 pub mod left_out;
 mod load;
+pub mod login_commands;
 pub mod notify;
+pub mod programs;
 pub mod redact;
 pub mod secrets;
 pub mod trial;

@@ -33,6 +33,22 @@ pub struct Routine {
     pub openings: Openings,
     /// Whether the commands, and agents' own, run inside the sandbox. `None` leaves it to the user's config.
     pub sandboxed: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub login: Vec<LoginCommand>,
+}
+
+/// A command that the repository's settings have Claude Code run for its login.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoginCommand {
+    /// Such as `apiKeyHelper`.
+    pub key: String,
+    pub line: String,
+}
+
+impl LoginCommand {
+    pub fn title(&self) -> String {
+        format!("Claude Code's {}, outside the sandbox", self.key)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,7 +132,8 @@ impl Routine {
             [("ready probe", ready_probe.as_ref()), ("render", Some(command)), ("smoke", smoke_command.as_ref())]
                 .map(|(name, line)| Some((name.to_owned(), line?.as_str())))
         });
-        [install, set_up].into_iter().chain(checks).chain(render).chain([tear_down]).flatten().collect()
+        let login = self.login.iter().map(|command| Some((command.title(), command.line.as_str())));
+        login.chain([install, set_up]).chain(checks).chain(render).chain([tear_down]).flatten().collect()
     }
 }
 

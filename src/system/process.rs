@@ -102,6 +102,10 @@ pub fn shell(machine: &dyn Machine, cwd: &str, line: &str) -> Command {
 
 /// It starts no process.
 pub async fn is_on_path(machine: &dyn Machine, program: &str) -> bool {
+    find_on_path(machine, program).await.is_some()
+}
+
+pub async fn find_on_path(machine: &dyn Machine, program: &str) -> Option<String> {
     let facts = machine.facts();
     let (separator, endings): (_, &[&str]) =
         if facts.platform == Platform::Windows { (';', &[".exe", ".cmd"]) } else { (':', &[""]) };
@@ -109,11 +113,11 @@ pub async fn is_on_path(machine: &dyn Machine, program: &str) -> bool {
         for ending in endings {
             let path = paths::join(&paths::from_native(dir, facts.platform), &format!("{program}{ending}"));
             if machine.stat(&path).await.is_ok() {
-                return true;
+                return Some(path);
             }
         }
     }
-    false
+    None
 }
 
 /// Our own CLI with these arguments.

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use serde::Serialize;
 
+use super::login;
 use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::text;
@@ -63,6 +64,7 @@ impl Launch {
         if exceeds(budget, usual) {
             context.only_a_person("raise the limits")?;
         }
+        login::agree_to_commands(context, &project.root, &agents).await?;
         let session = context.session().cloned();
         let new = NewRun { kind, title, root: &project.root, budget, host: agents.host(), session };
         let repository = Repository::require(machine, &project.root).await?;
@@ -104,6 +106,7 @@ impl Launch {
         }
         let agents = Agents::choose(machine, &Project::load(machine, &state.root).await?, changed.host).await?;
         let added = self.agree_to_recipients(context, &agents, &state.recipients).await?;
+        login::agree_to_commands(context, &state.root, &agents).await?;
         if state.recipients.is_empty() {
             changed.recipients = agents.recipients().to_vec();
         } else {

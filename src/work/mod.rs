@@ -5,6 +5,7 @@ pub mod audit;
 pub mod branches;
 pub mod consent;
 pub mod launch;
+pub mod login;
 pub mod morning;
 pub mod night;
 pub mod review;

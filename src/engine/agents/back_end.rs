@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::claude::ClaudeCode;
+pub use super::claude::approver;
 use super::codex::Codex;
 use super::opencode::Opencode;
 use super::{Call, CallResult, Fault, Usage};
@@ -22,6 +23,10 @@ pub trait BackEnd {
     async fn recipient(&self, machine: &dyn Machine, model: &str) -> Result<Recipient>;
     /// What to tell a person who seems not to be logged in. It calls no model and reads no secret.
     async fn missing_login(&self, machine: &dyn Machine) -> Option<String>;
+    /// What in the user's settings keeps its agents from their work. It calls no model.
+    async fn obstacles(&self, _machine: &dyn Machine, _has_walls: bool) -> Result<Vec<Obstacle>> {
+        Ok(Vec::new())
+    }
     /// The process that makes this call. `model` is a model's name or a tier's.
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command>;
     /// Follows that process's output as it comes.
@@ -32,6 +37,13 @@ pub trait BackEnd {
     fn spent_until(&self, _usage: &[Usage]) -> Option<Timestamp> {
         None
     }
+}
+
+pub struct Obstacle {
+    pub cause: String,
+    pub remedy: String,
+    /// False if agents can still do some of their work.
+    pub is_fatal: bool,
 }
 
 /// What a call has cost so far. A call that is cut short never gives its total.

@@ -31,9 +31,9 @@ use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::paths;
 use crate::engine::sandbox::{AgentShell, Enclosures};
-use crate::project::Project;
 use crate::project::instructions::Library;
 use crate::project::user_config::{Casting, UserConfig};
+use crate::project::{Project, programs};
 use crate::rules::config::Reviewers;
 use crate::rules::decisions::recipients::Recipient;
 use crate::rules::tier::Tier;
@@ -210,7 +210,8 @@ impl Agents {
 
 async fn first_installed(machine: &dyn Machine) -> Result<BackEndName> {
     for name in BackEndName::iter() {
-        let probe = Command::new(&machine.facts().package_root, [name.program(), "--version"]);
+        let probe =
+            Command::new(&machine.facts().package_root, [programs::of(machine, name).await.as_str(), "--version"]);
         match process::run(machine, &probe, SignedDuration::from_secs(60)).await {
             Err(error) if error.kind == MachineErrorKind::NotFound => {}
             _ => return Ok(name),

@@ -2,7 +2,7 @@
 //!
 //! A path starts in the home folder, or with one of the names of [`FOLDER_VARIABLES`].
 
-use super::Variables;
+use super::{Variables, settings_files};
 use crate::base::paths;
 
 /// On Linux, the folders where other programs keep sockets and scratch files. Each command gets empty ones.
@@ -156,8 +156,8 @@ pub(super) fn expand(entry: &str, home: &str, variables: &Variables) -> String {
     paths::join(home, entry)
 }
 
-/// Where credentials are usually kept, the commonest registry logins included.
+/// Where credentials are usually kept, the package managers' settings included.
 pub fn usual_credentials(home: &str, variables: &Variables) -> Vec<String> {
-    let logins = [".npmrc", ".yarnrc.yml", "$CARGO_HOME/credentials.toml", ".m2/settings.xml"];
-    CREDENTIALS.split_whitespace().chain(logins).map(|entry| expand(entry, home, variables)).collect()
+    let credentials = CREDENTIALS.split_whitespace().map(|entry| expand(entry, home, variables));
+    credentials.chain(settings_files(home, variables, &[]).into_iter().map(|(path, _)| path)).collect()
 }

@@ -23,6 +23,7 @@ use clap::{Parser, Subcommand};
 pub use self::backlog::plain_ready;
 pub use self::host_state::HostState;
 use crate::base::failure::{Exit, Failure, Result};
+use crate::engine::agents::back_end::approver;
 use crate::engine::sandbox::refusals;
 use crate::system::context::{Console, Context};
 
@@ -116,6 +117,10 @@ pub async fn run_in(context: Context, host: Option<&HostState>, args: &[String])
         [word, private_folder, output_file] if word == refusals::EXPLAIN_COMMAND => {
             let explained = refusals::explain_to_agent(&*context.machine, private_folder, output_file).await;
             console.out(&explained.unwrap_or_default());
+            return Exit::Done;
+        }
+        [word, reach, prompt] if word == approver::ANSWER_COMMAND => {
+            console.out(approver::answer(&*context.machine, &context.dir, reach, prompt).await);
             return Exit::Done;
         }
         _ => {}

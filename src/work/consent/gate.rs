@@ -3,7 +3,7 @@
 use super::{Agreements, Proposal, items, shown, tickets};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::{clip, count, one_line};
-use crate::project::Project;
+use crate::project::{Project, login_commands};
 use crate::rules::decisions::digest::About;
 use crate::rules::decisions::recipients;
 use crate::rules::decisions::{Agreement, Origin, Terms, digest, fingerprint_of};
@@ -74,6 +74,8 @@ pub async fn require(context: &Context, project: &Project, request: Request<'_>)
         let mut all = Vec::new();
         for agreement in agreements {
             items::remember(&*context.machine, project, &agreement.terms.item).await?;
+            login_commands::accept(&*context.machine, project.require_repository()?, &agreement.terms.routine.login)
+                .await?;
             all.push(store.bind(work, agreement).await?);
         }
         Ok(all)

@@ -152,7 +152,7 @@ impl Planned {
     }
 
     async fn warnings(&self, machine: &dyn Machine, project: &Project) -> Result<Vec<String>> {
-        let mut warnings = stalls::of_agents(machine, self.agents.host()).await?;
+        let mut warnings = stalls::of_agents(machine, &project.root, self.agents.host()).await?;
         if let Some(job) = self.jobs.iter().find(|job| job.terms.destination.remote().is_some()) {
             warnings.extend(unpushed::warning(machine, project.require_repository()?, job).await?);
         }

@@ -45,7 +45,8 @@ impl Rehearsal {
         if request.choices.no_sandbox {
             routine.sandboxed = Some(false);
         }
-        let mut stalls = Vec::from_iter(stalls::of_agents(machine, request.launch.wanted_host(context)).await?);
+        let mut stalls =
+            Vec::from_iter(stalls::of_agents(machine, &project.root, request.launch.wanted_host(context)).await?);
         stalls.extend(stalls::of_project(project, &routine));
         if let Some(repository) = &project.repository {
             stalls.extend(worktree::obstacles(machine, repository).await?);
@@ -62,7 +63,8 @@ impl Rehearsal {
 
     /// Runs set-up and the checks in a throwaway worktree. The inner error says what failed there.
     pub async fn prove(&self, context: &Context, project: &Project, request: &Request) -> Result<Result<(), String>> {
-        let routine = &self.routine;
+        // No agent starts, so nothing logs in.
+        let routine = &Routine { login: Vec::new(), ..self.routine.clone() };
         let repository = project.require_repository()?;
         let base = request.choices.base.as_deref().unwrap_or("HEAD");
         let commit = Git::new(&*context.machine, &repository.root).resolve(base).await?;

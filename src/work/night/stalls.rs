@@ -5,27 +5,26 @@ use strum::IntoEnumIterator;
 use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
 use crate::engine::agents::Lineup;
-use crate::project::Project;
 use crate::project::user_config::{Casting, UserConfig};
+use crate::project::{Project, programs};
 use crate::rules::checks::{CheckKind, Routine};
 use crate::system::machine::Machine;
-use crate::system::process::is_on_path;
 
 /// A back end that is missing, or a login.
-pub async fn of_agents(machine: &dyn Machine, wanted: Option<BackEndName>) -> Result<Vec<String>> {
+pub async fn of_agents(machine: &dyn Machine, checkout: &str, wanted: Option<BackEndName>) -> Result<Vec<String>> {
     let user = UserConfig::load(machine).await?.agents;
     let main = match (&user.command, wanted.or(user.host)) {
         (Some(line), _) => Casting::Command(line.clone()),
         (None, Some(name)) => Casting::BackEnd(name),
-        (None, None) => match first_on_path(machine).await {
+        (None, None) => match first_installed(machine).await {
             Some(name) => Casting::BackEnd(name),
             None => return Ok(vec!["None of `claude`, `opencode` and `codex` is on PATH. Install one.".into()]),
         },
     };
     let mut stalls = Vec::new();
-    for player in Lineup::new(main, &machine.facts().home, &user).players() {
+    for player in Lineup::new(main, checkout, &user).players() {
         let Some(name) = player.name() else { continue };
-        if is_on_path(machine, name.program()).await {
+        if programs::find(machine, name).await.is_some() {
             stalls.extend(player.back_end.missing_login(machine).await);
         } else {
             stalls.push(format!("`{}` is not on PATH. Install {}.", name.program(), name.title()));
@@ -34,9 +33,9 @@ pub async fn of_agents(machine: &dyn Machine, wanted: Option<BackEndName>) -> Re
     Ok(stalls)
 }
 
-async fn first_on_path(machine: &dyn Machine) -> Option<BackEndName> {
+async fn first_installed(machine: &dyn Machine) -> Option<BackEndName> {
     for name in BackEndName::iter() {
-        if is_on_path(machine, name.program()).await {
+        if programs::find(machine, name).await.is_some() {
             return Some(name);
         }
     }

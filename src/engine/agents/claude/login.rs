@@ -3,9 +3,11 @@
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+use super::route::session_variables;
+use crate::base::hosts::BackEndName;
 use crate::base::json;
-use crate::project::hosts;
-use crate::system::machine::{Command, Facts, Machine};
+use crate::project::{claude_files, hosts, programs};
+use crate::system::machine::{Command, Machine};
 use crate::system::process;
 
 const CLOUD_PROVIDERS: &[&str] = &["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
@@ -20,18 +22,19 @@ struct AuthStatus {
 }
 
 /// Claude Code takes long to start, so it is asked only if nothing else shows a login.
-pub async fn is_missing(machine: &dyn Machine) -> bool {
+pub async fn is_missing(machine: &dyn Machine, checkout: &str) -> bool {
     let facts = machine.facts();
-    let has_variable = [CLOUD_PROVIDERS, API_KEYS, SUBSCRIPTION_TOKENS].iter().any(|names| is_any_set(facts, names));
+    let files = claude_files::read(machine, checkout).await.unwrap_or_default();
+    let variables = session_variables(&files, facts);
+    let logins = [CLOUD_PROVIDERS, API_KEYS, SUBSCRIPTION_TOKENS].concat();
+    let has_variable = logins.iter().any(|name| variables.contains_key(*name));
+    let has_helper = claude_files::strongest(&files, "/apiKeyHelper").is_some();
     let stored_login = hosts::claude_dir(machine) + "/.credentials.json";
-    if has_variable || machine.stat(&stored_login).await.is_ok() {
+    if has_variable || has_helper || machine.stat(&stored_login).await.is_ok() {
         return false;
     }
-    let ask = Command::new(&facts.home, ["claude", "auth", "status"]);
+    let program = programs::of(machine, BackEndName::Claude).await;
+    let ask = Command::new(&facts.home, [program.as_str(), "auth", "status"]);
     let Ok(output) = process::run(machine, &ask, SignedDuration::from_secs(30)).await else { return false };
     json::from_text(&output.stdout).is_ok_and(|status: AuthStatus| !status.logged_in)
-}
-
-fn is_any_set(facts: &Facts, names: &[&str]) -> bool {
-    names.iter().any(|name| facts.var(name).is_some())
 }

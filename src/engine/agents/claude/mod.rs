@@ -1,13 +1,17 @@
 //! Claude Code's headless mode.
 
+pub mod approver;
 mod events;
 mod login;
 mod meter;
+mod obstacles;
 mod outcome;
 mod recipient;
 mod route;
 mod settings;
 mod walls;
+
+use std::rc::Rc;
 
 use async_trait::async_trait;
 use futures_util::lock::Mutex;
@@ -16,43 +20,46 @@ use jiff::Timestamp;
 use self::meter::TokenMeter;
 use self::route::Route;
 use self::settings::Settings;
-use super::back_end::{BackEnd, Meter};
+use super::back_end::{BackEnd, Meter, Obstacle};
 use super::{Call, CallResult, Tools};
-use crate::base::failure::Result;
-use crate::base::paths;
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::hosts::BackEndName;
+use crate::base::platform::Platform;
+use crate::project::claude_files::{self, SettingsFile};
 use crate::project::instructions::Library;
+use crate::project::{hosts, login_commands, programs};
 use crate::rules::decisions::recipients::Recipient;
-use crate::rules::tier::Tier;
 use crate::system::machine::{Command, Machine};
 use crate::system::process::Output;
 
 pub struct ClaudeCode {
     checkout: String,
-    checkout_settings: Mutex<Option<CheckoutSettings>>,
+    settings_files: Mutex<Option<Rc<[SettingsFile]>>>,
     /// Whether the user lets agents spend paid credits once their subscription's limit is reached.
     may_use_extra: bool,
 }
 
-#[derive(Clone)]
-struct CheckoutSettings {
-    rules: Settings,
-    route: Route,
-}
-
 impl ClaudeCode {
     pub fn new(checkout: &str, may_use_extra: bool) -> Self {
-        Self { checkout: checkout.into(), checkout_settings: Mutex::default(), may_use_extra }
+        Self { checkout: checkout.into(), settings_files: Mutex::default(), may_use_extra }
     }
 
     /// Read once, so that all agents of one process have the same.
-    async fn checkout_settings(&self, machine: &dyn Machine) -> Result<CheckoutSettings> {
-        let mut known = self.checkout_settings.lock().await;
-        if let Some(settings) = &*known {
-            return Ok(settings.clone());
+    async fn settings_files(&self, machine: &dyn Machine) -> Result<Rc<[SettingsFile]>> {
+        let mut known = self.settings_files.lock().await;
+        if let Some(files) = &*known {
+            return Ok(files.clone());
         }
-        let rules = Settings::of_checkout(machine, &self.checkout).await?;
-        let route = Route::of_checkout(machine, &self.checkout).await?;
-        Ok(known.insert(CheckoutSettings { rules, route }).clone())
+        let files = claude_files::read(machine, &self.checkout).await?;
+        // Going on without it would send the work to another login, and so to another payer.
+        if let Some(command) = login_commands::unaccepted(machine, &self.checkout, &files).await?.first() {
+            let message =
+                format!("The repository's {} has changed since it was shown, so no agent starts.", command.key);
+            return Err(
+                Failure::new(Reason::NotAgreed, message).hint("Resume the work at a terminal, and agree to it.")
+            );
+        }
+        Ok(known.insert(files.into()).clone())
     }
 }
 
@@ -63,54 +70,69 @@ impl BackEnd for ClaudeCode {
     }
 
     async fn missing_login(&self, machine: &dyn Machine) -> Option<String> {
-        let is_missing = login::is_missing(machine).await;
+        let is_missing = login::is_missing(machine, &self.checkout).await;
         is_missing.then(|| "Claude Code is not logged in. Run `claude auth login`.".into())
+    }
+
+    async fn obstacles(&self, machine: &dyn Machine, has_walls: bool) -> Result<Vec<Obstacle>> {
+        let files = claude_files::read(machine, &self.checkout).await?;
+        let mut found = obstacles::of_rules(&files);
+        found.extend(obstacles::to_walls(&files).filter(|_| has_walls));
+        for command in login_commands::unaccepted(machine, &self.checkout, &files).await? {
+            found.push(Obstacle {
+                cause: format!("the repository's {} has not been agreed to: {}", command.key, command.line),
+                remedy: "say yes when a run, a review or `thirdshift doctor --probe` shows it".into(),
+                is_fatal: false,
+            });
+        }
+        Ok(found)
     }
 
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
+        let files = self.settings_files(machine).await?;
+        if let Some(Obstacle { cause, remedy, .. }) = call.shell.and_then(|_| obstacles::to_walls(&files)) {
+            return Err(Failure::usage(format!("No agent was started: {cause}.")).hint(format!("To go on, {remedy}.")));
+        }
+        let route = Route::new(&files, &self.checkout, machine.facts());
         let library = Library::dir(machine, &self.checkout);
-        let CheckoutSettings { rules, route } = self.checkout_settings(machine).await?;
-        let users = rules.anchored_at(&[&request.dir, &self.checkout]).routed(&route);
-        let facts = machine.facts();
-        let own_folder = paths::join(&facts.home, facts.var("CLAUDE_CONFIG_DIR").unwrap_or(".claude"));
+        let own_folder = hosts::claude_dir(machine);
+        let shells = shell_tools(machine.facts().platform);
+        let users = Settings::new(&files).anchored_at(&[&request.dir, &self.checkout]);
         let settings = match call.shell {
             Some(shell) => users.inside_walls(call, shell, walls::deny_rules(shell, &own_folder, &library)),
-            None => users.for_agent(request, &walls::credentials(machine, &own_folder, &[&request.dir, &library])),
+            None => {
+                users.for_agent(request, shells, &walls::credentials(machine, &own_folder, &[&request.dir, &library]))
+            }
         };
-        let settings = settings.reading(&library);
-        let settings = serde_json::to_string(&settings).expect("our types have text keys");
-        let settings_file = call.store_settings(machine, &settings).await?;
+        let settings_file = call.store_settings(machine, &settings.reading(&library).with_route(&route)).await?;
         let shared_file = call.store_shared(machine).await?;
-        let (tools, permission_mode) = match request.tools {
-            Tools::Read => ("Read,Grep,Glob", "dontAsk"),
-            Tools::Shell => ("Read,Grep,Glob,Bash", "acceptEdits"),
-            Tools::Edit { .. } => ("Read,Grep,Glob,Edit,Write,Bash", "acceptEdits"),
-            Tools::EditOnly => ("Read,Grep,Glob,Edit,Write", "acceptEdits"),
-        };
         let options = [
             ("output-format", "stream-json"),
             // The worktree's own settings could name commands to run, and are what is under review.
             ("setting-sources", "user"),
             ("settings", &settings_file),
-            ("tools", tools),
-            ("permission-mode", permission_mode),
+            ("tools", &tools_of(&request.tools, shells)),
+            ("permission-mode", permission_mode(call)),
             ("permission-prompts", "none"),
-            ("model", model_name(model)),
+            ("model", route.model(model)),
             ("max-budget-usd", &call.usd.to_string()),
             ("append-system-prompt-file", &shared_file),
             ("json-schema", &call.schema.to_string()),
         ];
-        let flags = ["claude", "-p", "--verbose", "--safe-mode", "--no-session-persistence"].map(String::from);
+        let program = programs::of(machine, BackEndName::Claude).await;
+        let flags = [program.as_str(), "-p", "--verbose", "--safe-mode", "--no-session-persistence"].map(String::from);
         let options = options.map(|(name, value)| format!("--{name}={value}"));
         let mut command = Command::new(&request.dir, flags.into_iter().chain(options))
-            .env("BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds());
+            .env("BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds())
+            // With an editor's value, Claude Code would take it that a person is there.
+            .without_env("CLAUDE_CODE_ENTRYPOINT");
         for (name, value) in route.variables {
             command = command.env(&name, value);
         }
         let command = command.stdin(call.prompt());
         Ok(match call.shell {
-            Some(shell) => walls::enclose(command, call, shell, machine.facts()),
+            Some(shell) => walls::enclose(command, call, shell, machine),
             None => command,
         })
     }
@@ -124,11 +146,27 @@ impl BackEnd for ClaudeCode {
     }
 }
 
-fn model_name(model_or_tier: &str) -> &str {
-    match Tier::named(model_or_tier) {
-        Some(Tier::Reasoning) => "opus",
-        Some(Tier::Code) => "sonnet",
-        Some(Tier::Emit) => "haiku",
-        None => model_or_tier,
+/// On Windows, Claude Code has the first only with Git Bash.
+fn shell_tools(platform: Platform) -> &'static [&'static str] {
+    if platform == Platform::Windows { &["Bash", "PowerShell"] } else { &["Bash"] }
+}
+
+fn tools_of(tools: &Tools, shells: &[&str]) -> String {
+    let mut names = vec!["Read", "Grep", "Glob"];
+    if tools.edits() {
+        names.extend(["Edit", "Write"]);
+    }
+    if tools.may_have_shell() {
+        names.extend(shells);
+    }
+    names.join(",")
+}
+
+fn permission_mode(call: &Call) -> &'static str {
+    match call.request.tools {
+        Tools::Read => "dontAsk",
+        // Each edit comes to the approver, even where an administrator has Claude Code ignore our rules.
+        _ if call.shell.is_some() => "manual",
+        _ => "acceptEdits",
     }
 }

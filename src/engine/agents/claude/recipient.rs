@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use super::login::API_KEYS;
-use super::settings::read;
+use super::route::session_variables;
 use crate::base::hosts::BackEndName;
-use crate::project::hosts;
+use crate::project::claude_files::{self, strongest};
 use crate::rules::decisions::recipients::Recipient;
 use crate::system::machine::Machine;
 
@@ -43,29 +40,11 @@ const CLOUDS: [Cloud; 3] = [
 ];
 const ANTHROPIC: &str = "api.anthropic.com";
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", expecting = "an object")]
-struct File {
-    env: BTreeMap<String, Value>,
-    api_key_helper: Option<String>,
-}
-
 pub async fn of_checkout(machine: &dyn Machine, checkout: &str, may_use_extra: bool) -> Recipient {
-    let mut variables = BTreeMap::new();
-    for (name, value) in &machine.facts().env {
-        variables.insert(name.clone(), value.clone().unwrap_or_default());
-    }
-    let mut has_key_helper = false;
-    for path in hosts::claude_settings(machine, checkout) {
-        // A file that cannot be read is refused where an agent would start.
-        let file: File = read(machine, &path).await.unwrap_or_default();
-        has_key_helper |= file.api_key_helper.is_some();
-        for (name, value) in file.env {
-            variables.insert(name, value.as_str().map_or_else(|| value.to_string(), String::from));
-        }
-    }
-    variables.retain(|_, value| !["", "0", "false"].contains(&value.as_str()));
-    by_variables(&variables, has_key_helper, may_use_extra)
+    // A file that cannot be read is refused where an agent would start.
+    let files = claude_files::read(machine, checkout).await.unwrap_or_default();
+    let has_key_helper = strongest(&files, "/apiKeyHelper").is_some();
+    by_variables(&session_variables(&files, machine.facts()), has_key_helper, may_use_extra)
 }
 
 fn by_variables(variables: &BTreeMap<String, String>, has_key_helper: bool, may_use_extra: bool) -> Recipient {

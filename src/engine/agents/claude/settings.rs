@@ -2,76 +2,64 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::route::Route;
 use super::walls;
-use crate::base::failure::Result;
-use crate::base::json;
 use crate::engine::agents::{Call, Request};
 use crate::engine::sandbox::AgentShell;
-use crate::project::hosts;
+use crate::project::claude_files::{Scope, SettingsFile};
 use crate::rules::sandbox::denied_without_walls;
-use crate::system::files;
-use crate::system::machine::Machine;
 
 const DENIED_WITHOUT_WALLS: [&str; 3] = ["Read(.env)", "Read(.env.local)", "Read(.env.*.local)"];
 
-/// The part of Claude Code's settings that we read and write.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default, expecting = "an object")]
+/// The part of Claude Code's settings that we write.
+#[derive(Default, Serialize)]
 pub struct Settings {
     permissions: Permissions,
-    #[serde(skip_deserializing, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     env: BTreeMap<String, String>,
-    #[serde(rename = "apiKeyHelper", skip_deserializing, skip_serializing_if = "Option::is_none")]
-    key_helper: Option<String>,
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     sandbox: Option<OwnSandbox>,
 }
 
 /// Claude Code's own, which cannot start around ours.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Serialize)]
 struct OwnSandbox {
     enabled: bool,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default, expecting = "an object")]
+#[derive(Default, Serialize)]
 struct Permissions {
     allow: Vec<String>,
     deny: Vec<String>,
     /// People's own go on as deny rules, since nobody can be asked. Ours send a call to the walls' approver.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ask: Vec<String>,
-    #[serde(rename = "additionalDirectories", skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    #[serde(rename = "additionalDirectories", skip_serializing_if = "Vec::is_empty")]
     working_folders: Vec<String>,
 }
 
 impl Settings {
     /// What anyone denied, and what the user alone allowed.
-    pub async fn of_checkout(machine: &dyn Machine, checkout: &str) -> Result<Self> {
-        let [users, teams, local, managed] = hosts::claude_settings(machine, checkout);
-        let teams = read::<Self>(machine, &teams).await?.permissions;
-        let local = read::<Self>(machine, &local).await?.permissions;
-        let mut deny = [teams.deny, teams.ask, local.deny, local.ask].concat();
-        // Claude Code loads these two itself, and has its own way with one that cannot be read.
-        for file in [users, managed] {
-            deny.extend(read::<Self>(machine, &file).await.unwrap_or_default().permissions.ask);
+    pub fn new(files: &[SettingsFile]) -> Self {
+        let mut permissions = Permissions::default();
+        for file in files {
+            if file.is_the_projects() {
+                permissions.deny.extend(file.rules("deny"));
+            }
+            if file.scope == Scope::Local {
+                permissions.allow = file.rules("allow");
+            }
+            permissions.deny.extend(file.rules("ask"));
         }
-        Ok(Self { permissions: Permissions { allow: local.allow, deny, ..Permissions::default() }, ..Self::default() })
+        Self { permissions, ..Self::default() }
     }
 
     /// A path that starts with one slash is from the project's top, which settings that are no file do not have.
     pub fn anchored_at(mut self, tops: &[&str]) -> Self {
         self.permissions.deny = self.permissions.deny.iter().flat_map(|rule| anchored(rule, tops)).collect();
-        self
-    }
-
-    pub fn routed(mut self, route: &Route) -> Self {
-        self.env.extend(route.overrides.clone());
-        self.key_helper.clone_from(&route.key_helper);
         self
     }
 
@@ -88,15 +76,17 @@ impl Settings {
         self
     }
 
-    /// For one without a shell inside the walls.
-    pub fn for_agent(mut self, request: &Request, credentials: &[String]) -> Self {
+    /// For one without a shell inside the walls. `shells` are the names of the tools that run commands.
+    pub fn for_agent(mut self, request: &Request, shells: &[&str], credentials: &[String]) -> Self {
         let Permissions { allow, deny, .. } = &mut self.permissions;
         if let Some(agreed) = &request.allow {
             allow.clone_from(agreed);
         }
-        let rules = |start: String| [format!("Bash({start})"), format!("Bash({start} *)")];
-        allow.extend(request.tools.allowed_without_walls().into_iter().flat_map(rules));
-        deny.extend(denied_without_walls().iter().map(|start| format!("Bash({start} *)")));
+        for shell in shells {
+            let rules = |start: String| [format!("{shell}({start})"), format!("{shell}({start} *)")];
+            allow.extend(request.tools.allowed_without_walls().into_iter().flat_map(rules));
+            deny.extend(denied_without_walls().iter().map(|start| format!("{shell}({start} *)")));
+        }
         deny.extend(DENIED_WITHOUT_WALLS.map(String::from));
         deny.extend(credentials.iter().map(|path| format!("Read({})", absolute(path))));
         self
@@ -107,13 +97,15 @@ impl Settings {
         self.permissions.allow.push(format!("Read({}/**)", absolute(dir)));
         self
     }
-}
 
-/// A settings file that is missing or empty says nothing.
-pub async fn read<T: DeserializeOwned + Default>(machine: &dyn Machine, path: &str) -> Result<T> {
-    match files::read_text(machine, path).await? {
-        Some(text) if !text.trim().is_empty() => json::parse_json(path, &text),
-        _ => Ok(T::default()),
+    /// The file's text. Our own variables beat those of the route.
+    pub fn with_route(mut self, route: &Route) -> String {
+        self.env = route.overrides.clone().into_iter().chain(self.env).collect();
+        let mut whole = route.settings.clone();
+        if let Ok(Value::Object(own)) = serde_json::to_value(&self) {
+            whole.extend(own);
+        }
+        Value::from(whole).to_string()
     }
 }
 

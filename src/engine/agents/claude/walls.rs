@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use tsify::Tsify;
-
+use super::approver::ApproverOrders;
 use crate::base::{json, paths};
 use crate::engine::agents::Call;
 use crate::engine::sandbox::{self, AgentShell};
 use crate::rules::sandbox::usual_credentials;
-use crate::system::machine::{Command, Facts, Machine};
+use crate::system::machine::{Command, Machine};
 
 /// Claude Code keeps long outputs in its own folder and reads them back, so only these parts of that are denied.
 const OWN_SECRETS: [&str; 2] = [".credentials.json", "settings.json"];
@@ -17,33 +15,11 @@ const OWN_SECRETS: [&str; 2] = [".credentials.json", "settings.json"];
 const NOBODY_ANSWERS: &str = "--permission-prompts=none";
 const WE_ANSWER: [&str; 2] = ["--input-format=stream-json", "--permission-prompt-tool=stdio"];
 
-/// What `js/sandbox/approver.ts` reads.
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub struct ApproverOrders {
-    prompt: String,
-    /// Allowed whatever they are given, since they run inside the walls.
-    tools: Vec<String>,
-    /// Allowed for a file that is in one of `folders` and in none of `closed`.
-    file_tools: Vec<String>,
-    folders: Vec<String>,
-    closed: Vec<String>,
-    /// What the agent is told of anything else.
-    refusal: String,
-}
-
 /// `claude` with its shell inside the walls, and with its permission prompts answered as the walls would.
 /// Deny rules, an administrator's too, refuse before any prompt.
-pub fn enclose(mut claude: Command, call: &Call, shell: &AgentShell, facts: &Facts) -> Command {
-    let bounds = shell.bounds();
-    let orders = ApproverOrders {
-        prompt: claude.stdin.clone(),
-        tools: vec!["Bash".into()],
-        file_tools: ["Read", "Edit", "Write"].map(String::from).into(),
-        folders: bounds.writable.clone(),
-        closed: bounds.read_only.iter().map(String::as_str).chain(bounds.wholly_hidden()).map(Into::into).collect(),
-        refusal: "The sandbox keeps file tools to your working folder, $TMPDIR and package caches.".into(),
-    };
+pub fn enclose(mut claude: Command, call: &Call, shell: &AgentShell, machine: &dyn Machine) -> Command {
+    let facts = machine.facts();
+    let orders = ApproverOrders::new(machine, shell, &claude.stdin);
     claude.argv.retain(|argument| argument != NOBODY_ANSWERS);
     claude.argv.extend(WE_ANSWER.map(String::from));
     claude.argv.splice(..0, [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/approver.cjs")]);
@@ -70,10 +46,9 @@ pub fn deny_rules(shell: &AgentShell, own_folder: &str, readable: &str) -> Vec<S
     let holds_no_worktree = |top: &&String| !shell.worktrees.iter().any(|dir| paths::below(top, dir).is_some());
     let mut hidden: Vec<String> = bounds.wholly_hidden().into_iter().map(String::from).collect();
     hidden.extend(bounds.checkouts.iter().filter(holds_no_worktree).filter(|top| bounds.hides(top)).cloned());
-    hidden.retain(|path| path != own_folder && paths::below(path, readable).is_none());
+    let mut hidden = sparing(hidden, own_folder, &[readable]);
     // A file tool would see these as they really are.
     hidden.extend(bounds.masked.iter().cloned());
-    hidden.extend(OWN_SECRETS.map(|name| paths::join(own_folder, name)));
 
     let mut rules = Vec::new();
     for path in &hidden {
@@ -85,7 +60,11 @@ pub fn deny_rules(shell: &AgentShell, own_folder: &str, readable: &str) -> Vec<S
 
 /// What an agent without walls may not read, whatever the user allows. `readable` are the folders that it needs.
 pub fn credentials(machine: &dyn Machine, own_folder: &str, readable: &[&str]) -> Vec<String> {
-    let mut hidden = usual_credentials(&machine.facts().home, &sandbox::variables(machine));
+    sparing(usual_credentials(&machine.facts().home, &sandbox::variables(machine)), own_folder, readable)
+}
+
+/// `hidden` without what holds a `readable` folder, and of Claude Code's own folder with only the secrets.
+fn sparing(mut hidden: Vec<String>, own_folder: &str, readable: &[&str]) -> Vec<String> {
     hidden.retain(|path| path != own_folder && readable.iter().all(|dir| paths::below(path, dir).is_none()));
     hidden.extend(OWN_SECRETS.map(|name| paths::join(own_folder, name)));
     hidden

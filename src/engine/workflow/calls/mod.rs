@@ -17,7 +17,7 @@ use super::Run;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::quota;
 use crate::engine::agents::purse::LEAST_SHARE_USD;
-use crate::engine::agents::{Request, schema_of};
+use crate::engine::agents::{Player, Request, schema_of};
 
 const TRIES: u32 = 3;
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_secs(15);
@@ -74,6 +74,18 @@ impl Run {
             self.obtain(&Question { key: self.key(key), request, schema: schema_of::<T>(), validate }).await?;
         }
         Ok(self.recorded(key)?.expect("a valid reply is journalled"))
+    }
+
+    /// One try by this player, with no waiting, to see whether it works. Returns why it gave no reply, if it gave none.
+    pub async fn try_player(&self, key: &str, player: &Player, request: &Request, usd: f64) -> Result<Option<String>> {
+        let schema = serde_json::json!({
+            "type": "object",
+            "properties": { "note": { "type": "string" } },
+            "required": ["note"],
+        });
+        let question = Question { key: self.key(key), request, schema, validate: &|_| Ok(()) };
+        self.check_recipient(player, request).await?;
+        Ok(self.try_once(&question, player, None, usd).await?.map(|miss| miss.cause))
     }
 
     /// Tries until a valid reply is journalled.

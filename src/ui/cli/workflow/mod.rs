@@ -61,7 +61,7 @@ pub struct StartOrResume<What: Subcommand> {
     pub run: RunArgs,
 }
 
-fn back_end_names() -> impl TypedValueParser<Value = BackEndName> {
+pub(super) fn back_end_names() -> impl TypedValueParser<Value = BackEndName> {
     let named = |typed: String| BackEndName::iter().find(|name| name.program() == typed).expect("clap checked it");
     PossibleValuesParser::new(BackEndName::iter().map(BackEndName::program)).map(named)
 }

@@ -1,18 +1,25 @@
 //! Checking a whole set-up. A probe that could not run is never a pass.
 
+mod agents;
+mod mods;
+mod probe;
 mod programs;
 mod settings;
+mod versions;
 
 use futures_util::future::join3;
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::probe::{MOST_USD, probe};
 use crate::base::failure::{Failure, Result};
+use crate::base::hosts::BackEndName;
 use crate::base::json;
 use crate::base::text::{count, one_line};
+use crate::engine::agents::Agents;
 use crate::engine::sandbox;
 use crate::project::backlog::BacklogDir;
-use crate::project::user_config::UserConfig;
+use crate::project::user_config::{Casting, UserConfig};
 use crate::project::{Project, detect};
 use crate::rules::backlog::Class;
 use crate::rules::checks::CheckKind;
@@ -43,7 +50,8 @@ pub enum Status {
 }
 
 /// `is_mod` says that this code runs as a mod, which proves that mods are allowed.
-pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool) -> Vec<Finding> {
+/// `wanted` is the back end that was asked for, or the session's host.
+pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool, wanted: Option<BackEndName>) -> Vec<Finding> {
     let loaded = Project::load(machine, dir).await;
     let user = UserConfig::load(machine).await;
     let project = match &loaded {
@@ -57,14 +65,21 @@ pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool) -> Vec<Find
         None => detect::tracker(Git::inside(machine, &project.root)).await.ok().map(|found| found.value),
     };
     let has_own_agents = user.as_ref().is_ok_and(|user| user.agents.command.is_some());
+    let cast = user.as_ref().map(|user| cast_by(user, wanted)).unwrap_or_default();
     let (hosts, git, gh) = join3(
-        programs::hosts(machine, dir, has_own_agents),
+        programs::back_ends(machine, dir, &cast, has_own_agents),
         programs::git(machine, &project),
         programs::gh(machine, &project, tracker),
     )
     .await;
     let has_claude = is_mod || hosts[0].status != Status::Note && hosts[0].status != Status::Fail;
     let mut findings = [hosts, git, vec![gh]].concat();
+    if let Ok(user) = &user {
+        match Box::pin(Agents::choose(machine, &project, wanted)).await {
+            Ok(agents) => findings.extend(agents::examine(machine, &agents, user.wants_sandbox()).await),
+            Err(failure) => findings.push(Finding::broken_file("agents", failure)),
+        }
+    }
     findings.extend(settings::examine(machine, &project, has_claude, is_mod).await);
     findings.push(match user {
         Ok(_) => Finding::ok("user config", UserConfig::path(machine)),
@@ -86,12 +101,24 @@ pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool) -> Vec<Find
     findings
 }
 
+/// The back ends that a run would use by name.
+fn cast_by(user: &UserConfig, wanted: Option<BackEndName>) -> Vec<BackEndName> {
+    let agents = &user.agents;
+    let mut names = Vec::from_iter(wanted.or(agents.host).filter(|_| agents.command.is_none()));
+    for casting in agents.roles.values().chain(&agents.review).chain(&agents.fallback) {
+        if let Casting::BackEnd(name) = casting {
+            names.push(*name);
+        }
+    }
+    names
+}
+
 impl Finding {
     fn ok(topic: &'static str, detail: impl Into<String>) -> Self {
         Self { topic, status: Status::Ok, detail: detail.into(), fix: None }
     }
 
-    fn note(topic: &'static str, detail: impl Into<String>) -> Self {
+    pub fn note(topic: &'static str, detail: impl Into<String>) -> Self {
         Self { status: Status::Note, ..Self::ok(topic, detail) }
     }
 
@@ -99,7 +126,7 @@ impl Finding {
         Self { topic, status, detail: detail.into(), fix: Some(fix.into()) }
     }
 
-    fn broken_file(topic: &'static str, failure: Failure) -> Self {
+    pub fn broken_file(topic: &'static str, failure: Failure) -> Self {
         Self::with_fix(Status::Fail, topic, one_line(&failure.to_string()), "correct that, and run doctor again")
     }
 

@@ -1,11 +1,15 @@
 //! The programs that Thirdshift starts.
 
-use futures_util::future::join3;
+use futures_util::future::{join, join_all};
 use jiff::SignedDuration;
+use strum::IntoEnumIterator;
 
+use super::versions::{GH, GIT, NODE, Program};
 use super::{Finding, Status};
+use crate::base::hosts::BackEndName;
 use crate::base::text::{clip, one_line};
 use crate::engine::worktree;
+use crate::project::programs::{self, version_in};
 use crate::project::{Project, detect};
 use crate::rules::config::TrackerKind;
 use crate::system::git::Git;
@@ -14,40 +18,28 @@ use crate::system::places::Repository;
 use crate::system::process;
 
 const PATIENCE: SignedDuration = SignedDuration::from_secs(30);
+/// How a mod hears that a program is not there.
+const NOT_FOUND: i32 = 127;
 
-struct Program {
-    topic: &'static str,
-    oldest: [u32; 3],
-    /// How to get it, and how to update it.
-    fix: &'static str,
-}
-
-const CLAUDE: Program =
-    Program { topic: "Claude Code", oldest: [2, 1, 287], fix: "install or update Claude Code (`claude update`)" };
-const OPENCODE: Program =
-    Program { topic: "opencode", oldest: [1, 19, 0], fix: "install or update opencode (`opencode upgrade`)" };
-const NODE: Program = Program {
-    topic: "Node",
-    oldest: [20, 0, 0],
-    fix: "install Node 20 or later, on PATH; review, run and night need it",
-};
-const GIT: Program = Program { topic: "git", oldest: [2, 30, 0], fix: "install git 2.30 or later, on PATH" };
-const GH: Program = Program { topic: "gh", oldest: [2, 0, 0], fix: "install the GitHub CLI, on PATH" };
-
-/// Claude Code, opencode, then Node. One host is enough.
-pub async fn hosts(machine: &dyn Machine, dir: &str, has_own_agents: bool) -> Vec<Finding> {
-    let (claude, opencode, node) = join3(
-        CLAUDE.probe(machine, dir, "claude"),
-        OPENCODE.probe(machine, dir, "opencode"),
-        NODE.probe(machine, dir, &machine.facts().node),
-    )
-    .await;
-    let is_needed = claude.is_none() && opencode.is_none() && !has_own_agents;
-    vec![
-        claude.unwrap_or_else(|| CLAUDE.missing(is_needed)),
-        opencode.unwrap_or_else(|| OPENCODE.missing(is_needed)),
-        node.unwrap_or_else(|| NODE.missing(true)),
-    ]
+/// Each back end, then Node. `cast` are those that the user's config names. With none, one of them is enough.
+pub async fn back_ends(machine: &dyn Machine, dir: &str, cast: &[BackEndName], has_own_agents: bool) -> Vec<Finding> {
+    let look = async |name| Program::of(name).probe(machine, dir, &programs::of(machine, name).await).await;
+    let (found, node) =
+        join(join_all(BackEndName::iter().map(look)), NODE.probe(machine, dir, &machine.facts().node)).await;
+    let has_none = found.iter().all(Option::is_none) && !has_own_agents;
+    let mut findings = Vec::new();
+    for (name, found) in BackEndName::iter().zip(found) {
+        let is_cast = cast.contains(&name);
+        // Codex is no host, so it matters only where it is to play agents.
+        let matters = is_cast || name != BackEndName::Codex;
+        findings.push(match found {
+            None => Program::of(name).missing(is_cast || has_none && matters),
+            Some(finding) if matters || finding.status == Status::Ok => finding,
+            Some(finding) => Finding::note(finding.topic, format!("{}; not used here", finding.detail)),
+        });
+    }
+    findings.push(node.unwrap_or_else(|| NODE.missing(true)));
+    findings
 }
 
 pub async fn git(machine: &dyn Machine, project: &Project) -> Vec<Finding> {
@@ -132,21 +124,13 @@ impl Program {
         let output = match process::run(machine, &Command::new(dir, [program, "--version"]), PATIENCE).await {
             Err(error) if error.kind == MachineErrorKind::NotFound => return None,
             Err(error) => return unknown(&format!("could not start: {error}")),
+            Ok(output) if output.code == Some(NOT_FOUND) && output.stderr.is_empty() => return None,
             Ok(output) if output.timed_out => return unknown("gave no answer"),
             Ok(output) if !output.succeeded() => return unknown(&format!("failed: {}", output.stderr)),
             Ok(output) => output,
         };
         let Some(version) = version_in(&output.stdout) else { return unknown("named no version") };
-        let dotted = |[major, minor, patch]: [u32; 3]| format!("{major}.{minor}.{patch}");
-        Some(match version >= self.oldest {
-            true => Finding::ok(self.topic, dotted(version)),
-            false => Finding::with_fix(
-                Status::Fail,
-                self.topic,
-                format!("{} is older than {}", dotted(version), dotted(self.oldest)),
-                self.fix,
-            ),
-        })
+        Some(self.judge(version))
     }
 
     fn missing(&self, is_needed: bool) -> Finding {
@@ -155,11 +139,4 @@ impl Program {
             false => Finding::note(self.topic, "not on PATH, and not needed here"),
         }
     }
-}
-
-fn version_in(text: &str) -> Option<[u32; 3]> {
-    text.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
-        let mut numbers = word.split('.').map(|number| number.parse().ok());
-        Some([numbers.next()??, numbers.next()??, numbers.next()??])
-    })
 }

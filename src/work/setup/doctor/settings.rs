@@ -1,12 +1,12 @@
 //! What the hosts' settings mean for Thirdshift.
 
-use super::{Finding, Status};
+use super::{Finding, Status, mods};
 use crate::VERSION;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::hosts::{ClaudeSettings, OpencodeConfig};
 use crate::project::json_file::JsonFile;
-use crate::project::{Project, hosts};
+use crate::project::{Project, claude_files, hosts};
 use crate::system::files;
 use crate::system::machine::Machine;
 use crate::work::setup::onboard::actions;
@@ -28,10 +28,13 @@ pub async fn examine(machine: &dyn Machine, project: &Project, has_claude: bool,
     };
     let mut findings = Vec::new();
     if has_claude {
-        findings.push(match &claude {
-            Ok(files) => mods(files, is_mod),
-            Err(failure) => Finding::unknown("mods", failure.clone()),
-        });
+        match claude_files::read(machine, top).await {
+            Ok(mut files) => {
+                files.extend(claude_files::served_policy(machine).await);
+                findings.extend(mods::examine(files, is_mod));
+            }
+            Err(failure) => findings.push(Finding::unknown("mods", failure)),
+        }
     }
     match (claude, opencode.await) {
         (Ok(claude), Ok(opencode)) => {
@@ -56,28 +59,6 @@ async fn read<T>(machine: &dyn Machine, paths: &[String], parse: fn(&JsonFile) -
         all.push(File { path: path.clone(), says: parse(&JsonFile::read(machine, path).await?) });
     }
     Ok(all)
-}
-
-fn mods(files: &[File<ClaudeSettings>], is_mod: bool) -> Finding {
-    if is_mod {
-        return Finding::ok("mods", "allowed: this is running as one");
-    }
-    let managed = files.last().expect("the list is fixed");
-    let restrictions = [
-        ("allowManagedModsOnly", managed.says.allow_managed_mods_only),
-        ("allowManagedHooksOnly", managed.says.allow_managed_hooks_only),
-    ];
-    if let Some((key, _)) = restrictions.into_iter().find(|(_, is_set)| *is_set) {
-        let fix = "ask your administrator to allow Thirdshift; until then, use it from a terminal";
-        return Finding::with_fix(Status::Fail, "mods", format!("{} sets {key}", managed.path), fix);
-    }
-    if let Some(strongest) = files.iter().rfind(|file| file.says.disable_all_hooks.is_some())
-        && strongest.says.disable_all_hooks == Some(true)
-    {
-        let detail = format!("{} sets disableAllHooks", strongest.path);
-        return Finding::with_fix(Status::Fail, "mods", detail, "remove that key");
-    }
-    Finding::ok("mods", "no settings file on this machine turns them off")
 }
 
 fn pins(top: &str, claude: &File<ClaudeSettings>, opencode: &[File<OpencodeConfig>]) -> Vec<Finding> {
