@@ -103,7 +103,12 @@ fn names_a_fault(line: &str) -> bool {
     let has_passed = starts_with_any(HARMLESS_STARTS) || line.ends_with("... ok") || line.contains(" passed ");
     // Mocha and RSpec number their failures.
     let is_numbered = line.split_once(") ").is_some_and(|(number, _)| number.parse::<u16>().is_ok());
-    !has_passed && (is_numbered || starts_with_any(FAULT_STARTS) || FAULT_WORDS.split('|').any(|it| line.contains(it)))
+    // Node's runner prints what a test file throws as a comment.
+    let is_thrown =
+        line.strip_prefix("# ").and_then(|rest| rest.split(' ').next()).is_some_and(|it| it.ends_with("error:"));
+    is_thrown
+        || !has_passed
+            && (is_numbered || starts_with_any(FAULT_STARTS) || FAULT_WORDS.split('|').any(|it| line.contains(it)))
 }
 
 fn tallies(output: &str) -> Vec<String> {

@@ -43,6 +43,10 @@ fn each_common_runner_is_told_by_its_failure_and_its_count() {
             "test adds ... FAILED\nthread 'adds' panicked at src/lib.rs:9:5:\nsums differ\nleft: -1\nright: 3\n\
              test result: FAILED. 1 passed; 1 failed; 0 ignored",
         ),
+        (
+            "# Error: Cannot find module './sum.js'\n#     at load\n# fail 1\n",
+            "# Error: Cannot find module './sum.js'\n# fail 1",
+        ),
         (go, "sum_test.go:9: got -1, want 3\n--- FAIL: TestAdds (0.00s)"),
         (jest, "● sums › adds\nExpected: 3\nReceived: -1\nTests: 1 failed, 1 total"),
         ("building\nok 1 builds\n\nno such luck\nIt exited with 2.", "building\nno such luck\nIt exited with 2."),

@@ -66,7 +66,10 @@ fn the_report_leads_with_what_to_do_and_every_form_tells_the_same_of_an_item() {
     );
 
     let html = scene.cli(&["report", "--html"]).stdout;
-    assert_in_order(&html, &["<code>thirdshift merge add-sums</code>", "Add the two numbers", "<pre>not ok 200"]);
+    assert_in_order(
+        &html,
+        &["<code>thirdshift merge <span>add-sums</span></code>", "Add the two numbers", "<pre>not ok 200"],
+    );
     assert_in_order(&html, &["a &lt;b&gt;.js</span>", r#"<span class="comment">// &lt;/code&gt;&lt;script&gt;"#]);
     assert_in_order(
         &html,
@@ -115,7 +118,12 @@ fn a_parked_item_shows_the_output_that_parked_it() {
     );
     assert_in_order(
         &report,
-        &["\nAdd sums\n  Parked: ", "Its output:\n    | not ok 200 encodes the dot\n", "Time and money"],
+        &[
+            "\nAdd sums\n  Parked: ",
+            "Its output:\n    | not ok 200 encodes the dot\n",
+            "thirdshift rework add-sums",
+            "Time and money",
+        ],
     );
 }
 

@@ -24,6 +24,7 @@ use crate::work::night;
 const MOST_DIFF_LINES_OF_AN_ITEM: usize = 3000;
 const MOST_DIFF_LINES: usize = 20_000;
 const MOST_IMAGE_BYTES: usize = 12 << 20;
+const LONGEST_UNBROKEN_WORD: usize = 36;
 
 /// A part that the page replaces only when it changes.
 #[derive(Debug, Serialize, Tsify)]
@@ -221,6 +222,15 @@ fn facts(outline: &Outline) -> String {
 }
 
 fn prose(text: &str) -> String {
-    let piece = |(text, is_code)| if is_code { format!("<code>{}</code>", escape(text)) } else { escape(text) };
+    let piece = |(text, is_code)| if is_code { code(text) } else { escape(text) };
     pieces(text).map(piece).collect()
+}
+
+/// A browser would break a line at any hyphen, in the middle of a flag or an id. Only a word too long for a phone may.
+fn code(text: &str) -> String {
+    let word = |word: &str| match word.contains('-') && word.len() <= LONGEST_UNBROKEN_WORD {
+        true => format!("<span>{}</span>", escape(word)),
+        false => escape(word),
+    };
+    format!("<code>{}</code>", text.split(' ').map(word).collect::<Vec<_>>().join(" "))
 }

@@ -100,6 +100,9 @@ impl ItemReport {
         if let Some(command) = &self.way_on {
             out.fact("To go on", &super::to_do::as_code(command));
         }
+        if self.standing == Standing::Parked && !self.key.is_empty() && !self.files.is_empty() {
+            super::to_do::instead_of_a_merge(out, &self.key, "it");
+        }
     }
 
     /// `, on top of One + Two`, or nothing.

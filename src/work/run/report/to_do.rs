@@ -32,6 +32,10 @@ pub fn commands(out: &mut Outline, items: &[ItemReport]) {
         out.fact("Merge them all", "`thirdshift merge --all`");
     }
     out.fact(&format!("Merge {it}"), &format!("`thirdshift merge {key}`"));
+    instead_of_a_merge(out, key, it);
+}
+
+pub(super) fn instead_of_a_merge(out: &mut Outline, key: &str, it: &str) {
     out.fact(&format!("Send {it} back"), &format!("`thirdshift rework {key} \"what to change\"`"));
     out.fact(&format!("Reject {it}"), &format!("`thirdshift reject {key}`"));
 }
