@@ -3,4 +3,6 @@
 
 mod night;
 mod sentence;
+mod setting_up;
 mod support;
+mod words;

@@ -28,7 +28,9 @@ fn explanation(reason: Reason, failed: &[FailedCommand], log_file: &str) -> Stri
     text.extend(failed.iter().map(FailedCommand::with_cause));
     text += &format!("The whole output is in {log_file}\n");
     text += &match names.iter().find(|name| **name == "install" || CHECK_NAMES.contains(name)) {
-        Some(name) => format!("If the command is wrong, correct it with `thirdshift onboard --set {name}=\"…\"`."),
+        Some(name) => {
+            format!("If the command is wrong, correct it with `thirdshift onboard --set \"{name}=…\"`, and start anew.")
+        }
         None => "If the command is wrong, correct it with `thirdshift onboard`, or in the project's config.".into(),
     };
     if reason == Reason::BaseRed {

@@ -23,7 +23,7 @@ use crate::system::places::Repository;
 /// Exit 2 if set-up fails, or unless `may_be_red` a check.
 pub async fn base(run: &Run, site: &Site<'_>, commit: &str, overlap: bool, may_be_red: bool) -> Result<SignedDuration> {
     let prove = async |worktree: &Worktree| {
-        let verdict = checks::prove(worktree, None, overlap).await?;
+        let verdict = Box::pin(checks::prove(worktree, None, overlap)).await?;
         if !verdict.red.is_empty() && !may_be_red {
             return Err(worktree.failed_trial(Reason::BaseRed, &verdict.failed_commands(), site.root).await?);
         }

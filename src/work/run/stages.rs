@@ -17,11 +17,9 @@ use super::setting::Setting;
 use super::tasks::Build;
 use super::{finishing, lore};
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::text::short_id;
 use crate::engine::checks::{self, CheckResults, Inspection};
 use crate::engine::workflow::Guard;
 use crate::engine::worktree::Worktree;
-use crate::project::left_out;
 use crate::rules::decisions::Stage;
 use crate::work::branches;
 
@@ -124,20 +122,13 @@ impl<'a> Stages<'a> {
     }
 
     async fn prove_base(&self) -> Result<()> {
-        let Setting { job, orders, run, .. } = self.setting;
+        let Setting { job, orders, .. } = self.setting;
         let results = checks::prove(self.worktree, None, job.overlap_checks).await?;
         self.setting.progress.note_flakes(&results);
         if results.red.is_empty() || job.options.allow_red_base || orders.allow_red_base {
             return Ok(());
         }
-        let names = results.red_names();
-        let base = short_id(&job.base().commit);
-        let log = results.red.trim_end();
-        let offer = left_out::offer(run.machine(), &job.root, &job.terms.routine).await?;
-        let advice = "Mend the base, or change the commands with `thirdshift onboard`, and run it anew. \
-                      If this work is the mend, pass --allow-red-base";
-        let message = format!("Before any work, {names} failed on the base, {base}. {advice}.{offer}\n{log}");
-        Err(Failure::new(Reason::BaseRed, message))
+        Err(self.worktree.failed_trial(Reason::BaseRed, &results.failed_commands(), &job.root).await?)
     }
 
     /// Builds what the person has ordered since, and makes the branch ready for its checks.

@@ -103,20 +103,21 @@ pub async fn night(
     args.take_end_from_words();
     if let Some(id) = &args.run.resume {
         let folder = request::resume(context, &args.request(context, words, Vec::new())?, id).await?;
-        return carry(context, &args, &folder).await;
+        return Box::pin(carry(context, &args, &folder)).await;
     }
     let project = Project::load(&*context.machine, &context.dir).await?;
-    let named = args.named(context, &project).await?;
+    let named = Box::pin(args.named(context, &project)).await?;
     if args.rehearse {
-        return rehearse::rehearse(context, witness, &project, &args.request(context, words, named)?, &args).await;
+        let request = args.request(context, words, named)?;
+        return Box::pin(rehearse::rehearse(context, witness, &project, &request, &args)).await;
     } else if args.restack {
         let launch = args.run.launch();
-        return restack::restack(context, &project, args.resolve.then_some(&launch), args.run.json).await;
+        return Box::pin(restack::restack(context, &project, args.resolve.then_some(&launch), args.run.json)).await;
     }
-    let started = begin(context, witness, &project, &mut args, words, named).await?;
+    let started = Box::pin(begin(context, witness, &project, &mut args, words, named)).await?;
     let Some(Started { begun, request }) = started else { return Ok(Exit::Done) };
     advise(context, &args, &begun);
-    let exit = carry(context, &args, &begun.folder).await?;
+    let exit = Box::pin(carry(context, &args, &begun.folder)).await?;
     if exit == Exit::Usage && !NightSummary::load(&*context.machine, &begun.folder).await?.is_proved {
         correction::offer_after(context, witness, &begun.folder, &request.again).await?;
     }

@@ -15,7 +15,7 @@ pub use self::standing::Standing;
 use super::change::{ChangeSummary, Explanation};
 use super::summary::{Ci, FollowUp, Route, RunSummary, StageTime, describe_flakes};
 use crate::base::excerpt;
-use crate::base::failure::Exit;
+use crate::base::failure::{Exit, Reason};
 use crate::base::text::first_few;
 use crate::engine::workflow::screenshots::Screenshot;
 use crate::engine::workflow::transcripts::Transcript;
@@ -101,6 +101,9 @@ impl ItemReport {
         let message = summary.outcome.as_ref().map_or("", |end| &end.message);
         let (cause, output) = message.split_once('\n').unwrap_or((message, ""));
         let output = excerpt::without_colours(output.trim());
+        // The words for a failed trial hold its few lines already, and the way on.
+        let is_raw_log =
+            failure.is_some_and(|end| !matches!(end.reason(), Some(Reason::BaseRed | Reason::SetUpFailed)));
         let mut flags = summary.flags.clone();
         flags.extend((!summary.flaky.is_empty()).then(|| describe_flakes(&summary.flaky)));
         let mut notes = summary.growth.clone();
@@ -113,7 +116,7 @@ impl ItemReport {
             run: summary.id.clone(),
             standing: Standing::of(summary),
             cause: cause.into(),
-            output_excerpt: if failure.is_some() { excerpt::failure(&output) } else { output.clone() },
+            output_excerpt: if is_raw_log { excerpt::failure(&output) } else { output.clone() },
             output,
             way_on: summary.way_on(),
             branch: summary.branch.clone(),
