@@ -38,7 +38,7 @@ test("an import has the ready tasks of Backlog.md, at first and after more work 
   await create("Paint the gate", "--dep", "4,1");
   await create("Keep bees", "--draft");
   await create("Dig a pond");
-  await backlog("task", "archive", "7");
+  await backlog("task", "archive", "6");
   assert.match((await box.cli(["ready"])).stderr, /6 open tasks in backlog\. `thirdshift import`/);
 
   const first = await compare();

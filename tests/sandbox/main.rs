@@ -174,3 +174,27 @@ fn a_long_log_keeps_its_cause_and_its_result() {
     let kept = head_and_tail(&log, 3000);
     assert!(kept.starts_with("npm error Missing: pear") && kept.ends_with("exit 1") && kept.len() < 3100);
 }
+
+#[test]
+fn each_toolchain_gets_its_registry_and_a_place_to_write_but_not_its_logins() {
+    let tools = [
+        ("bundle", "index.rubygems.org", "GEM_HOME"),
+        ("composer", "repo.packagist.org", "COMPOSER_HOME"),
+        ("mix", "repo.hex.pm", "HEX_HOME"),
+        ("dotnet", "api.nuget.org", "DOTNET_CLI_HOME"),
+        ("dotnet", "api.nuget.org", "NUGET_PACKAGES"),
+    ];
+    let users = machine(&[("GEM_HOME", "/home/me/gems")], &[]);
+    for (program, domain, variable) in tools {
+        let with_it = policy(&Surroundings { programs: vec![program.into()], ..users.clone() }, "{}");
+        assert!(with_it.bounds.domains.contains(&domain.to_owned()), "{program}");
+        assert!(with_it.bounds.lets_write(&with_it.variables[variable]), "{variable}");
+        assert!(!with_it.bounds.lets_write("/home/me/gems") && !with_it.bounds.domains.contains(&"github.com".into()));
+        assert!(program != "bundle" || with_it.variables["GEM_PATH"] == "/home/me/gems:");
+    }
+    let without = policy(&users, "{}");
+    assert!(!without.bounds.domains.contains(&"repo.hex.pm".into()) && !without.variables.contains_key("HEX_HOME"));
+    assert!(
+        without.bounds.hides("/home/me/.hex/hex.config") && without.bounds.hides("/home/me/.nuget/NuGet/NuGet.Config")
+    );
+}

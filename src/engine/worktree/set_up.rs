@@ -15,7 +15,8 @@ const CROWD: usize = 100;
 /// A change to one of these calls for the install command again.
 const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb \
     pyproject.toml setup.py setup.cfg uv.lock poetry.lock pdm.lock Pipfile Pipfile.lock requirements.txt \
-    requirements-dev.txt Gemfile Gemfile.lock go.mod go.sum Cargo.lock composer.json composer.lock mix.lock deno.lock";
+    requirements-dev.txt Gemfile Gemfile.lock go.mod go.sum Cargo.lock composer.json composer.lock mix.exs mix.lock \
+    deno.lock";
 
 #[derive(Clone, Copy)]
 pub struct SetUp<'a> {

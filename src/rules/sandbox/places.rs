@@ -26,6 +26,7 @@ pub(super) const CREDENTIALS: &str = "
     .ssh .gnupg .netrc .git-credentials .git-credential-cache .pgpass .my.cnf .pypirc .gem/credentials
     .aws .azure .kube .docker .oci .boto .s3cfg .vault-token .terraformrc .terraform.d/credentials.tfrc.json
     .pulumi/credentials.json .fly .netlify .wrangler .sentryclirc .databrickscfg .composer/auth.json
+    .hex/hex.config .nuget/NuGet .swiftpm/security $XDG_DATA_HOME/gem/credentials $XDG_CONFIG_HOME/NuGet
     .password-store .1password .pki .mozilla .thunderbird .colima .orbstack .lima .env .envrc
     .bashrc .bash_profile .profile .zshrc .zshenv .zprofile
     .bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history
@@ -57,9 +58,10 @@ pub struct PackageTool {
 
 const NPM_DOMAINS: &str = "registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com npm.jsr.io nodejs.org";
 const PYPI_DOMAINS: &str = "pypi.org files.pythonhosted.org";
-const MAVEN_DOMAINS: &str = "repo.maven.apache.org repo1.maven.org plugins.gradle.org plugins-artifacts.gradle.org";
+const MAVEN_DOMAINS: &str = "repo.maven.apache.org repo1.maven.org plugins.gradle.org plugins-artifacts.gradle.org \
+    services.gradle.org downloads.gradle.org dl.google.com maven.google.com";
 
-pub const PACKAGE_TOOLS: [PackageTool; 14] = [
+pub const PACKAGE_TOOLS: [PackageTool; 16] = [
     PackageTool {
         programs: &["npm"],
         caches: ".npm $XDG_CACHE_HOME/node-gyp $XDG_CACHE_HOME/node/corepack",
@@ -89,7 +91,7 @@ pub const PACKAGE_TOOLS: [PackageTool; 14] = [
         programs: &["deno"],
         caches: "$XDG_CACHE_HOME/deno",
         cache_variables: "DENO_DIR",
-        domains: "jsr.io deno.land registry.npmjs.org",
+        domains: "jsr.io npm.jsr.io deno.land esm.sh registry.npmjs.org",
     },
     PackageTool {
         programs: &["python3", "python"],
@@ -126,23 +128,43 @@ pub const PACKAGE_TOOLS: [PackageTool; 14] = [
     PackageTool {
         programs: &["java"],
         caches: ".m2/repository .m2/wrapper $GRADLE_USER_HOME/caches $GRADLE_USER_HOME/wrapper \
-                 $GRADLE_USER_HOME/native $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/.tmp",
+                 $GRADLE_USER_HOME/native $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/.tmp \
+                 $GRADLE_USER_HOME/workers $GRADLE_USER_HOME/notifications $GRADLE_USER_HOME/kotlin-profile \
+                 $XDG_DATA_HOME/kotlin",
         cache_variables: "",
         domains: MAVEN_DOMAINS,
     },
     PackageTool {
         programs: &["bundle"],
-        caches: ".bundle/cache",
+        caches: ".bundle/cache $XDG_CACHE_HOME/rubocop_cache",
         cache_variables: "",
         domains: "rubygems.org index.rubygems.org",
     },
     PackageTool {
         programs: &["composer"],
         caches: "$XDG_CACHE_HOME/composer",
-        cache_variables: "",
-        domains: "repo.packagist.org",
+        cache_variables: "COMPOSER_CACHE_DIR",
+        domains: "repo.packagist.org packagist.org",
     },
-    PackageTool { programs: &["dotnet"], caches: ".nuget/packages", cache_variables: "", domains: "api.nuget.org" },
+    PackageTool {
+        programs: &["dotnet"],
+        caches: ".nuget/packages $XDG_DATA_HOME/NuGet",
+        cache_variables: "NUGET_PACKAGES",
+        domains: "api.nuget.org globalcdn.nuget.org",
+    },
+    PackageTool {
+        programs: &["mix"],
+        caches: "$XDG_CACHE_HOME/rebar3 $XDG_CACHE_HOME/elixir_make $XDG_CACHE_HOME/rustler_precompiled",
+        cache_variables: "",
+        domains: "repo.hex.pm builds.hex.pm",
+    },
+    // Its packages are repositories, so detection opens their forge for the project that has some.
+    PackageTool {
+        programs: &["swift"],
+        caches: "$XDG_CACHE_HOME/org.swift.swiftpm $XDG_CACHE_HOME/clang",
+        cache_variables: "",
+        domains: "",
+    },
 ];
 
 /// The path that an entry of these tables stands for.
