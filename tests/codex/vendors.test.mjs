@@ -50,6 +50,21 @@ describe("with two vendors", { concurrency: 2 }, () => {
     assert.equal(`${box.git("show", "thirdshift/second:second.js")}\n`, moduleOf(graph, "second"));
   });
 
+  test("onboarding offers the review on Codex, and only a person's yes turns it on", async (t) => {
+    const box = await twoVendors(t);
+    const config = `${box.home}/.config/thirdshift/config.json`;
+    assert.match((await box.cli(["onboard", "--yes", "--no-pins"])).stdout, /set `agents.review` to "codex"/);
+    assert.deepEqual(JSON.parse(box.read(config)), { sandbox: false });
+
+    const terminal = box.cliInTerminal(["onboard", "--no-pins"]);
+    await terminal.waitFor("Write this?");
+    await terminal.enter("yes");
+    await terminal.waitFor("Have Codex review what Claude Code builds");
+    await terminal.enter("yes");
+    await terminal.exited();
+    assert.deepEqual(JSON.parse(box.read(config)), { sandbox: false, agents: { review: "codex" } });
+  });
+
   test("an endpoint that is changed while the work goes on gets no code, nor does it after a resume", async (t) => {
     const script = honest(() => ({ "sum.js": good }));
     const box = await twoVendors(t, { script });

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { CODEX_KEY, planSpent } from "../harness/codex.mjs";
-import { toolCall } from "../harness/index.mjs";
+import { apiError, toolCall, waitFor } from "../harness/index.mjs";
 import { agentOf } from "../harness/scripted-agent.mjs";
 import { accepted, summaryOf } from "../harness/scripted-run.mjs";
 import { assertEnded, branch, good } from "../run/support.mjs";
@@ -99,6 +99,18 @@ describe("Codex", { concurrency: 2 }, () => {
     assert.equal(summary.terminal, "cost-spent");
     assert.equal(box.openai.requests.length, 4);
     assert.equal(summary.spent.usd.toFixed(2), "2.40");
+  });
+
+  test("is waited for when it is down, and stops the run when its login is refused", async (t) => {
+    const box = await twoVendors(t);
+    box.openai.script = () => apiError(401);
+    assert.match((await onCodex(box)).outcome.message, /The provider refused/);
+
+    box.openai.script = () => apiError(500);
+    const resumed = box.startCli(["run", "--resume"]);
+    await waitFor(async () => (await box.cli(["status"])).stdout.includes("which is down"));
+    resumed.kill("SIGTERM");
+    await resumed.done;
   });
 
   test("waits for no plan that returns in days, and spends no credits past one that is used up", async (t) => {

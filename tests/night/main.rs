@@ -11,5 +11,7 @@ mod mishaps;
 mod schedule;
 mod simulation;
 #[cfg(unix)]
+mod vendors;
+#[cfg(unix)]
 mod working;
 mod world;

@@ -16,11 +16,7 @@ fn outcome(name: BackEndName, code: i32, lines: &[Value]) -> CallResult {
     let machine = MemoryMachine::default();
     let agents = machine.run(Agents::choose(&machine, &Project::default(), Some(name))).unwrap();
     let stdout = lines.iter().fold("A warning\n".to_owned(), |all, line| format!("{all}{line}\n"));
-    agents.outcome(
-        &Request::reader("reviewer", "/work", ""),
-        &Output { code: Some(code), stdout, ..Output::default() },
-        machine.clock.now(),
-    )
+    agents.lineup.main().outcome(&Output { code: Some(code), stdout, ..Output::default() }, machine.clock.now())
 }
 
 #[test]

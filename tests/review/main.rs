@@ -3,6 +3,7 @@ mod dimensions;
 mod journal;
 #[cfg(unix)]
 mod lean;
+mod lineup;
 mod rounds;
 mod shards;
 mod signs;

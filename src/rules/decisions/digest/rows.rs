@@ -188,7 +188,8 @@ fn result_of_each(destination: &Destination) -> String {
     match destination {
         Destination::Branch { .. } => "a local branch for each item; nothing is pushed or merged".into(),
         Destination::PullRequest { remote, url, against, .. } => {
-            format!("pushes each item to {remote} ({url}), opens a pull request against {against}; never merges")
+            let pull = format!("opens a pull request against {against} and mends its red CI");
+            format!("pushes each item to {remote} ({url}), {pull}; never merges")
         }
     }
 }

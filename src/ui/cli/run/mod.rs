@@ -128,7 +128,7 @@ async fn admit_and_carry(
             context.console.out(line);
         }
         Admission::NothingToAddress { key } => {
-            let line = "Nobody with write access has left a review comment that is still open.\n";
+            let line = "Nobody with write access has left a review comment that is still open, and no job of CI is to be mended.\n";
             conclude(context, args, "nothing-to-address", line, json!({ "key": key }));
         }
         Admission::AlreadyDelivered { key, branch, line } => {

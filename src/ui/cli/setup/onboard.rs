@@ -5,12 +5,14 @@ use serde_json::{Value, json};
 
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::paths;
+use crate::project::user_config::UserConfig;
 use crate::project::{CONFIG_FILE, Project};
 use crate::rules::config::{Config, TrackerKind};
 use crate::rules::decisions::digest::exact;
 use crate::system::context::Context;
 use crate::system::git::Git;
 use crate::work::consent::shown;
+use crate::work::setup::onboard::second_vendor::SecondVendor;
 use crate::work::setup::onboard::{Pins, Plan, actions, labels};
 
 #[derive(Args)]
@@ -109,7 +111,30 @@ pub async fn onboard(context: &Context, args: OnboardArgs) -> Result<Exit> {
     if !written.is_empty() {
         console.out("What you did not set is detected each time. Commit this if your team is to have it.\n");
     }
+    if let Some(offer) = SecondVendor::find(context, &project.root).await? {
+        offer_second_vendor(context, &offer, !args.yes && !context.is_agent()).await?;
+    }
     Ok(Exit::Done)
+}
+
+/// It sends code to one more vendor, so only a person's own yes turns it on.
+async fn offer_second_vendor(context: &Context, offer: &SecondVendor, may_ask: bool) -> Result<()> {
+    let console = &context.console;
+    let path = UserConfig::path(&*context.machine);
+    let reviewer = offer.reviewer.title();
+    let builder = offer.builder.title();
+    let route = exact(&offer.recipient.describe());
+    let question = format!("Have {reviewer} review what {builder} builds, in all your projects? {route}.");
+    if may_ask && console.ask(&question, &["No", "Yes"]).await.as_deref() == Some("Yes") {
+        offer.accept(&*context.machine).await?;
+        console.out(&format!("{reviewer} reviews from now on. That is `agents.review` in {path}.\n"));
+    } else {
+        let name = offer.reviewer.program();
+        console.out(&format!(
+            "To have {reviewer} review what {builder} builds, set `agents.review` to \"{name}\" in {path}.\n"
+        ));
+    }
+    Ok(())
 }
 
 /// Returns the paths of the files that changed.

@@ -1,6 +1,7 @@
 //! How a pull request's CI stands, and which of its failures are the work's own.
 
 use futures_util::future::join_all;
+use jiff::SignedDuration;
 
 use crate::base::failure::Result;
 use crate::base::text::first_few;
@@ -11,6 +12,7 @@ use crate::rules::decisions::{Destination, Terms};
 use crate::system::context::Context;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
+use crate::system::process;
 use crate::trackers::github::GitHub;
 use crate::trackers::github::jobs::{Job, JobState};
 use crate::work::branches;
@@ -20,6 +22,8 @@ use crate::work::run::{RunJob, RunSummary};
 
 /// A matrix fails many times for one cause.
 const MOST_LOGS: usize = 4;
+/// A person waits for their report.
+const REFRESH_LIMIT: SignedDuration = SignedDuration::from_secs(6);
 
 /// One look at the jobs on a commit.
 #[derive(Default, PartialEq)]
@@ -146,9 +150,10 @@ pub async fn refresh(context: &Context) {
         return;
     }
     let project = Project { repository: Some(repository.clone()), ..Project::default() };
-    let Ok(github) = GitHub::new(context.machine.clone(), &project, Default::default()).await else { return };
+    let Ok(github) = GitHub::new(context.machine.clone(), &project, SignedDuration::ZERO).await else { return };
     let folders: Vec<Folder> = deliveries.iter().map(|delivered| Folder::of(&repository, &delivered.run)).collect();
-    join_all(folders.iter().map(|folder| refresh_one(&github, folder))).await;
+    let refresh_all = join_all(folders.iter().map(|folder| refresh_one(&github, folder)));
+    process::within(machine, REFRESH_LIMIT, refresh_all).await;
 }
 
 async fn refresh_one(github: &GitHub, folder: &Folder) -> Result<()> {

@@ -5,6 +5,7 @@
 pub mod actions;
 pub mod labels;
 mod pins;
+pub mod second_vendor;
 
 use futures_util::future::join4;
 use serde::Serialize;
