@@ -70,7 +70,7 @@ impl Launch {
         let repository = Repository::require(machine, &project.root).await?;
         let folder = Folder::create(machine, &repository, new, input).await?;
         folder.name_recipients(machine, agents.recipients()).await?;
-        let limits = limits(context, budget, &agents);
+        let limits = limits(budget, &agents);
         context.console.err(&format!("{}: {}\n{limits}\n", folder.id, text::one_line(title)));
         Ok(folder)
     }
@@ -117,7 +117,7 @@ impl Launch {
         }
         if !state.activity.is_empty() {
             let spent = state.spent.describe();
-            let limits = limits(context, changed.budget, &agents);
+            let limits = limits(changed.budget, &agents);
             context.console.err(&format!("{id}: {}\nSpent so far: {spent}. {limits}\n", state.title));
         }
         Ok(folder)
@@ -169,12 +169,12 @@ pub fn provisional_holder(machine: &dyn Machine) -> String {
 }
 
 /// What a digest says about who gets the code, and who pays.
-pub fn about(_: &Context, agents: &Agents) -> About {
+pub fn about(agents: &Agents) -> About {
     About { agents: describe(agents.recipients()), ..About::default() }
 }
 
 /// `Limits: $10.00, 100 calls, 2 h. Agents: Claude Code sends the code to …, billed to ….`
-pub fn limits(_: &Context, budget: Budget, agents: &Agents) -> String {
+pub fn limits(budget: Budget, agents: &Agents) -> String {
     let calls = text::count(budget.calls as usize, "call");
     let time = text::span(SignedDuration::from_mins(budget.minutes.into()));
     format!("Limits: ${:.2}, {calls}, {time}. Agents: {}.", budget.usd, describe(agents.recipients()).join("; "))

@@ -62,7 +62,7 @@ pub async fn start(context: &Context, project: &Project, request: &Request, item
     proposal.terms.recipients = agents.recipients().to_vec();
     job.terms.recipients = agents.recipients().to_vec();
     let warnings = Vec::from_iter(unpushed::warning(machine, repository, &job).await?);
-    let about = About { warnings, wants_details: request.wants_details, ..launch::about(context, &agents) };
+    let about = About { warnings, wants_details: request.wants_details, ..launch::about(&agents) };
     if request.is_dry {
         let is_agreed = matches!(consent::standing(context, project, &proposal).await?, AgreementStanding::Agreed(_));
         return Ok(Admission::DryRun(Box::new(DryRun { proposal, job, about, is_agreed })));

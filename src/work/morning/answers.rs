@@ -97,7 +97,7 @@ pub async fn limits_of_answers(context: &Context, run: &str) -> Result<String> {
     let machine = &*context.machine;
     let state = idle_run(context, run).await?.state;
     let agents = Agents::choose(machine, &Project::load(machine, &state.root).await?, state.host).await?;
-    Ok(format!("Spent so far: {}. {}", state.spent.describe(), launch::limits(context, state.budget, &agents)))
+    Ok(format!("Spent so far: {}. {}", state.spent.describe(), launch::limits(state.budget, &agents)))
 }
 
 impl Answer {
@@ -219,7 +219,7 @@ async fn ask_for_agreement(
     terms: Terms,
     agents: &Agents,
 ) -> Result<()> {
-    let mut about = launch::about(context, agents);
+    let mut about = launch::about(agents);
     about.agents.push(format!("spent so far: {}", run.state.spent.describe()));
     let warnings = orders.iter().map(|order| format!("To fix: {}", clip(&order.text, 300))).collect();
     let proposal = Proposal { terms, choices: Default::default(), left_behind: Vec::new(), warnings };

@@ -134,7 +134,7 @@ impl Planned {
             appendix: plan.to_text(context.style()),
             wants_details: request.wants_details,
             is_agents_idea: context.is_agent() && !request.follows_intake,
-            ..launch::about(context, &self.agents)
+            ..launch::about(&self.agents)
         })
     }
 

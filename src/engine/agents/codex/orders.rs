@@ -9,6 +9,7 @@ use super::schema;
 use super::survey::Survey;
 use super::tools::{self, ToolOrders};
 use crate::VERSION;
+use crate::base::platform::Platform;
 use crate::base::{json, paths};
 use crate::engine::agents::Call;
 use crate::system::machine::{Command, Facts};
@@ -61,9 +62,15 @@ impl CodexOrders {
         Self { task: Some(task), ..Self::for_questions(Vec::new()) }
     }
 
-    pub fn command(&self, facts: &Facts, checkout: &str) -> Command {
+    pub fn command(mut self, facts: &Facts, checkout: &str) -> Command {
+        if facts.platform == Platform::Windows {
+            // npm installs a script there, which only cmd.exe can start. No argument of ours needs quoting.
+            self.argv.splice(..0, ["cmd", "/d", "/c"].map(String::from));
+        }
         let driver = paths::join(&facts.package_root, "lib/codex/driver.cjs");
-        Command::new(checkout, [facts.node.clone(), driver]).stdin(json::to_json(self))
+        Command::new(checkout, [facts.node.clone(), driver])
+            .env("NoDefaultCurrentDirectoryInExePath", "1")
+            .stdin(json::to_json(&self))
     }
 }
 

@@ -81,7 +81,7 @@ impl ReworkPlan {
         let host = rework.launch.host.or(folder.state(machine).await?.host).or(rework.launch.wanted_host(context));
         let agents = Agents::choose(machine, project, host).await?;
         Ok(Self {
-            limits: launch::limits(context, rework.launch.budget(job.terms.budget), &agents),
+            limits: launch::limits(rework.launch.budget(job.terms.budget), &agents),
             on_top: items.on_top_of(&item.key),
             launch: Launch { host, ..rework.launch },
             recipients: agents.recipients().to_vec(),

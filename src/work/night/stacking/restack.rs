@@ -30,7 +30,7 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
     context.only_a_person("have agents resolve conflicts")?;
     let agents = launch.agents(context, project).await?;
     let budget = launch.budget(project.config.review_budget());
-    context.console.err(&format!("{}\n", launch::limits(context, budget, &agents)));
+    context.console.err(&format!("{}\n", launch::limits(budget, &agents)));
     let work = async |run: &Run| {
         let restack = move_all(run, repository, OnConflict::Resolve).await;
         context.console.err(&format!("Spent: {}.\n", run.spent().describe()));

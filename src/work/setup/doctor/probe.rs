@@ -36,7 +36,7 @@ pub async fn probe(context: &Context, wanted: Option<BackEndName>) -> Result<Vec
     login::agree_to_commands(context, &project.root, &agents).await?;
     let players = agents.lineup.players().len() as u32;
     let budget = Budget { usd: MOST_USD * f64::from(players), calls: players, minutes: MOST_MINUTES * players };
-    context.console.err(&format!("Probing. {}\n", launch::limits(context, budget, &agents)));
+    context.console.err(&format!("Probing. {}\n", launch::limits(budget, &agents)));
 
     // None of the project's own commands runs.
     let Routine { sandboxed, .. } = project.routine(machine).await?;

@@ -4,12 +4,12 @@ use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
 use crate::engine::agents::back_end;
 use crate::project::json_file::JsonFile;
+use crate::project::programs;
 use crate::project::user_config::UserConfig;
 use crate::rules::decisions::recipients::Recipient;
 use crate::system::context::Context;
 use crate::system::files;
 use crate::system::machine::Machine;
-use crate::system::process::is_on_path;
 
 pub struct SecondVendor {
     pub builder: BackEndName,
@@ -27,12 +27,12 @@ impl SecondVendor {
         }
         let builder = match context.session().map(|session| session.host.into()).or(user.host) {
             Some(name) => name,
-            None if is_on_path(machine, BackEndName::Claude.program()).await => BackEndName::Claude,
-            None if is_on_path(machine, BackEndName::Opencode.program()).await => BackEndName::Opencode,
+            None if programs::find(machine, BackEndName::Claude).await.is_some() => BackEndName::Claude,
+            None if programs::find(machine, BackEndName::Opencode).await.is_some() => BackEndName::Opencode,
             None => return Ok(None),
         };
         let reviewer = if builder == BackEndName::Codex { BackEndName::Claude } else { BackEndName::Codex };
-        if !is_on_path(machine, reviewer.program()).await {
+        if programs::find(machine, reviewer).await.is_none() {
             return Ok(None);
         }
         let back_end = back_end::named(reviewer, checkout, &user);
