@@ -168,21 +168,26 @@ async function bundleSandbox() {
   writeLicences(metafile, `${folder}/licences.txt`);
 }
 
-/** The previewer's script and styles, and the licences of the libraries in them. */
+/** The previewer's scripts and styles, and the licences of the libraries in them. An exported page holds only `page`. */
 async function bundlePage() {
-  const { metafile } = await esbuild.build({
-    absWorkingDir: root,
-    entryPoints: ["js/preview/page.tsx", "js/preview/page.css"],
-    outdir: `${out}/lib/preview`,
-    bundle: true,
-    format: "esm",
-    target: "es2022",
-    minify: true,
-    legalComments: "none",
-    metafile: true,
-    logLevel: "error",
-  });
-  writeLicences(metafile, `${out}/lib/preview/licences.txt`);
+  /** @param {string} entry @param {string} licences */
+  const bundle = async (entry, licences) => {
+    const { metafile } = await esbuild.build({
+      absWorkingDir: root,
+      entryPoints: [`${entry}.tsx`, `${entry}.css`],
+      outdir: `${out}/lib/preview`,
+      bundle: true,
+      format: "esm",
+      target: "es2022",
+      minify: true,
+      legalComments: "none",
+      metafile: true,
+      logLevel: "error",
+    });
+    writeLicences(metafile, `${out}/lib/preview/${licences}`);
+  };
+  await bundle("js/preview/page", "licences.txt");
+  await bundle("js/preview/review/review", "review-licences.txt");
 }
 
 /** Ours, and that of each library in a bundle. @param {import("esbuild").Metafile} metafile @param {string} to */

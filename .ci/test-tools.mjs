@@ -17,12 +17,15 @@ const forTheSandbox = [
   { program: "bwrap", flag: "--version", name: "bubblewrap" },
   { program: "socat", flag: "-V", name: "socat" },
 ];
+const isDebian = fs.existsSync("/etc/os-release") && /^ID=debian$/m.test(fs.readFileSync("/etc/os-release", "utf8"));
+const firefox = isDebian ? "firefox-esr" : "firefox";
 /** Each program, its flag for a version, and its package in apt and Homebrew. */
 const fromSystem = {
   node: [
     { program: "tmux", flag: "-V", name: "tmux" },
     { program: "rg", flag: "--version", name: "ripgrep" },
     { program: process.env.THIRDSHIFT_CHROMIUM ?? "chromium", flag: "--version", name: "chromium" },
+    { program: process.env.THIRDSHIFT_FIREFOX ?? firefox, flag: "--version", name: firefox },
     { program: "python3", flag: "--version", name: "python3" },
     { program: "git-lfs", flag: "version", name: "git-lfs" },
     { program: "openssl", flag: "version", name: "openssl" },

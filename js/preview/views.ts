@@ -3,6 +3,7 @@ import type { ComponentType } from "preact";
 import { BacklogView } from "./backlog/frame.js";
 import { RecordsView } from "./dashboard/records.js";
 import { ReportView } from "./dashboard/report.js";
+import { ReviewView } from "./dashboard/review.js";
 import { RunsView } from "./dashboard/runs.js";
 import { ShiftsView } from "./dashboard/shifts.js";
 import type { IconName } from "./icons.js";
@@ -23,5 +24,6 @@ export const views: [View, ...View[]] = [
   { id: "decisions", title: "Decisions", icon: "file", component: RecordsView, needsServer: true },
   { id: "shifts", title: "Shifts", icon: "moon", component: ShiftsView, needsServer: true },
   { id: "runs", title: "Runs", icon: "ready", component: RunsView, needsServer: true },
+  { id: "review", title: "Review", icon: "delivered", component: ReviewView, needsServer: true },
   { id: "report", title: "Report", icon: "sunrise", component: ReportView, needsServer: true },
 ];

@@ -60,7 +60,7 @@ export default async function measure({ scratch }) {
 const newPage = (browser) => browser.newPage({ viewport: { width: 1440, height: 900 } });
 const best = async (time) => Math.min(await time(), await time(), await time());
 
-function spread(times) {
+export function spread(times) {
   const at = (share) => times.toSorted((a, b) => a - b)[Math.floor(times.length * share)].toFixed(1);
   return `${at(0.5)} / ${at(0.95)} ms`;
 }

@@ -16,16 +16,19 @@ use thirdshift::work::morning::{self, Answered, Route};
 const HOST: &str = "127.0.0.1:7000";
 
 /// Handed straight to the server, which listens on no socket.
-struct Get(HttpRequest);
+struct Request {
+    head: HttpRequest,
+    body: String,
+}
 
 #[async_trait::async_trait(?Send)]
-impl Exchange for Get {
+impl Exchange for Request {
     fn request(&self) -> &HttpRequest {
-        &self.0
+        &self.head
     }
 
     async fn body(&self) -> MachineResult<Vec<u8>> {
-        Ok(Vec::new())
+        Ok(self.body.clone().into())
     }
 
     fn respond(&self, _: HttpResponse) {}
@@ -35,13 +38,85 @@ fn context(scene: &Scene) -> Context {
     scene.machine().context(&scene.dir, Default::default())
 }
 
-fn read(scene: &Scene, route: &str) -> Value {
+fn server(scene: &Scene) -> Server {
     let context = context(scene);
     let folder = scene.block_on(BacklogDir::require(&*context.machine, &context.dir)).unwrap();
-    let server = Server::new(&context, folder, 7000);
-    let target = format!("{}api/{route}", server.url().split_once(HOST).unwrap().1);
-    let request = HttpRequest { method: "GET".into(), target, headers: vec![("host".into(), HOST.into())] };
-    serde_json::from_slice(&scene.block_on(server.answer(&Get(request))).body).unwrap()
+    Server::new(&context, folder, 7000)
+}
+
+/// With a body it is a POST. An error is the server's refusal.
+fn ask(scene: &Scene, server: &Server, url: &str, body: Option<Value>) -> std::result::Result<Value, String> {
+    let method = if body.is_some() { "POST" } else { "GET" }.into();
+    let body = body.map(|body| body.to_string()).unwrap_or_default();
+    let headers = vec![
+        ("host".into(), HOST.into()),
+        ("origin".into(), format!("http://{HOST}")),
+        ("content-length".into(), body.len().to_string()),
+    ];
+    let head = HttpRequest { method, target: url.split_once(HOST).unwrap().1.into(), headers };
+    let answer = scene.block_on(server.answer(&Request { head, body }));
+    serde_json::from_slice(&answer.body).map_err(|_| String::from_utf8(answer.body).unwrap())
+}
+
+fn read(scene: &Scene, route: &str) -> Value {
+    let server = server(scene);
+    ask(scene, &server, &format!("{}api/{route}", server.url()), None).unwrap()
+}
+
+#[test]
+fn only_the_persons_own_address_of_their_own_server_acts() {
+    let scene = project(&[]);
+    run(&scene, &[]).assert_code(0);
+    let own = server(&scene);
+    let act = json!({ "merge": [] });
+    let preview = ask(&scene, &own, &format!("{}api/review/preview", own.url()), Some(act.clone())).unwrap();
+    let order = json!({ "act": act, "fingerprint": preview["fingerprint"] });
+    scene.set_variable("THIRDSHIFT_AGENT", "builder");
+    let agents = server(&scene);
+    for (server, url, cause) in
+        [(&own, own.session_url(), "shown in a session"), (&agents, agents.url(), "An agent started")]
+    {
+        let model = ask(&scene, server, &format!("{url}api/review"), None).unwrap();
+        assert_eq!(column(&model["items"], "standing"), ["To merge"]);
+        assert_matches(text(&model["refusal"]), cause);
+        for (route, body) in [("preview", &act), ("act", &order)] {
+            assert_matches(
+                &ask(&scene, server, &format!("{url}api/review/{route}"), Some(body.clone())).unwrap_err(),
+                cause,
+            );
+        }
+        scene.block_on(server.carry_out_order());
+    }
+    assert!(!scene.exists("sum.js"));
+}
+
+#[test]
+fn the_page_orders_one_act_at_a_time_and_only_on_the_work_that_it_was_shown() {
+    let scene = project(&[]);
+    run(&scene, &[]).assert_code(0);
+    let server = server(&scene);
+    let post = |route: &str, body| ask(&scene, &server, &format!("{}api/review/{route}", server.url()), Some(body));
+    let order = || {
+        let act = json!({ "merge": ["add-sums"] });
+        json!({ "act": act, "fingerprint": post("preview", act.clone()).unwrap()["fingerprint"] })
+    };
+    let outcome = || {
+        scene.block_on(server.carry_out_order());
+        ask(&scene, &server, &format!("{}api/review", server.url()), None).unwrap()["act"]["outcome"].clone()
+    };
+    let stale = order();
+    scene.git(&["switch", "--quiet", BRANCH]);
+    scene.write("unseen.js", "");
+    scene.commit("Slip something in");
+    scene.git(&["switch", "--quiet", "main"]);
+    post("act", stale.clone()).unwrap();
+    assert_matches(&post("act", stale).unwrap_err(), "has not ended yet");
+    assert_matches(text(&outcome()["lines"][0]), "has changed since you were asked");
+    assert!(!scene.exists("sum.js"));
+
+    post("act", order()).unwrap();
+    assert_eq!(outcome()["isWhole"], true);
+    assert!(scene.exists("sum.js"));
 }
 
 #[test]

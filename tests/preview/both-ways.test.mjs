@@ -3,11 +3,16 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
 import { test } from "node:test";
+import { browserNames } from "./browser.mjs";
 import { eventually, visit } from "./support.mjs";
 
-for (const way of ["served", "file"]) {
-  test(`${way}: what if, search, and an edit to a Requires line`, async (t) => {
-    const { box, page, button, card, column, holds, retype, show, download, isAccessible } = await visit(t, way);
+const ways = ["served", "file"];
+
+for (const [way, browser] of ways.flatMap((way) => browserNames.map((browser) => [way, browser]))) {
+  test(`${way}, in ${browser}: what if, search, and an edit to a Requires line`, async (t) => {
+    const { box, page, button, card, column, holds, retype, show, download, isAccessible } = await visit(t, way, {
+      browser,
+    });
     const before = box.read(".claude/FEATURES.md");
     const report = JSON.parse((await box.cli(["ready", "--json"])).stdout);
     const ready = await column("ready");
@@ -67,7 +72,9 @@ for (const way of ["served", "file"]) {
     await page.getByText("Saved FEATURES.md.").waitFor();
     assert.equal(box.read(".claude/FEATURES.md"), after);
   });
+}
 
+for (const way of ways) {
   test(`${way}: hostile text stays text`, async (t) => {
     const requests = [];
     const canary = http.createServer((request, response) => requests.push(request.url) && response.end());
@@ -100,7 +107,7 @@ for (const way of ["served", "file"]) {
   });
 }
 
-for (const way of ["served", "file"]) {
+for (const way of ways) {
   test(`${way}: delivered work is set apart as by ready, and never recommended`, async (t) => {
     const title = "Sign in by email link";
     const prepare = (box) => {

@@ -1,13 +1,27 @@
-// The system's Chromium, for the tests, the benchmark and the screenshots.
+// The system's browsers, for the tests, the benchmark and the screenshots.
 import fs from "node:fs";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
-export function launch() {
-  const onPath = process.env.PATH.split(path.delimiter).map((dir) => path.join(dir, "chromium"));
-  const executablePath = process.env.THIRDSHIFT_CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
-  if (!executablePath) throw new Error("There is no chromium on PATH. Install it, or set THIRDSHIFT_CHROMIUM.");
-  return chromium.launch({ executablePath });
+/** Playwright drives an ordinary Firefox over WebDriver BiDi. */
+const browsers = {
+  Chromium: { driver: chromium, programs: ["chromium"], variable: "THIRDSHIFT_CHROMIUM" },
+  Firefox: {
+    driver: firefox,
+    programs: ["firefox-esr", "firefox"],
+    variable: "THIRDSHIFT_FIREFOX",
+    channel: "moz-firefox",
+  },
+};
+
+export const browserNames = Object.keys(browsers);
+
+export function launch(name = "Chromium") {
+  const { driver, programs, variable, channel } = browsers[name];
+  const onPath = process.env.PATH.split(path.delimiter).flatMap((dir) => programs.map((file) => path.join(dir, file)));
+  const executablePath = process.env[variable] ?? onPath.find((file) => fs.existsSync(file));
+  if (!executablePath) throw new Error(`There is no ${programs[0]} on PATH. Install it, or set ${variable}.`);
+  return driver.launch({ executablePath, channel });
 }
 
 export const address = /http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\//;

@@ -20,6 +20,9 @@ const status = (url, headers) =>
     http.get(url, { headers }, (got) => resolve(got.resume().statusCode)).on("error", reject),
   );
 
+/** Why the page at this address cannot merge, or `null`. */
+const refusalAt = async (url) => (await (await fetch(`${url}api/review`)).json()).refusal;
+
 async function isServing(t, said) {
   const [url, pid] = [said.match(address)?.[0], Number(said.match(/process is (\d+)/)?.[1])];
   assert.ok(url && pid, said);
@@ -85,15 +88,19 @@ test("other commands run without the previewer's files, and an export carries th
   for (const library of ["preact", "@codemirror/view", "@dagrejs/dagre"]) {
     assert.match(box.read("page.html"), new RegExp(`\n${library} [\\d.]+\n[^]{0,200}Copyright`));
   }
+  assert.doesNotMatch(box.read("page.html"), /hljs|highlight\.js/, "the review screen stays with the server");
   for (const name of ["preview", "listen.cjs"]) fs.rmSync(path.join(box.pkg, "lib", name), { recursive: true });
   assert.equal((await box.cli(["ready"])).code, 0);
 });
 
 test("in Claude Code the slash command leaves a server that outlives the session", async (t) => {
   const box = await project(t);
-  const { stdout, stderr } = await box.claude.print("/thirdshift:preview");
-  await isServing(t, stdout + stderr);
-  await waitFor(() => box.read("opened"));
+  const { stdout, stderr } = await box.claude.print("/thirdshift:preview --review");
+  const shown = await isServing(t, stdout + stderr);
+  const opened = await waitFor(() => box.read("opened").trim());
+  assert.match(opened, /#review$/);
+  assert.match(await refusalAt(shown), /shown in a session/);
+  assert.equal(await refusalAt((await fetch(opened)).url.match(address)[0]), null);
   assert.deepEqual(box.model.requests, []);
 });
 
@@ -101,6 +108,6 @@ test("in opencode the slash command starts a server and shows its address", asyn
   const box = await project(t);
   const session = await (await box.opencode.serve()).session();
   await session.command("thirdshift:preview", "--no-open");
-  await isServing(t, await session.shown());
+  assert.match(await refusalAt(await isServing(t, await session.shown())), /shown in a session/);
   assert.deepEqual(box.model.requests, []);
 });

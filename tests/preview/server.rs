@@ -33,7 +33,7 @@ fn world_on(machine: MemoryMachine) -> World {
     let private =
         ["/app/.env", "/app/.claude/settings.json", "/app/.claude/commands/x.md", "/app/.claude/features/z.md"];
     private.iter().for_each(|path| machine.put(path, "private"));
-    let assets = ["page.wasm", "preview/page.js", "preview/page.css", "preview/licences.txt"];
+    let assets = ["page.wasm", "preview/page.js", "preview/page.css", "preview/review.css", "preview/licences.txt"];
     assets.iter().for_each(|name| machine.put(&format!("/opt/thirdshift/lib/{name}"), "asset"));
     let folder = machine.run(BacklogDir::require(&machine, "/app")).unwrap();
     let server = Server::new(&machine.context("/app", Default::default()), folder, 7000);

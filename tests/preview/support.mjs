@@ -10,21 +10,26 @@ import { example, patience, sandbox, waitFor } from "../harness/index.mjs";
 import { address, launch } from "./browser.mjs";
 
 const axe = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
-const browser = await launch();
-after(() => browser.close());
+const launched = {};
+export const browserNamed = (name) => (launched[name] ??= launch(name));
+after(() => Promise.all(Object.values(launched).map(async (browser) => (await browser).close())));
 
 /**
  * `way` is "served" or "file". `expected` matches the console errors that the test brings about.
- * `box` is a sandbox that the test has made itself.
+ * `box` is a sandbox that the test has made itself, and `cwd` a project in it. `view` is the tab to open.
  */
-export async function visit(t, way, { from = example, files, box: given, prepare, expected, ...options } = {}) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+export async function visit(t, way, choices = {}) {
+  const { from = example, files, box: given, cwd, prepare, expected, view, browser = "Chromium", ...options } = choices;
+  const context = await (await browserNamed(browser)).newContext({
+    viewport: { width: 1440, height: 900 },
+    ...options,
+  });
   const faults = [];
   const box = given ?? (await sandbox(t, { from, files }));
   t.after(() => assert.deepEqual(faults, []));
   prepare?.(box);
 
-  const server = way === "served" && box.startCli(["preview", "--no-open"]);
+  const server = way === "served" && box.startCli(["preview", "--no-open"], { cwd });
   // It closes before the server ends, or the page would log a refused connection.
   box.defer(() => context.close());
   if (!server) assert.equal((await box.cli(["preview", "--out", "../page.html"])).stderr, "");
@@ -38,8 +43,8 @@ export async function visit(t, way, { from = example, files, box: given, prepare
     "request",
     (sent) => [url, "data:", "blob:"].some((own) => sent.url().startsWith(own)) || faults.push(sent.url()),
   );
-  await page.goto(url);
-  await page.getByRole("searchbox").waitFor();
+  await page.goto(view ? `${url}#${view}` : url);
+  await (view ? page.locator("main [aria-busy=false]").first() : page.getByRole("searchbox")).waitFor();
   return { box, page, server, url, ...verbs(page) };
 }
 

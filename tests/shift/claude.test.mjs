@@ -16,6 +16,10 @@ for (const host of hostsOf("claude")) {
     await ui.enter("Say hello.");
     await ui.waitFor("Hello. [task done]");
     assert.equal(box.continuations().length, 0, "an unarmed session is untouched");
+    await waitFor(
+      async () => /Claude Code in .* Say hello\./.test((await box.cli(["shift", "status"])).stdout),
+      "its name",
+    );
 
     box.model.script = inTurn(
       ...Array(12).fill("One more step."),

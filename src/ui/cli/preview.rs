@@ -5,18 +5,22 @@ use std::pin::pin;
 use clap::{Args, Subcommand};
 use futures_util::future::{Either, select};
 use jiff::SignedDuration;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::base::failure::{Exit, Failure, Result};
+use crate::base::hosts::AGENT_VARIABLE;
 use crate::base::platform::Platform;
 use crate::base::{paths, text};
 use crate::project::Project;
 use crate::project::backlog::{BacklogDir, FOLDERS};
 use crate::system::context::{Caller, Context};
 use crate::system::machine::{self, Signal};
+use crate::system::places::Repository;
 use crate::system::{files, places, process};
 use crate::ui::html;
 use crate::ui::preview::server::{ADDRESS, Server};
 use crate::ui::preview::{Snapshot, deliveries, page};
+use crate::work::morning;
 
 /// How long a server that has no terminal goes on after the page's last request.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(30);
@@ -25,7 +29,7 @@ const START_LIMIT: SignedDuration = SignedDuration::from_secs(60);
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// See and edit the backlog in a browser, with shifts, runs and the report
+    /// Review and merge finished work in a browser, and see and edit the backlog
     Preview(PreviewArgs),
 }
 
@@ -33,6 +37,9 @@ pub enum Command {
 pub struct PreviewArgs {
     /// The project [default: found upward from the current folder]
     dir: Option<String>,
+    /// Open on the review screen, or on one item of it
+    #[arg(long, value_name = "ITEM", num_args = 0..=1, default_missing_value = "", conflicts_with = "out")]
+    review: Option<String>,
     /// Write one HTML file that works offline, and start no server
     #[arg(long, value_name = "FILE", conflicts_with_all = ["port", "detach"])]
     out: Option<String>,
@@ -48,11 +55,14 @@ pub struct PreviewArgs {
     /// Where a detached server leaves its address for the command that started it.
     #[arg(long, hide = true)]
     address_file: Option<String>,
+    /// That address is for a session's transcript.
+    #[arg(long, hide = true)]
+    for_session: bool,
 }
 
 impl Command {
     pub async fn run(self, context: &Context) -> Result<Exit> {
-        let Self::Preview(args) = self;
+        let Self::Preview(mut args) = self;
         let machine = &*context.machine;
         let start = super::backlog::existing_folder(context, args.dir.as_deref()).await?;
         if let Some(file) = &args.out {
@@ -63,6 +73,9 @@ impl Command {
             Some(folder) => folder,
             None => BacklogDir::open(machine, &Project::find(machine, &start).await?.0.root, FOLDERS[0]).await?,
         };
+        if let Some(item) = args.review.as_mut().filter(|item| !item.is_empty()) {
+            *item = morning::find_item(machine, &Repository::require(machine, &start).await?, item).await?.key;
+        }
         match args.detach || context.caller != Caller::Process {
             true => detach(context, &folder, &args).await,
             false => serve(context, folder, &args).await,
@@ -92,13 +105,19 @@ async fn serve(context: &Context, folder: BacklogDir, args: &PreviewArgs) -> Res
     })?;
     let server = Server::new(context, folder, listener.port());
     let patience = if console.is_terminal() { SignedDuration::MAX } else { PATIENCE };
+    let view = match args.review.as_deref() {
+        None => String::new(),
+        Some("") => "#review".into(),
+        Some(key) => format!("#review/{}", utf8_percent_encode(key, NON_ALPHANUMERIC).to_string().replace("%2D", "-")),
+    };
+    let url = if args.for_session { server.session_url() } else { server.url() } + &view;
     match &args.address_file {
-        Some(file) => files::replace_private(machine, file, server.url().as_bytes()).await?,
-        None if console.is_terminal() => console.out(&announcement(&server.url(), "Press Ctrl-C to stop it.")),
-        None => console.out(&announcement(&server.url(), &stops_by_itself())),
+        Some(file) => files::replace_private(machine, file, url.as_bytes()).await?,
+        None if console.is_terminal() => console.out(&announcement(&url, "Press Ctrl-C to stop it.")),
+        None => console.out(&announcement(&url, &stops_by_itself())),
     }
     if !args.no_open {
-        open_browser(context, &server.launch_url()).await;
+        open_browser(context, &(server.launch_url() + &view)).await;
     }
     Ok(match select(pin!(server.run(&*listener, patience)), console.signalled()).await {
         Either::Left(_) => Exit::Done,
@@ -115,7 +134,13 @@ async fn detach(context: &Context, folder: &BacklogDir, args: &PreviewArgs) -> R
     let mut words = vec!["preview".to_owned(), format!("--address-file={address_file}")];
     words.extend(args.port.map(|port| format!("--port={port}")));
     words.extend(args.no_open.then(|| "--no-open".to_owned()));
-    let pid = machine.spawn_detached(&process::thirdshift(machine, &folder.root, words), &log).await?;
+    words.extend(args.review.iter().map(|item| format!("--review={item}")));
+    words.extend((context.caller != Caller::Process).then(|| "--for-session".to_owned()));
+    let mut command = process::thirdshift(machine, &folder.root, words);
+    if context.is_agent() {
+        command = command.env(AGENT_VARIABLE, "preview");
+    }
+    let pid = machine.spawn_detached(&command, &log).await?;
     let started = async {
         while machine.is_alive(pid).await {
             match files::read_text(machine, &address_file).await {

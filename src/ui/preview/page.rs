@@ -30,12 +30,12 @@ enum PageBoot {
 /// One file that holds everything, and may connect to nothing.
 pub async fn standalone(machine: &dyn Machine, snapshot: Snapshot) -> Result<Page> {
     let core = BASE64_STANDARD.encode(core(machine).await?);
-    assemble(machine, &PageBoot::File { core, snapshot }, "'none'").await
+    assemble(machine, &PageBoot::File { core, snapshot }).await
 }
 
 /// A page that holds no data, and may connect only to its server.
 pub async fn served(machine: &dyn Machine) -> Result<Page> {
-    assemble(machine, &PageBoot::Served, "'self'").await
+    assemble(machine, &PageBoot::Served).await
 }
 
 /// The build of the crate that the page runs.
@@ -43,16 +43,23 @@ pub async fn core(machine: &dyn Machine) -> Result<Vec<u8>> {
     Ok(machine.read(&paths::join(&machine.facts().package_root, "lib/page.wasm")).await?)
 }
 
-async fn assemble(machine: &dyn Machine, boot: &PageBoot, connects_to: &str) -> Result<Page> {
+async fn assemble(machine: &dyn Machine, boot: &PageBoot) -> Result<Page> {
     let script = asset(machine, "page.js").await?;
-    let style = asset(machine, "page.css").await?;
+    let mut style = asset(machine, "page.css").await?;
+    // Only a served page has the review screen, whose script and pictures come from its server.
+    let is_served = matches!(boot, PageBoot::Served);
+    if is_served {
+        style += &asset(machine, "review.css").await?;
+    }
+    let server = if is_served { " 'self'" } else { "" };
+    let connects_to = if is_served { "'self'" } else { "'none'" };
     let licences = asset(machine, "licences.txt").await?.replace("--", "- ");
     let hash = BASE64_STANDARD.encode(sha2::Sha256::digest(&script));
     let nonce = format!("{:016x}{:016x}", machine.random(), machine.random());
     // Chromium writes style attributes as one types over a selection. No text of the user's can make one.
     let policy = format!(
-        "default-src 'none'; script-src 'sha256-{hash}' 'wasm-unsafe-eval'; style-src 'nonce-{nonce}'; \
-         style-src-attr 'unsafe-inline'; img-src data:; connect-src {connects_to}; \
+        "default-src 'none'; script-src 'sha256-{hash}' 'wasm-unsafe-eval'{server}; style-src 'nonce-{nonce}'; \
+         style-src-attr 'unsafe-inline'; img-src data:{server}; connect-src {connects_to}; \
          base-uri 'none'; form-action 'none'"
     );
     // With no `<` in it, no text can end the element.

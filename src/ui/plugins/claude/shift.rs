@@ -18,11 +18,14 @@ use super::replies::{Message, Question, SessionInfo, SessionState, Status, ToolC
 use crate::base::lenient;
 use crate::base::platform::Platform;
 use crate::base::quota::ProviderError;
+use crate::base::text::{clip, one_line};
 use crate::rules::shift::events::{Ask, AskKind, Event, Inspection, Turn, TurnOutcome};
 use crate::system::machine::{Command, Machine};
 use crate::system::process;
 use crate::system::tasks::Tasks;
 use crate::work::shift::{Description, Neighbours, Sessions, Supervisor};
+
+const LONGEST_TITLE: usize = 60;
 
 pub struct ClaudeShift {
     pub supervisor: Rc<Supervisor>,
@@ -38,6 +41,8 @@ struct ClaudeSession {
     is_prompting: Cell<bool>,
     /// With the session that it was in, which `/clear` and `/resume` change.
     last_turn: RefCell<(String, Turn)>,
+    /// By session, once it has one.
+    titles: RefCell<HashMap<String, String>>,
     failure: RefCell<String>,
     jobs: Jobs,
     /// Tool calls that have not been allowed yet, each with a way to decline it.
@@ -54,6 +59,7 @@ impl ClaudeShift {
             started_turn: RefCell::default(),
             is_prompting: Cell::default(),
             last_turn: RefCell::default(),
+            titles: RefCell::default(),
             failure: RefCell::default(),
             jobs: Jobs::default(),
             pending: RefCell::default(),
@@ -243,6 +249,20 @@ impl ClaudeSession {
         self.failure.replace(said.unwrap_or_else(|| "Claude Code gave no reason".into()));
     }
 
+    /// A mod is not told a session's name, so it goes by the first thing that the person asked in it.
+    async fn title(&self, session: &str) -> Option<String> {
+        if let Some(known) = self.titles.borrow().get(session) {
+            return Some(known.clone());
+        }
+        let messages = self.adapter.bridge.call("session.messages", json!({})).await.ok()?;
+        let from_the_user = lenient::read::<Vec<Message>>(&messages).into_iter().filter(|it| it.role == "user");
+        // Commands and the host's own notes come in tags.
+        let mut prompts = from_the_user.map(|message| one_line(&message.text.unwrap_or_default()));
+        let title = clip(&prompts.find(|text| !text.is_empty() && !text.starts_with(['<', '/']))?, LONGEST_TITLE);
+        self.titles.borrow_mut().insert(session.into(), title.clone());
+        Some(title)
+    }
+
     async fn is_open(&self, session: &str) -> bool {
         self.adapter.learn_session().await;
         self.adapter.session() == session
@@ -266,7 +286,8 @@ impl Sessions for ClaudeSession {
             "the subscription or API key that Claude Code is logged in with"
         };
         let dir = self.call("session.cwd").await.as_str()?.to_owned();
-        Some(Description { dir, title: None, cost_usd, billed_to: billed_to.into(), is_on_subscription })
+        let title = self.title(session).await;
+        Some(Description { dir, title, cost_usd, billed_to: billed_to.into(), is_on_subscription })
     }
 
     async fn inspect(&self, session: &str) -> Option<Inspection> {

@@ -8,7 +8,10 @@ use crate::system::machine::{HttpRequest, HttpResponse, Machine};
 
 pub struct Guard {
     port: u16,
+    /// For the person's own browser and terminal.
     token: String,
+    /// For a session's transcript, which its agent reads. It allows no act that is a person's alone.
+    session_token: String,
     ticket: String,
     is_ticket_used: Cell<bool>,
 }
@@ -18,6 +21,7 @@ pub enum Admission<'a> {
     Admitted {
         path: &'a str,
         query: &'a str,
+        is_person: bool,
     },
     Answered(HttpResponse),
 }
@@ -25,11 +29,15 @@ pub enum Admission<'a> {
 impl Guard {
     pub fn new(machine: &dyn Machine, port: u16) -> Self {
         let secret = || format!("{:016x}{:016x}", machine.random(), machine.random());
-        Self { port, token: secret(), ticket: secret(), is_ticket_used: Cell::new(false) }
+        Self { port, token: secret(), session_token: secret(), ticket: secret(), is_ticket_used: Cell::new(false) }
     }
 
     pub fn url(&self) -> String {
         format!("http://{ADDRESS}:{}/{}/", self.port, self.token)
+    }
+
+    pub fn session_url(&self) -> String {
+        format!("http://{ADDRESS}:{}/{}/", self.port, self.session_token)
     }
 
     pub fn launch_url(&self) -> String {
@@ -55,7 +63,11 @@ impl Guard {
         // Comparing hashes takes no longer for a guess that is nearly right.
         let is = |secret: &str| sha256(offered.as_bytes()) == sha256(secret.as_bytes());
         match rest {
-            Some(path) if is(&self.token) => Admission::Admitted { path, query },
+            Some(path) if is(&self.token) => Admission::Admitted { path, query, is_person: true },
+            Some(path) if is(&self.session_token) => Admission::Admitted { path, query, is_person: false },
+            None if is_read && is(&self.session_token) => {
+                Admission::Answered(reply::redirect(&format!("/{}/", self.session_token)))
+            }
             None if is_read && (is(&self.token) || is(&self.ticket) && !self.is_ticket_used.replace(true)) => {
                 Admission::Answered(reply::redirect(&format!("/{}/", self.token)))
             }

@@ -1,9 +1,11 @@
 //! The previewer's server. A request passes the guard, then [`routes`] answers it.
 
+mod acting;
 mod backlog;
 mod guard;
 mod records;
 mod reply;
+mod review;
 mod routes;
 mod runs;
 mod shifts;
@@ -30,6 +32,7 @@ pub struct Server {
     guard: Guard,
     backlog: ServedBacklog,
     shifts: shifts::Offers,
+    acting: acting::Acting,
     /// When the page was last heard from, by [`crate::system::machine::Machine::awake_time`].
     last_heard: Cell<SignedDuration>,
 }
@@ -42,13 +45,19 @@ impl Server {
             guard: Guard::new(machine, port),
             backlog: ServedBacklog::new(folder),
             shifts: shifts::Offers::default(),
+            acting: acting::Acting::default(),
             last_heard: Cell::new(machine.awake_time()),
         }
     }
 
-    /// The page's address. Whoever has it can edit the backlog, start shifts and stop work.
+    /// The page's address. Whoever has it can edit the backlog, start shifts, stop work and merge it.
     pub fn url(&self) -> String {
         self.guard.url()
+    }
+
+    /// The address to show where an agent can read it. It cannot merge, send back, reject or answer.
+    pub fn session_url(&self) -> String {
+        self.guard.session_url()
     }
 
     /// An address that leads to the page once. Other users can read a browser's command line, so it gets this one.
@@ -61,23 +70,30 @@ impl Server {
         let requests = stream::unfold((), async |()| Some((listener.next().await?, ())));
         let answering = requests.for_each_concurrent(None, async |exchange| {
             exchange.respond(self.answer(&*exchange).await);
+            self.carry_out_order().await;
         });
         let silence = async {
             let machine = &*self.context.machine;
             let left = || patience - (machine.awake_time() - self.last_heard.get());
-            while left().is_positive() {
-                machine.sleep(left()).await;
+            while left().is_positive() || self.acting.is_busy() {
+                machine.sleep(left().max(SignedDuration::from_secs(1))).await;
             }
         };
         select(pin!(answering), pin!(silence)).await;
     }
 
+    /// Does what the last request ordered, if anything. Other requests are answered meanwhile.
+    pub async fn carry_out_order(&self) {
+        self.acting.carry_out_order(&self.context).await;
+    }
+
     pub async fn answer(&self, exchange: &dyn Exchange) -> HttpResponse {
         let response = match self.guard.admit(exchange.request()) {
             Admission::Answered(response) => response,
-            Admission::Admitted { path, query } => {
+            Admission::Admitted { path, query, is_person } => {
                 self.last_heard.set(self.context.machine.awake_time());
-                routes::answer(self, &routes::Call { exchange, path, query }).await.unwrap_or_else(|refusal| refusal.0)
+                let call = routes::Call { exchange, path, query, is_person };
+                routes::answer(self, &call).await.unwrap_or_else(|refusal| refusal.0)
             }
         };
         reply::confined(response)

@@ -1,15 +1,20 @@
 //! Every route. A new one gets a line here and a module beside `backlog`. None maps a path onto the disk.
 
+use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 
 use super::reply::{self, Refusal, Reply};
-use super::{Server, records, runs, shifts};
+use super::{Server, records, review, runs, shifts};
 use crate::base::end_time;
+use crate::base::failure::{Failure, Reason};
 use crate::base::json;
+use crate::system::context::Context;
 use crate::system::machine::Exchange;
+use crate::ui::html::asset;
 use crate::ui::morning;
 use crate::ui::preview::page;
 use crate::work::morning::Report;
+use crate::work::morning::acts::Person;
 
 /// The largest request body. A save holds its file twice, and 100,000 entries take about 40 MB.
 const BODY_LIMIT: usize = 128 << 20;
@@ -23,6 +28,7 @@ pub async fn answer(server: &Server, call: &Call<'_>) -> Reply {
             Ok(reply::with_policy(reply::bytes("text/html; charset=utf-8", page.html.into()), &page.policy))
         }
         ("GET", "core.wasm") => Ok(reply::bytes("application/wasm", page::core(machine).await?)),
+        ("GET", "review.js") => Ok(reply::bytes("text/javascript", asset(machine, "review.js").await?.into())),
         ("GET", "api/backlog") => server.backlog.changes(machine, call.parameter("known")).await,
         ("POST", "api/backlog/save") => server.backlog.save(machine, call.json().await?).await,
         ("GET", "api/shifts") => shifts::list(context).await,
@@ -33,6 +39,14 @@ pub async fn answer(server: &Server, call: &Call<'_>) -> Reply {
         ("GET", "api/runs") => runs::list(context).await,
         ("POST", "api/runs/stop") => runs::stop(context, call.json().await?).await,
         ("GET", "api/records") => records::list(context, call.parameter("key")).await,
+        ("GET", "api/review") => review::list(server, call).await,
+        ("GET", "api/review/diff") => review::diff(context, call).await,
+        ("GET", "api/review/transcript") => review::transcript(context, call).await,
+        ("GET", "api/review/screenshot") => review::screenshot(context, call).await,
+        ("POST", "api/review/preview") => {
+            server.acting.preview(context, call.person(context)?, call.json().await?).await
+        }
+        ("POST", "api/review/act") => server.acting.take_order(call.person(context)?, call.json().await?),
         ("GET", "api/report") => {
             let since = call.parameter("since").map(|span| end_time::before(span, machine.now())).transpose()?;
             Ok(reply::json(&morning::sections(&Report::gather(context, since).await?, machine)))
@@ -46,12 +60,30 @@ pub struct Call<'a> {
     pub exchange: &'a dyn Exchange,
     pub path: &'a str,
     pub query: &'a str,
+    /// It came by the address that no agent is shown.
+    pub is_person: bool,
 }
 
 impl Call<'_> {
     /// As it was sent, not percent-decoded.
     pub fn parameter(&self, name: &str) -> Option<&str> {
         self.query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// Empty if it was not sent.
+    pub fn decoded(&self, name: &str) -> String {
+        percent_decode_str(self.parameter(name).unwrap_or_default()).decode_utf8_lossy().into()
+    }
+
+    pub fn person(&self, context: &Context) -> Result<Person, Failure> {
+        let person = Person::at_the_page(context)?;
+        if !self.is_person {
+            let why = "This address was shown in a session, where an agent can read it, so it cannot act on work.";
+            let way =
+                "Use the browser tab that the command opened, or run `thirdshift preview --review` at a terminal.";
+            return Err(Failure::new(Reason::NotAgreed, why).hint(way));
+        }
+        Ok(person)
     }
 
     pub async fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
