@@ -75,7 +75,7 @@ fn a_flake_parks_nothing_and_the_report_names_it() {
         let summary = run(&scene, &[]);
         assert_eq!(summary.assert_ended(0, "approved")["flaky"], json!(["test"]));
         assert_eq!(scene.calls_to("builder").len(), builders);
-        assert_matches(&scene.cli(&["report"]).stdout, "Flaky: test failed, and then passed on the same files");
+        assert_matches(&scene.cli(&["report"]).stdout, "Flagged:\n +- test failed, and then passed on the same files");
     }
 }
 

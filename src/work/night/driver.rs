@@ -109,11 +109,13 @@ impl Night<'_> {
     async fn work_and_follow(&self, repository: &Repository) -> Result<()> {
         let (has_ended, work_ending) = oneshot::channel();
         let work = async {
-            let worked = self.work(repository).await;
+            let worked = Box::pin(self.work(repository)).await;
             let _ = has_ended.send(());
             worked
         };
-        let (worked, ()) = join(work, Following::new(self, self.work_end()).follow_all(work_ending)).await;
+        let following = Following::new(self, self.work_end());
+        // Both are large, and an unoptimised build would copy them on the stack.
+        let (worked, ()) = join(work, Box::pin(following.follow_all(work_ending))).await;
         worked
     }
 

@@ -326,7 +326,11 @@ async fn build_and_test(base: &Worktree, command: &str) -> Result<TestRun> {
 
 async fn run_test(worktree: &Worktree, command: &str) -> Result<TestRun> {
     match worktree.shell().run("", command, verify::LIMIT).await {
-        Ok(output) => Ok(judge(&output)),
+        Ok(output) => {
+            let ran = judge(&output);
+            // The worktree will be gone, and its path only makes the lines long.
+            Ok(TestRun { output: ran.output.replace(&format!("{}/", worktree.dir), ""), ..ran })
+        }
         Err(failure) if failure.reason == Reason::Usage => Ok(did_not_run(failure.to_string())),
         Err(failure) => Err(failure),
     }
