@@ -117,10 +117,11 @@ impl Planned {
             plan.line(&format!("If the host reports a subscription's usage, {reserve:.0}% is left for your morning."));
         }
         let working_time = SignedDuration::from_mins(self.budget.minutes.into());
-        let end = match now + working_time < self.end {
-            true => format!("after {} of work, and by {until}", span(working_time)),
-            false => format!("by {until}"),
-        };
+        let time_left = span(self.end.duration_since(now));
+        let mut end = format!("by {} ({time_left} from now)", end_time::moment(self.end, now, &zone));
+        if now + working_time < self.end {
+            end += &format!(", or sooner after {} of work", span(working_time));
+        }
         let night = digest::Night {
             budget: self.budget,
             likely_cost: forecast.likely_cost(),

@@ -108,8 +108,9 @@ impl RunJob {
         let config = &project.config;
         let routine = &terms.routine;
         if !routine.allow_unverified && routine.checks.iter().all(|check| check.kind == CheckKind::SetUp) {
-            let message = "This project has no checks, so nothing could show that the work is sound. Run `thirdshift \
-                           onboard`, or set commands.NAME.allowUnverified in .claude/thirdshift.json.";
+            let message = "This project has no checks, so nothing could show that the work is sound. Say how it is \
+                           tested, with `thirdshift onboard --set \"test=…\"`, or set commands.NAME.allowUnverified \
+                           in .claude/thirdshift.json.";
             return Err(Failure::new(Reason::NoChecks, message));
         }
         super::design::require_renderer(project, &terms)?;

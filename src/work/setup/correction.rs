@@ -23,6 +23,6 @@ pub async fn offer_after(
 pub fn offer(context: &Context, witness: Option<&Witness>, failure: &str, again: &[String]) {
     let (Some(witness), Some(session)) = (witness, context.session()) else { return };
     witness.set_retry(&session.id, again.to_vec());
-    context.console.out("The agent looks for the cause, and offers a corrected command if there is one.\n");
+    context.console.out("The agent looks for the right command, and you decide on it.\n");
     context.console.brief_agent(&format!("{}\n{}", include_str!("correction.md"), section("What failed", failure)));
 }

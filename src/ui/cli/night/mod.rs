@@ -151,6 +151,10 @@ async fn begin(
         let request = args.request(context, words, named)?;
         let idle = match evening::evening(context, witness, project, &request).await {
             Err(failure) if failure.reason == Reason::NothingToDo && may_ask_for_work => failure,
+            Err(failure) if failure.reason == Reason::NoChecks => {
+                correction::offer(context, witness, &failure.to_string(), &request.again);
+                return Err(failure);
+            }
             outcome => return Ok(outcome?.map(|begun| Started { begun, request })),
         };
         let Work::Typed(typed) = asking::work(context, idle).await? else {

@@ -104,6 +104,9 @@ pub async fn run(context: &Context, witness: Option<&Witness>, args: RunItemArgs
         let message = failure.to_string();
         context.console.err(&format!("error: {message}\n"));
         conclude(context, &args, failure.reason.slug(), "", json!({ "error": message }));
+        if failure.reason == Reason::NoChecks && !args.dry_run {
+            correction::offer(context, witness, &message, words);
+        }
         Ok(failure.exit())
     })
 }
