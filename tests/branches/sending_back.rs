@@ -145,3 +145,22 @@ fn a_merge_leaves_alone_the_branch_of_a_rework_that_is_only_starting() {
     assert_matches(&merge(&scene, "merge").assert_code(1).stdout, "Not merged: \"Two\": it is being worked on again");
     assert_eq!(scene.tip("thirdshift/two"), tip);
 }
+
+#[test]
+fn work_from_a_sentence_with_no_backlog_is_rejected_built_anew_sent_back_and_merged() {
+    let sentence = "Fix the crash on empty input";
+    let scene = Scene::new(&[("Makefile", "test:\n\tsh -n greet.sh\n"), ("greet.sh", "echo \"${1:?}\"\n")]);
+    scene.cast(Cast::building(|call| match call.part()["fixes"].is_null() {
+        true => call.write("greet.sh", "echo \"$1\"\n"),
+        false => call.write("greet.sh", "echo \"${1:-nothing}\"\n"),
+    }));
+    scene.run(&["-m", sentence]).assert_code(0);
+    scene.cli(&["reject", "crash", "Too clever", "--yes"]).assert_code(0);
+    scene.run(&["-m", sentence]).assert_code(0);
+    assert_matches(scene.calls_to("builder")[1].shared(), "Too clever");
+
+    scene.cli(&["rework", sentence, "Say nothing", "--yes"]).assert_code(0);
+    assert_lacks(&scene.cli(&["merge", "Fix the crash", "--yes"]).assert_code(0).stdout, "(?i)ship|backlog");
+    assert_eq!(scene.read("greet.sh"), "echo \"${1:-nothing}\"\n");
+    assert_tidy(&scene);
+}
