@@ -1,6 +1,6 @@
 //! `merge`, `rework`, `reject` and `restore`: each says what it would do, asks, and says what happened.
 
-use clap::{Args, Subcommand};
+use clap::{ArgGroup, Args, Subcommand};
 
 use super::workflow::RunArgs;
 use crate::base::failure::{Exit, Failure, Result};
@@ -24,12 +24,13 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("what").args(["items", "all"]).required(true)))]
 pub struct MergeArgs {
     /// Each by its title, key or branch. What it is built on is merged first
-    #[arg(value_name = "ITEM", required_unless_present = "all")]
+    #[arg(value_name = "ITEM")]
     items: Vec<String>,
     /// Merge all that waits
-    #[arg(long, conflicts_with = "items")]
+    #[arg(long)]
     all: bool,
     /// How to merge [default: the config's, else merge]
     #[arg(long)]

@@ -21,6 +21,7 @@ impl Merging<'_> {
         for (delivered, _) in &merged {
             self.delete_branch(delivered).await?;
         }
+        stacking::discard_trial(self.machine(), self.repository).await?;
         let (here, elsewhere): (Vec<_>, Vec<_>) =
             merged.into_iter().partition(|(delivered, _)| delivered.seen.is_in_head);
         if let Err(failure) = self.ship(&here, &fates).await {
@@ -31,7 +32,6 @@ impl Merging<'_> {
             let DeliveredBranch { title, into, .. } = delivered;
             self.outcome.say(format!("To ship \"{title}\", bring {into} here and run `thirdshift ship --merged`."));
         }
-        stacking::discard_trial(self.machine(), self.repository).await?;
 
         let waiting = fates.into_iter().filter(|(_, fate)| *fate == BranchFate::Waiting);
         let waiting: Vec<DeliveredBranch> = waiting.map(|(delivered, _)| delivered).collect();
