@@ -11,14 +11,16 @@ use crate::support::*;
 const GRAPH: Graph = &[("One", &[]), ("Two", &["One"]), ("Three", &["Two"])];
 const SAMPLED: usize = 4;
 
-/// A kill before one change is also a kill after the one before it.
+/// A kill before one change is also a kill after the one before it. The crash sweep covers the files of worktrees.
 fn changes_something(moment: Moment, action: &Action) -> bool {
     let writing = ["merge", "rebase", "cherry-pick", "update-ref", "worktree"];
+    let is_scratch =
+        |path: &str| [".spare", "/errands/", "worktrees/", "/slots"].iter().any(|part| path.contains(part));
     match action {
         _ if moment == Moment::After => false,
         Action::Spawn(command) => command.argv.iter().any(|word| writing.contains(&word.as_str())),
-        Action::Rename { to: path, .. } | Action::Remove { path } => !path.ends_with(".spare"),
-        Action::Write { path, .. } => path.ends_with(".lock"),
+        Action::Rename { to: path, .. } | Action::Remove { path } => !is_scratch(path),
+        Action::Write { path, .. } => path.ends_with(".lock") && !is_scratch(path),
         Action::Sync { .. } => false,
     }
 }
