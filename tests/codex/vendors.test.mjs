@@ -57,7 +57,7 @@ describe("with two vendors", { concurrency: 2 }, () => {
     assert.deepEqual(JSON.parse(box.read(config)), { sandbox: false });
 
     const terminal = box.cliInTerminal(["onboard", "--no-pins"]);
-    await terminal.waitFor("Write this?");
+    await terminal.waitFor("Use this?");
     await terminal.enter("yes");
     await terminal.waitFor("Have Codex review what Claude Code builds");
     await terminal.enter("yes");

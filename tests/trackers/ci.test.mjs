@@ -5,7 +5,7 @@ import { loopbackGitHub } from "../harness/github.mjs";
 import { hold, waitFor } from "../harness/index.mjs";
 import { building, summaryOf } from "../harness/scripted-run.mjs";
 import { accepted, fates, itemOf, nightIds, project as nightProject } from "../night/support.mjs";
-import { assertEnded, good, project as ticketProject } from "./support.mjs";
+import { assertEnded, claim, good, project as ticketProject } from "./support.mjs";
 
 const token = `ghp_${"a1B2".repeat(9)}`;
 const stamped = (lines) => `\ufeff${lines.map((line) => `2027-01-02T03:04:05.6789012Z ${line}`).join("\r\n")}`;
@@ -55,7 +55,7 @@ async function nightOf(t, graph, mend, otherJobs) {
   return { ...night, github, mends, runOf };
 }
 
-describe("CI", { concurrency: 4 }, () => {
+describe("CI", { concurrency: 5 }, () => {
   test("a red job is mended, and the pull request and the one on top of it end green", async (t) => {
     const { box, github, agent, night, mends, runOf } = await nightOf(t, { One: [], Two: ["One"] }, async () => {
       // The night has gone on meanwhile.
@@ -123,6 +123,25 @@ describe("CI", { concurrency: 4 }, () => {
 
     const run = runOf(await again("--resume", nightIds(box)[0]), "One");
     assert.deepEqual([run.ci?.state, run.head], ["green", github.tip(run.branch)], JSON.stringify(run));
+  });
+
+  test("a night that is stopped in the middle of a ticket's mend leaves the reviewed work, and no claim", async (t) => {
+    const script = building(({ task }) => (task.part?.failedJobs ? hold() : { "sum.js": `var unused;\n${good}` }));
+    const { box, github, agent, agree } = await ticketProject(t, { script });
+    lintInCi(github);
+    await agree();
+    const night = box.startCli(["night", "--for", "8h"]);
+    const { dir } = await agent.waitForRequest(({ task }) => task?.part?.failedJobs);
+    box.write({ "half.js": "// Half of it.\n" }, dir);
+    night.kill("SIGTERM");
+    await night.done;
+
+    const [{ branch }] = github.pulls();
+    assert.equal(box.git("rev-parse", branch), github.tip(branch));
+    assert.equal(github.git("for-each-ref", claim), "");
+    const { stdout } = await box.cli(["report"]);
+    assert.match(stdout, /CI red/);
+    assert.match(stdout, /red CI was not mended/);
   });
 
   test("run --address hands a builder the failed job", async (t) => {
