@@ -90,8 +90,13 @@ pub fn plain_lines(text: &str) -> String {
 
 /// The front matter, which may be empty, and the rest. `text` has [`plain_lines`].
 pub fn split_front_matter(text: &str) -> (&str, &str) {
-    let Some(rest) = text.strip_prefix("---\n") else { return ("", text) };
-    rest.split_once("\n---\n").or_else(|| Some((rest.strip_suffix("\n---")?, ""))).unwrap_or(("", text))
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let Some((_, rest)) = text.split_once('\n').filter(|(first, _)| is_fence(first)) else { return ("", text) };
+    let length = rest.split_inclusive('\n').take_while(|line| !is_fence(line)).map(str::len).sum();
+    match rest.split_at(length) {
+        (_, "") => ("", text),
+        (front_matter, closed) => (front_matter, closed.split_once('\n').map_or("", |(_, body)| body)),
+    }
 }
 
 /// Other people's text under a heading, in a fence that nothing in it can close. Empty if `text` is.

@@ -32,6 +32,7 @@ impl Project {
             copy: worktree.copy.clone().unwrap_or_default(),
             install: filled(worktree.install.clone().or(detected.install.map(|found| found.value))),
             set_up: filled(worktree.set_up.clone()),
+            left_to_ci: reach::left_to_ci(&tree, &checks),
             checks,
             unchecked: coverage::unchecked_parts(&reaches, &tree.files),
             reaches: Some(reaches),

@@ -26,6 +26,8 @@ pub struct Routine {
     pub reaches: Option<Vec<Reach>>,
     /// The parts of the project beyond that, such as `api/ (.NET)`.
     pub unchecked: Vec<String>,
+    /// The commands that the project's CI runs and the checks do not.
+    pub left_to_ci: Vec<String>,
     pub tear_down: Option<String>,
     pub allow_unverified: bool,
     /// Only for a record with design frames.

@@ -87,8 +87,8 @@ fn spec_kits_phases_and_parallel_tasks_become_dependencies() {
 fn beads_issues_wait_as_they_do_there() {
     let link = |other: &str, kind: &str| json!({ "depends_on_id": other, "type": kind });
     let issues = [
-        json!({ "id": "o-1", "title": "Dig", "status": "closed" }),
-        json!({ "id": "o-2", "title": "Fence", "status": "open", "priority": 0, "issue_type": "bug", "labels": ["a"],
+        json!({ "id": "o-1", "title": "Dig", "status": "Closed " }),
+        json!({ "id": "o-2", "title": "Fence", "status": "open", "priority": 0.0, "issue_type": "bug", "labels": ["a"],
             "acceptance_criteria": "- Deer stay\n  out\n- [ ] It has a gate", "dependencies": [link("o-1", "blocks")] }),
         json!({ "id": "o-3", "title": "Orchard", "issue_type": "epic", "dependencies": [link("o-2", "blocks")] }),
         json!({ "id": "o-4", "title": "Pears", "dependencies": [link("o-3", "parent-child"), link("o-1", "related")] }),
@@ -129,6 +129,16 @@ fn ralphs_stories_follow_one_another_and_the_next_features_are_new() {
     put(&machine, "prd.json", &prd("b", json!([story(1, "Sort", 1, false)])));
     run(&machine, &["import"]);
     assert_eq!(classification(&machine), json!({ "ready": ["Store", "Sort"], "blocked": [["Show", ["Store"], []]] }));
+}
+
+#[test]
+fn one_task_file_of_backlog_md_is_read_however_it_was_saved() {
+    let task = "--- \r\nid: task-07\r\ntitle: 'Dig: deep'\r\nstatus: To Do\r\nassignee: @me\r\n---  \r\n\
+        ## Acceptance Criteria\r\n- [ ] #1 A spade deep\r\n";
+    let machine = project([("task.md", task)]);
+    run(&machine, &["import", "task.md"]);
+    let entry = "### Dig: deep\n\n**Acceptance criteria:**\n\n- A spade deep\n\n**Imported from:** `Backlog.md#TASK-7`";
+    assert_has(&file(&machine, "FEATURES.md"), entry);
 }
 
 #[test]

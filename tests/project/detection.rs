@@ -227,3 +227,29 @@ fn a_lockfile_that_a_fresh_checkout_lacks_does_not_choose_the_install() {
         assert_eq!(install(), "npm ci");
     }
 }
+
+#[test]
+fn ci_picks_among_build_tools_and_what_else_it_runs_is_named() {
+    let maven = workflow(&["mvn clean test"]);
+    assert_eq!(lines(&[("pom.xml", ""), ("build.gradle", ""), (CI, &maven)]), ["mvn clean test"]);
+    let cmake = [("CMakeLists.txt", "enable_testing()"), ("Makefile", "test:\n"), (CI, &workflow(&["cmake .."]))];
+    assert!(lines(&cmake)[0].ends_with("ctest --test-dir .cmake-build --output-on-failure && make test"));
+
+    let mix = workflow(&["mix deps.get --only test", "mix test", "mix dialyzer", "./lint.sh", "echo done"]);
+    let routine = routine(&[("mix.exs", ""), (CI, &mix)]);
+    assert_eq!(routine.lines(), [("install".into(), "mix deps.get"), ("test".into(), "mix test")]);
+    assert_eq!(routine.left_to_ci, ["mix dialyzer", "./lint.sh"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn onboarding_writes_no_guess_that_would_overrule_the_forge_or_a_later_workflow() {
+    let scene = thirdshift::testing::scene::Scene::new(&[("pom.xml", "")]);
+    scene.cli(&["onboard", "--yes"]).assert_code(0);
+    scene.write(CI, workflow(&["mvn verify"]));
+    scene.commit("Add a workflow");
+    let machine = scene.machine();
+    let project = scene.block_on(Project::load(&machine, &scene.path(""))).unwrap();
+    assert_eq!(project.config.default_branch, None);
+    assert_eq!(scene.block_on(project.routine(&machine)).unwrap().checks[0].line, "mvn verify");
+}

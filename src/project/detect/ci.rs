@@ -3,20 +3,11 @@
 use serde_json::Value;
 
 use super::Found;
+use super::ci_line::Line;
 use super::table::{Step, Toolchain};
-use super::tree::{Tree, matches_any};
-use crate::base::{paths, yaml};
+use super::tree::Tree;
+use crate::base::{paths, text, yaml};
 
-/// What only starts the program that follows it.
-const LAUNCHERS: [&str; 9] =
-    ["bundle exec", "php", "uv run", "poetry run", "pdm run", "pipenv run", "python -m", "python3 -m", "npx"];
-/// These rely on an earlier step of the job, and a line is complete without them.
-const NEEDLESS: [&str; 2] = ["--no-build", "--no-restore"];
-/// A line with one of these runs no test, whatever else it says.
-const SKIPS_TESTS: &str = "-DskipTests -DskipTests=true -Dmaven.test.skip* --no-run -x --exclude-task --version";
-/// A line with one of these ships something, or needs what only the CI machine has.
-const UNFIT: &str = "*deploy* *[pP]ublish* *upload* *sonar* install release release:* site* nextest tarpaulin \
-    --target --target=* --collect* cov* *[-:.]cov* *jacoco* --watch";
 /// Past this many lines for one step, CI tries variants, and the convention is the plainer check.
 const MOST_LINES: usize = 3;
 
@@ -25,26 +16,6 @@ pub struct Ci {
     lines: Vec<Line>,
     /// Of every workflow, for the tools that an action runs.
     text: String,
-}
-
-struct Line {
-    file: String,
-    dir: String,
-    /// As it is to be run.
-    whole: String,
-    /// Without a folder, and after any launcher.
-    program: String,
-    arguments: Vec<String>,
-    /// Whether it means the same outside its job.
-    is_portable: bool,
-}
-
-/// A line of CI that does one step.
-pub struct Call<'a> {
-    pub file: &'a str,
-    pub whole: &'a str,
-    pub program: &'a str,
-    pub arguments: &'a [String],
 }
 
 impl Ci {
@@ -98,7 +69,7 @@ impl Ci {
     }
 
     /// The lines that do `step` in `dir`. None, unless all of them can be run as they are: a part would check less.
-    pub fn calls(&self, dir: &str, toolchain: &Toolchain, step: Step) -> Vec<Call<'_>> {
+    pub fn calls(&self, dir: &str, toolchain: &Toolchain, step: Step) -> Vec<&Line> {
         let mut lines: Vec<&Line> = Vec::new();
         for line in self.lines_doing(dir, toolchain, step) {
             if lines.iter().all(|known| known.arguments != line.arguments || known.program != line.program) {
@@ -108,12 +79,12 @@ impl Ci {
         if lines.len() > MOST_LINES || lines.iter().any(|line| !line.is_portable) {
             return Vec::new();
         }
-        lines.into_iter().map(Line::as_call).collect()
+        lines
     }
 
     /// The same, as one command.
     pub fn command(&self, dir: &str, toolchain: &Toolchain, step: Step) -> Option<Found> {
-        Found::all_of(self.calls(dir, toolchain, step).iter().map(|call| Found::new(call.whole, call.file)))
+        Found::all_of(self.calls(dir, toolchain, step).iter().map(|call| Found::new(&call.whole, &call.file)))
     }
 
     pub fn does(&self, dir: &str, toolchain: &Toolchain, step: Step) -> bool {
@@ -133,54 +104,25 @@ impl Ci {
         self.lines.iter().filter(|line| line.dir == dir).find(runs_it).map(|line| line.file.as_str())
     }
 
+    pub fn uses(&self, toolchain: &Toolchain) -> bool {
+        self.lines.iter().any(|line| toolchain.has_program(&line.program))
+    }
+
+    /// What CI checks beyond `script`, which holds our own checks and the tasks that they run.
+    pub fn beyond(&self, script: &str) -> Vec<String> {
+        let mut beyond = Vec::new();
+        for line in self.lines.iter().filter(|line| line.may_check() && !line.is_part_of(script)) {
+            let shown = text::clip(&line.whole, 60);
+            if !beyond.contains(&shown) {
+                beyond.push(shown);
+            }
+        }
+        text::first_few(beyond.into_iter())
+    }
+
     /// Whether CI tests this package and never uses the tool of a convention, to which the code is then not held.
     pub fn goes_without(&self, dir: &str, toolchain: &Toolchain, tool: &str) -> bool {
         self.does(dir, toolchain, Step::Test) && !self.text.contains(tool)
-    }
-}
-
-impl Line {
-    fn read(file: &str, dir: &str, command: &str) -> Option<Self> {
-        let command = command.split(" #").next()?;
-        let words: Vec<&str> = command.split_whitespace().filter(|word| !NEEDLESS.contains(word)).collect();
-        let settings = words.iter().take_while(|word| word.contains('=')).count();
-        let started = words[settings..].join(" ");
-        let launched = LAUNCHERS.iter().fold(started.as_str(), |rest, launcher| {
-            rest.strip_prefix(launcher).and_then(|rest| rest.strip_prefix(' ')).unwrap_or(rest)
-        });
-        let mut launched = launched.split(' ').skip_while(|word| word.starts_with('-'));
-        let program = paths::file_name(launched.next()?).to_owned();
-        let arguments: Vec<String> = launched.map(Into::into).collect();
-
-        let whole = words.join(" ");
-        let is_one_command = whole.chars().all(|c| c.is_ascii_alphanumeric() || " -_./:=,@*'\"".contains(c));
-        let leaves_the_project = |word: &str| word.starts_with('/') || word.contains("=/") || word.contains("../");
-        let is_unfit = |word: &&str| leaves_the_project(word) || matches_any(UNFIT, &word.replace('/', "_"));
-        let is_portable =
-            settings == 0 && is_one_command && shlex::split(&whole).is_some() && !words.iter().any(is_unfit);
-        Some(Self { file: file.into(), dir: dir.into(), whole, program, arguments, is_portable })
-    }
-
-    /// See [`Toolchain::in_ci`].
-    fn shows(&self, sign: &str, toolchain: &Toolchain) -> bool {
-        let (program, verbs) = sign.split_once(' ').unwrap_or((sign, ""));
-        let is_wrapper = !toolchain.wrapper.is_empty() && self.program == toolchain.wrapper;
-        // To pytest and its like, `-x` means to stop at the first failure.
-        let skips_tests = |word: &String| matches_any(SKIPS_TESTS, word) && (word != "-x" || program == "gradle");
-        let is_other_compiler = self.arguments.first().is_some_and(|word| word.starts_with('+'));
-        let has_verb = |verb: &str| match verb {
-            "" => true,
-            "-" => self.arguments.is_empty(),
-            _ => self.arguments.iter().any(|word| word.split('.').next() == Some(verb)),
-        };
-        (self.program == program || is_wrapper)
-            && verbs.split(' ').any(has_verb)
-            && !self.arguments.iter().any(skips_tests)
-            && !is_other_compiler
-    }
-
-    fn as_call(&self) -> Call<'_> {
-        Call { file: &self.file, whole: &self.whole, program: &self.program, arguments: &self.arguments }
     }
 }
 

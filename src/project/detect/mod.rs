@@ -1,6 +1,7 @@
 //! What a project's own files say about how to build it. Detection reads, and runs nothing but git.
 
 mod ci;
+mod ci_line;
 mod node;
 mod python;
 pub mod reach;

@@ -115,7 +115,7 @@ fn uses_for<'a>(
         // Our environment lies inside the worktree, and flake8 alone would read it.
         let own_environment = if call.program == "flake8" { " --extend-exclude=.venv" } else { "" };
         let arguments = format!("{}{own_environment}", call.arguments.join(" ")).trim().to_owned();
-        uses.push(Use { step, tool: call.program, arguments, source: call.file.into() });
+        uses.push(Use { step, tool: &call.program, arguments, source: call.file.clone() });
     }
     if !uses.is_empty() {
         return uses;

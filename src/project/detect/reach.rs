@@ -1,5 +1,6 @@
 //! What command lines reach, whether they were detected or written into the config.
 
+use super::ci::Ci;
 use super::table::{TOOLCHAINS, Toolchain};
 use super::tasks::TaskList;
 use super::tree::{Folder, Tree};
@@ -29,6 +30,18 @@ pub fn of_checks(tree: &Tree, checks: &[Check]) -> Vec<Reach> {
         }
     }
     reaches
+}
+
+/// The commands of CI that the checks do not run.
+pub fn left_to_ci(tree: &Tree, checks: &[Check]) -> Vec<String> {
+    let mut script = String::new();
+    for command in checks.iter().flat_map(commands_in) {
+        script.extend([&command.words, "\n"]);
+        if let Some(toolchain) = command.toolchain.filter(|toolchain| toolchain.only_runs_others()) {
+            script += &TaskList::of(tree.folder(&command.dir), toolchain).script;
+        }
+    }
+    Ci::of(tree).beyond(&script)
 }
 
 /// The forges that the checks' toolchains download from.

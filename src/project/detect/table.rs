@@ -29,6 +29,8 @@ pub struct Toolchain {
     pub commands: Commands,
     /// How a step looks in CI: a program, and words of which one follows it. `-` stands for none at all.
     pub in_ci: &'static [(Step, &'static str)],
+    /// As in `mvn clean verify`. Otherwise only the first word after the program counts.
+    pub takes_several_verbs: bool,
     /// The forges that it downloads from. They also take uploads, so they open only for a project that needs them.
     pub forges: &'static [(When, &'static str)],
     /// Ends each check on macOS.
@@ -74,13 +76,17 @@ const PLAIN: Toolchain = Toolchain {
     tasks: Tasks::None,
     commands: Commands::Rules(&[]),
     in_ci: &[],
+    takes_several_verbs: false,
     forges: &[],
     on_macos: "",
 };
 const JVM: &str = "Java Kotlin Groovy Scala";
+/// The build's folder ignores itself, so that no builder commits it.
+const CTEST: &str = "cmake -B .cmake-build && cmake -E echo \"*\" > .cmake-build/.gitignore && cmake --build .cmake-build \
+    && ctest --test-dir .cmake-build --output-on-failure";
 const GEMS: &str = "Gemfile *.gemspec";
 
-pub static TOOLCHAINS: [Toolchain; 14] = [
+pub static TOOLCHAINS: [Toolchain; 15] = [
     Toolchain {
         manifests: "package.json",
         programs: "npm pnpm yarn bun npx node vitest jest tsc eslint",
@@ -156,6 +162,7 @@ pub static TOOLCHAINS: [Toolchain; 14] = [
             (Format, Text("pom.xml", "spotless-maven-plugin"), "{program} -B spotless:check"),
         ]),
         in_ci: &[(Lint, "mvn checkstyle:check"), (Test, "mvn test verify package install")],
+        takes_several_verbs: true,
         ..PLAIN
     },
     Toolchain {
@@ -166,6 +173,7 @@ pub static TOOLCHAINS: [Toolchain; 14] = [
         apart: "gradlew",
         commands: Commands::Rules(&[(Test, Always, "{program} check")]),
         in_ci: &[(Test, "gradle check build test")],
+        takes_several_verbs: true,
         forges: &[(File("gradlew"), "github.com release-assets.githubusercontent.com")],
         ..PLAIN
     },
@@ -202,6 +210,7 @@ pub static TOOLCHAINS: [Toolchain; 14] = [
             (Test, Text("Rakefile", ":test"), "bundle exec rake test"),
         ]),
         in_ci: &[(Lint, "rubocop"), (Test, "rake - test spec default"), (Test, "rspec"), (Test, "rails test")],
+        takes_several_verbs: true,
         ..PLAIN
     },
     Toolchain {
@@ -265,6 +274,16 @@ pub static TOOLCHAINS: [Toolchain; 14] = [
             (Format, Always, "deno fmt --check"),
         ]),
         in_ci: &[(Lint, "deno lint"), (Typecheck, "deno check"), (Test, "deno test"), (Format, "deno fmt")],
+        ..PLAIN
+    },
+    Toolchain {
+        manifests: "CMakeLists.txt",
+        programs: "cmake ctest",
+        languages: "C C++ Objective-C",
+        commands: Commands::Rules(&[
+            (Test, Text("CMakeLists.txt", "enable_testing"), CTEST),
+            (Test, Text("CMakeLists.txt", "include(CTest)"), CTEST),
+        ]),
         ..PLAIN
     },
 ];

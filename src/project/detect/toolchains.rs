@@ -26,7 +26,7 @@ pub struct Tooling {
 impl Survey<'_> {
     pub fn tooling_in(&self, folder: Folder) -> Result<Vec<Tooling>> {
         let mut all = Vec::new();
-        for toolchain in folder.toolchains().filter(|toolchain| !toolchain.only_runs_others()) {
+        for toolchain in folder.toolchains().filter(|toolchain| !toolchain.only_runs_others() && !self.is_spare(folder, toolchain)) {
             all.extend(match toolchain.commands {
                 Commands::Node => node::tooling(self, folder, toolchain)?,
                 Commands::Python => Some(python::tooling(self, folder, toolchain)),
@@ -46,6 +46,12 @@ impl Survey<'_> {
         runners.retain(|runner| runner.checks.iter().any(Option::is_some));
         all.extend(runners);
         Ok(all)
+    }
+
+    /// Whether CI builds the same code with another tool instead, as where Maven and Gradle lie side by side.
+    fn is_spare(&self, folder: Folder, toolchain: &Toolchain) -> bool {
+        let replaces_it = |other: &Toolchain| other.languages.contains(toolchain.languages) && self.ci.uses(other);
+        !self.ci.uses(toolchain) && folder.toolchains().any(replaces_it)
     }
 
     /// Whether it is a module of the build at the root.
@@ -74,7 +80,9 @@ impl Survey<'_> {
         }
         let named = Toolchain::named_in(&tasks.script);
         for other in others {
-            let is_run = named.is_empty() || named.iter().any(|named| named.is(other.toolchain));
+            // A script may hide its tools in variables. One that CI uses directly is then still run.
+            let may_be_hidden = named.is_empty() && (task.is_run_by_ci || !self.ci.uses(other.toolchain));
+            let is_run = may_be_hidden || named.iter().any(|named| named.is(other.toolchain));
             if is_run && !is_settled(other) {
                 other.checks[step as usize] = None;
             }

@@ -72,9 +72,10 @@ fn task_of(issue: &Value, now: Timestamp) -> Task {
     task.add_text("Notes", words(&issue["notes"]));
     task.add_text("See", words(&issue["external_ref"]));
     task.criteria = list_items(words(&issue["acceptance_criteria"]));
-    task.priority = Priority::parse(issue["priority"].to_string().trim_matches('"')).unwrap_or_default();
+    let level = issue["priority"].as_f64().map_or_else(|| words(&issue["priority"]).into(), |level| level.to_string());
+    task.priority = Priority::parse(&level).unwrap_or_default();
     task.is_bug = issue["issue_type"] == "bug";
-    match words(&issue["status"]) {
+    match words(&issue["status"]).trim().to_lowercase().as_str() {
         "closed" | "tombstone" => task.is_done = true,
         "open" | "" => {}
         // `bd ready` offers no other, since someone has it or has put it aside.

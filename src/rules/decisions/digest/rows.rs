@@ -159,6 +159,9 @@ fn commands(routine: &Routine) -> Vec<Row> {
         let parts = exact(&first_few(routine.unchecked.iter().cloned()).join(", "));
         rows.push(Label::Unchecked.says(format!("{parts}: no check covers a change there")));
     }
+    if !routine.left_to_ci.is_empty() {
+        rows.push(Label::Unchecked.details(exact(&format!("CI also runs: {}", routine.left_to_ci.join("; ")))));
+    }
     if !routine.copy.is_empty() {
         rows.push(Label::CopiesIn.says(exact(&routine.copy.join(", "))));
     }
