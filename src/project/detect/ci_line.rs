@@ -40,7 +40,8 @@ impl Line {
         let launched = LAUNCHERS.iter().fold(started.as_str(), |rest, launcher| {
             rest.strip_prefix(launcher).and_then(|rest| rest.strip_prefix(' ')).unwrap_or(rest)
         });
-        let is_the_projects = launched != started || ["./", "bash ", "sh "].iter().any(|start| started.starts_with(start));
+        let is_the_projects =
+            launched != started || ["./", "bash ", "sh "].iter().any(|start| started.starts_with(start));
         let mut launched = launched.split(' ').skip_while(|word| word.starts_with('-'));
         let program = paths::file_name(launched.next()?).to_owned();
         let arguments: Vec<String> = launched.map(Into::into).collect();

@@ -26,7 +26,9 @@ pub struct Tooling {
 impl Survey<'_> {
     pub fn tooling_in(&self, folder: Folder) -> Result<Vec<Tooling>> {
         let mut all = Vec::new();
-        for toolchain in folder.toolchains().filter(|toolchain| !toolchain.only_runs_others() && !self.is_spare(folder, toolchain)) {
+        for toolchain in
+            folder.toolchains().filter(|toolchain| !toolchain.only_runs_others() && !self.is_spare(folder, toolchain))
+        {
             all.extend(match toolchain.commands {
                 Commands::Node => node::tooling(self, folder, toolchain)?,
                 Commands::Python => Some(python::tooling(self, folder, toolchain)),

@@ -126,7 +126,8 @@ impl<'a> Importer<'a> {
 
     /// Links find entries by title, so no two may share one.
     fn free_title(&mut self, task: &Task, taken: &mut FxHashSet<String>) -> String {
-        let own = text::clip(&text::one_line(&task.title), LONGEST_TITLE);
+        // A struck title would make the entry done.
+        let own = text::clip(&text::one_line(&task.title.replace("~~", "")), LONGEST_TITLE);
         let own = if inline::key(&own).is_empty() { format!("Task {}", task.id()) } else { own };
         let numbered = (2..).map(|number| format!("{own} ({number})"));
         let title = [own.clone()].into_iter().chain(numbered).find(|title| taken.insert(inline::key(title)));
