@@ -3,7 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { chromium, firefox } from "playwright-core";
 
-/** Playwright drives an ordinary Firefox over WebDriver BiDi. */
+/**
+ * Playwright drives an ordinary Firefox over WebDriver BiDi. It stays at 1.64: later versions send
+ * `emulation.setMediaFeaturesOverride`, which Firefox ESR 153 does not know.
+ */
 const browsers = {
   Chromium: { driver: chromium, programs: ["chromium"], variable: "THIRDSHIFT_CHROMIUM" },
   Firefox: {

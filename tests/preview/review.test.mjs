@@ -121,7 +121,7 @@ test("an item shows its evidence, and a question is answered in free words", asy
   await open("Waiting list");
   const overflow = () =>
     [...document.querySelectorAll("html, .reading, .verdicts")].map((it) => it.scrollWidth - it.clientWidth);
-  assert.deepEqual(await page.evaluate(overflow), [0, 0]);
+  assert.deepEqual(await page.evaluate(overflow), [0, 0, 0]);
   await isAccessible("an item on a phone");
   await page.getByLabel("Your answer").fill("To the end, once only");
   await button("Send 1 answer").tap();

@@ -7,6 +7,7 @@ import { Icon } from "../icons.js";
 import { messageOf } from "../notices.js";
 import { Banner, classes, IconButton, Words } from "../parts.js";
 import { ask } from "../server.js";
+import { writing } from "./diff/notes.js";
 import { asComment, type Draft, draftsOf, forget, hasDrafts, keep } from "./drafts.js";
 import { addressOfItem, canMerge } from "./items.js";
 import { isSubmitKey, Modal } from "./parts.js";
@@ -35,6 +36,7 @@ const started = signal<{ number: number; intent: Intent; sent: Draft[] } | undef
 const dismissed = signal<number | undefined>(undefined);
 
 export function intend(next: Intent): void {
+  writing.value = undefined;
   intent.value = next;
 }
 
@@ -103,7 +105,7 @@ function Asking({ of, onStart }: { of: Intent; onStart: () => void }): JSX.Eleme
           />
         </label>
       )}
-      {of.act === "merge" && hasDrafts(of.item.key) && <Banner>Your comments on it have not been sent.</Banner>}
+      {"merge" in act && hasDrafts(act.merge[0]) && <Banner>You have comments that are not sent yet.</Banner>}
       <div class={classes("foreseen", { stale: !isCurrent })} role="status" aria-busy={!isCurrent && !fault}>
         {lacksWords ? (
           <p>Write here, or comment on lines of the diff.</p>
@@ -200,6 +202,9 @@ function Lines({ lines }: { lines: string[] }): JSX.Element {
 export function Progress({ model, shown }: { model: ReviewModel; shown?: ItemReport }): JSX.Element | null {
   const { act } = model;
   useEffect(() => {
+    forget((draft) => model.items.some((item) => item.key === draft.item && item.standing === "Merged"));
+  }, [model]);
+  useEffect(() => {
     const own = started.value;
     if (!act?.outcome || own?.number !== act.number) return;
     started.value = undefined;
@@ -222,8 +227,7 @@ export function Progress({ model, shown }: { model: ReviewModel; shown?: ItemRep
 /** Drops the words that have served, and goes on to the next item if this one is dealt with. */
 function moveOn(done: Intent, sent: Draft[], items: ItemReport[], shown: ItemReport | undefined): void {
   typed.value = { ...typed.value, [fieldOf(done)]: undefined };
-  const isMerged = (key: string): boolean => items.some((item) => item.key === key && item.standing === "Merged");
-  forget((draft) => sent.includes(draft) || isMerged(draft.item));
+  forget((draft) => sent.includes(draft) || (done.act === "reject" && draft.item === done.item.key));
   const next = items.find(canMerge);
   const isDealtWith = (done.act === "merge" || done.act === "reject") && done.item.key === shown?.key;
   if (isDealtWith && next) location.hash = addressOfItem(next);

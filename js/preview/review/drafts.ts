@@ -32,10 +32,11 @@ export function keep(draft: Draft): void {
 }
 
 export function forget(isGone: (draft: Draft) => boolean): void {
-  drafts.value = drafts.value.filter((draft) => !isGone(draft));
+  if (drafts.value.some(isGone)) drafts.value = drafts.value.filter((draft) => !isGone(draft));
 }
 
-export const hasDrafts = (key: string): boolean => drafts.value.some((draft) => draft.item === key);
+/** On the item with this key, or without one, on any. */
+export const hasDrafts = (key?: string): boolean => drafts.value.some((draft) => draft.item === (key ?? draft.item));
 
 export function asComment({ head, file, line, isRemoved, code, text }: Draft, item: ItemReport): PageComment {
   return { text, file, code, line: head === item.head && !isRemoved ? line : null };

@@ -18,7 +18,7 @@ export function ReviewScreen(): JSX.Element {
   const isChosen = shown !== undefined && shown.key === selection.value;
   useKeys(items, shown);
   return (
-    <section class={classes("reviewing", { chosen: isChosen })} aria-label="Review" aria-busy={!model && !fault}>
+    <div class={classes("reviewing", { chosen: isChosen })} aria-busy={!model && !fault}>
       {fault && <Banner>{fault}</Banner>}
       {model?.refusal && items.length > 0 && (
         <Banner>
@@ -40,7 +40,7 @@ export function ReviewScreen(): JSX.Element {
       )}
       <ActDialog onStart={live.refresh} />
       <KeyHelp />
-    </section>
+    </div>
   );
 }
 
