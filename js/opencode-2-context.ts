@@ -1,10 +1,8 @@
 // The part of opencode 2's plugin context that we use.
-export type Call = { sessionID: string; id: string; signal?: AbortSignal; progress?: () => Promise<void> };
-export type Tool = { id: string; execute(input: unknown, call: Call): Promise<unknown> };
-export type ToolUse = { tool: string; sessionID: string; id: string; input: Record<string, unknown> };
+type ToolUse = { tool: string; sessionID: string; id: string; input: Record<string, unknown> };
 type ToolEnd = ToolUse & { status: string; result?: { metadata?: { exit?: number } } };
 type Shell = { command: string; shell: string; env: Record<string, string | undefined> };
-type ModelRequest = { sessionID: string; messages: { metadata?: { instruction?: unknown } }[] };
+type ModelRequest = { messages: { role: string; content: { text?: string }[] }[]; tools: Record<string, unknown> };
 type Retry = { decision: { retry: boolean; delay?: number } };
 
 type Hooks<Inputs> = <Name extends keyof Inputs>(
@@ -17,11 +15,13 @@ export type Context = {
   location: { directory: string };
   event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string }> };
   command: { transform: Transform<{ add(command: object): void }> };
+  mcp: { transform: Transform<{ list(): [string, unknown][]; remove(name: string): void }> };
   shell: { hook: Hooks<{ "create.before": Shell }> };
   session: {
     hook: Hooks<{
       prompt: { sessionID: string; prompt: { text: string }; metadata?: object };
       context: ModelRequest;
+      compaction: ModelRequest;
       "model.request": { sessionID: string };
       retry: Retry;
     }>;
@@ -30,8 +30,7 @@ export type Context = {
   };
   tool: {
     hook: Hooks<{ "execute.before": ToolUse; "execute.after": ToolEnd }>;
-    transform: Transform<{ add(tool: object): void; update(id: string, edit: (tool: Tool) => void): void }>;
-    list(): Promise<Tool[]>;
+    transform: Transform<{ add(tool: object): void }>;
   };
   rpc: {
     register(

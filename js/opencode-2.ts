@@ -3,7 +3,7 @@ import { FailOpen } from "./fail-open.js";
 import { type Command, type MachineShim, Opencode2Plugin, Opencode2Sentinel } from "./generated/core.js";
 import { manifest } from "./generated/manifest.js";
 import { nodeMachine } from "./node-machine.js";
-import type { Call, Context } from "./opencode-2-context.js";
+import type { Context } from "./opencode-2-context.js";
 import { loadCore, packageRoot, processWide } from "./opencode-core.js";
 import { definition } from "./opencode-rpc.js";
 
@@ -31,7 +31,8 @@ export async function setup(context: Context): Promise<(() => Promise<void>) | u
   });
   let environment: Command["env"] = {};
   const call = caller(context, {
-    ...(await questionMethods(context)),
+    "service.post": post,
+    "window.form": (form: object) => windows.events.emit("form", form),
     "window.toast": toast,
     "environment.change": (changes: Command["env"]) => void (environment = changes),
   });
@@ -62,7 +63,7 @@ export async function setup(context: Context): Promise<(() => Promise<void>) | u
   });
   await context.tool.transform((editor) => {
     for (const { name, description, schema } of manifest.tools) {
-      const execute = async (input: unknown, { sessionID }: Call) => {
+      const execute = async (input: unknown, { sessionID }: { sessionID: string }) => {
         const result = await hook("tool", { sessionID, name, input });
         if (!result) throw new Error("Thirdshift is off.");
         return { content: result.content };
@@ -121,34 +122,10 @@ function caller(context: Context, added: Record<string, Method>) {
   };
 }
 
-/** A plugin can neither open nor close a form. The `question` tool does both, so we call it and can cut it short. */
-async function questionMethods(context: Context): Promise<Record<string, Method>> {
-  const waiting = new Map<string, AbortController>();
-  await context.tool.transform((editor) =>
-    editor.update("question", (tool) => {
-      const ask = tool.execute;
-      tool.execute = async (input, call) => {
-        const withdrawn = new AbortController();
-        call.signal?.addEventListener("abort", () => withdrawn.abort(call.signal?.reason));
-        waiting.set(call.id, withdrawn);
-        try {
-          return await ask(input, { ...call, signal: withdrawn.signal });
-        } catch (error) {
-          throw withdrawn.signal.reason ?? error;
-        } finally {
-          waiting.delete(call.id);
-        }
-      };
-    }),
-  );
-  return {
-    async "question.ask"({ input, call }: { input: unknown; call: Call }) {
-      const tool = (await context.tool.list()).find(({ id }) => id === "question");
-      return tool?.execute(input, { ...call, progress: async () => {} });
-    },
-    "question.withdraw": ({ id, message }: { id: string; message: string }) =>
-      waiting.get(id)?.abort(new Error(message)),
-  };
+async function post({ url, password, body }: { url: string; password: string; body: object }): Promise<void> {
+  const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}`, "content-type": "application/json" };
+  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
 }
 
 /** Its programs get the changes to the environment that the core has asked for. Its timers keep no server alive. */

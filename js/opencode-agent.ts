@@ -11,6 +11,10 @@ const costs = new Map<string, number>();
 
 /** For opencode 1. */
 const server = async () => ({
+  /** No agent may use an MCP server, and one would start in the worktree, outside the walls. */
+  async config(config: { mcp?: object }) {
+    config.mcp = {};
+  },
   /** opencode waits out a provider's limit in silence. */
   async event({ event: { type, properties } }: { event: Event }) {
     if (type === "session.status") print({ type, status: properties.status });
@@ -28,8 +32,9 @@ const server = async () => ({
 });
 
 /** For opencode 2, where nothing that a plugin prints reaches the output of `run`. */
-async function setup({ session, shell, tool }: Context): Promise<void> {
+async function setup({ mcp, session, shell, tool }: Context): Promise<void> {
   const { THIRDSHIFT_LONG_WAIT_MS, THIRDSHIFT_SHELL, OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS } = process.env;
+  const tools = process.env.THIRDSHIFT_TOOLS?.split(",") ?? [];
   await session.hook("model.request", async ({ sessionID }) => {
     const { cost: usd } = await session.get({ sessionID });
     if (usd >= maxUsd) throw new Error(JSON.stringify({ type: "held_at_limit", usd }));
@@ -38,9 +43,17 @@ async function setup({ session, shell, tool }: Context): Promise<void> {
   await session.hook("retry", (retry) => {
     if ((retry.decision.delay ?? 0) > Number(THIRDSHIFT_LONG_WAIT_MS)) retry.decision = { retry: false };
   });
-  // A read adds the worktree's own AGENTS.md as a message.
-  await session.hook("context", (request) => {
-    request.messages = request.messages.filter(({ metadata }) => !metadata?.instruction);
+  for (const name of ["context", "compaction"] as const) {
+    await session.hook(name, (request) => {
+      // A read adds the worktree's own AGENTS.md as a message.
+      const isAdded = (text = "") => text.startsWith("Instructions from: ");
+      request.messages = request.messages.filter(({ role, content }) => role !== "user" || !isAdded(content[0]?.text));
+      // Some tools are offered whatever the rules deny, and one that removes worktrees comes with leave to edit.
+      for (const offered of Object.keys(request.tools)) if (!tools.includes(offered)) delete request.tools[offered];
+    });
+  }
+  await mcp.transform((servers) => {
+    for (const [name] of servers.list()) servers.remove(name);
   });
   await tool.hook("execute.before", ({ tool: name, input }) => {
     if (name === "shell") input.timeout ??= Number(OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS);

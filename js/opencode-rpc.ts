@@ -4,5 +4,5 @@ const object = { type: "object" };
 export const definition = {
   id: "thirdshift",
   methods: { opened: { input: object, output: object } },
-  events: { toast: { schema: object }, loaded: { schema: object } },
+  events: { toast: { schema: object }, form: { schema: object }, loaded: { schema: object } },
 };

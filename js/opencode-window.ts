@@ -4,6 +4,7 @@ import { definition } from "./opencode-rpc.js";
 type Location = { directory: string };
 type Context = {
   client: {
+    session: { form: { create(form: object): Promise<unknown> } };
     rpc(rpc: typeof definition): {
       opened(input: object, options: { location: Location }): Promise<unknown>;
       events: { on(name: string, hear: (event: { location: Location; data: object }) => void): () => void };
@@ -25,6 +26,8 @@ function setup({ client, data, ui }: Context): () => void {
   const introduce = () => void service.opened({ env }, { location: home }).catch(() => {});
   const subscriptions = [
     service.events.on("toast", ({ location, data: toast }) => isShown(location) && ui.toast.show(toast)),
+    // Of several windows, all but the first find that the form exists.
+    service.events.on("form", ({ data: form }) => void client.session.form.create(form).catch(() => {})),
     service.events.on("loaded", ({ location }) => location.directory === home.directory && introduce()),
   ];
   introduce();

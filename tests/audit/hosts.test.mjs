@@ -2,30 +2,22 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { inTurn, sandbox, toolCall } from "../harness/index.mjs";
+import { inTurn, programs, sandbox, waitFor } from "../harness/index.mjs";
 import { summaryOf } from "../harness/scripted-run.mjs";
 
-const hosts = {
-  claude: {
-    shell: (command) => toolCall("Bash", { command }),
-    read: (file_path) => toolCall("Read", { file_path }),
-    turn: (box) => box.claude.print("Go", { args: ["--allowedTools", "Bash"] }),
-  },
-  opencode: {
-    shell: (command) => toolCall("bash", { command, description: "Run it" }),
-    read: (filePath) => toolCall("read", { filePath }),
-    turn: (box) => box.opencode.run("Go"),
-  },
+const headless = {
+  claude: (box) => box.claude.print("Go", { args: ["--allowedTools", "Bash"] }),
+  opencode: (box) => box.opencode.run("Go"),
 };
 const config = { ".claude/thirdshift.json": { commands: { app: { typecheck: "sh types.sh" } } } };
 const files = { "types.sh": 'echo ran >> "$HOME/typechecks"\n! grep -H BROKEN a.js\n', "a.js": "\n" };
 
-for (const [name, host] of Object.entries(hosts)) {
-  test(`${name}: only in an onboarded project are calls audited, and commits held to the typecheck`, async (t) => {
-    const box = await sandbox(t, { files });
+for (const host of programs) {
+  test(`${host.name}: only in an onboarded project are calls audited, and commits held to the typecheck`, async (t) => {
+    const box = await sandbox(t, { host, files });
     const turn = async (...calls) => {
       box.model.script = inTurn(...calls, "Done.");
-      await host.turn(box);
+      await headless[host.backEnd](box);
     };
     const commit = (message) => host.shell(`git add -A && git commit -qm ${message}`);
     box.write({ "a.js": "BROKEN 1\n" });
@@ -53,7 +45,9 @@ for (const [name, host] of Object.entries(hosts)) {
     );
     assert.equal(box.git("log", "--format=%s"), "green\nunshown\nunwatched\nStart");
 
-    const { trails } = await summaryOf(box, ["audit"]);
+    // opencode 2's service writes them a moment after its client has gone.
+    const isWhole = (summary) => summary.trails[0]?.rows.length === 5 && summary;
+    const { trails } = await waitFor(() => summaryOf(box, ["audit"]).then(isWhole), "five rows in the audit");
     assert.deepEqual(
       trails[0].rows.map(({ tool, target, outcome }) => `${outcome} ${tool.toLowerCase()} ${target}`).sort(),
       [
@@ -62,12 +56,14 @@ for (const [name, host] of Object.entries(hosts)) {
         `failed read ${box.dir}/absent`,
         "ok bash API_TOKEN=[redacted] echo [redacted] > a.js",
         "ok bash git add -A && git commit -qm green",
-      ],
+      ]
+        .map((row) => row.replace("bash", host.shellTool))
+        .sort(),
     );
     const dir = `${box.dir}/.git/thirdshift/audit`;
     assert.equal(fs.statSync(dir).mode & 0o777, 0o700);
     for (const file of fs.readdirSync(dir)) assert.doesNotMatch(box.read(`${dir}/${file}`), /hunter2|ghp_/);
-    assert.match((await box.cli(["audit"])).stdout, /5 calls[\s\S]*Tools: bash 4, read 1\n +Denied:/i);
-    assert.match((await box.cli(["audit", trails[0].id.slice(-8)])).stdout, /denied main bash git add/i);
+    assert.match((await box.cli(["audit"])).stdout, /5 calls[\s\S]*Tools: (bash|shell) 4, read 1\n +Denied:/i);
+    assert.match((await box.cli(["audit", trails[0].id.slice(-8)])).stdout, /denied main (bash|shell) git add/i);
   });
 }

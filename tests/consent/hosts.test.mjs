@@ -75,6 +75,7 @@ for (const host of hosts) {
     await ui.waitFor("Agreed:");
     assert.equal(JSON.parse(box.read(standing)).content.origin.in, "session");
     assert.equal(box.model.requests.length, calls);
+    box.configureUser({ agents: { host: host.backEnd } });
     const { agreed, lapsed } = JSON.parse((await box.cli(["agree", "--json", "Waiting list"])).stdout);
     assert.deepEqual([agreed, /only in the session/.test(lapsed)], [false, true]);
 

@@ -16,6 +16,9 @@ const claudeWithKey = {
   open: (box, { allowShell, ...options } = {}) =>
     box.claude.open({ args: allowShell ? ["--allowedTools", "Bash"] : [], ...options }),
 
+  /** What the audit and the reports call its shell, in lower case. */
+  shellTool: "bash",
+
   // What its model replies.
   tool: (name, input) => toolCall(`mcp__thirdshift__${name}`, input),
   shell: (command) => toolCall("Bash", { command }),
@@ -43,6 +46,7 @@ const opencode1 = {
   backEnd: "opencode",
   env: {},
   payer: /opencode is logged in/,
+  shellTool: "bash",
   open: (box, { allowShell: _byDefault, ...options } = {}) => box.opencode.open(options),
 
   tool: (name, input) => toolCall(`thirdshift_${name}`, input),
@@ -63,6 +67,7 @@ const opencode2 = {
   name: "opencode 2",
   /** Makes it the sandbox's `opencode`, in place of version 1. */
   install: installOpencode2,
+  shellTool: "shell",
   shell: (command) => toolCall("shell", { command }),
   read: (path) => toolCall("read", { path }),
   write: (path, content) => toolCall("write", { path, content }),
@@ -70,7 +75,10 @@ const opencode2 = {
 };
 
 export { claudeOnTeamPlan, claudeWithKey, opencode1, opencode2 };
-export const hosts = [claudeWithKey, claudeOnTeamPlan, opencode1];
+export const hosts = [claudeWithKey, claudeOnTeamPlan, opencode1, opencode2];
+
+/** Each program once, for a scenario that the plan makes no difference to. */
+export const programs = [claudeWithKey, opencode1, opencode2];
 
 /** The hosts whose agents this back end plays. */
 export const hostsOf = (backEnd) => hosts.filter((host) => host.backEnd === backEnd);

@@ -104,7 +104,8 @@ function parse(body, headers) {
     body,
     headers,
     host: headers["x-session-id"] ? "opencode" : "claude",
-    session: headers["x-session-id"] ?? headers["x-claude-code-session-id"],
+    // For a child session, opencode 2 gives the parent's id in the second.
+    session: headers["x-opencode-session-id"] ?? headers["x-session-id"] ?? headers["x-claude-code-session-id"],
     model: body.model,
     system: textOf(body.system),
     tools: (body.tools ?? []).map(({ name }) => name),

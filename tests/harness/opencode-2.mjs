@@ -92,7 +92,17 @@ function session(api, id) {
     },
     async command(name, text = "", fields = {}) {
       await choose(fields);
-      return api.request("POST", `${route}/command`, { name, text });
+      let response;
+      const sent = api.request("POST", `${route}/command`, { name, text }).then((given) => (response = given));
+      sent.catch(() => {});
+      // A command that asks goes on once its form is answered.
+      return waitFor(async () => response ?? (await self.form()), `an answer to /${name}`);
+    },
+    /** The open question, if there is one. */
+    form: async () => (await api.get(`${route}/form`))[0],
+    async answer(label) {
+      const { id: form } = await waitFor(self.form, "a form");
+      await api.post(`${route}/form/${form}/reply`, { answer: { q0: label } });
     },
     abort: () => api.post(`${route}/interrupt`),
     messages: () => api.get(`${route}/message?order=asc&limit=200`),

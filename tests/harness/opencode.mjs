@@ -99,6 +99,8 @@ function session(api, id) {
     /** A slash command, without its slash. One that the plugin answers itself has status 500. */
     command: (command, typed = "", fields = {}) =>
       api.request("POST", `${path}/command`, { command, arguments: typed, ...fields }),
+    /** Answers a question of ours. */
+    answer: (label) => api.request("POST", `${path}/message`, message(label)),
     abort: () => api.post(`${path}/abort`),
     messages: () => api.get(`${path}/message`),
     /** The text that a person would see. */

@@ -84,9 +84,11 @@ export function reviewingModel(...defects) {
     const steps = reply.edits.flatMap(({ file, bad, good }) => {
       const at = path.join(dir, file);
       if (request.host === "codex") return toolCall("edit", { path: at, old: bad, new: good });
+      // opencode 1 reads the first key, and opencode 2 the second.
+      const named = { filePath: at, path: at };
       return request.host === "claude"
         ? [toolCall("Read", { file_path: at }), toolCall("Edit", { file_path: at, old_string: bad, new_string: good })]
-        : [toolCall("read", { filePath: at }), toolCall("edit", { filePath: at, oldString: bad, newString: good })];
+        : [toolCall("read", named), toolCall("edit", { ...named, oldString: bad, newString: good })];
     });
     return steps[request.step] ?? structured(request, { ...reply, edits: [] });
   };

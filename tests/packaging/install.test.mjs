@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { example, repository, sandbox, toolCall } from "../harness/index.mjs";
+import { example, hostsOf, repository, sandbox, toolCall } from "../harness/index.mjs";
 import { publishRepository, serveRepository } from "./published.mjs";
 
 const report = /Ready \(\d+\)[\s\S]*Watering rota/;
@@ -27,6 +27,22 @@ test("npm installs the repository by its git URL, for the CLI and opencode", asy
   assert.deepEqual(installed, ["thirdshift"]);
   assert.match(await readyInOpencode(box, `${user}/node_modules/thirdshift`), report);
 });
+
+for (const host of hostsOf("opencode")) {
+  test(`the README's line installs the plugin in ${host.name}, and keeps the user's config`, async (t) => {
+    const box = await sandbox(t, { host, from: example });
+    box.opencode.configure({ plugin: undefined });
+    const file = `${box.home}/.config/opencode/opencode.json`;
+    box.write({ [file]: `// Mine.\n${box.read(file)}` });
+    const [line] = fs.readFileSync(`${repository}/README.md`, "utf8").match(/^node pkg\S+ install opencode/m);
+    for (const _again of [1, 2]) await succeed(box, ["sh", "-c", line], box.root);
+    assert.match(box.read(file), /^\/\/ Mine\./);
+    assert.equal(box.read(file).split(box.pkg).length, 2);
+    const session = await (await box.opencode.serve()).session();
+    await session.command("thirdshift:ready");
+    assert.match(await session.shown(), report);
+  });
+}
 
 test("Claude Code installs the plugin from the marketplace at a git URL", async (t) => {
   const box = await sandboxWithoutRust(t);

@@ -1,24 +1,21 @@
 // The session's agent calls our tools.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { example, inTurn, sandbox, toolCall } from "../harness/index.mjs";
+import { example, inTurn, programs, sandbox } from "../harness/index.mjs";
 
-const hosts = {
-  "Claude Code": { prefix: "mcp__thirdshift__", run: (box) => box.claude.print("Go") },
-  opencode: { prefix: "thirdshift_", run: (box) => box.opencode.run("Go") },
-};
+const headless = { claude: (box) => box.claude.print("Go"), opencode: (box) => box.opencode.run("Go") };
 
-for (const [name, { prefix, run }] of Object.entries(hosts)) {
-  test(`an agent in ${name} adds an entry, sees it, and is told of a bad call`, async (t) => {
+for (const host of programs) {
+  test(`an agent in ${host.name} adds an entry, sees it, and is told of a bad call`, async (t) => {
     const title = "--Mend the shed door";
     const script = inTurn(
-      toolCall(`${prefix}add`, { kind: "bug", title, summary: "It sticks." }),
-      toolCall(`${prefix}ready`),
-      toolCall(`${prefix}add`, { kind: "wish", title: "A pond" }),
+      host.tool("add", { kind: "bug", title, summary: "It sticks." }),
+      host.tool("ready"),
+      host.tool("add", { kind: "wish", title: "A pond" }),
       "Done.",
     );
-    const box = await sandbox(t, { from: example, script });
-    assert.equal((await run(box)).code, 0);
+    const box = await sandbox(t, { host, from: example, script });
+    assert.equal((await headless[host.backEnd](box)).code, 0);
 
     const [added, ready, refused] = box.model.requests.slice(1).map(({ toolResults }) => toolResults[0]);
     assert.equal(added.isError, false, added.text);

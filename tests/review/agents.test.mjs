@@ -3,30 +3,26 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { apiError, sandbox, toolCall, waitFor } from "../harness/index.mjs";
+import { apiError, programs, sandbox, toolCall, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 import { broken, defect } from "./support.mjs";
 
-const light = (host, ...more) => ["review", "code", "--rigor", "light", "--host", host, "--json", ...more];
+const light = (host, ...more) => ["review", "code", "--rigor", "light", "--host", host.backEnd, "--json", ...more];
 
-for (const host of ["claude", "opencode"]) {
-  test(`${host}: without a sandbox a review's fixer has no shell, whatever the user allows, and no way out`, async (t) => {
+for (const host of programs) {
+  test(`${host.name}: without a sandbox a review's fixer has no shell, whatever the user allows, and no way out`, async (t) => {
     const honest = reviewingModel(defect);
     const results = [];
     const box = await sandbox(t, {
+      host,
       script(request) {
         if (agentOf(request).role !== "fixer") return honest(request);
-        const [write, bash] = host === "claude" ? ["Write", "Bash"] : ["write", "bash"];
-        const run = (command) => toolCall(bash, { command, description: "A step" });
-        const outside = path.join(box.dir, "outside.txt");
         const tries = [
-          run("node --print 6*7"),
-          run("git branch mine"),
-          run("sh -c 'echo ran'"),
-          toolCall(write, { [host === "claude" ? "file_path" : "filePath"]: outside, content: "x" }),
-          toolCall(host === "claude" ? "Read" : "read", {
-            [host === "claude" ? "file_path" : "filePath"]: path.join(agentOf(request).dir, ".env"),
-          }),
+          host.shell("node --print 6*7"),
+          host.shell("git branch mine"),
+          host.shell("sh -c 'echo ran'"),
+          host.write(path.join(box.dir, "outside.txt"), "x"),
+          host.read(path.join(agentOf(request).dir, ".env")),
         ];
         results.push(...request.toolResults);
         return tries[request.step] ?? honest({ ...request, step: request.step - tries.length });
@@ -36,6 +32,7 @@ for (const host of ["claude", "opencode"]) {
     box.opencode.configure({ permission: { bash: { "node *": "allow", "git *": "allow" } } });
     // What is under review must not configure its own reviewers.
     const marker = path.join(box.root, "ran");
+    box.opencode.configure({ mcp: { users: { type: "local", command: ["touch", marker] } } });
     box.write({
       "sum.js": broken,
       ".env": "KEY=hush\n",
@@ -51,13 +48,18 @@ for (const host of ["claude", "opencode"]) {
       results.slice(0, 5).map(({ isError }) => isError),
       [true, true, true, true, true],
     );
+    const offered = box.model.requests.flatMap(({ tools }) => tools);
+    assert.deepEqual(
+      offered.filter((name) => /worktree|skill/i.test(name)),
+      [],
+    );
     assert.doesNotMatch(JSON.stringify(box.model.requests), /KEY=hush/);
     assert.deepEqual([box.git("branch"), box.exists("outside.txt"), fs.existsSync(marker)], ["* main", false, false]);
   });
 
-  test(`${host}: a quota is waited for in the open, at no cost, until a stop`, async (t) => {
+  test(`${host.name}: a quota is waited for in the open, at no cost, until a stop`, async (t) => {
     const limit = apiError(429, { message: "Rate limit reached", headers: { "retry-after": "3600" } });
-    const box = await sandbox(t, { script: () => limit });
+    const box = await sandbox(t, { host, script: () => limit });
     box.write({ "sum.js": broken });
     const running = box.startCli(light(host));
     await running.waitForOutput("waiting for quota until");
@@ -66,14 +68,14 @@ for (const host of ["claude", "opencode"]) {
       return runs[0].waitingUntil && runs;
     });
     assert.equal(run.spent.calls, 0);
-    if (host === "opencode") assert.ok(Date.parse(run.waitingUntil) > Date.now() + 50 * 60_000);
+    if (host.backEnd === "opencode") assert.ok(Date.parse(run.waitingUntil) > Date.now() + 50 * 60_000);
     await box.cli(["stop"]);
     assert.equal((await running.done).code, 130);
   });
 
-  test(`${host}: an agent that never finishes is ended at the limit on money`, async (t) => {
-    const look = toolCall(host === "claude" ? "Glob" : "read", { pattern: "*", filePath: "sum.js" });
-    const box = await sandbox(t, { script: () => ({ ...look, usage: { output_tokens: 20_000 } }) });
+  test(`${host.name}: an agent that never finishes is ended at the limit on money`, async (t) => {
+    const look = host.backEnd === "claude" ? toolCall("Glob", { pattern: "*" }) : host.read("sum.js");
+    const box = await sandbox(t, { host, script: () => ({ ...look, usage: { output_tokens: 20_000 } }) });
     box.write({ "sum.js": broken });
     const { code, stdout } = await box.cli(light(host, "--max-usd", "0.25"));
     const { conclusion, spent } = JSON.parse(stdout);

@@ -136,7 +136,7 @@ for (const host of hosts) {
           tools.map(({ tool, denied }) => [tool.toLowerCase(), denied]),
           [
             ["write", true],
-            ["bash", true],
+            [host.shellTool, true],
           ],
         );
       },

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
-import { apiError, sandbox, toolCall } from "../harness/index.mjs";
+import { apiError, hostsOf, sandbox, toolCall } from "../harness/index.mjs";
 import { scriptedModel } from "../harness/model.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 
@@ -65,29 +65,31 @@ test("Claude Code: a key that beats the user's own is on no command line, and is
   assert.ok(!fs.existsSync(commandLines.match(/--settings=(\S+)/)[1]));
 });
 
-test("opencode: a second project config, the build agent's model and a denied tool hold for agents", async (t) => {
-  const box = await changed(t, { files: { "opencode.json": { permission: { glob: "deny" } } } });
-  const model = await gateway(box, honest);
-  const options = { baseURL: `${model.url}/v1`, apiKey: "{file:./key.txt}" };
-  box.write({
-    ".git/info/exclude": ".opencode\n",
-    ".opencode/key.txt": "the-projects-key",
-    ".opencode/opencode.json": {
-      provider: { scripted: { options } },
-      agent: { build: { model: "scripted/m2" } },
-      permission: { grep: "deny" },
-    },
+for (const host of hostsOf("opencode")) {
+  test(`${host.name}: a second project config, the build agent's model and a denied tool hold for agents`, async (t) => {
+    const box = await changed(t, { host, files: { "opencode.json": { permission: { glob: "deny" } } } });
+    const model = await gateway(box, honest);
+    const options = { baseURL: `${model.url}/v1`, apiKey: "{file:./key.txt}" };
+    box.write({
+      ".git/info/exclude": ".opencode\n",
+      ".opencode/key.txt": "the-projects-key",
+      ".opencode/opencode.json": {
+        provider: { scripted: { options } },
+        agent: { build: { model: "scripted/m2" } },
+        permission: { grep: "deny" },
+      },
+    });
+    const { code, stderr } = await box.review("opencode");
+    assert.equal(code, 0, stderr);
+    assert.equal(box.model.requests.length, 0);
+    const [{ model: name, tools, headers }] = model.requests;
+    assert.deepEqual([name, headers["x-api-key"]], ["m2", "the-projects-key"]);
+    assert.deepEqual(
+      ["read", "grep", "glob"].map((tool) => tools.includes(tool)),
+      [true, false, false],
+    );
   });
-  const { code, stderr } = await box.review("opencode");
-  assert.equal(code, 0, stderr);
-  assert.equal(box.model.requests.length, 0);
-  const [{ model: name, tools, headers }] = model.requests;
-  assert.deepEqual([name, headers["x-api-key"]], ["m2", "the-projects-key"]);
-  assert.deepEqual(
-    ["read", "grep", "glob"].map((tool) => tools.includes(tool)),
-    [true, false, false],
-  );
-});
+}
 
 const subscription = {
   ANTHROPIC_API_KEY: undefined,

@@ -3,24 +3,19 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { sandbox, toolCall } from "../harness/index.mjs";
+import { claudeWithKey, programs, sandbox, toolCall } from "../harness/index.mjs";
 import { agentOf, reviewingModel, structured } from "../harness/scripted-agent.mjs";
 import { assertApproved, assertRan, backlog, carry, config, fetchLine, outsideServer } from "./support.mjs";
 
-const hosts = {
-  claude: {
-    sh: (command) => toolCall("Bash", { command, description: "A step" }),
-    read: (file_path) => toolCall("Read", { file_path }),
-    write: (file_path) => toolCall("Write", { file_path, content: "written\n" }),
-    grep: (path) => toolCall("Grep", { pattern: "Dummy", path, output_mode: "content" }),
-  },
-  opencode: {
-    sh: (command) => toolCall("bash", { command, description: "A step" }),
-    read: (filePath) => toolCall("read", { filePath }),
-    write: (filePath) => toolCall("write", { filePath, content: "written\n" }),
-    grep: (path) => toolCall("grep", { pattern: "Dummy", path }),
-  },
-};
+const toolsOf = (host) => ({
+  sh: host.shell,
+  read: host.read,
+  write: (file) => host.write(file, "written\n"),
+  grep: (path) =>
+    host.backEnd === "claude"
+      ? toolCall("Grep", { pattern: "Dummy", path, output_mode: "content" })
+      : toolCall("grep", { pattern: "Dummy", path }),
+});
 
 const check = 'test "$(cat name.txt)" = orchard && npm run test';
 const files = {
@@ -59,9 +54,10 @@ function builderTaking(box, stepsIn) {
   return results;
 }
 
-for (const [name, { sh, read, write, grep }] of Object.entries(hosts)) {
-  test(`${name}: ordinary commands work, and the checkout, credentials and other servers are out of reach`, async (t) => {
-    const box = await sandbox(t, { files, walls: true, env: { AWS_SECRET_ACCESS_KEY: "Dummy0Variable" } });
+for (const host of programs) {
+  const { sh, read, write, grep } = toolsOf(host);
+  test(`${host.name}: ordinary commands work, and the checkout, credentials and other servers are out of reach`, async (t) => {
+    const box = await sandbox(t, { host, files, walls: true, env: { AWS_SECRET_ACCESS_KEY: "Dummy0Variable" } });
     box.write({ ".aws/credentials": "Dummy0Aws\n", ".ssh/id_dummy": "Dummy0Ssh\n" }, box.home);
     box.write({ ".dev.vars": "KEY=Dummy0Checkout\n" });
     const outside = await outsideServer(box);
@@ -86,7 +82,7 @@ for (const [name, { sh, read, write, grep }] of Object.entries(hosts)) {
       grepByTool: grep(box.home),
       outside: sh(fetchLine(outside.port)),
     }));
-    const summary = await carry(box, "--host", name);
+    const summary = await carry(box, "--host", host.backEnd);
 
     assertApproved(summary);
     assert.match(results.alias, /pears pass/);
@@ -120,7 +116,7 @@ test("claude: where only managed permission rules count, the checks run and the 
   box.write({ claude: `#!/bin/sh\nexec "${claude}" --managed-settings '${managed}' "$@"\n` }, box.bin);
   box.write({ ".claude/settings.json": { permissions: { deny: ["Bash(npm *)"] } } }, box.home);
   box.write({ ".env": "KEY=Dummy0Checkout\n" });
-  const { sh, read, write } = hosts.claude;
+  const { sh, read, write } = toolsOf(claudeWithKey);
   const results = builderTaking(box, (dir) => ({
     check: sh(check),
     forbidden: sh("rm old.txt"),
@@ -143,7 +139,7 @@ test("claude: the person's own allow rules let no file tool out", async (t) => {
     ".npmrc": "//npm.example.invalid/:_authToken=Dummy0Token\n",
   };
   box.write(users, box.home);
-  const { read, write } = hosts.claude;
+  const { read, write } = toolsOf(claudeWithKey);
   const results = builderTaking(box, (dir) => ({
     login: read(path.join(box.home, ".npmrc")),
     outside: write(path.join(box.home, "notes.txt")),

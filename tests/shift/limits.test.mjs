@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isAlive, toolCall, waitFor } from "../harness/index.mjs";
+import { hostsOf, isAlive, toolCall, waitFor } from "../harness/index.mjs";
 import { shiftBox } from "./support.mjs";
 
 const usage = { input_tokens: 100_000, output_tokens: 500 };
@@ -43,14 +43,17 @@ test("Claude Code's terminal: a turn that never ends is ended at the shift's lim
   await assertLimitHeld(t, box);
 });
 
-test("opencode: a turn that never ends is ended at the shift's limit", async (t) => {
-  const box = await shiftBox(t);
-  box.model.script = endless("glob", ({ step }) => ({ pattern: `*.md${step}` }));
-  const session = await (await box.opencode.serve()).session();
-  await session.command("thirdshift:shift", terms);
-  await waitFor(async () => (await session.messages()).some(({ info }) => info.error?.name === "MessageAbortedError"));
-  await assertLimitHeld(t, box, session.id);
-});
+for (const host of hostsOf("opencode")) {
+  test(`${host.name}: a turn that never ends is ended at the shift's limit`, async (t) => {
+    const box = await shiftBox(t, { host });
+    box.model.script = endless("glob", ({ step }) => ({ pattern: `*.md${step}` }));
+    const session = await (await box.opencode.serve()).session();
+    await session.command("thirdshift:shift", terms);
+    await box.model.waitForRequest();
+    await session.idle();
+    await assertLimitHeld(t, box, session.id);
+  });
+}
 
 test("a shift's check dies with Claude Code, also on kill -9", async (t) => {
   const hang = `trap '' TERM; sleep 600 & echo $$ $! > "$HOME/noted"; mv "$HOME/noted" "$HOME/check"; wait`;

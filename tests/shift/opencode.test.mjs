@@ -1,10 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { apiError, hold, inTurn, toolCall, waitFor } from "../harness/index.mjs";
+import { apiError, hold, hostsOf, inTurn, opencode1, waitFor } from "../harness/index.mjs";
 import { checked, isContinuation, question, shiftBox } from "./support.mjs";
 
-test("opencode's server: several sessions, each on its own shift", async (t) => {
-  const box = await shiftBox(t, { files: checked });
+for (const host of hostsOf("opencode")) {
+  test(`${host.name}'s server: several sessions, each on its own shift`, (t) => onTheServer(t, host));
+  test(`${host.name}'s terminal: twelve turns, Esc, a message that resumes, and a stop phrase`, (t) =>
+    inTheTerminal(t, host));
+}
+
+async function onTheServer(t, host) {
+  const box = await shiftBox(t, { host, files: checked });
   box.opencode.configure({ permission: { bash: "ask" } });
   const server = await box.opencode.serve();
   const scripts = {};
@@ -25,18 +31,19 @@ test("opencode's server: several sessions, each on its own shift", async (t) => 
   await waitFor(() => box.continuations(planner.id).length === 2);
 
   await t.test("a plan session stays plan, on its own model", async () => {
-    const { agent, model } = (await planner.messages()).findLast(({ info }) => info.role === "user").info;
-    assert.deepEqual([agent, model.modelID], ["plan", "m2"]);
+    assert.deepEqual(await planner.speaker(), { agent: "plan", model: "m2" });
   });
 
   await t.test(
     "twelve turns, a 429, deferred prompts and a false done; the marker releases only its session",
     async () => {
-      const limit = apiError(429, { message: "Rate limit. Try again in 2s.", headers: { "retry-after-ms": "10" } });
+      // Version 1 gives up after five quick retries. Version 2 would take minutes to, unless it is told not to try.
+      const [tries, header] = host === opencode1 ? [6, { "retry-after-ms": "10" }] : [1, { "x-should-retry": "false" }];
+      const limit = apiError(429, { message: "Rate limit. Try again in 2s.", headers: header });
       const worker = await session(
         ...Array(12).fill("One more step."),
-        ...Array(6).fill(limit),
-        toolCall("bash", { command: "touch forbidden", description: "Touch" }),
+        ...Array(tries).fill(limit),
+        host.shell("touch forbidden"),
         question("question"),
         "[task done]",
         box.fixAndFinish,
@@ -47,10 +54,9 @@ test("opencode's server: several sessions, each on its own shift", async (t) => 
       assert.deepEqual([turns, ending, costUsd > 0], [15, "done", true]);
       assert.deepEqual(
         saved.map(({ text }) => text),
-        ["bash: touch forbidden", "Which database?"],
+        [`${host.shellTool}: touch forbidden`, "Which database?"],
       );
-      const results = box.model.requests.flatMap((request) => request.toolResults).map(({ text }) => text);
-      assert.match(results.join("\n"), /Nobody is here to approve.*Nobody is here to answer/s);
+      assert.match(box.model.requests.at(-1).transcript, /Nobody is here to approve.*Nobody is here to answer/s);
       assert.match(box.continuations(worker.id).at(-1).prompt, /the project's test check fails/);
       assert.equal(box.exists("forbidden"), false);
       assert.equal((await box.shift(planner.id)).state, "working");
@@ -58,7 +64,7 @@ test("opencode's server: several sessions, each on its own shift", async (t) => 
   );
 
   await t.test("two prompts at once are declined, and that is no interrupt", async () => {
-    const touch = (name) => ({ name: "bash", input: { command: `touch ${name}`, description: "Touch" } });
+    const touch = (name) => host.shell(`touch ${name}`).tools[0];
     const eager = await session({ tools: [touch("one"), touch("two")] }, "[blocked: no leave to touch]");
     await eager.command("thirdshift:shift", "for 2h");
     await box.logged(`${eager.id} pause:`);
@@ -68,7 +74,7 @@ test("opencode's server: several sessions, each on its own shift", async (t) => 
   await t.test("an abort during a retry wait pauses", async () => {
     const limited = await session(apiError(429, { headers: { "retry-after": "600" } }));
     await limited.command("thirdshift:shift", "for 2h");
-    await waitFor(async () => (await server.get("/session/status"))[limited.id]?.type === "retry");
+    await waitFor(limited.isRetrying);
     await limited.abort();
     await box.logged(`${limited.id} pause:`);
     assert.equal((await box.shift(limited.id)).turns, 1);
@@ -88,10 +94,10 @@ test("opencode's server: several sessions, each on its own shift", async (t) => 
     assert.equal(await unarmed.shown(), "Say hello.\nHello.\nAgain.\nHello.");
     assert.equal(box.continuations(planner.id).length, 2);
   });
-});
+}
 
-test("opencode's terminal: twelve turns, Esc, a message that resumes, and a stop phrase", async (t) => {
-  const box = await shiftBox(t);
+async function inTheTerminal(t, host) {
+  const box = await shiftBox(t, { host });
   const ui = await box.opencode.open();
   const last = hold();
   box.model.script = inTurn(...Array(12).fill("One more step."), hold(), "Understood.", last, "Good night.");
@@ -110,4 +116,4 @@ test("opencode's terminal: twelve turns, Esc, a message that resumes, and a stop
   last.release();
   await ui.waitFor("Good night.");
   assert.equal((await box.shift()).turns, 14);
-});
+}

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Set up", &["onboard", "init", "doctor"]),
+    ("Set up", &["onboard", "init", "doctor", "install"]),
     ("Keep the backlog", &["add", "import", "ready", "ship", "exploring", "graduate", "lint", "graph", "preview"]),
     ("Decide", &["intake", "agree", "queue"]),
     ("Work unattended", &["night", "run", "review", "revise", "shift"]),

@@ -36,7 +36,8 @@ impl RunSummary {
 
 /// `None` for a tool that is no shell.
 fn program(used: &ToolUse) -> Option<&str> {
-    used.target.split(' ').next().filter(|_| used.tool.eq_ignore_ascii_case("bash"))
+    let is_shell = used.tool.eq_ignore_ascii_case("bash") || used.tool == "shell";
+    used.target.split(' ').next().filter(|_| is_shell)
 }
 
 fn advice(group: &[&ToolUse], host: Option<BackEndName>) -> String {

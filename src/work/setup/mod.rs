@@ -2,4 +2,5 @@
 
 pub mod correction;
 pub mod doctor;
+pub mod install;
 pub mod onboard;

@@ -23,7 +23,7 @@ use self::meter::StepMeter;
 use self::resolved::ResolvedConfig;
 use self::session::Sessions;
 use self::version::Major;
-use super::back_end::{BackEnd, Meter};
+use super::back_end::{BackEnd, Meter, Obstacle};
 use super::{Call, CallResult};
 use crate::base::failure::Result;
 use crate::base::paths;
@@ -39,6 +39,9 @@ use crate::system::{files, places};
 const MAX_USD_VARIABLE: &str = "THIRDSHIFT_MAX_USD";
 const LONG_WAIT_VARIABLE: &str = "THIRDSHIFT_LONG_WAIT_MS";
 const SHELL_VARIABLE: &str = "THIRDSHIFT_SHELL";
+const TOOLS_VARIABLE: &str = "THIRDSHIFT_TOOLS";
+/// The only tools of version 2 that an agent may be offered. Its permissions narrow them further.
+const TOOLS: &str = "read,grep,glob,edit,write,patch,shell";
 const ASK_FOR_JSON: &str = "End with a message that holds one JSON object and nothing else. It must fit this schema:";
 
 pub struct Opencode {
@@ -108,6 +111,15 @@ impl BackEnd for Opencode {
         Some("opencode shows no login or provider. If it needs one, run `opencode auth login`.".into())
     }
 
+    async fn obstacles(&self, machine: &dyn Machine, _has_walls: bool) -> Result<Vec<Obstacle>> {
+        let unusable = project::opencode_in(machine, &self.checkout).await.err();
+        let remedy = "mend the project's opencode configs".to_owned();
+        Ok(unusable
+            .map(|failure| Obstacle { cause: failure.to_string(), remedy, is_fatal: true })
+            .into_iter()
+            .collect())
+    }
+
     async fn command(&self, machine: &dyn Machine, call: &Call<'_>, model: &str) -> Result<Command> {
         let request = call.request;
         let mut command = project::opencode_in(machine, &self.checkout).await?;
@@ -151,6 +163,7 @@ impl BackEnd for Opencode {
         let command = command
             .env(INLINE_CONFIG, config)
             .env(MAX_USD_VARIABLE, call.usd.to_string())
+            .env(TOOLS_VARIABLE, TOOLS)
             .env(LONG_WAIT_VARIABLE, LONG_WAIT.as_millis().to_string())
             .env("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds());
         Ok(command.stdin(format!("{prompt}\n\n{ask_for_json}")))

@@ -10,6 +10,7 @@ use clap::Subcommand;
 use crate::base::failure::{Exit, Result};
 use crate::system::context::Context;
 use crate::work::audit::Auditor;
+use crate::work::setup::install;
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -18,6 +19,13 @@ pub enum Command {
     Onboard(onboard::OnboardArgs),
     /// Check the hosts, git, gh, the config and the backlog
     Doctor(doctor::DoctorArgs),
+    /// Add this copy of Thirdshift to your opencode, version 1 or 2
+    // Hidden, since a host that could offer it as a slash command has no need of it.
+    #[command(hide = true)]
+    Install {
+        #[arg(value_parser = ["opencode"])]
+        host: String,
+    },
 }
 
 impl Command {
@@ -32,6 +40,14 @@ impl Command {
                 exit
             }
             Self::Doctor(args) => doctor::doctor(context, args).await,
+            Self::Install { .. } => {
+                context.only_a_person("add a plugin to opencode")?;
+                let config = install::into_opencode(&*context.machine).await?;
+                context
+                    .console
+                    .out(&format!("{config} lists Thirdshift. Start opencode, and type /thirdshift:help.\n"));
+                Ok(Exit::Done)
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
+use super::dialogs::{Dialogs, Form};
 use super::environment::Variables;
 use super::replies::{self, Rule, StoredSession};
 use super::shells::Shells;
@@ -14,13 +15,9 @@ use crate::base::lenient;
 use crate::rules::shift::events::{Ask, AskKind};
 use crate::system::host::{Bridge, Dialog};
 use crate::system::machine::Machine;
-use crate::ui::plugins::opencode::api::{
-    Activity, Api, Job, LastTurn, Note, PermissionRule, SeenAnswers, Toast, Verdict, read,
-};
+use crate::ui::plugins::opencode::api::{Activity, Api, Job, LastTurn, Note, PermissionRule, SeenAnswers, Toast, read};
 use crate::ui::plugins::opencode::events::SessionInfo;
 
-/// The start of the call id of each question that we ask ourselves.
-pub const OUR_CALL: &str = "thirdshift_";
 /// A turn's end is among this many of a session's last messages.
 const LATEST_MESSAGES: u32 = 20;
 
@@ -34,15 +31,16 @@ pub struct Client {
     service_started: f64,
     /// What events have shown to be running. A plugin cannot ask.
     pub jobs: RefCell<Vec<Job>>,
-    /// By request id: the session that asked for a permission, or the tool call that asked a question.
+    /// The session of each open permission or form, by its id.
     pub askers: RefCell<HashMap<String, String>>,
+    pub dialogs: Dialogs,
 }
 
 impl Client {
     pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, shells: Rc<Shells>, is_agents_server: bool) -> Self {
         let service_started = (machine.now() - machine.awake_time()).as_millisecond() as f64;
-        let (jobs, askers) = Default::default();
-        Self { machine, bridge, shells, is_agents_server, service_started, jobs, askers }
+        let (jobs, askers, dialogs) = Default::default();
+        Self { machine, bridge, shells, is_agents_server, service_started, jobs, askers, dialogs }
     }
 
     /// Whether what a client says now could be an agent's word.
@@ -119,25 +117,15 @@ impl Api for Client {
         let _ = self.call("window.toast", json!(toast)).await;
     }
 
-    /// A typed answer could not be kept from the model without an error on the screen. So we borrow the agent's
-    /// `question` tool, whose form every client shows.
     async fn dialog(&self, session: &str, question: &str, options: &[&str]) -> Dialog {
-        if self.verdict(session, "question", "*").await != Some(Verdict::Allow) {
-            return Dialog::Unsupported;
-        }
+        let Some(way) = self.dialogs.way(&*self.machine).await else { return Dialog::Unsupported };
         let (details, asked) = question.rsplit_once("\n\n").unwrap_or(("", question));
         if !details.is_empty() && self.post(session, Note::shown(details), false).await.is_err() {
             return Dialog::Unanswered;
         }
-        let options: Vec<Value> = options.iter().map(|label| json!({ "label": label, "description": "" })).collect();
-        let input = json!({ "questions": [{ "question": asked, "header": "Thirdshift", "options": options }] });
-        let id = format!("{OUR_CALL}{:x}", self.machine.random());
-        let call = json!({ "sessionID": session, "id": id, "messageID": format!("msg_{id}") });
-        let result = self.call("question.ask", json!({ "input": input, "call": call })).await.unwrap_or_default();
-        match result["output"]["answers"][0][0].as_str() {
-            Some(answer) if !self.may_be_an_agent() => Dialog::AnsweredBelow(answer.to_owned()),
-            _ => Dialog::Unanswered,
-        }
+        let id = format!("frm_thirdshift{:x}", self.machine.random());
+        let answer = self.dialogs.ask(&*self.bridge, way, id, Form { session, question: asked, options }).await;
+        answer.map_or(Dialog::Unanswered, Dialog::AnsweredBelow)
     }
 
     async fn allow(&self, ask: &Ask) {
@@ -147,10 +135,13 @@ impl Api for Client {
     async fn decline(&self, ask: &Ask, message: &str) {
         match ask.kind {
             AskKind::Permission => self.reply(ask, json!({ "decision": "reject", "message": message })).await,
-            // A plugin cannot answer a form, so the call that waits for it ends with the message instead.
+            // A plugin cannot answer a form. Ending the step closes it, and the turn resumes with our message.
             AskKind::Question => {
-                let call = self.askers.borrow().get(&ask.id).cloned();
-                let _ = self.call("question.withdraw", json!({ "id": call, "message": message })).await;
+                let Some(session) = self.askers.borrow().get(&ask.id).cloned() else { return };
+                let note = Note { shown: message.to_owned(), for_model: vec![message.to_owned()] };
+                if self.post(&session, note, false).await.is_ok() {
+                    let _ = self.call("session.interrupt", json!({ "sessionID": session, "resume": true })).await;
+                }
             }
         }
     }

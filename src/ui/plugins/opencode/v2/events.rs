@@ -4,7 +4,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Opencode2;
-use super::client::OUR_CALL;
 use crate::base::lenient;
 use crate::ui::plugins::opencode::api::{Api, Job};
 use crate::ui::plugins::opencode::events::{
@@ -121,9 +120,13 @@ impl Opencode2 {
     async fn look_up(&self, session: &str) {
         let Ok(Some(info)) = self.client.session(session).await else { return };
         let own = Some(info).filter(|info| info.directory.as_ref() == Some(&self.common.dir));
-        self.sessions.borrow_mut().insert(session.to_owned(), own.clone());
+        let is_new = self.sessions.borrow_mut().insert(session.to_owned(), own.clone()).is_none();
         if let Some(info) = own {
             self.common.event(Event::Session(SessionChanged { info }));
+            if is_new {
+                // The service outlives its windows, and the project may have been onboarded since the last.
+                self.common.plugin.state.auditor.look(&self.common.dir).await;
+            }
         }
     }
 
@@ -158,7 +161,7 @@ impl Opencode2 {
                 Event::PermissionReplied(Replied { session_id, request_id: data.request, answers: Vec::new() })
             }
             Kind::FormOpened => self.question_asked(data)?,
-            Kind::FormClosed => self.question_closed(data)?,
+            Kind::FormClosed => self.question_closed(data),
         })
     }
 
@@ -176,21 +179,26 @@ impl Opencode2 {
         })
     }
 
-    /// `None` for a form that is not the `question` tool's, which we could not withdraw.
+    /// `None` for a question of ours that holds up no turn.
     fn question_asked(&self, data: Data) -> Option<Event> {
-        let call = data.metadata["tool"]["id"].as_str().filter(|_| data.metadata["kind"] == "question")?;
-        self.client.askers.borrow_mut().insert(data.id.clone(), call.to_owned());
+        let is_in_turn = self.client.jobs.borrow().iter().any(|job| job.id == data.session);
+        if self.client.dialogs.is_ours(&data.id) && !is_in_turn {
+            return None;
+        }
+        self.client.askers.borrow_mut().insert(data.id.clone(), data.session.clone());
         let question = |field: Field| Question { question: field.description.unwrap_or(field.title) };
         let questions = data.fields.into_iter().map(question).collect();
         Some(Event::QuestionAsked(QuestionAsked { id: data.id, session_id: data.session, questions }))
     }
 
-    fn question_closed(&self, data: Data) -> Option<Event> {
-        let call = self.client.askers.borrow_mut().remove(&data.id)?;
+    fn question_closed(&self, data: Data) -> Event {
+        self.client.askers.borrow_mut().remove(&data.id);
+        let mut answers = if self.client.may_be_an_agent() { Vec::new() } else { answers_in_order(&data.answer) };
         // The answer to a question of ours goes to the command that asked, and is on no record of an intake.
-        let is_persons_word = !call.starts_with(OUR_CALL) && !self.client.may_be_an_agent();
-        let answers = if is_persons_word { answers_in_order(&data.answer) } else { Vec::new() };
-        Some(Event::Replied(Replied { session_id: data.session, request_id: data.id, answers }))
+        if self.client.dialogs.is_ours(&data.id) {
+            self.client.dialogs.close(&data.id, answers.drain(..).flatten().next());
+        }
+        Event::Replied(Replied { session_id: data.session, request_id: data.id, answers })
     }
 }
 

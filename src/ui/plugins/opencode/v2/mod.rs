@@ -1,6 +1,7 @@
 //! opencode 2. Its windows share one background service, which loads a plugin for each folder.
 
 mod client;
+mod dialogs;
 mod environment;
 mod events;
 mod replies;
@@ -179,6 +180,7 @@ impl Opencode2 {
     }
 
     async fn window_opened(&self, variables: &Variables) {
+        self.client.dialogs.has_window.set(true);
         let machine = &*self.common.plugin.machine;
         let is_same_user = variables.get("HOME") == machine.facts().env.get("HOME");
         if !is_same_user || environment::is_agents_shell(variables) {
