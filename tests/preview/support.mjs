@@ -66,8 +66,11 @@ function verbs(page) {
 
     /** Replaces the editor's first line that holds `old`, key by key. */
     async retype(old, text) {
-      await page.locator(".cm-line", { hasText: old }).first().click({ clickCount: 3 });
-      await page.keyboard.press("ArrowLeft");
+      await page
+        .locator(".cm-line", { hasText: old })
+        .first()
+        .click({ position: { x: 20, y: 8 } });
+      await page.keyboard.press("Home");
       await page.keyboard.press("Shift+End");
       await page.keyboard.type(text);
     },
