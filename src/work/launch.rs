@@ -44,7 +44,9 @@ impl Launch {
 
     /// Who would play the roles of new work.
     pub async fn agents(&self, context: &Context, project: &Project) -> Result<Agents> {
-        Agents::choose(&*context.machine, project, self.wanted_host(context)).await
+        let agents = Agents::choose(&*context.machine, project, self.wanted_host(context)).await?;
+        login::require_outside_session(context, &agents).await?;
+        Ok(agents)
     }
 
     /// Makes the folder of a review or a revision, and tells its limits and who is billed.

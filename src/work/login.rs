@@ -1,14 +1,29 @@
-//! Asking before a repository's login command runs, for work that has no digest to show it in.
+//! What must be settled about Claude Code's login while the person is still here.
 
 use crate::base::failure::{Failure, Reason, Result};
-use crate::base::hosts::BackEndName;
+use crate::base::hosts::{BackEndName, HostName};
 use crate::engine::agents::Agents;
 use crate::project::{claude_files, login_commands};
 use crate::rules::decisions::digest::exact;
 use crate::system::context::Context;
 use crate::system::places::Repository;
 
-/// A person is asked once for each command in a clone. Without their yes it is exit 3.
+/// A session may work on a token that Claude Code keeps from the programs that it starts, as under the desktop app.
+pub async fn require_outside_session(context: &Context, agents: &Agents) -> Result<()> {
+    let main = agents.lineup.main();
+    let is_in_claude = context.session().is_some_and(|session| session.host == HostName::Claude);
+    if !is_in_claude || main.name() != Some(BackEndName::Claude) {
+        return Ok(());
+    }
+    if main.back_end.missing_login(&*context.machine).await.is_none() {
+        return Ok(());
+    }
+    let cause = "Agents would not be logged in: Claude Code keeps this session's token from the programs that it starts.";
+    let remedy = "Store a login with /login or `claude auth login`, or start the work at a terminal that has the token.";
+    Err(Failure::usage(cause).hint(remedy))
+}
+
+/// For work that has no digest to show a repository's commands in. A person is asked once for each command in a clone. Without their yes it is exit 3.
 pub async fn agree_to_commands(context: &Context, checkout: &str, agents: &Agents) -> Result<()> {
     let machine = &*context.machine;
     if agents.recipients().iter().all(|recipient| recipient.back_end != Some(BackEndName::Claude)) {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { describe, test } from "node:test";
-import { claudeWithKey, opencode1, opencode2 } from "../harness/hosts.mjs";
+import { claudeOnTeamPlan, claudeWithKey, opencode1, opencode2 } from "../harness/hosts.mjs";
 import { sandbox, waitFor } from "../harness/index.mjs";
 import { scriptedAgent } from "../harness/scripted-agent.mjs";
 import { building } from "../harness/scripted-run.mjs";
@@ -12,7 +12,7 @@ const testFile = "test/blank-lines.test.js";
 const everyChange = (box) => box.git("status", "--porcelain", "--ignored", "--untracked-files");
 
 describe("first contact", { concurrency: 2 }, () => {
-  for (const host of [claudeWithKey, opencode1, opencode2]) {
+  for (const host of [claudeWithKey, claudeOnTeamPlan, opencode1, opencode2]) {
     test(`${host.name}: in a fresh clone, one command and one yes give a reviewed branch, and one merge lands it`, async (t) => {
       const edits = recordedEdits("crash-on-empty-input", ["src/expenses.js", testFile]);
       const work = { summary: "Skip blank lines", test: { command: `node --test ${testFile}`, files: [testFile] } };

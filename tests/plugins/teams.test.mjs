@@ -1,5 +1,6 @@
 // Claude Code under an administrator's settings: without our tools, and without mods.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { claudeOnTeamPlan, example, inTurn, sandbox, toolCall } from "../harness/index.mjs";
 
@@ -52,4 +53,13 @@ test("with mods off, a command works through the CLI or says why it cannot", asy
   const { stdout } = await box.claude.print("/thirdshift:handover Waiting list");
   assert.match(box.model.requests[2].prompt, /cannot work without it.*`thirdshift run` works in a terminal/);
   assert.match(stdout, /FAIL +mods .*allowManagedModsOnly/);
+});
+
+test("a session whose login its agents would not have says so before any work", async (t) => {
+  const box = await sandbox(t, { host, from: example });
+  fs.rmSync(`${box.home}/.claude/.credentials.json`);
+  box.write({ "sum.js": "export {};\n" });
+  const { code, stdout, stderr } = await box.claude.print("/thirdshift:review code");
+  assert.match(stdout + stderr, /Agents would not be logged in.*claude auth login/s);
+  assert.deepEqual([code, box.model.requests, box.exists(".git/thirdshift/runs")], [2, [], false]);
 });

@@ -3,11 +3,13 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use thirdshift::base::hosts::BackEndName;
+use thirdshift::base::platform::Platform;
 use thirdshift::base::quota::{self, Trouble};
 use thirdshift::engine::agents::{Agents, Call, CallResult, Fault, Request};
 use thirdshift::project::Project;
 use thirdshift::project::user_config::UserConfig;
 use thirdshift::rules::tier::Tier;
+use thirdshift::system::files;
 use thirdshift::system::machine::Command;
 use thirdshift::system::process::{self, Output};
 use thirdshift::testing::{MemoryMachine, ScriptedRun};
@@ -141,4 +143,32 @@ fn a_process_that_prints_past_the_limit_fails_and_gives_no_reply() {
     let output = Output { stdout: String::new(), stderr: output.stdout, ..output };
     let outcome = agents.lineup.main().outcome(&output, machine.clock.now());
     assert_eq!(outcome.reply, Err(Fault::Unusable(process::FLOODED.into())));
+}
+
+#[test]
+fn on_windows_claude_code_starts_without_npms_script_and_may_use_powershell() {
+    let mut machine = MemoryMachine::default().with_var("Path", r"C:\Windows;C:\npm");
+    machine.facts.platform = Platform::Windows;
+    let binary = "C:/npm/node_modules/@anthropic-ai/claude-code/bin/claude.exe";
+    machine.put("C:/npm/claude.cmd", "");
+    machine.put(binary, "");
+    let project = Project { root: "C:/repo".into(), ..Project::default() };
+    let agents = machine.run(Agents::choose(&machine, &project, Some(BackEndName::Claude))).unwrap();
+    let request = &Request::editor("builder", "C:/work", "", &["npm test".into()]);
+    let call = Call {
+        request,
+        schema: &json!({}),
+        correction: None,
+        was_cut_short: false,
+        usd: 1.0,
+        time: request.limit,
+        scratch: "C:/scratch",
+        shell: None,
+    };
+    let argv = machine.run(agents.command(&machine, agents.lineup.main(), &call)).unwrap().argv;
+    assert_eq!(argv[0], binary);
+    assert!(argv.contains(&"--tools=Read,Grep,Glob,Edit,Write,Bash,PowerShell".to_owned()), "{argv:?}");
+    let settings = argv.iter().find_map(|word| word.strip_prefix("--settings=")).unwrap();
+    let settings = machine.run(files::read_text(&machine, settings)).unwrap().unwrap();
+    assert!(settings.contains("PowerShell(npm test *)") && settings.contains("PowerShell(gh *)"), "{settings}");
 }

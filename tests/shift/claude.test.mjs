@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { apiError, claudeOnTeamPlan, hold, hostsOf, inTurn, toolCall, waitFor } from "../harness/index.mjs";
+import { apiError, hold, hostsOf, inTurn, toolCall, waitFor } from "../harness/index.mjs";
 import { isContinuation, question, shiftBox } from "./support.mjs";
 
 /** Claude Code asks before it, since it writes. It passes once `fixed` exists. */
@@ -33,13 +33,11 @@ for (const host of hostsOf("claude")) {
     await ui.enter("/thirdshift:shift for 2h --allow-checks");
     await ui.waitFor(/On shift until (today|tomorrow) \d\d:\d\d, 2 h/);
     await ui.waitFor("The test check is red already");
-    const isGuarded = host === claudeOnTeamPlan;
-    if (isGuarded) await ui.waitFor("Your organisation lets no plugin answer that");
     await ui.waitFor("The shift has ended: the task is done.");
     const results = box.model.requests.flatMap((request) => request.toolResults).map(({ text }) => text);
     assert.match(results[0], /Nobody is here to approve/);
     assert.match(results[1], /Nobody is here to answer/);
-    assert.equal(/Nobody is here/.test(results[2]), isGuarded);
+    assert.doesNotMatch(results[2], /Nobody is here/);
     assert.equal(box.exists("forbidden"), false);
     assert.match(box.continuations().at(-1).prompt, /the project's test check fails/);
     assert.match(box.log(), /the quota resets/);
@@ -47,7 +45,7 @@ for (const host of hostsOf("claude")) {
     assert.deepEqual([done.turns, done.ending, done.costUsd > 0], [15, "done", true]);
     assert.deepEqual(
       done.saved.map(({ text }) => text),
-      ["Bash: touch forbidden", "Which database?", ...(isGuarded ? [`Bash: ${check}`] : [])],
+      ["Bash: touch forbidden", "Which database?"],
     );
     assert.equal(box.git("show", `${done.snapshot}:README.md`), "A project.");
 

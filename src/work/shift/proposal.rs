@@ -116,7 +116,7 @@ async fn conditions(
         "It ends early when the task is done, or when you say \"stop the shift\". An interrupt pauses it.".into(),
     ];
     lines.extend(arming.message.iter().map(|message| format!("The message: {}", text::one_line(message))));
-    if arming.terms.allow_checks && supervisor.is_none_or(|supervisor| supervisor.sessions.can_allow_commands()) {
+    if arming.terms.allow_checks {
         lines.push("The session may run the check commands without asking.".into());
     }
     Ok(lines)
@@ -148,18 +148,11 @@ async fn warnings(
         );
     }
     warnings.extend(neighbours.recovery.map(|name| format!("Provider errors are left to {name}.")));
-    let remedy = if !supervisor.sessions.can_allow_commands() {
-        "Your organisation lets no plugin answer that. To allow it, add a rule with /permissions."
-    } else if arming.terms.allow_checks {
-        return Ok(warnings);
-    } else {
-        "To allow it, start again with --allow-checks."
-    };
-    for check in &arming.terms.checks {
+    for check in arming.terms.checks.iter().filter(|_| !arming.terms.allow_checks) {
         if supervisor.sessions.would_ask(&session.id, &check.line).await {
             let host = session.host.title();
             let line = text::one_line(&check.line);
-            warnings.push(format!("{host} would ask before `{line}`. {remedy}"));
+            warnings.push(format!("{host} would ask before `{line}`. To allow it, start again with --allow-checks."));
         }
     }
     Ok(warnings)

@@ -16,10 +16,6 @@ pub trait Sessions {
     async fn interrupt(&self, session: &str);
     /// Whether the host would put this shell command to a person.
     async fn would_ask(&self, session: &str, command: &str) -> bool;
-    /// Whether the host lets a plugin answer such a prompt with yes.
-    fn can_allow_commands(&self) -> bool {
-        true
-    }
     async fn neighbours(&self) -> Neighbours;
     /// A passing word to the person. It may come in the middle of a turn.
     async fn notice(&self, text: &str);

@@ -1,10 +1,12 @@
 //! Answers to the permission prompts of an agent inside the walls. `js/sandbox/approver.ts` relays each to our command line.
 
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::base::{json, paths};
 use crate::engine::sandbox::AgentShell;
+use crate::project::claude_files::SettingsFile;
 use crate::system::machine::Machine;
 use crate::system::{files, process};
 
@@ -26,11 +28,13 @@ pub struct ApproverOrders {
     allowed: String,
 }
 
-/// A file tool may touch what is in one of `open` and in none of `closed`.
 #[derive(Serialize, Deserialize)]
 struct Reach {
+    /// A file tool may touch what is in one of these, and in none of `closed`.
     open: Vec<String>,
     closed: Vec<String>,
+    /// The patterns of the commands that a rule would put to a person, such as `git push *`.
+    for_a_person: Vec<String>,
 }
 
 #[derive(Deserialize, Tsify)]
@@ -38,16 +42,25 @@ struct Reach {
 pub struct PermissionPrompt {
     tool: Option<String>,
     file: Option<String>,
-    /// Where each rule that asked for this prompt is from.
+    command: Option<String>,
+    /// Where each rule that asked for this prompt is from. Claude Code does not say that of a line of several commands.
     rule_sources: Vec<Option<String>>,
 }
 
 impl ApproverOrders {
-    pub fn new(machine: &dyn Machine, shell: &AgentShell, prompt: &str) -> Self {
+    pub fn new(machine: &dyn Machine, shell: &AgentShell, settings: &[SettingsFile], prompt: &str) -> Self {
         let bounds = shell.bounds();
         let hidden = bounds.wholly_hidden().into_iter().map(String::from);
-        let reach =
-            Reach { open: bounds.writable.clone(), closed: bounds.read_only.iter().cloned().chain(hidden).collect() };
+        let asking: Vec<String> = settings.iter().flat_map(|file| file.rules("ask")).collect();
+        let pattern_of = |rule: &String| match rule.as_str() {
+            "Bash" => Some("*".to_owned()),
+            _ => Some(rule.strip_prefix("Bash(")?.strip_suffix(')')?.to_owned()),
+        };
+        let reach = Reach {
+            open: bounds.writable.clone(),
+            closed: bounds.read_only.iter().cloned().chain(hidden).collect(),
+            for_a_person: asking.iter().filter_map(pattern_of).collect(),
+        };
         let judge = process::thirdshift(machine, "/", [ANSWER_COMMAND, &json::to_json(&reach)]).argv;
         Self { prompt: prompt.into(), judge, allowed: ALLOWED.into() }
     }
@@ -58,7 +71,9 @@ pub async fn answer(machine: &dyn Machine, dir: &str, reach: &str, prompt: &str)
     let (Ok(reach), Ok(prompt)) = (json::from_text::<Reach>(reach), json::from_text::<PermissionPrompt>(prompt)) else {
         return "Thirdshift could not read this permission prompt.";
     };
-    if prompt.rule_sources.iter().flatten().any(|source| source != OUR_RULES) {
+    let is_by_anothers_rule = prompt.rule_sources.iter().flatten().any(|source| source != OUR_RULES);
+    let command = prompt.command.unwrap_or_default();
+    if is_by_anothers_rule || reach.for_a_person.iter().any(|pattern| may_match(pattern, &command)) {
         return "A rule in Claude Code's settings wants a person to approve this, and nobody is here.";
     }
     let tool = prompt.tool.unwrap_or_default();
@@ -82,6 +97,14 @@ impl Reach {
             && is_in(machine, &self.open, &place).await
             && !is_in(machine, &self.closed, &place).await
     }
+}
+
+/// Whether any command of the line could be meant by a rule's pattern. In doubt it is.
+fn may_match(pattern: &str, line: &str) -> bool {
+    let start = pattern.trim_end_matches(":*").trim_end_matches(" *");
+    let literal = |text: &str| text.split(' ').map(regex_lite::escape).collect::<Vec<_>>().join(r"\s+");
+    let words = start.split('*').map(literal).collect::<Vec<_>>().join(".*");
+    Regex::new(&format!(r"(?:^|[^\w-]){words}(?:$|[^\w-])")).map_or(true, |rule| rule.is_match(line))
 }
 
 async fn is_in(machine: &dyn Machine, folders: &[String], place: &str) -> bool {

@@ -17,6 +17,7 @@ use async_trait::async_trait;
 use futures_util::lock::Mutex;
 use jiff::Timestamp;
 
+use self::approver::ApproverOrders;
 use self::meter::TokenMeter;
 use self::route::Route;
 use self::settings::Settings;
@@ -132,7 +133,10 @@ impl BackEnd for ClaudeCode {
         }
         let command = command.stdin(call.prompt());
         Ok(match call.shell {
-            Some(shell) => walls::enclose(command, call, shell, machine),
+            Some(shell) => {
+                let orders = ApproverOrders::new(machine, shell, &files, &command.stdin);
+                walls::enclose(command, call, shell, &orders, machine.facts())
+            }
             None => command,
         })
     }

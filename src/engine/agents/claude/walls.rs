@@ -7,7 +7,7 @@ use crate::base::{json, paths};
 use crate::engine::agents::Call;
 use crate::engine::sandbox::{self, AgentShell};
 use crate::rules::sandbox::usual_credentials;
-use crate::system::machine::{Command, Machine};
+use crate::system::machine::{Command, Facts, Machine};
 
 /// Claude Code keeps long outputs in its own folder and reads them back, so only these parts of that are denied.
 const OWN_SECRETS: [&str; 2] = [".credentials.json", "settings.json"];
@@ -17,14 +17,12 @@ const WE_ANSWER: [&str; 2] = ["--input-format=stream-json", "--permission-prompt
 
 /// `claude` with its shell inside the walls, and with its permission prompts answered as the walls would.
 /// Deny rules, an administrator's too, refuse before any prompt.
-pub fn enclose(mut claude: Command, call: &Call, shell: &AgentShell, machine: &dyn Machine) -> Command {
-    let facts = machine.facts();
-    let orders = ApproverOrders::new(machine, shell, &claude.stdin);
+pub fn enclose(mut claude: Command, call: &Call, shell: &AgentShell, orders: &ApproverOrders, facts: &Facts) -> Command {
     claude.argv.retain(|argument| argument != NOBODY_ANSWERS);
     claude.argv.extend(WE_ANSWER.map(String::from));
     claude.argv.splice(..0, [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/approver.cjs")]);
     let claude = variables(call, shell).into_iter().fold(claude, |command, (name, value)| command.env(name, value));
-    claude.stdin(json::to_json(&orders))
+    claude.stdin(json::to_json(orders))
 }
 
 /// Each command goes through the program that the first of these names.

@@ -20,8 +20,8 @@ const TALLEST_DIALOG: usize = 26;
 
 pub struct ClaudeAdapter {
     pub bridge: Rc<dyn Bridge>,
-    /// On a Team or Enterprise plan, and under managed settings, a guard keeps the events of settings hooks from us,
-    /// and lets us answer no permission prompt. Nothing names it, so it counts as there until such an event comes.
+    /// On a Team or Enterprise plan, and under managed settings, a guard keeps the events of settings hooks from us.
+    /// Nothing names it, so it counts as there until such an event comes.
     pub is_guarded: Cell<bool>,
     session: RefCell<String>,
     /// A plugin has one status line, which our topics share.

@@ -4,8 +4,7 @@
 
 use std::cell::RefCell;
 
-use serde_json::Value;
-
+use super::Next;
 use super::hooks::{BackgroundTask, ToolCall};
 
 #[derive(Default)]
@@ -21,14 +20,14 @@ impl Jobs {
         self.0.replace(running.map(|task| task.id).collect());
     }
 
-    /// `answer` is asked for only if the call could have started a job.
-    pub fn called(&self, call: &ToolCall, answer: &dyn Fn() -> Value) {
+    /// Notes the job that a call starts or stops.
+    pub async fn follow(&self, call: &ToolCall, next: &dyn Next) {
         if call.tool == "TaskStop" {
             self.0.borrow_mut().retain(|id| call.task_id != id.as_str());
-        } else if call.is_shell()
-            && let Some(id) = answer()["result"]["backgroundTaskId"].as_str()
-        {
-            self.0.borrow_mut().push(id.to_owned());
+        } else if call.is_shell() {
+            next.run().await;
+            let answer = next.result();
+            self.0.borrow_mut().extend(answer["result"]["backgroundTaskId"].as_str().map(String::from));
         }
     }
 

@@ -145,11 +145,11 @@ impl ClaudeShift {
             Either::Right((Err(_), _)) | Either::Left(_) => None,
         };
         self.session.pending.borrow_mut().remove(&id);
-        if self.session.adapter.is_guarded.get() && call.agent_id.is_null() {
-            self.session.jobs.called(call, &|| next.result());
-        }
         self.close(id);
         self.report_cost().await;
+        if self.session.adapter.is_guarded.get() && refusal.is_none() && call.agent_id.is_null() {
+            self.session.jobs.follow(call, next).await;
+        }
         refusal
     }
 
@@ -341,10 +341,6 @@ impl Sessions for ClaudeSession {
         let verdict =
             self.adapter.bridge.call("tool.check", json!({ "tool": "Bash", "input": { "command": command } }));
         verdict.await.is_ok_and(|verdict| lenient::read::<ToolCheck>(&verdict).would_ask())
-    }
-
-    fn can_allow_commands(&self) -> bool {
-        !self.adapter.is_guarded.get()
     }
 
     /// Claude Code's own `autoContinueAtUsageLimit` covers one kind of error, and a session that it resumes gets no send.
