@@ -18,8 +18,10 @@ pub async fn require_outside_session(context: &Context, agents: &Agents) -> Resu
     if main.back_end.missing_login(&*context.machine).await.is_none() {
         return Ok(());
     }
-    let cause = "Agents would not be logged in: Claude Code keeps this session's token from the programs that it starts.";
-    let remedy = "Store a login with /login or `claude auth login`, or start the work at a terminal that has the token.";
+    let cause =
+        "Agents would not be logged in: Claude Code keeps this session's token from the programs that it starts.";
+    let remedy =
+        "Store a login with /login or `claude auth login`, or start the work at a terminal that has the token.";
     Err(Failure::usage(cause).hint(remedy))
 }
 

@@ -34,6 +34,7 @@ describe("first contact", { concurrency: 2 }, () => {
       assert.equal(everyChange(box), "");
 
       await ui.enter(`/thirdshift:merge ${sentence}`);
+      await ui.waitFor("Merge it?");
       await host.answer(ui, 2, "Yes");
       await ui.waitFor("Nothing else waits");
       assert.equal(box.git("diff", "--name-only", "origin/main", "main"), `src/expenses.js\n${testFile}`);

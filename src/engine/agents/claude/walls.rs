@@ -17,7 +17,13 @@ const WE_ANSWER: [&str; 2] = ["--input-format=stream-json", "--permission-prompt
 
 /// `claude` with its shell inside the walls, and with its permission prompts answered as the walls would.
 /// Deny rules, an administrator's too, refuse before any prompt.
-pub fn enclose(mut claude: Command, call: &Call, shell: &AgentShell, orders: &ApproverOrders, facts: &Facts) -> Command {
+pub fn enclose(
+    mut claude: Command,
+    call: &Call,
+    shell: &AgentShell,
+    orders: &ApproverOrders,
+    facts: &Facts,
+) -> Command {
     claude.argv.retain(|argument| argument != NOBODY_ANSWERS);
     claude.argv.extend(WE_ANSWER.map(String::from));
     claude.argv.splice(..0, [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/approver.cjs")]);
