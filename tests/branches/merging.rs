@@ -1,6 +1,7 @@
 //! `merge`, for local branches.
 
 use serde_json::json;
+use thirdshift::system::machine::Machine;
 use thirdshift::testing::scene::projects::modules::*;
 use thirdshift::testing::scene::*;
 
@@ -116,10 +117,12 @@ fn what_is_merged_unchecked_or_unreviewed_says_so_and_a_base_that_moves_meanwhil
     let red = scene.cli(&["merge", "One", "--yes"]);
     assert_matches(&red.assert_code(1).stderr, "commits of yours that no reviewer has read");
 
-    let running = scene.start(&["merge", "Two", "One", "--yes", "--no-checks"]);
-    scene.wait_until(|| scene.git(&["worktree", "list"]).lines().count() > 1);
+    let another_command = scene.machine().facts().pid;
+    scene.write(".git/thirdshift/acts.lock", format!("{another_command} 0\n"));
     assert_matches(&scene.cli(&["reject", "One", "--yes"]).assert_code(2).stderr, "Another merge");
-    assert_matches(&scene.finish(&running).assert_code(0).stdout, "The result was not checked");
+    scene.remove(".git/thirdshift/acts.lock");
+    let unchecked = scene.cli(&["merge", "Two", "One", "--yes", "--no-checks"]);
+    assert_matches(&unchecked.assert_code(0).stdout, "The result was not checked");
 
     let scene = project(ALONE, &[]);
     scene.run(&["One"]);
