@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::json;
 use thirdshift::rules::backlog::{Backlog, Request, Sources};
 use thirdshift::rules::decisions::BacklogItems;
-use thirdshift::rules::import::Task;
+use thirdshift::rules::import::{Task, checklist};
 use thirdshift::testing::MemoryMachine;
 
 use crate::support::*;
@@ -215,6 +215,14 @@ fn markup() -> impl Strategy<Value = String> {
 }
 
 proptest! {
+    #[test]
+    fn any_checklist_can_be_imported_and_only_once(first in markup(), rest in markup()) {
+        let reading = checklist::read("TODO.md", &format!("- [ ] {first}\n  {rest}\n- [ ] é{rest}"));
+        let request = Request::Import(reading.tasks);
+        let edit = Backlog::resolve(Sources::default()).plan(&request).unwrap();
+        prop_assert!(Backlog::resolve(edit.after()).plan(&request).unwrap().files.is_empty());
+    }
+
     #[test]
     fn a_tasks_words_never_become_the_backlogs_structure(title in markup(), text in markup(), criterion in markup()) {
         let criteria = vec![criterion, "It works".into()];
