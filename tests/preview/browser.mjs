@@ -19,12 +19,12 @@ const browsers = {
 
 export const browserNames = Object.keys(browsers);
 
-export function launch(name = "Chromium") {
+export function launch(name = "Chromium", options = {}) {
   const { driver, programs, variable, channel } = browsers[name];
   const onPath = process.env.PATH.split(path.delimiter).flatMap((dir) => programs.map((file) => path.join(dir, file)));
   const executablePath = process.env[variable] ?? onPath.find((file) => fs.existsSync(file));
   if (!executablePath) throw new Error(`There is no ${programs[0]} on PATH. Install it, or set ${variable}.`);
-  return driver.launch({ executablePath, channel });
+  return driver.launch({ executablePath, channel, ...options });
 }
 
 export const address = /http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\//;

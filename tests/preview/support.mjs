@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import os from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -10,9 +11,13 @@ import { example, patience, sandbox, waitFor } from "../harness/index.mjs";
 import { address, launch } from "./browser.mjs";
 
 const axe = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+const downloadsPath = fs.mkdtempSync(path.join(os.tmpdir(), "thirdshift-downloads-"));
 const launched = {};
-export const browserNamed = (name) => (launched[name] ??= launch(name));
-after(() => Promise.all(Object.values(launched).map(async (browser) => (await browser).close())));
+export const browserNamed = (name) => (launched[name] ??= launch(name, { downloadsPath }));
+after(async () => {
+  await Promise.all(Object.values(launched).map(async (browser) => (await browser).close()));
+  fs.rmSync(downloadsPath, { recursive: true, force: true });
+});
 
 /**
  * `way` is "served" or "file". `expected` matches the console errors that the test brings about.
@@ -75,9 +80,13 @@ function verbs(page) {
       await page.keyboard.type(text);
     },
 
+    /** It looks in the folder, since Playwright is told of no download from Firefox. */
     async download(name) {
-      const [file] = await Promise.all([page.waitForEvent("download"), button(name).click()]);
-      return fs.readFileSync(await file.path(), "utf8");
+      const earlier = fs.readdirSync(downloadsPath);
+      await button(name).click();
+      const isNew = (file) => !earlier.includes(file) && !/\.(part|crdownload)$|^\./.test(file);
+      const read = (file) => file && fs.readFileSync(path.join(downloadsPath, file), "utf8");
+      return waitFor(() => read(fs.readdirSync(downloadsPath).find(isNew)), "a download");
     },
 
     async isAccessible(state) {
