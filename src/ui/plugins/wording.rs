@@ -5,7 +5,9 @@ use crate::rules::decisions::digest;
 
 /// What stands before a command that a message tells the person to type. Anywhere else, as in a project's own check,
 /// `thirdshift lint` is a shell's line.
-const LEADS: [&str; 4] = ["`", "To go on: ", "Usage: ", "       "];
+const LEADS: &[&str] =
+    &["`", "To go on: ", " it: ", " one: ", " back: ", " them all: ", "browser: ", "Answer: ", "its proof: "];
+const LEADS_IN_HELP: &[&str] = &["`", "Usage: ", "       "];
 
 /// One piece of output, with `thirdshift ready` turned into `/thirdshift:ready`, and without the line for scripts.
 pub fn for_session(text: &str) -> String {
@@ -14,7 +16,7 @@ pub fn for_session(text: &str) -> String {
     }
     let is_help = text.contains("Usage: thirdshift ");
     let lines = text.split_inclusive('\n').filter(|line| !is_slug(line));
-    lines.map(|line| with_slashes(line, if is_help { &LEADS } else { &LEADS[..2] })).collect()
+    lines.map(|line| with_slashes(line, if is_help { LEADS_IN_HELP } else { LEADS })).collect()
 }
 
 /// Claude Code draws a command's output as Markdown, which would drop a `*` or `_` from a title or a command line.
@@ -52,6 +54,8 @@ mod tests {
     fn advice_names_slash_commands_and_a_shells_lines_stay() {
         let advice = "Run `thirdshift init`.\nTo go on: thirdshift run --resume 1\nterminal: stopped\n";
         assert_eq!(for_session(advice), "Run `/thirdshift:init`.\nTo go on: /thirdshift:run --resume 1\n");
+        let actions = "  Merge it: thirdshift merge a\n  Send one back: thirdshift rework a\n";
+        assert_eq!(for_session(actions), actions.replace("thirdshift ", "/thirdshift:"));
         for exact in [
             "  lint      thirdshift lint\n            thirdshift ready\n",
             "Sums (feature)\n  Will run   test: echo `thirdshift ready`\n",
