@@ -27,7 +27,10 @@ export async function installOpencode2(box) {
     },
     async open(options) {
       await self.serve(options);
-      return common.open(options);
+      const ui = await common.open(options);
+      // It drops Enter until it has heard of the agents and models.
+      await ui.waitFor(/Build · m\d/);
+      return ui;
     },
   };
   return self;

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { apiError, example, hold, opencode2 as host, inTurn, sandbox, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 import { shiftBox } from "../shift/support.mjs";
@@ -14,10 +15,12 @@ describe("opencode 2", { concurrency: 2 }, () => {
   test("a shift outlasts a wait in which its folder is unloaded", async (t) => {
     const box = await shiftBox(t, { host });
     box.opencode.configure({ experimental: { location_idle_timeout: "5 seconds" } });
-    const limit = apiError(429, { headers: { "retry-after": "72", "x-should-retry": "false" } });
+    const limit = apiError(429, { headers: { "retry-after": "80", "x-should-retry": "false" } });
     box.model.script = inTurn(limit, "[task done]");
     const session = await (await box.opencode.serve()).session();
     await session.command("thirdshift:shift", "for 2h");
+    // Most of the minute, which is more than one wait may take.
+    await sleep(55_000);
     await box.logged("adopt:", 2);
     assert.match(box.read(`${box.home}/.local/share/opencode/log/opencode.log`), /location services evicted/);
     assert.equal(box.model.requests.length, 1, "the wait goes on after the folder is back");
@@ -44,6 +47,30 @@ describe("opencode 2", { concurrency: 2 }, () => {
       [gardener.id],
     );
     assert.equal(box.log().split("adopt:").length, 2);
+  });
+
+  test("a person's refusal pauses a shift, and a restart of the service in mid-turn does not", async (t) => {
+    const box = await shiftBox(t, { host });
+    box.write({ [box.roster]: { graceSeconds: 600 } });
+    box.opencode.configure({ permission: { bash: "ask" } });
+    box.model.script = inTurn(host.shell("touch it"), hold(), "More.", "[task done]");
+    const api = await box.opencode.serve();
+    const session = await api.session();
+    await session.command("thirdshift:shift", "for 1h");
+    const asks = `/session/${session.id}/permission`;
+    const { id } = await waitFor(async () => (await api.get(asks))[0], "a permission prompt");
+    await api.post(`${asks}/${id}/reply`, { decision: "reject" });
+    await box.logged("pause:");
+    assert.equal(box.model.requests.length, 1);
+
+    await session.promptAsync("Go another way.");
+    await box.model.waitForRequest(({ index }) => index === 1);
+    await waitFor(async () => (await box.shift()).state !== "paused", "the shift to resume");
+    api.process.kill();
+    await api.process.done;
+    await box.opencode.serve();
+    await box.logged("stop:");
+    assert.equal((await box.ended(session.id)).ending, "done");
   });
 
   test("work has its window's tools and the service's endpoint, whoever started the service", async (t) => {

@@ -1,10 +1,11 @@
 //! The context that opencode 2 hands to a plugin, and the few calls that our shim adds to it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::dialogs::{Dialogs, Form};
@@ -12,14 +13,17 @@ use super::environment::Variables;
 use super::replies::{self, Rule, StoredSession};
 use super::shells::Shells;
 use crate::base::lenient;
-use crate::rules::shift::events::{Ask, AskKind};
+use crate::rules::shift::events::{Ask, AskKind, TurnOutcome};
 use crate::system::host::{Bridge, Dialog};
 use crate::system::machine::Machine;
+use crate::system::process::within;
 use crate::ui::plugins::opencode::api::{Activity, Api, Job, LastTurn, Note, PermissionRule, SeenAnswers, Toast, read};
 use crate::ui::plugins::opencode::events::SessionInfo;
 
 /// A turn's end is among this many of a session's last messages.
 const LATEST_MESSAGES: u32 = 20;
+/// Waiting for a session that is idle takes less than this.
+const INSTANT: SignedDuration = SignedDuration::from_millis(500);
 
 pub struct Client {
     machine: Rc<dyn Machine>,
@@ -27,20 +31,19 @@ pub struct Client {
     shells: Rc<Shells>,
     /// The server is a private one, which an agent's shell started.
     is_agents_server: bool,
-    /// In milliseconds since 1970.
-    service_started: f64,
     /// What events have shown to be running. A plugin cannot ask.
     pub jobs: RefCell<Vec<Job>>,
     /// The session of each open permission or form, by its id.
     pub askers: RefCell<HashMap<String, String>>,
+    /// The sessions in whose latest step a permission was rejected or a question dismissed.
+    pub refused: RefCell<HashSet<String>>,
     pub dialogs: Dialogs,
 }
 
 impl Client {
     pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, shells: Rc<Shells>, is_agents_server: bool) -> Self {
-        let service_started = (machine.now() - machine.awake_time()).as_millisecond() as f64;
-        let (jobs, askers, dialogs) = Default::default();
-        Self { machine, bridge, shells, is_agents_server, service_started, jobs, askers, dialogs }
+        let (jobs, askers, refused, dialogs) = Default::default();
+        Self { machine, bridge, shells, is_agents_server, jobs, askers, refused, dialogs }
     }
 
     /// Whether what a client says now could be an agent's word.
@@ -68,6 +71,10 @@ impl Client {
         read(&self.call("session.find", json!({ "sessionID": session })).await?)
     }
 
+    async fn is_idle(&self, session: &str) -> bool {
+        within(&*self.machine, INSTANT, self.call("session.wait", json!({ "sessionID": session }))).await.is_some()
+    }
+
     async fn reply(&self, ask: &Ask, mut reply: Value) {
         reply["sessionID"] = self.askers.borrow().get(&ask.id).cloned().into();
         reply["requestID"] = ask.id.as_str().into();
@@ -90,15 +97,20 @@ impl Api for Client {
         let time = self.stored(session).await?.map(|stored| stored.time).unwrap_or_default();
         let mut jobs = self.jobs.borrow().clone();
         let was_seen_working = jobs.extract_if(.., |job| job.id == session).count() > 0;
-        // A turn that an earlier service died in was never marked as ended.
-        let is_alive = was_seen_working || time.busy > self.service_started;
-        Ok(Activity { is_busy: time.busy > time.idle && is_alive, jobs })
+        // A turn that a refusal ended, or that a service died in, is never marked as ended.
+        let is_busy = time.busy > time.idle && (was_seen_working || !self.is_idle(session).await);
+        Ok(Activity { is_busy, jobs })
     }
 
     async fn last_turn(&self, session: &str, _seen: &SeenAnswers) -> Result<LastTurn, String> {
         let latest = self.call("session.latest", json!({ "sessionID": session, "count": LATEST_MESSAGES })).await?;
         let messages = latest.as_array().into_iter().flatten().map(lenient::read);
-        Ok(replies::last_turn(messages.collect()))
+        let mut turn = replies::last_turn(messages.collect());
+        // opencode stores a turn that a person's refusal ended just as one that it was shut down in.
+        if turn.outcome == TurnOutcome::Unfinished && self.refused.borrow().contains(session) {
+            turn.outcome = TurnOutcome::Aborted;
+        }
+        Ok(turn)
     }
 
     async fn record(&self, session: &str, notes: Vec<Note>) -> Result<(), String> {

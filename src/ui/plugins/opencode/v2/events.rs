@@ -61,6 +61,8 @@ struct Data {
     action: String,
     resources: Vec<String>,
     source: Value,
+    /// The decision on it.
+    reply: String,
     /// A form's questions, and the answers by their keys.
     fields: Vec<Field>,
     answer: serde_json::Map<String, Value>,
@@ -101,6 +103,7 @@ impl Opencode2 {
         }
         if self.is_here(&data.session).await {
             self.follow_jobs(kind, &data);
+            self.follow_refusals(kind, &data);
             self.translate(kind, data).into_iter().for_each(|event| self.common.event(event));
         }
     }
@@ -137,6 +140,17 @@ impl Opencode2 {
             Kind::Working if jobs.iter().all(|job| job.id != data.session) => jobs.push(job(&data.session)),
             Kind::ShellStarted => jobs.push(job(&data.id)),
             Kind::TurnEnded | Kind::Deleted => jobs.retain(|job| job.id != data.session),
+            _ => {}
+        }
+    }
+
+    fn follow_refusals(&self, kind: Kind, data: &Data) {
+        let mut refused = self.client.refused.borrow_mut();
+        let is_dismissal = data.answer.is_empty() && !self.client.dialogs.is_ours(&data.id);
+        match kind {
+            Kind::PermissionReplied if data.reply == "reject" => _ = refused.insert(data.session.clone()),
+            Kind::FormClosed if is_dismissal => _ = refused.insert(data.session.clone()),
+            Kind::Working | Kind::Deleted => _ = refused.remove(&data.session),
             _ => {}
         }
     }
