@@ -7,6 +7,7 @@ import { startWatchdog, watch } from "./watchdog.js";
 declare const require: {
   (name: "node:child_process"): typeof import("node:child_process");
   (name: `${string}/listen.cjs`): typeof import("./listen.js");
+  (name: `${string}/spawn.cjs`): typeof import("./spawn.js");
   (name: "node:os"): typeof import("node:os");
 };
 
@@ -49,11 +50,11 @@ export function nodeMachine(packageRoot: string, node: string): MachineShim {
       return { kind: kindOf(stat), size: stat.size, mtimeMs: stat.mtimeMs, permissions: stat.mode & 0o777 };
     },
     realPath: (file) => fs.realpathSync.native(file),
-    spawn,
+    spawn: (command) => spawn(packageRoot, command),
     async spawnDetached(command, log) {
       fs.mkdirSync(path.dirname(log), { recursive: true });
       const output = fs.openSync(log, "a", 0o600);
-      const child = start(command, ["ignore", output, output], true);
+      const child = start(packageRoot, command, ["ignore", output, output], true);
       fs.closeSync(output);
       child.unref();
       return started(child);
@@ -76,11 +77,12 @@ function kindOf(entry: fs.Dirent | fs.Stats): FileKind {
 
 type Process = import("node:child_process").ChildProcess;
 
-function start(command: Command, stdio: import("node:child_process").StdioOptions, detached: boolean): Process {
+function start(packageRoot: string, command: Command, stdio: import("node:child_process").StdioOptions, detached: boolean): Process {
   const [program = "", ...args] = command.argv;
   const env = Object.fromEntries(Object.entries({ ...process.env, ...command.env }).filter(([, v]) => v !== null));
   const options = { cwd: command.cwd, env: env as NodeJS.ProcessEnv, stdio, detached, windowsHide: true };
-  return require("node:child_process").spawn(program, args, {
+  const starter = isWindows ? require(`${packageRoot}/lib/spawn.cjs`) : require("node:child_process");
+  return starter.spawn(program, args, {
     ...options,
     windowsVerbatimArguments: program === "cmd",
   });
@@ -90,12 +92,12 @@ function started(child: Process): Promise<number> {
   return new Promise((resolve, reject) => child.on("error", reject).on("spawn", () => resolve(child.pid ?? 0)));
 }
 
-async function spawn(command: Command): Promise<ChildShim> {
+async function spawn(packageRoot: string, command: Command): Promise<ChildShim> {
   // Windows ends a process's children with it.
   const isWatched = command.diesWithUs && !isWindows;
   if (isWatched) startWatchdog();
   // On Unix, `detached` makes the child a group leader, so that one signal reaches its tree.
-  const child = start(command, "pipe", !isWindows);
+  const child = start(packageRoot, command, "pipe", !isWindows);
   const signalFamily = isWatched && child.pid ? watch(child, child.pid) : undefined;
   const events: ChildEvent[] = [];
   let wake = () => {};

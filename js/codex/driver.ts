@@ -1,9 +1,9 @@
 // Speaks JSON-RPC with `codex app-server` for one task, and prints the events of `engine/agents/codex/events.rs`.
-import { spawn } from "node:child_process";
 import fs from "node:fs";
 import readline from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CodexOrders, CodexTask, UsdPerToken } from "../generated/core.js";
+import { spawn } from "../spawn.js";
 import { useTool } from "./tools.js";
 
 type Tokens = Partial<Record<keyof UsdPerToken, number>>;
