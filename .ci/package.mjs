@@ -132,7 +132,11 @@ async function bundleShims() {
     bundle("js/opencode.ts", "lib/opencode.mjs", { platform: "node", format: "esm", banner: { js: withRequire } }),
   ]);
   fs.chmodSync(`${out}/bin/thirdshift`, 0o755);
-  const { metafile } = await bundle("js/spawn.ts", "lib/spawn.cjs", { platform: "node", format: "cjs", metafile: true });
+  const { metafile } = await bundle("js/spawn.ts", "lib/spawn.cjs", {
+    platform: "node",
+    format: "cjs",
+    metafile: true,
+  });
   if (metafile) writeLicences(metafile, `${out}/lib/spawn-licences.txt`);
 }
 

@@ -77,7 +77,12 @@ function kindOf(entry: fs.Dirent | fs.Stats): FileKind {
 
 type Process = import("node:child_process").ChildProcess;
 
-function start(packageRoot: string, command: Command, stdio: import("node:child_process").StdioOptions, detached: boolean): Process {
+function start(
+  packageRoot: string,
+  command: Command,
+  stdio: import("node:child_process").StdioOptions,
+  detached: boolean,
+): Process {
   const [program = "", ...args] = command.argv;
   const env = Object.fromEntries(Object.entries({ ...process.env, ...command.env }).filter(([, v]) => v !== null));
   const options = { cwd: command.cwd, env: env as NodeJS.ProcessEnv, stdio, detached, windowsHide: true };

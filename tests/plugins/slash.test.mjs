@@ -12,7 +12,7 @@ test("Claude Code -p prints the report and passes on its exit code, with no mode
   assert.equal(shown.code, 0);
 
   const missing = await box.claude.print("/thirdshift:ready", { cwd: box.project("bare") });
-  assert.match(missing.stdout + missing.stderr, /init/);
+  assert.match(missing.stdout + missing.stderr, /no backlog/);
   assert.equal(missing.code, 2);
   assert.deepEqual(box.model.requests, []);
 });
@@ -39,7 +39,7 @@ test("Claude Code's UI shows a title as it was typed, and advice as a slash comm
   const box = await sandbox(t);
   const ui = await box.claude.open();
   await ui.enter("/thirdshift:ready");
-  await ui.waitFor("Run `/thirdshift:init`");
+  await ui.waitFor("`/thirdshift:add feature TITLE`");
   await box.cli(["init"]);
   await ui.enter("/thirdshift:add bug __init__ drops *args*");
   await ui.waitFor('Added the bug "__init__ drops *args*"');

@@ -152,6 +152,7 @@ fn on_windows_claude_code_starts_without_npms_script_and_may_use_powershell() {
     let binary = "C:/npm/node_modules/@anthropic-ai/claude-code/bin/claude.exe";
     machine.put("C:/npm/claude.cmd", "");
     machine.put(binary, "");
+    machine.put("C:/repo/README.md", "");
     let project = Project { root: "C:/repo".into(), ..Project::default() };
     let agents = machine.run(Agents::choose(&machine, &project, Some(BackEndName::Claude))).unwrap();
     let request = &Request::editor("builder", "C:/work", "", &["npm test".into()]);
