@@ -9,10 +9,7 @@ const isDev = process.argv.includes("--dev");
 const out = path.join(root, isDev ? ".dev/pkg" : "pkg");
 const generated = path.join(root, "js/generated");
 const withRequire = 'import { createRequire } from "node:module";\nconst require = createRequire(import.meta.url);';
-/**
- * The builds of the crate. An export or a generic that slips in would slow a start or swell a page, and fail no test.
- * @type {Record<string, number>}
- */
+/** The crate's builds. An export or a generic that slips in would slow a start or swell a page, and fail no test. */
 const mostBytes = { core: 7_000_000, ready: 850_000, page: 1_300_000 };
 
 useNodeModules();
@@ -24,7 +21,7 @@ compileSmallCore("ready");
 compileSmallCore("page");
 fs.rmSync(out, { recursive: true, force: true });
 copyManifests();
-for (const name of Object.keys(mostBytes)) placeCore(name);
+for (const [name, limit] of Object.entries(mostBytes)) placeCore(name, limit);
 await writeGeneratedFiles();
 await bundleShims();
 await bundleSandbox();
@@ -72,8 +69,8 @@ function copyManifests() {
   fill(".claude-plugin/plugin.json", { version, description, license });
 }
 
-/** @param {string} name */
-function placeCore(name) {
+/** @param {string} name @param {number} limit */
+function placeCore(name, limit) {
   const [from, to] = [`${generated}/${name}_bg.wasm`, `${out}/lib/${name}.wasm`];
   fs.mkdirSync(path.dirname(to), { recursive: true });
   if (isDev) return fs.copyFileSync(from, to);
@@ -86,7 +83,7 @@ function placeCore(name) {
   ];
   run(process.execPath, [optimiser, ...passes, from, "-o", to]);
   const { size } = fs.statSync(to);
-  if (size > mostBytes[name]) throw new Error(`${name}.wasm has grown to ${size} bytes. See docs/releasing.md.`);
+  if (size > limit) throw new Error(`${name}.wasm has grown to ${size} bytes. See docs/releasing.md.`);
 }
 
 /** What the core knows and the package must hold as files. */

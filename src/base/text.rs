@@ -33,6 +33,10 @@ pub fn clip(text: &str, limit: usize) -> String {
     if text.len() <= limit {
         return text.to_owned();
     }
+    // Most text is ASCII, whose characters need no counting.
+    if text.as_bytes()[..=limit].is_ascii() {
+        return [&text[..limit.saturating_sub(1)], "…"].concat();
+    }
     let mut starts = text.char_indices().skip(limit.saturating_sub(1));
     match (starts.next(), starts.next()) {
         (Some((cut, _)), Some(_)) => [&text[..cut], "…"].concat(),

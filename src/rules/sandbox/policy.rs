@@ -136,6 +136,8 @@ impl Policy {
         bounds.visible.extend(around.own_files.iter().cloned());
         self.sockets.clone_from(&bounds.writable);
         self.variables.insert("TMPDIR".into(), private.temporary());
+        // nyc would keep its shims in the home folder.
+        self.variables.insert("SPAWN_WRAP_SHIM_ROOT".into(), private.temporary());
     }
 
     /// So that no check can test the wrong code. The history stays readable.

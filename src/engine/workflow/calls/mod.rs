@@ -15,6 +15,7 @@ use self::attempt::{Miss, MissKind};
 use self::waiting::Patience;
 use super::Run;
 use crate::base::failure::{Failure, Reason, Result};
+use crate::base::json;
 use crate::base::quota;
 use crate::engine::agents::purse::LEAST_SHARE_USD;
 use crate::engine::agents::{Player, Request, schema_of};
@@ -67,7 +68,7 @@ impl Run {
     ) -> Result<T> {
         if self.recorded::<T>(key)?.is_none() {
             let validate = &|reply: &Value| {
-                let reply = serde_path_to_error::deserialize(reply).map_err(|error| error.to_string())?;
+                let reply = json::from_value(reply).map_err(|error| error.to_string())?;
                 validate(&reply)
             };
             let request = &self.without_secrets(request);

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde_json::Value;
 
+use crate::base::json;
 use crate::ui::plugins::commands::{TOOLS, Tool};
 
 /// The tools that a brief ends with. For the others, an agent has the command line.
@@ -46,7 +47,7 @@ impl WrittenCalls {
         let tool = self.awaited.get()?;
         let written = last_code_block(answer, &language_of(tool))?;
         self.awaited.take();
-        let input = serde_json::from_str(&written).map_err(|error| format!("That block is no JSON: {error}."));
+        let input = json::from_text(&written).map_err(|error| format!("That block is no JSON: {error}."));
         Some(WrittenCall { tool, input })
     }
 

@@ -1,9 +1,9 @@
 //! A pull request's title and description. Our parts stand between markers, so that people's edits survive.
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::RunEnd;
+use crate::base::json;
 use crate::base::outline::{Block, Outline};
 use crate::base::text::{clip, count, one_line, span};
 use crate::project::redact::Redactor;
@@ -130,7 +130,7 @@ fn cleaned(summary: &RunSummary, redactor: &Redactor) -> RunSummary {
     }
     let mut value = serde_json::json!(summary);
     clean(&mut value, redactor);
-    RunSummary::deserialize(&value).unwrap_or_default()
+    json::from_value::<RunSummary>(&value).unwrap_or_default()
 }
 
 fn cost(run: &str, summary: &RunSummary, slug: &str) -> String {
