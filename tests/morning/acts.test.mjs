@@ -14,7 +14,7 @@ const morning = { reworked: "right", comment: "Say what it's for", rejected: "sp
 /** `act(words, question, result)` types a command, and says yes to it. */
 async function spendTheMorning(box, act) {
   const before = box.git("rev-parse", "thirdshift/right");
-  await act(["rework", "Right", morning.comment], "Send it back?", /is built on it/);
+  await act(["rework", "Right", morning.comment], "Send it back?", /"Join" is built on it/);
   assert.notEqual(box.git("rev-parse", "thirdshift/right"), before);
   assert.match(box.git("show", "thirdshift/join:right.js"), /what it's for/);
   await act(["reject", "Spare", "Not needed"], "Reject it?", /Rejected "Spare"/);
