@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use thirdshift::testing::scene::projects::modules::*;
 use thirdshift::testing::scene::*;
 
-const LOG: &str = "CHANGELOG.md";
+/// The program reads it, so the order of its lines takes an agent.
+const LOG: &str = "plugins.list";
 
-/// Each builder also adds a line to the changelog.
+/// Each builder also adds a line to the list.
 fn logging(graph: Graph) -> Cast {
     Cast::building(move |call| {
         build(graph, call);
@@ -30,7 +31,7 @@ fn merge_in_order(scene: &Scene, merge: &Value) {
 }
 
 #[test]
-fn two_items_that_each_add_a_changelog_line_end_the_night_as_branches_that_merge_in_order() {
+fn two_items_that_each_add_a_line_to_one_list_end_the_night_as_branches_that_merge_in_order() {
     let scene = project_with_a_log(APART);
     let night = scene.night(&["--all"]);
     assert_eq!(night.assert_code(0)["trial"]["conflicts"], json!([]));
@@ -42,7 +43,7 @@ fn two_items_that_each_add_a_changelog_line_end_the_night_as_branches_that_merge
     let report = scene.cli(&["report"]).stdout;
     assert_matches(
         &report,
-        r"(?s)Two \(two\), on top of One: .*1 flag.*An agent resolved its conflict in CHANGELOG.md",
+        r"(?s)Two \(two\), on top of One: .*1 flag.*An agent resolved its conflict in plugins.list",
     );
     assert_matches(&report, "holds them all, and passes the checks");
 
@@ -233,7 +234,7 @@ fn a_secret_in_a_resolution_reaches_no_commit_and_no_reviewer() {
     scene.cast(logging(APART).changing("resolver", leaking));
     let night = scene.night(&["--all"]);
     assert_matches(text(&night.assert_code(1)["trial"]["conflicts"][0]["why"]), "held a secret");
-    assert_matches(scene.calls_to("resolver")[1].prompt(), r"CHANGELOG.md:3: \[secret removed: PAGE_TOKEN\]");
+    assert_matches(scene.calls_to("resolver")[1].prompt(), r"plugins.list:3: \[secret removed: PAGE_TOKEN\]");
     assert!(scene.calls_to("resolution-reviewer").is_empty());
     assert_lacks(&format!("{night}{}", scene.git(&["log", "--all", "--reflog", "--patch"])), "Dummy");
 }
@@ -247,4 +248,43 @@ fn merges_that_we_make_follow_the_projects_convention() {
     scene.night(&["--all"]).assert_code(0);
     let merges = scene.git(&["log", "--merges", "--format=%s", "thirdshift/join"]);
     assert_eq!(merges.trim(), "chore: merge the work that Join needs");
+}
+
+/// Each builder also adds a line to each of `files`.
+fn appending(files: &'static [&str]) -> Cast {
+    Cast::building(move |call| {
+        build(APART, call);
+        for file in files {
+            call.write(file, format!("{}// {}\r\n", call.read(file), call.item()));
+        }
+    })
+}
+
+#[test]
+fn changelog_lines_and_tests_that_two_items_add_at_one_place_are_both_kept_with_no_agent() {
+    let files = &["CHANGELOG", "docs/use.md", "tests/cases.js"];
+    let scene = project(APART, &files.map(|file| (file, "// Start\r\n")));
+    scene.cast(appending(files));
+    let night = scene.night(&["--all"]);
+    merge_in_order(&scene, &night.assert_code(0)["merge"]);
+    assert!(scene.calls_to("resolver").is_empty() && scene.calls_to("resolution-reviewer").is_empty());
+    for file in files {
+        assert_eq!(scene.read(file), "// Start\r\n// one\r\n// two\r\n");
+    }
+    assert_lacks(&scene.cli(&["report"]).stdout, "An agent resolved");
+}
+
+#[test]
+fn an_agent_resolves_additions_that_fail_the_checks_together_and_two_new_files_of_one_name() {
+    let fails_with_both = [("NEWS", "// Start\n"), ("check.sh", "test $(wc -l < NEWS) -lt 3\n")];
+    let new_file = Cast::building(|call| call.write("NEWS", call.item()));
+    for (files, cast) in [(&fails_with_both[..], appending(&["NEWS"])), (&[], new_file)] {
+        let scene = project(APART, files);
+        scene.cast(cast.role("resolver", |call, _| {
+            call.write("NEWS", "// Both\n");
+            Answer::reply(json!({ "summary": "Said both in one line." }))
+        }));
+        merge_in_order(&scene, &scene.night(&["--all"]).assert_code(0)["merge"]);
+        assert_eq!(scene.read("NEWS"), "// Both\n");
+    }
 }

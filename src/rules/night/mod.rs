@@ -1,5 +1,6 @@
 //! Planning a night: estimates, the schedule and its rehearsal.
 
+pub mod additions;
 mod estimate;
 mod rehearsal;
 mod schedule;

@@ -2,6 +2,7 @@
 //!
 //! | File | Its job |
 //! |---|---|
+//! | `additions` | Keeping both sides of a conflict in which both only added tests or prose |
 //! | `joining` | One commit that holds several |
 //! | `landing` | Putting one branch's work on its base |
 //! | `moving` | Putting one branch on a new base |
@@ -10,6 +11,7 @@
 //! | `trial` | Merging all that waits, in order |
 //! | `restack` | Moving the rest, after a merge, a rework or a rejection |
 
+mod additions;
 mod joining;
 mod landing;
 mod moving;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::additions::keep_both_sides;
 use super::replay::Move;
 use super::resolution::{Resolution, Resolved};
 use super::{join, some_files};
@@ -245,6 +246,12 @@ impl<'a> Stacker<'a> {
                 return Ok((Restacked::checked(delivered, &head, &results), results));
             }
         };
+        if keep_both_sides(worktree, step).await? {
+            let results = checks::prove(worktree, Some(step.new_base), step.job.overlap_checks).await?;
+            if results.red.is_empty() {
+                return Ok((Restacked::checked(delivered, &worktree.head(), &results), results));
+            }
+        }
         if self.on_conflict == OnConflict::Leave {
             return Ok((Restacked::conflicting(delivered, files, None), CheckResults::default()));
         }
