@@ -23,6 +23,7 @@ pub enum HostName {
 
 /// A program that can play our agents. It need not be a host.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum BackEndName {
     Claude,

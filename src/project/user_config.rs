@@ -1,4 +1,5 @@
 //! The user's own config. It holds the commands that run without being shown, so no project can supply it.
+//! Doc comments become `docs/config.md`, through a schema that the wasm does not have.
 
 use std::collections::BTreeMap;
 
@@ -13,50 +14,55 @@ use crate::system::machine::Machine;
 use crate::system::places;
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
 pub struct UserConfig {
-    /// A shell command line, run when work ends or needs a person.
+    /// A shell line to run when work ends or needs you. It gets `THIRDSHIFT_EVENT` (`ended` or `needs-person`) and
+    /// `THIRDSHIFT_MESSAGE`, which is also its input.
     pub notify: Option<String>,
     pub agents: Agents,
     pub night: Night,
     /// `false` runs installs, checks and agents' commands without the sandbox.
     sandbox: Option<bool>,
-    /// Where worktrees go, instead of beside each repository.
+    /// The folder that gets each repository's `REPO-worktrees/`. Default: the repository's parent.
     #[serde(rename = "worktreeRoot")]
     pub worktree_root: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
 pub struct Night {
-    /// How many items to work on at once.
+    /// How many items to work on at once, up to 16. Default: 1.
     pub jobs: Option<u8>,
-    /// The percentage of the subscription's window to leave for the morning.
+    /// The percentage of a subscription's quota to leave for the morning. Default: 20.
     pub reserve: Option<u8>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
 pub struct Agents {
     /// The back end that runs agents for work started at a terminal.
     pub host: Option<BackEndName>,
-    /// A shell command line that plays every role, in place of a host.
+    /// A shell line of your own that plays every role.
     pub command: Option<String>,
-    /// Who plays the roles that judge work.
+    /// The back end or shell line for the roles that judge work.
     pub review: Option<Casting>,
-    /// Who plays single roles, by name.
+    /// A back end or shell line for single roles, by name.
     pub roles: BTreeMap<String, Casting>,
-    /// Who takes over while a quota is spent.
+    /// The back end or shell line that takes over while a quota is spent.
     pub fallback: Option<Casting>,
-    /// For Codex, which tells no prices, by the model's name.
+    /// Dollars for a million tokens of a Codex model.
     pub prices: BTreeMap<String, Price>,
-    /// Whether agents go on with paid credits once a subscription's limit is reached.
+    /// Whether agents go on with paid extra usage past a subscription's limit. Default: `false`.
     #[serde(rename = "extraUsage")]
     pub extra_usage: bool,
 }
 
 /// Written as a back end's name, or else as a shell command line.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
 #[serde(from = "String")]
 pub enum Casting {
     BackEnd(BackEndName),
@@ -65,6 +71,7 @@ pub enum Casting {
 
 /// Dollars for a million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct Price {
     pub input: f64,

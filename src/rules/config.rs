@@ -1,4 +1,5 @@
-//! The project's config: second-shift's version 3 keys, plus ours. Doc comments become the JSON Schema's descriptions.
+//! The project's config: second-shift's version 3 keys, plus ours.
+//! Doc comments become the JSON Schema's descriptions, and `docs/config.md`.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -18,25 +19,26 @@ pub const WITHOUT_EFFECT: &[&str] =
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 #[schemars(title = "Thirdshift project config")]
 pub struct Config {
+    /// The path of the schema that `thirdshift onboard --schema` prints, for your editor.
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
     /// Always 3.
     pub config_version: Option<u32>,
     pub tracker: Tracker,
-    /// The project's checks, under any one name. With several, the main checkout's folder name picks.
+    /// The project's checks, under a name of your choice. With several names, the checkout's folder name picks one.
     pub commands: BTreeMap<String, Commands>,
     pub reviewers: Reviewers,
     pub paths: Paths,
     pub design: Option<Design>,
     pub run: Run,
-    /// How much of the pipeline work pays for, unless a flag or its record says otherwise.
+    /// How much planning and review to pay for. Default: `light` for a quick win, else `standard`.
     pub rigor: Option<Rigor>,
     pub budgets: Budgets,
     pub worktree: Worktree,
     pub sandbox: super::sandbox::Openings,
     /// The branch that pull requests go against. Default: the remote's default branch.
     pub default_branch: Option<String>,
-    /// How backlog entries, specs and drafts are delivered. Default: `branch`. Tickets become pull requests.
+    /// How work other than tickets is delivered. Default: `branch`.
     pub deliver: Option<Delivery>,
     /// How `thirdshift merge` merges. Default: `merge`; for a pull request, the first that the repository allows.
     pub merge: Option<MergeMethod>,
@@ -71,13 +73,14 @@ pub enum Rigor {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Tracker {
+    /// Where work comes from. Default: detected.
     #[serde(rename = "type")]
     pub kind: Option<TrackerKind>,
     /// Whether to write to tickets. Default: true on GitHub, false on JIRA.
     pub writes: Option<bool>,
-    /// Starts the name of every branch that is delivered. Default: `thirdshift/`.
+    /// Starts each delivered branch's name. Default: `thirdshift/`, or `thirdshift-` beside a branch of that name.
     pub branch_prefix: Option<String>,
-    /// A regular expression that ticket keys match.
+    /// A regular expression that a whole ticket key must match.
     pub key_pattern: Option<String>,
     pub labels: Labels,
     pub bot: Option<Bot>,
@@ -94,18 +97,24 @@ pub enum TrackerKind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
 pub struct Labels {
+    /// Marks a ticket that is agreed. Default: `ready-for-dev`.
     pub queue: String,
+    /// Marks a ticket that a run has taken. Default: `in-progress`.
     pub claimed: String,
+    /// Keep a ticket from starting. Default: `epic`, `needs-intake-review`, `needs-spec-work`, `needs-plan-review`.
     pub blockers: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Bot {
+    /// Whether a bot writes to GitHub in your place.
     pub enabled: bool,
-    /// The variable that names the gh wrapper. Default: `GH_BOT`.
+    /// The variable that names a wrapper around `gh`. Default: `GH_BOT`.
     pub env_var: Option<String>,
+    /// The wrapper otherwise, outside the repository. Default: `~/.config/REPO/gh-as-bot.sh`.
     pub wrapper_path: Option<String>,
+    /// A GitHub App to use if there is no wrapper. Its key is in `~/.config/REPO/`.
     pub app: Option<BotApp>,
 }
 
@@ -122,26 +131,30 @@ pub struct BotApp {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Commands {
-    /// The checks that this entry does not name are detected, each time anew.
+    /// Whether checks that are not named here are detected. Otherwise they are off.
     pub detect: bool,
+    /// A shell line that lints. `null` switches a check off.
     #[serde(deserialize_with = "null_as_empty")]
     pub lint: Option<String>,
+    /// A shell line that checks types.
     #[serde(deserialize_with = "null_as_empty")]
     pub typecheck: Option<String>,
+    /// A shell line that runs the tests.
     #[serde(deserialize_with = "null_as_empty")]
     pub test: Option<String>,
-    /// It may rewrite files, so it runs only in Thirdshift's own worktrees.
+    /// A shell line that formats. It runs only in Thirdshift's own worktrees.
     #[serde(deserialize_with = "null_as_empty")]
     pub format: Option<String>,
-    /// Lets work be delivered although no check is configured.
+    /// Lets work be delivered although there is no check.
     pub allow_unverified: bool,
     /// Set-up that runs before the checks.
     pub lanes: Vec<Lane>,
-    /// More checks, each for changes to certain files.
+    /// More checks. One with `when` runs only if a changed file matches one of those globs, in which `*` also crosses
+    /// folders. `failureClass` has no effect.
     pub extra_lanes: Vec<ExtraLane>,
-    /// second-shift's. It has no effect.
+    /// Has no effect.
     pub test_runners: Option<serde_json::Value>,
-    /// second-shift's. It has no effect.
+    /// Has no effect.
     pub test_support: Option<serde_json::Value>,
 }
 
@@ -181,7 +194,6 @@ pub struct Lane {
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct ExtraLane {
     pub name: String,
-    /// Globs. The lane runs when a changed file matches one, or always if there is none. `*` also crosses folders.
     #[serde(default)]
     pub when: Vec<String>,
     pub commands: Vec<String>,
@@ -191,11 +203,13 @@ pub struct ExtraLane {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Reviewers {
+    /// Reviewers of your own. Each looks for its `dimensions`, and also reads `.claude/agents/NAME.md`.
     pub add: Vec<AddedReviewer>,
+    /// Dimensions to leave out. `code:`, `plan:` or `spec:` before a name narrows it to that kind of review.
     pub remove: Vec<String>,
-    /// Optional reviewers that join every review.
+    /// Specialists that join every review.
     pub default: Vec<String>,
-    /// A model or a tier for a reviewer or a role.
+    /// A model or a tier for a dimension or a role, as in `{"skeptic": "opus"}`.
     pub model_overrides: BTreeMap<String, String>,
     /// The model of each tier.
     pub tier_map: BTreeMap<String, String>,
@@ -207,7 +221,6 @@ pub struct Reviewers {
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct AddedReviewer {
     pub name: String,
-    /// What it looks for.
     #[serde(default)]
     pub dimensions: Vec<String>,
 }
@@ -219,13 +232,14 @@ pub struct Paths {
     pub plans_dir: Option<String>,
     /// Where second-shift's records are looked for. Default: `.claude/pipeline-state`.
     pub pipeline_state_dir: Option<String>,
-    /// second-shift's. It has no effect.
+    /// Has no effect.
     pub runtime_data: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Design {
+    /// Where designs come from. Intake then asks for their frames.
     pub provider: DesignProvider,
     pub live_render: Option<LiveRender>,
 }
@@ -251,10 +265,14 @@ pub struct LiveRender {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Run {
+    /// The most rounds of code review. Default: 3.
     pub max_rounds: Option<NonZeroU32>,
+    /// How often the checks may fail before a run stops. Default: 3.
     pub checks_red_max: Option<NonZeroU32>,
+    /// The time for one builder. Default: 7200.
     #[schemars(range(min = 60))]
     pub build_timeout_seconds: Option<u32>,
+    /// The time for one reviewer. Default: 1800.
     #[schemars(range(min = 60))]
     pub review_timeout_seconds: Option<u32>,
     /// second-shift's name for `budgets.run.usd`. With both, the lower holds.
@@ -264,8 +282,11 @@ pub struct Run {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
 pub struct Budgets {
+    /// The limits of a review. Default: $10, 100 calls, 120 minutes.
     pub review: Limits,
+    /// The limits of one item. Default: $25, 200 calls, 240 minutes.
     pub run: Limits,
+    /// The limits of a night. Default: $50, 1,000 calls, 24 hours.
     pub night: Limits,
 }
 
@@ -290,11 +311,11 @@ pub struct Budget {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Worktree {
-    /// Installs the dependencies. Default: detected from the lockfile. An empty string means none.
+    /// Installs the dependencies. Default: detected. An empty string means none.
     pub install: Option<String>,
     /// Ignored files to copy in, such as `.env`. Agents can read them. They are never committed. Default: none.
     pub copy: Option<Vec<String>>,
-    /// Runs after the install command.
+    /// Runs after the install. It must be safe to repeat.
     pub set_up: Option<String>,
     /// Runs before the worktree is removed.
     pub tear_down: Option<String>,

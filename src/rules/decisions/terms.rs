@@ -55,7 +55,7 @@ pub enum Destination {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 pub struct Choices {
-    /// How much of the pipeline to pay for [default: the record, the config, the kind of work]
+    /// How much planning and review to pay for [default: the record's or the config's, else by the kind of work]
     #[arg(long)]
     pub rigor: Option<Rigor>,
     /// The commit or branch to start from [default: HEAD; for a pull request, the remote's default branch]

@@ -13,11 +13,11 @@ const PROXY_PORTS: [u16; 2] = [1080, 3128];
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
 pub struct Openings {
-    /// Hosts to connect to, such as `api.example.com` or `*.example.com`. `*` is every host.
+    /// Hosts to reach, such as `*.example.com`. `*` is every host. A program must honour `HTTPS_PROXY`.
     pub domains: Vec<String>,
-    /// Ports of servers on this machine, such as 5432.
+    /// Ports of servers on this machine, from 1024 up.
     pub ports: Vec<u16>,
-    /// Unix sockets. Docker's amounts to the whole machine.
+    /// Unix sockets. Docker's gives access to the whole machine.
     pub sockets: Vec<String>,
     /// Hidden files and folders to read: absolute, from `~/`, or from the project's root in your checkout.
     pub read: Vec<String>,

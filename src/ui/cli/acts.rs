@@ -29,13 +29,13 @@ pub struct MergeArgs {
     /// Each by its title, key or branch. What it is built on is merged first
     #[arg(value_name = "ITEM")]
     items: Vec<String>,
-    /// Merge all that waits
+    /// Merge every item that waits for a merge
     #[arg(long)]
     all: bool,
     /// How to merge [default: the config's, else merge]
     #[arg(long)]
     method: Option<MergeMethod>,
-    /// Do not check the result first
+    /// Do not run the checks first, and merge a pull request even if its CI fails
     #[arg(long)]
     no_checks: bool,
     /// Leave the other branches where they are
@@ -91,10 +91,10 @@ pub struct RestoreArgs {
 
 #[derive(Args, Clone, Copy)]
 struct Asking {
-    /// Do not ask. It is for your own terminal and scripts
+    /// Do not ask first. This works only at your own terminal and in your scripts
     #[arg(long, short)]
     yes: bool,
-    /// Say what it would do, and change nothing
+    /// Show what would change, and change nothing
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
 }

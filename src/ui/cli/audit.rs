@@ -20,7 +20,7 @@ pub struct AuditArgs {
     /// Go back this far, such as 3d [default: 7d, or with an id all that is kept]
     #[arg(long, value_name = "SPAN")]
     since: Option<String>,
-    /// Print every call as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

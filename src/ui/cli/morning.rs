@@ -24,7 +24,7 @@ use crate::work::status::{self, Listed};
 pub enum Command {
     /// Show what is running, what it waits for and until when
     Status {
-        /// Print JSON
+        /// Print the result as JSON
         #[arg(long)]
         json: bool,
     },
@@ -51,7 +51,7 @@ pub struct ReportArgs {
     /// Write that page to a file
     #[arg(long, value_name = "FILE", conflicts_with = "json")]
     out: Option<String>,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

@@ -11,7 +11,7 @@ use crate::work::consent::tickets::{self, Queued};
 
 #[derive(Args)]
 pub struct QueueArgs {
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

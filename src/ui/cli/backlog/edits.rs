@@ -78,7 +78,7 @@ struct Placing {
 
 #[derive(Args, Clone, Copy)]
 pub struct Output {
-    /// Print the diff and change nothing
+    /// Show what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Print the result as JSON

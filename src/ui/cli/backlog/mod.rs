@@ -44,7 +44,7 @@ pub enum Command {
 pub struct ReportArgs {
     /// The project [default: found upward from the current folder]
     dir: Option<String>,
-    /// Print the report as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

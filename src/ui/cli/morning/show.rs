@@ -24,7 +24,7 @@ pub struct ShowArgs {
     /// Add what each agent was asked, said and ran
     #[arg(long)]
     transcript: bool,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

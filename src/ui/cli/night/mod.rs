@@ -45,7 +45,7 @@ pub struct NightArgs {
     /// Take every entry that waits for nothing outside the backlog
     #[arg(long, conflicts_with_all = ["recommended", "resume"])]
     all: bool,
-    /// Take the entries that a rehearsal of the whole backlog delivers
+    /// Take the entries that are likely to fit the time and the budget
     #[arg(long, conflicts_with = "resume")]
     recommended: bool,
     /// How many items to work on at once [default: 1]
@@ -60,10 +60,10 @@ pub struct NightArgs {
     /// With --rehearse: also run set-up and the checks in a throwaway worktree
     #[arg(long, requires = "rehearse")]
     checks: bool,
-    /// After you have merged some: rebase the other delivered branches onto HEAD, and check them again
+    /// Rebase the branches that still wait for a merge onto HEAD, and check them again
     #[arg(long, conflicts_with_all = ["item", "until", "span", "all", "recommended", "rehearse", "resume", "detach", "base"])]
     restack: bool,
-    /// With --restack: have agents resolve conflicts, and review that, within a review's limits
+    /// With --restack: have agents resolve conflicts, within a review's limits
     #[arg(long, requires = "restack")]
     resolve: bool,
     /// Agree from a script, with the code that the command prints when it has nobody to ask

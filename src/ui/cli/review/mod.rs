@@ -53,7 +53,7 @@ pub struct Options {
     /// One reviewer, one on the strongest model, or one for each dimension [default: the agreement, the config, standard]
     #[arg(long)]
     rigor: Option<Rigor>,
-    /// Only report
+    /// Report the findings, and fix none
     #[arg(long)]
     no_fix: bool,
     /// The most passes by a fixer

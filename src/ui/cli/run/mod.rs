@@ -44,7 +44,7 @@ pub struct RunItemArgs {
     /// The most rounds of code review [default: 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_rounds: Option<u32>,
-    /// Stop at this many red runs of the checks [default: 3]
+    /// Stop when the checks have failed this many times [default: 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_red: Option<u32>,
     /// Start although the checks fail on the base, for work that is to mend them

@@ -24,7 +24,7 @@ pub enum What {
     Lore {
         /// The run to learn from [default: this conversation, else the latest run]
         id: Option<String>,
-        /// A correction that the person made, or a mistake and its cause
+        /// A correction, or a mistake and its cause, to learn from
         #[arg(long, value_name = "TEXT", conflicts_with = "id")]
         event: Vec<String>,
     },

@@ -13,10 +13,10 @@ use crate::work::setup::doctor::{self, Finding, Status};
 
 #[derive(Args)]
 pub struct DoctorArgs {
-    /// Print the findings as JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
-    /// Also start each back end as a run would. It makes one call on each, for a few cents and at most $0.50
+    /// Also try each back end with one real call, which costs at most $0.50
     #[arg(long)]
     probe: bool,
     /// The back end to check for [default: this session's, else the one that a run would use]

@@ -23,6 +23,7 @@ pub enum Command {
     // Hidden, since a host that could offer it as a slash command has no need of it.
     #[command(hide = true)]
     Install {
+        /// The host to add it to
         #[arg(value_parser = ["opencode"])]
         host: String,
     },

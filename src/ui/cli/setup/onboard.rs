@@ -17,7 +17,7 @@ use crate::work::setup::onboard::{Pins, Plan, actions, labels};
 
 #[derive(Args)]
 pub struct OnboardArgs {
-    /// Accept the screen without asking
+    /// Write the settings without asking
     #[arg(long, short)]
     yes: bool,
     /// Change a line, such as test="make check". The names include install, lint, typecheck, format and each package's

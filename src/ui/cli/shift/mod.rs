@@ -42,7 +42,7 @@ enum Action {
     },
     /// Show what each session on shift is waiting for, and the sessions that are open
     Status {
-        /// Print JSON
+        /// Print the result as JSON
         #[arg(long)]
         json: bool,
     },

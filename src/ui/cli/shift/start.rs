@@ -32,7 +32,7 @@ pub struct Start {
     /// How long to go on, such as 6h or 90m
     #[arg(long = "for", value_name = "SPAN")]
     span: Option<String>,
-    /// A session to arm. Inside a session, that one is the default
+    /// A session to put on shift [default: the one in which this is typed]
     #[arg(long, value_name = "ID")]
     session: Vec<String>,
     /// What to send. {time} and {remaining} are filled in
@@ -41,13 +41,13 @@ pub struct Start {
     /// The most messages to send to each session [default: 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_turns: Option<u32>,
-    /// Send no more once a session has cost this many dollars [default: 50, or no limit on a subscription]
+    /// The most that each session may cost, in US dollars [default: 50, or no limit on a subscription]
     #[arg(long = "max-usd", value_name = "USD", value_parser = crate::base::text::dollars)]
     max_cost: Option<f64>,
     /// Let the session run the project's check commands without asking
     #[arg(long)]
     allow_checks: bool,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
 }

@@ -35,7 +35,7 @@ pub struct RunArgs {
     /// Work in the background, and print the id
     #[arg(long, global = true)]
     pub detach: bool,
-    /// The host that runs the agents [default: this session's, else the one installed]
+    /// The back end that runs the agents [default: this session's, else the one installed]
     #[arg(long, value_parser = back_end_names(), global = true)]
     host: Option<BackEndName>,
     /// Stop once this many dollars are spent
