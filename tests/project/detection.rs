@@ -137,7 +137,7 @@ fn what_ci_runs_comes_before_a_convention() {
     assert_all(&[
         (
             &[cargo, (CI, &rust)],
-            &["cargo clippy -- -D warnings", check, "cargo test --all-features && cargo test --doc"],
+            &["cargo clippy -- -D warnings", "cargo test --all-features && cargo test --doc"],
         ),
         (&[cargo, ("Makefile", "test:\n\tdocker run x\n"), (CI, &workflow(&["cargo test"]))], &[check, "cargo test"]),
         (
@@ -156,6 +156,10 @@ fn a_line_of_ci_that_ships_or_needs_its_job_is_never_taken() {
     for text in [
         workflow(&["mvn verify deploy"]),
         workflow(&["mvn install"]),
+        workflow(&["mvn package jib:build"]),
+        workflow(&["mvn verify -Prelease"]),
+        workflow(&["mvn package -Dquarkus.container-image.push=true"]),
+        workflow(&["mvn verify"]).replace("    steps:", "    environment: production\n    steps:"),
         workflow(&["mvn verify -DskipTests"]),
         workflow(&["mvn verify -P${{ matrix.profile }}", "mvn test -pl core"]),
         workflow(&["mvn verify | tee log; curl x"]),
@@ -168,6 +172,43 @@ fn a_line_of_ci_that_ships_or_needs_its_job_is_never_taken() {
     ] {
         assert_eq!(lines(&[("pom.xml", ""), (CI, &text)]), ["mvn -B test"], "{text}");
     }
+}
+
+#[test]
+fn a_goal_or_a_task_of_ci_that_may_ship_is_never_taken() {
+    let taken = |file: (&str, &str), line: &str| lines(&[file, (CI, &workflow(&[line]))]);
+    for line in ["gradle build bintrayUpload", "gradle build jib", "gradle check --scan", "gradle test closeRepository"] {
+        assert_eq!(taken(("build.gradle", ""), line), ["gradle check"], "{line}");
+    }
+    assert_eq!(taken(("build.gradle", ""), "gradle clean build -p app"), ["gradle clean build -p app"]);
+    assert_eq!(taken(("Gemfile", ""), "bundle exec rake test gem:push"), ["bundle install"]);
+    assert_eq!(taken(("Gemfile", ""), "rspec spec/unit"), ["bundle install", "rspec spec/unit"]);
+    assert_eq!(taken(("Cargo.toml", ""), "cargo test --release")[1], "cargo test --release");
+
+    let scripts = |scripts: &str, line| taken(("package.json", &format!(r#"{{ "scripts": {{ {scripts} }} }}"#)), line);
+    assert_eq!(scripts(r#""build": "tsc", "deploy": "npm run build && x""#, "npm run build"), ["npm run build"]);
+    for ships in [
+        r#""build": "tsc && semantic-release""#,
+        r#""build": "tsc", "postbuild": "gh-pages -d dist""#,
+        r#""build": "run-s build:*", "build:site": "npm run build && ./scripts/release.sh""#,
+    ] {
+        assert!(scripts(ships, "npm run build").is_empty(), "{ships}");
+    }
+    assert!(scripts(r#""ci": "x""#, "npm ci").is_empty());
+
+    let makefile = |image: &str| format!("ci: image\n\ttrue\nimage:\n\tdocker {image} a\ndeploy: ci\n\tscp a b:\n");
+    assert_eq!(taken(("Makefile", &makefile("build")), "make ci"), ["make ci"]);
+    assert!(taken(("Makefile", &makefile("push")), "make ci").is_empty());
+}
+
+#[test]
+fn clippy_stands_for_cargo_check_unless_ci_checks_more_with_that() {
+    let cargo = ("Cargo.toml", "");
+    let clippy = "cargo clippy --all-targets";
+    let with = |check: &str| lines(&[cargo, (CI, &workflow(&[check, clippy, "cargo test"]))]);
+    assert_eq!(with("cargo check --all-targets --locked"), [clippy, "cargo test"]);
+    assert_eq!(with("cargo check --no-default-features"), [clippy, "cargo check --no-default-features", "cargo test"]);
+    assert!(!lines(&[cargo]).concat().contains("cargo check"));
 }
 
 fn routine(files: &[(&str, &str)]) -> Routine {

@@ -19,7 +19,6 @@ const node = (manager, install) => ({
 });
 const cargo = {
   lint: "cargo clippy --workspace --all-targets",
-  typecheck: "cargo check --workspace --all-targets",
   test: "cargo test --workspace",
   format: "cargo fmt --all --check",
 };

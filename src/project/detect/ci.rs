@@ -51,7 +51,7 @@ impl Ci {
     fn read_gitlab(&mut self, file: &str, pipeline: &Value) {
         for (name, job) in pipeline.as_object().into_iter().flatten() {
             let is_optional = job["allow_failure"] == "true" || job["when"] == "manual";
-            if !name.starts_with('.') && !is_optional {
+            if !name.starts_with('.') && !is_optional && !is_a_deployment(job) {
                 self.read_script(file, "", &yaml::texts(&job["script"]).join("\n"));
             }
         }
@@ -76,7 +76,7 @@ impl Ci {
                 lines.push(line);
             }
         }
-        if lines.len() > MOST_LINES || lines.iter().any(|line| !line.is_portable) {
+        if lines.len() > MOST_LINES || lines.iter().any(|line| !line.is_portable || line.has_unknown_goal(toolchain)) {
             return Vec::new();
         }
         lines
@@ -99,8 +99,11 @@ impl Ci {
 
     /// The workflow that runs this task of the project's.
     pub fn running_task(&self, dir: &str, toolchain: &Toolchain, task: &str) -> Option<&str> {
-        let runs_it =
-            |line: &&Line| toolchain.has_program(&line.program) && line.arguments.iter().any(|word| word == task);
+        let runs_it = |line: &&Line| {
+            // `npm ci` is an install, and runs no script of that name.
+            let is_install = line.program == "npm" && line.arguments.first().is_some_and(|verb| verb == "ci");
+            toolchain.has_program(&line.program) && !is_install && line.arguments.iter().any(|word| word == task)
+        };
         self.lines.iter().filter(|line| line.dir == dir).find(runs_it).map(|line| line.file.as_str())
     }
 
@@ -140,8 +143,14 @@ fn is_ordinary(job: &Value) -> bool {
         yaml::text(&step["uses"]).ends_with("@nightly") || yaml::text(&step["with"]["toolchain"]).starts_with("nightly")
     };
     !may_fail(job)
+        && !is_a_deployment(job)
         && !yaml::text(&job["runs-on"]).starts_with("windows")
         && !job["steps"].as_array().into_iter().flatten().any(uses_nightly)
+}
+
+/// Both forges have such a job name the environment that it deploys to.
+fn is_a_deployment(job: &Value) -> bool {
+    job.get("environment").is_some()
 }
 
 fn may_fail(job_or_step: &Value) -> bool {

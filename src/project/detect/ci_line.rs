@@ -1,5 +1,6 @@
 //! One command of a CI workflow: what it does, and whether it can be run elsewhere.
 
+use super::shipping;
 use super::table::{TOOLCHAINS, Toolchain};
 use super::tree::matches_any;
 use crate::base::paths;
@@ -11,9 +12,12 @@ const LAUNCHERS: [&str; 9] =
 const NEEDLESS: [&str; 2] = ["--no-build", "--no-restore"];
 /// A line with one of these runs no test, whatever else it says.
 const SKIPS_TESTS: &str = "-DskipTests -DskipTests=true -Dmaven.test.skip* --no-run -x --exclude-task --version";
-/// A line with one of these ships something, or needs what only the CI machine has.
-const UNFIT: &str = "*deploy* *[pP]ublish* *upload* *sonar* install release release:* site* nextest tarpaulin \
-    --target --target=* --collect* cov* *[-:.]cov* *jacoco* --watch";
+/// A line with one of these changes the machine, or needs what only the CI machine has.
+const UNFIT: &str = "install site* nextest tarpaulin --target --target=* --collect* cov* *[-:.]cov* *jacoco* --watch";
+/// What Maven, Gradle and Rake may do beside a check. Any plugin can add a goal that ships, under any name.
+const HARMLESS_GOALS: &str = "clean compile test-compile assemble lint rubocop *:check spotlessCheck ktlintCheck";
+/// The next word is the flag's value, and no goal.
+const FLAGS_WITH_VALUE: &str = "-f --file -pl --projects -p --project-dir -P -T --threads --tests";
 const CHECKS_NOTHING: &str = "install ci sync restore update require pip fetch download mod setup deps.get deps.compile \
     local.* *[pP]ublish* *deploy* *upload* --version";
 
@@ -50,8 +54,8 @@ impl Line {
         let is_one_command = whole.chars().all(|c| c.is_ascii_alphanumeric() || " -_./:=,@*'\"".contains(c));
         let leaves_the_project = |word: &str| word.starts_with('/') || word.contains("=/") || word.contains("../");
         let is_unfit = |word: &&str| leaves_the_project(word) || matches_any(UNFIT, &word.replace('/', "_"));
-        let is_portable =
-            settings == 0 && is_one_command && shlex::split(&whole).is_some() && !words.iter().any(is_unfit);
+        let is_fit = !words.iter().any(is_unfit) && !shipping::is_named_in(&whole);
+        let is_portable = settings == 0 && is_one_command && shlex::split(&whole).is_some() && is_fit;
         Some(Self { file: file.into(), dir: dir.into(), whole, program, arguments, is_portable, is_the_projects })
     }
 
@@ -71,6 +75,25 @@ impl Line {
         (self.program == program || is_wrapper)
             && verbs.split(' ').any(has_verb)
             && !self.arguments.iter().any(skips_tests)
+    }
+
+    /// For a program that takes several goals: whether one of them, or a profile, is not known to only build or check.
+    pub fn has_unknown_goal(&self, toolchain: &Toolchain) -> bool {
+        let names_a_goal = toolchain.in_ci.iter().any(|(_, sign)| sign.contains(' ') && self.shows(sign, toolchain));
+        if !toolchain.takes_several_verbs || !names_a_goal {
+            return false;
+        }
+        let is_a_check = |goal: &str| toolchain.in_ci.iter().any(|(_, sign)| sign.split(' ').any(|verb| verb == goal));
+        let mut previous = "";
+        for word in &self.arguments {
+            let is_goal = !word.starts_with('-') && !matches_any(FLAGS_WITH_VALUE, previous);
+            let is_known = is_a_check(word) || matches_any(HARMLESS_GOALS, word);
+            if is_goal && !is_known || word.to_lowercase().contains("release") {
+                return true;
+            }
+            previous = word;
+        }
+        false
     }
 
     /// Whether it is a tool or a script that could find a fault, and no mere preparation or release.

@@ -6,6 +6,7 @@ mod node;
 mod python;
 pub mod reach;
 mod repository;
+mod shipping;
 mod table;
 mod tasks;
 mod toolchains;

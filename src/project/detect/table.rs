@@ -31,6 +31,8 @@ pub struct Toolchain {
     pub in_ci: &'static [(Step, &'static str)],
     /// As in `mvn clean verify`. Otherwise only the first word after the program counts.
     pub takes_several_verbs: bool,
+    /// The linter finds all that the type check would.
+    pub lint_checks_types: bool,
     /// The forges that it downloads from. They also take uploads, so they open only for a project that needs them.
     pub forges: &'static [(When, &'static str)],
     /// Ends each check on macOS.
@@ -77,6 +79,7 @@ const PLAIN: Toolchain = Toolchain {
     commands: Commands::Rules(&[]),
     in_ci: &[],
     takes_several_verbs: false,
+    lint_checks_types: false,
     forges: &[],
     on_macos: "",
 };
@@ -116,6 +119,7 @@ pub static TOOLCHAINS: [Toolchain; 15] = [
             (Test, "cargo test nextest llvm-cov tarpaulin"),
             (Format, "cargo fmt"),
         ],
+        lint_checks_types: true,
         ..PLAIN
     },
     Toolchain {

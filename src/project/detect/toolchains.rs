@@ -3,7 +3,7 @@
 use super::ci::Ci;
 use super::table::{Commands, Step, Toolchain, When};
 use super::tasks::TaskList;
-use super::tree::{Folder, Tree, is_plain};
+use super::tree::{Folder, Tree, is_plain, matches_any};
 use super::{Found, node, python};
 use crate::base::failure::Result;
 use crate::base::platform::Platform;
@@ -98,7 +98,7 @@ impl Survey<'_> {
             let mut own = rules.iter().filter(|(own, ..)| *own == step);
             own.find_map(|(_, when, line)| self.apply_rule(folder, toolchain, step, *when, line))
         };
-        let checks = Step::CHECKS.map(|step| {
+        let mut checks = Step::CHECKS.map(|step| {
             let task = || tasks.task(step, toolchain.program(), &self.ci).map(|task| task.command);
             let mut found = self.ci.command(folder.dir, toolchain, step).or_else(task).or_else(|| by_rule(step))?;
             if self.platform == Platform::Macos {
@@ -110,7 +110,18 @@ impl Survey<'_> {
             }
             Some(found)
         });
+        let lint = checks[Step::Lint as usize].as_ref().filter(|_| toolchain.lint_checks_types);
+        if lint.is_some_and(|lint| !self.checks_more_types(folder, toolchain, &lint.value)) {
+            checks[Step::Typecheck as usize] = None;
+        }
         Tooling { toolchain, install: by_rule(Step::Install), checks }
+    }
+
+    /// Whether CI's type check has an argument that `lint` lacks, such as other features.
+    fn checks_more_types(&self, folder: Folder, toolchain: &Toolchain, lint: &str) -> bool {
+        let calls = self.ci.calls(folder.dir, toolchain, Step::Typecheck);
+        let mut arguments = calls.iter().flat_map(|call| call.arguments.iter().skip(1));
+        arguments.any(|argument| !matches_any("-v --verbose --locked", argument) && !lint.split(' ').any(|own| own == argument))
     }
 
     fn apply_rule(&self, folder: Folder, toolchain: &Toolchain, step: Step, when: When, line: &str) -> Option<Found> {
