@@ -37,8 +37,10 @@ fn cause(log: &str) -> String {
     let mut lines: Vec<&str> = log.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
     let ending = lines.pop();
     let (refusals, printed): (Vec<&str>, Vec<&str>) = lines.into_iter().partition(|line| line.starts_with(REFUSAL));
-    let mut told: Vec<String> = telling_lines(printed).lines().map(|line| clip(line, LONGEST_LINE)).collect();
-    told.extend(refusals.into_iter().chain(ending).map(String::from));
+    let telling = telling_lines(printed);
+    // What the command said is set in, and our own words follow.
+    let mut told: Vec<String> = telling.lines().map(|line| format!("  {}", clip(line, LONGEST_LINE))).collect();
+    told.extend(ending.into_iter().chain(refusals).map(String::from));
     told.join("\n")
 }
 
@@ -75,17 +77,17 @@ mod tests {
         let options = "npm error [--install-strategy <hoisted>]\n".repeat(30);
         let npm =
             format!("npm error code EUSAGE\nnpm error\nnpm error No lockfile\nnpm error Usage:\n{options}It ended.");
-        assert_eq!(cause(&npm), "code EUSAGE\nNo lockfile\nIt ended.");
+        assert_eq!(cause(&npm), "  code EUSAGE\n  No lockfile\nIt ended.");
 
         let flags = "  [--flag]\n".repeat(30);
         let usage_first = format!("usage: pytest\n{flags}pytest: error: unrecognized arguments: --cov\nIt ended.");
-        assert_eq!(cause(&usage_first), "pytest: error: unrecognized arguments: --cov\nIt ended.");
+        assert_eq!(cause(&usage_first), "  pytest: error: unrecognized arguments: --cov\nIt ended.");
     }
 
     #[test]
     fn a_scripts_own_words_come_before_npms_and_a_refusal_always_stays() {
         let passed = "ok 1 - fine\n".repeat(30);
         let log = format!("> app test\nnot ok 2 - db\n{passed}npm error code 1\nThe sandbox hides /db\nIt ended.");
-        assert_eq!(cause(&log), "not ok 2 - db\nThe sandbox hides /db\nIt ended.");
+        assert_eq!(cause(&log), "  not ok 2 - db\nIt ended.\nThe sandbox hides /db");
     }
 }

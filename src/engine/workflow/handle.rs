@@ -11,7 +11,7 @@ use super::control::Control;
 use super::journal::{CallRecord, Entry, Journal};
 use super::state::Ended;
 use super::{Folder, State, children};
-use crate::base::failure::{Exit, Failure, Result};
+use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::json;
 use crate::base::secrets::Secrets;
 use crate::engine::agents::Agents;
@@ -261,10 +261,12 @@ impl Run {
 impl Ending {
     pub fn of_failure(state: &State, failure: &Failure) -> Self {
         let resume = format!("thirdshift {} --resume {}", state.kind.name(), state.id);
+        let has_failed_trial = matches!(failure.reason, Reason::SetUpFailed | Reason::BaseRed);
+        let lead = if has_failed_trial { "If only this machine was at fault, retry it" } else { "To go on" };
         Self {
             exit: failure.exit(),
             summary: crate::base::text::clip(&crate::base::text::one_line(&failure.to_string()), 200),
-            text: format!("{failure}\nSpent: {}. To go on: {resume}\n", state.spent.describe()),
+            text: format!("{failure}\nSpent: {}. {lead}: {resume}\n", state.spent.describe()),
             json: serde_json::json!({ "format": 1, "id": state.id, "error": failure.to_string(), "spent": state.spent }),
             resumable: true,
         }

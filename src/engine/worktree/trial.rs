@@ -29,12 +29,13 @@ fn explanation(reason: Reason, failed: &[FailedCommand], log_file: &str) -> Stri
     text += &format!("The whole output is in {log_file}\n");
     text += &match names.iter().find(|name| **name == "install" || CHECK_NAMES.contains(name)) {
         Some(name) => {
-            format!("If the command is wrong, correct it with `thirdshift onboard --set \"{name}=…\"`, and start anew.")
+            format!("If the command is wrong, correct it with `thirdshift onboard --set \"{name}=…\"`.")
         }
         None => "If the command is wrong, correct it with `thirdshift onboard`, or in the project's config.".into(),
     };
     if reason == Reason::BaseRed {
         text += " If the work is to mend this very failure, pass --allow-red-base.";
     }
-    text
+    // Work that is resumed keeps the commands and the commit that were agreed to.
+    text + "\nA change to the config, or a new commit, counts once you start anew."
 }
