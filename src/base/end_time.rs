@@ -107,15 +107,18 @@ pub(super) fn instants(day: Date, time: Time, zone: &TimeZone) -> impl Iterator<
 
 /// `today 23:00`, `tomorrow 08:00`, `Mon 9 Mar 08:00`.
 pub fn moment(instant: Timestamp, now: Timestamp, zone: &TimeZone) -> String {
+    format!("{} {}", day(instant, now, zone), clock(instant, zone))
+}
+
+/// `tomorrow`, or `Mon 4 Jan`.
+pub fn day(instant: Timestamp, now: Timestamp, zone: &TimeZone) -> String {
     let today = zone.to_datetime(now).date();
-    let then = zone.to_datetime(instant);
-    let day = match then.date() {
+    match zone.to_datetime(instant).date() {
         day if day == today => "today".to_owned(),
         day if today.tomorrow().is_ok_and(|tomorrow| tomorrow == day) => "tomorrow".to_owned(),
         day if today.yesterday().is_ok_and(|yesterday| yesterday == day) => "yesterday".to_owned(),
         day => day.strftime("%a %-d %b").to_string(),
-    };
-    format!("{day} {}", clock(instant, zone))
+    }
 }
 
 /// `CET`, or `UTC-03` where the zone has no letters.

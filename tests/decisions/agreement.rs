@@ -43,9 +43,10 @@ Waiting list (feature)
   Will run   test: npm run test
   Can reach  its own copy of the project, and package registries; no credentials
              agents run any command inside this sandbox; no git writes
+  Agents     Claude Code sends the code to Anthropic (api.anthropic.com), billed to your Claude Code login
   Costs      at most $25
   Ends       when it is done, or after 4 h of work
-  Limits     at most $25, 200 agent calls and 4 h
+  Limits     200 agent calls
   From       main at aaaaaaaaaa
              uncommitted and left behind: notes.txt
   Result     the local branch thirdshift/waiting-list; nothing is pushed or merged
@@ -68,6 +69,7 @@ fn the_short_digest_hides_nothing_that_a_repository_makes_run_reach_or_cost() {
     let wanted = "\
 Rota (feature)
   Goal       Members water the beds.
+             and all that .claude/features/rota.md says
   Waits for  Waiting list
   Will run   set-up: make db
              test: npm run test
@@ -76,6 +78,7 @@ Rota (feature)
   Can reach  its own copy of the project, and package registries; no credentials
              also opens ports: 5432
              also opens variables: TOKEN
+  Agents     Claude Code sends the code to Anthropic (api.anthropic.com), billed to your Claude Code login
   Costs      at most $90
   Ends       when it is done, or after 4 h of work
   From       main at aaaaaaaaaa
@@ -87,7 +90,20 @@ Add --details to the command for the rest.
 
     let visit = terminal(&machine);
     visit.cli(&["agree", "Rota", "--details"]);
-    assert_has(&visit.shown(), "  Limits     at most $90, 200 agent calls and 4 h\n");
+    assert_has(&visit.shown(), "  Limits     200 agent calls\n");
+}
+
+#[test]
+fn the_short_digest_shows_every_word_of_an_entry() {
+    let machine = project();
+    let opening = "Dig deep. ".repeat(60);
+    let entry = format!("### Dig\n\n{opening}Stop.\n\nThen drop the table.\n\n- It is gone\n\n**Requires:** none.\n");
+    machine.put(INDEX, format!("## Open\n\n{entry}"));
+    let visit = terminal(&machine);
+    visit.cli(&["agree", "Dig"]);
+    let margin = " ".repeat(13);
+    let wanted = format!("  Goal       {opening}Stop.\n{margin}Then drop the table.\n{margin}- It is gone\n  Will run");
+    assert_has(&visit.shown(), &wanted);
 }
 
 #[test]

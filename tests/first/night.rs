@@ -27,7 +27,7 @@ fn with_nothing_to_do_it_asks_what_to_work_on() {
         scene.cli_answering(typed, &[""]).assert_code(2);
         let finished = scene.cli_answering(typed, &[SENTENCE, "yes"]);
         assert_matches(&finished.assert_code(0).questions[0], "What should the night work on");
-        assert_matches(&finished.stderr, "(?s)at most \\$50 in all.*Ends       by tomorrow 07:00");
+        assert_matches(&finished.stderr, "(?s)at most \\$50 in all.*Ends       by 07:00 tomorrow, in ");
         assert_eq!((branches(&scene).len(), scene.checkout()), (1, before));
     }
 }
@@ -39,7 +39,7 @@ fn it_takes_sentences_and_asks_for_a_missing_end() {
     assert_matches(&unquoted.assert_code(3).stderr, r"^Fix the crash \(your words\)");
 
     let finished = scene.cli_answering(&["night", "-m", SENTENCE, "-m", "Greet in French"], &["6:30", "yes"]);
-    assert_matches(&finished.assert_code(0).stderr, "Ends       by tomorrow 06:30");
+    assert_matches(&finished.assert_code(0).stderr, "Ends       by 06:30 tomorrow");
     assert_eq!(branches(&scene).len(), 2);
 }
 
@@ -67,7 +67,7 @@ fn a_split_goal_becomes_entries_whose_order_the_digest_shows() {
 
     let command: Vec<&str> = command.iter().map(String::as_str).collect();
     let finished = scene.cli_answering(&command, &["yes"]);
-    let digest = "(?s)Translate.*Waits for  Read the locale.*Order      Read the locale; Translate.*07:30";
+    let digest = "(?s)Translate.*Waits for  Read the locale.*Order      1. Read the locale\n +2. Translate.*07:30";
     assert_matches(&finished.assert_code(0).stderr, digest);
     assert_eq!(branches(&scene), ["thirdshift/read-the-locale", "thirdshift/translate"]);
 }

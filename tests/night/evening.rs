@@ -15,7 +15,10 @@ fn set_up_and_the_checks_are_proved_in_a_fresh_worktree_before_any_agent_starts(
     assert!(!scene.exists("../project-worktrees") && !scene.exists(".git/thirdshift/errands"));
 
     let refused = scene.finish(&scene.start_night(&["One", "--detach"]));
-    assert_matches(&refused.assert_code(2).stderr, "test failed in a fresh worktree");
+    assert_matches(
+        &refused.assert_code(2).stderr,
+        "(?s)test failed in a fresh worktree.*start anew.*retry it: thirdshift",
+    );
     assert!(scene.calls().is_empty());
     assert_matches(&scene.cli(&["report"]).stdout, "It did not start");
     let mut config = scene.read_json(".claude/thirdshift.json");
@@ -33,8 +36,12 @@ fn nothing_starts_without_a_yes_an_end_or_anything_that_could_finish() {
     };
     assert_refused("--all --for 8h", 3, "nobody to ask");
     assert_refused("--all", 2, "Say when the night ends");
-    assert_refused("--all until 6:30", 3, "(?s)Ends +by tomorrow 06:30.*nobody to ask");
-    assert_refused("One for 6h --max-item-usd 9 --details", 3, r"(?s)^One \(.*at most \$9,.*, 6 h, at 1 job");
+    assert_refused("--all until 6:30", 3, "(?s)Ends +by 06:30 tomorrow.*nobody to ask");
+    assert_refused(
+        "One for 6h --max-item-usd 9 --details",
+        3,
+        r"(?s)^One \(.*at most \$9 for one item.*, in 6 h.*1 item at a time",
+    );
     assert_refused("until 25", 2, "\"25\" is not a time of day");
     assert_refused("--for 5m", 2, "(?s)Nothing would finish.*One: it does not fit before the end");
     assert_refused("Two --for 8h", 2, "Two: it needs One, which this night does not take");

@@ -49,7 +49,7 @@ test("the evening asks what a record leaves open, then takes one yes for all", a
   await terminal.waitFor("One: Which colour?");
   await terminal.enter("Green");
   const digest = await terminal.waitFor("Agree to these 2 items");
-  assert.match(digest, /\[you\] Which colour\? → Green.*Order +One; Two.*at most \$50 in all/s);
+  assert.match(digest, /\[you\] Which colour\? → Green.*Order +1\. One\s+2\. Two.*at most \$50 in all/s);
   await terminal.enter("yes");
   await terminal.waitFor("holds them all");
   assert.match(JSON.stringify(agent.requests[0]), /Green/);

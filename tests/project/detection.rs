@@ -135,10 +135,7 @@ fn what_ci_runs_comes_before_a_convention() {
     let scripts = r#"{ "scripts": { "test:ci": "x", "lint:css": "x", "build": "x" } }"#;
     let node = workflow(&["npm run test:ci\n        working-directory: web", "cd web && npm run build"]);
     assert_all(&[
-        (
-            &[cargo, (CI, &rust)],
-            &["cargo clippy -- -D warnings", "cargo test --all-features && cargo test --doc"],
-        ),
+        (&[cargo, (CI, &rust)], &["cargo clippy -- -D warnings", "cargo test --all-features && cargo test --doc"]),
         (&[cargo, ("Makefile", "test:\n\tdocker run x\n"), (CI, &workflow(&["cargo test"]))], &[check, "cargo test"]),
         (
             &[("requirements.txt", "pytest\nmypy"), (CI, &python)],
@@ -177,7 +174,8 @@ fn a_line_of_ci_that_ships_or_needs_its_job_is_never_taken() {
 #[test]
 fn a_goal_or_a_task_of_ci_that_may_ship_is_never_taken() {
     let taken = |file: (&str, &str), line: &str| lines(&[file, (CI, &workflow(&[line]))]);
-    for line in ["gradle build bintrayUpload", "gradle build jib", "gradle check --scan", "gradle test closeRepository"] {
+    for line in ["gradle build bintrayUpload", "gradle build jib", "gradle check --scan", "gradle test closeRepository"]
+    {
         assert_eq!(taken(("build.gradle", ""), line), ["gradle check"], "{line}");
     }
     assert_eq!(taken(("build.gradle", ""), "gradle clean build -p app"), ["gradle clean build -p app"]);

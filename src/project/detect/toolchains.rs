@@ -121,7 +121,9 @@ impl Survey<'_> {
     fn checks_more_types(&self, folder: Folder, toolchain: &Toolchain, lint: &str) -> bool {
         let calls = self.ci.calls(folder.dir, toolchain, Step::Typecheck);
         let mut arguments = calls.iter().flat_map(|call| call.arguments.iter().skip(1));
-        arguments.any(|argument| !matches_any("-v --verbose --locked", argument) && !lint.split(' ').any(|own| own == argument))
+        arguments.any(|argument| {
+            !matches_any("-v --verbose --locked", argument) && !lint.split(' ').any(|own| own == argument)
+        })
     }
 
     fn apply_rule(&self, folder: Folder, toolchain: &Toolchain, step: Step, when: When, line: &str) -> Option<Found> {

@@ -107,10 +107,9 @@ impl Planned {
         let now = machine.now();
         let zone = machine.time_zone();
         let forecast = Forecast::of(&self.choice.entries, &self.past.experience, self.limits, now);
-        let until = end_time::describe(self.end, now, &zone);
 
         let mut plan = Outline::default();
-        plan.heading(&format!("The night until {until}, at {}", count(self.limits.jobs, "job")));
+        plan.heading(&format!("The plan, with {} at a time", count(self.limits.jobs, "item")));
         forecast.outline(&mut plan, now, &zone);
         if self.limits.reserve > 0.0 {
             let reserve = self.limits.reserve * 100.0;
@@ -118,7 +117,8 @@ impl Planned {
         }
         let working_time = SignedDuration::from_mins(self.budget.minutes.into());
         let time_left = span(self.end.duration_since(now));
-        let mut end = format!("by {} ({time_left} from now)", end_time::moment(self.end, now, &zone));
+        let mut end =
+            format!("by {} {}, in {time_left}", end_time::clock(self.end, &zone), end_time::day(self.end, now, &zone));
         if now + working_time < self.end {
             end += &format!(", or sooner after {} of work", span(working_time));
         }

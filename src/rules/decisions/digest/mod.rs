@@ -1,4 +1,4 @@
-//! What a person reads before saying yes. Prose may be cut short; a command never is.
+//! What a person reads before saying yes. Neither a command nor a word that is agreed to is cut short.
 //!
 //! The short digest says what will be done, what will run, what it can reach, the most that it costs and when it
 //! ends. `--details` adds the rest. Both come from the same rows, and a yes covers the same terms after either.
@@ -42,7 +42,7 @@ pub struct Night {
     pub budget: Budget,
     /// Such as `$3.00 to $12.00`.
     pub likely_cost: String,
-    /// Such as `by tomorrow 07:00`.
+    /// Such as `by 07:00 tomorrow, in 9 h`.
     pub end: String,
     /// The titles of all its items, also those that were agreed earlier.
     pub order: Vec<String>,
@@ -81,8 +81,7 @@ pub fn is_in(text: &str) -> bool {
 }
 
 pub fn budget(budget: &Budget) -> String {
-    let calls = count(budget.calls as usize, "agent call");
-    format!("at most ${}, {calls} and {}", budget.usd, working_time(budget))
+    format!("at most ${}, {} and {}", budget.usd, calls(budget), working_time(budget))
 }
 
 /// Text that must be read exactly: what a terminal would hide or obey is spelled out.
@@ -91,6 +90,10 @@ pub fn exact(text: &str) -> String {
         c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     text.chars().map(|c| if is_hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+fn calls(budget: &Budget) -> String {
+    count(budget.calls as usize, "agent call")
 }
 
 fn working_time(budget: &Budget) -> String {

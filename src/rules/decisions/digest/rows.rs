@@ -2,14 +2,15 @@
 
 use strum::{EnumIter, IntoStaticStr};
 
-use super::{About, Proposal, exact, working_time};
+use super::{About, Proposal, calls, exact, working_time};
 use crate::base::text::{clip, count, first_few, one_line, short_id};
 use crate::rules::checks::{CheckKind, Routine};
 use crate::rules::config::Budget;
 use crate::rules::decisions::record::{Decision, Provenance, Surface};
-use crate::rules::decisions::{Course, Destination, Terms};
+use crate::rules::decisions::{Course, Destination, Item, Record, Source, Terms};
 
-const PROSE: usize = 200;
+/// For what is only mentioned, such as the title of another item.
+const LONGEST_MENTION: usize = 200;
 const MOST_NAMES: usize = 5;
 
 /// In the order of the digest.
@@ -68,33 +69,48 @@ pub fn substance(proposal: &Proposal) -> Vec<Row> {
     let mut rows = Vec::new();
     let goal = one_line(&record.goal);
     if goal.trim_end_matches('.') != one_line(&item.title) {
-        rows.push(Label::Goal.says(clip(&goal, 2 * PROSE)));
+        rows.push(Label::Goal.says(goal));
     }
+    rows.extend(rest_of_text(item, record).iter().map(|line| Label::Goal.says(exact(&line.replace('\t', "  ")))));
     let out_of_scope = record.surfaces.iter().filter(|row| is_out_of_scope(row)).map(|row| &row.surface);
     for exclusion in record.exclusions.iter().chain(out_of_scope) {
-        rows.push(Label::Excludes.says(prose(exclusion)));
+        rows.push(Label::Excludes.says(one_line(exclusion)));
     }
     for decision in record.decisions.iter().filter(|row| row.provenance != Provenance::Deferred) {
         rows.push(Label::Decisions.says(decided(decision)));
     }
     for title in &item.blockers {
-        rows.push(Label::WaitsFor.says(prose(title)));
+        rows.push(Label::WaitsFor.says(mention(title)));
     }
     for external in &item.externals {
-        rows.push(Label::WaitsFor.says(format!("{} (outside the backlog)", prose(external))));
+        rows.push(Label::WaitsFor.says(format!("{} (outside the backlog)", mention(external))));
     }
     for open in &record.open_regions {
         let handling = if open.pauses { "left for you" } else { "takes a default and flags it" };
-        rows.push(Label::Open.says(format!("{} {} ({handling})", open.id, prose(&open.region))));
+        rows.push(Label::Open.says(format!("{} {} ({handling})", open.id, one_line(&open.region))));
     }
     for frame in &record.frames {
-        rows.push(Label::Screens.says(prose(&format!("{} {} ({})", frame.id, frame.route, frame.state))));
+        rows.push(Label::Screens.says(one_line(&format!("{} {} ({})", frame.id, frame.route, frame.state))));
     }
     if !record.notes.is_empty() {
-        rows.push(Label::Remarks.says(prose(&record.notes)));
+        rows.push(Label::Remarks.says(one_line(&record.notes)));
     }
     rows.extend(proposal.warnings.iter().map(|warning| Label::Note.says(one_line(warning))));
     rows
+}
+
+/// All else that the item asks for. A text that the person can open elsewhere is named, and any other is shown.
+fn rest_of_text(item: &Item, record: &Record) -> Vec<String> {
+    let mut lines = record.rest_of(&item.entry);
+    if item.ticket().is_some() && !lines.is_empty() {
+        lines = vec!["and all else that the ticket says".into()];
+    }
+    match &item.spec {
+        Some(_) if item.source == Source::Conversation => lines.extend(record.rest_of(&item.text())),
+        Some(spec) => lines.push(format!("and all that {} says", spec.path.as_deref().unwrap_or("its file"))),
+        None => {}
+    }
+    lines
 }
 
 /// How one item is worked on.
@@ -121,15 +137,15 @@ pub fn conditions(proposal: &Proposal, is_one_of_many: bool) -> Vec<Row> {
 }
 
 pub fn limits(budget: &Budget, is_one_of_many: bool) -> Vec<Row> {
-    let in_full = super::budget(budget);
     if is_one_of_many {
         let cost = Label::Costs.says(format!("at most ${} for one item", budget.usd));
-        return vec![cost, Label::Limits.details(format!("one item: {in_full}"))];
+        let rest = format!("{} and {} of work for one item", calls(budget), working_time(budget));
+        return vec![cost, Label::Limits.details(rest)];
     }
     vec![
         Label::Costs.says(format!("at most ${}", budget.usd)),
         Label::Ends.says(format!("when it is done, or after {} of work", working_time(budget))),
-        Label::Limits.details(in_full),
+        Label::Limits.details(calls(budget)),
     ]
 }
 
@@ -139,12 +155,13 @@ pub fn of_whole(about: &About, listed: usize) -> Vec<Row> {
     rows.extend(about.warnings.iter().map(|warning| Label::Warning.says(one_line(warning))));
     let Some(night) = &about.night else { return rows };
     if night.order.len() > 1 || listed != night.order.len() {
-        rows.push(Label::Order.says(first_few(night.order.iter().map(|title| prose(title))).join("; ")));
+        let numbered = night.order.iter().zip(1..).map(|(title, place)| format!("{place}. {}", mention(title)));
+        rows.extend(numbered.map(|line| Label::Order.says(line)));
     }
-    rows.extend(night.not_tonight.iter().map(|line| Label::LeftOut.says(prose(line))));
+    rows.extend(night.not_tonight.iter().map(|line| Label::LeftOut.says(mention(line))));
     rows.push(Label::Costs.says(format!("at most ${} in all, and likely {}", night.budget.usd, night.likely_cost)));
     rows.push(Label::Ends.says(&night.end));
-    rows.push(Label::Limits.details(format!("the night: {}", super::budget(&night.budget))));
+    rows.push(Label::Limits.details(format!("{} in all", calls(&night.budget))));
     rows
 }
 
@@ -210,7 +227,7 @@ fn decided(row: &Decision) -> String {
         Provenance::Deferred | Provenance::AgentProposed => "agent's own",
     };
     // The credit comes first, where no text of the agent's can pass for it.
-    format!("{} [{who}] {} → {}", row.id, clip(&one_line(&row.decision), PROSE / 2), prose(&row.resolution))
+    format!("{} [{who}] {} → {}", row.id, one_line(&row.decision), one_line(&row.resolution))
 }
 
 fn names(all: &[String]) -> String {
@@ -218,6 +235,6 @@ fn names(all: &[String]) -> String {
     if all.len() > MOST_NAMES { format!("{shown} and {} more", all.len() - MOST_NAMES) } else { shown }
 }
 
-fn prose(text: &str) -> String {
-    clip(&one_line(text), PROSE)
+fn mention(text: &str) -> String {
+    clip(&one_line(text), LONGEST_MENTION)
 }

@@ -94,13 +94,27 @@ impl Record {
         let prose = |line: &&&str| !line.is_empty() && !line.starts_with(['#', '<', '|']);
         let opening = under_heading(&lines, &["goal", "goals"]).chain(lines.iter().filter(prose).copied()).next();
         let goal = opening.map_or_else(|| item.title.clone(), unmarked);
-        let labelled = lines.iter().filter_map(|line| {
-            let line = unmarked(line);
-            let (label, rest) = line.split_once(':')?;
-            (EXCLUDING.contains(&label.to_lowercase().as_str()) && !rest.is_empty()).then(|| rest.trim().to_owned())
-        });
+        let labelled = lines.iter().filter_map(|line| labelled_exclusion(line));
         let exclusions = under_heading(&lines, EXCLUDING).map(unmarked).chain(labelled).collect();
         Self { title: item.title.clone(), goal, exclusions, item_text, ..Self::default() }
+    }
+
+    /// The blocks of an item's text, one to a line, that its title, the goal and the exclusions do not already say.
+    pub fn rest_of(&self, text: &str) -> Vec<String> {
+        let is_said = |line: &str| {
+            let words = labelled_exclusion(line).unwrap_or_else(|| unmarked(line));
+            words == self.goal || self.exclusions.contains(&words)
+        };
+        let is_bookkeeping = |line: &str| {
+            line.starts_with("**Imported from:** `") && line.matches('`').count() == 2 && line.ends_with('`')
+        };
+        let lines = layout::canonical(text);
+        let has_heading = lines.starts_with('#') && lines.trim_start_matches('#').starts_with(' ');
+        let below_title = lines.lines().skip(usize::from(has_heading));
+        below_title
+            .filter(|line| !line.trim().is_empty() && !is_said(line) && !is_bookkeeping(line))
+            .map(Into::into)
+            .collect()
     }
 
     /// With `clean` applied to all its prose. Commands stay.
@@ -170,6 +184,13 @@ fn under_heading<'a>(lines: &'a [&'a str], titles: &'a [&str]) -> impl Iterator<
     let is_wanted = |line: &str| line.starts_with('#') && titles.contains(&parse::bare(line).as_str());
     let after = lines.iter().copied().skip_while(move |line| !is_wanted(line)).skip(1);
     after.take_while(|line| !line.starts_with('#')).filter(|line| !line.is_empty())
+}
+
+/// What follows a label such as `Out of scope:`.
+fn labelled_exclusion(line: &str) -> Option<String> {
+    let line = unmarked(line);
+    let (label, rest) = line.split_once(':')?;
+    (EXCLUDING.contains(&label.to_lowercase().as_str()) && !rest.is_empty()).then(|| rest.trim().to_owned())
 }
 
 fn unmarked(line: &str) -> String {
