@@ -85,7 +85,7 @@ pub async fn carry(run: &Run) -> Result<Ending> {
 impl Night<'_> {
     async fn prove(&self, repository: &Repository) -> Result<()> {
         if let Some(job) = self.jobs.first().filter(|_| !self.summary.borrow().is_proved) {
-            self.run.update(|state| state.activity = "proving set-up and the checks; stay for this".into());
+            self.run.update(|state| state.activity = "trying set-up and the checks; stay for this".into());
             let site = Site { repository, root: &job.root, routine: &job.terms.routine };
             let started = self.run.machine().awake_time();
             self.run.cut_off_at(Some(self.summary.borrow().end));
@@ -94,7 +94,7 @@ impl Night<'_> {
                     .await?;
             let took = checks_take.max(self.run.machine().awake_time() - started);
             self.run.step(PROOF_TIME, async |_| Ok(took)).await?;
-            self.run.update(|state| state.activity = "set-up and the checks are proved; you can leave".into());
+            self.run.update(|state| state.activity = "set-up and the checks pass; you can leave".into());
         }
         self.summary.borrow_mut().is_proved = true;
         self.save().await
