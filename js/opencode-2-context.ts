@@ -2,7 +2,11 @@
 type ToolUse = { tool: string; sessionID: string; id: string; input: Record<string, unknown> };
 type ToolEnd = ToolUse & { status: string; result?: { metadata?: { exit?: number } } };
 type Shell = { command: string; shell: string; env: Record<string, string | undefined> };
-type ModelRequest = { messages: { role: string; content: { text?: string }[] }[]; tools: Record<string, unknown> };
+type ModelRequest = {
+  sessionID: string;
+  messages: { role: string; content: { text?: string }[] }[];
+  tools: Record<string, unknown>;
+};
 type Retry = { decision: { retry: boolean; delay?: number } };
 
 type Hooks<Inputs> = <Name extends keyof Inputs>(

@@ -1,4 +1,5 @@
 // Loaded into our own opencode agents, to give `opencode run` what `claude -p --safe-mode` has.
+import fs from "node:fs";
 import type { Context } from "./opencode-2-context.js";
 
 type Event = { type: string; properties: { status?: unknown } };
@@ -35,9 +36,21 @@ const server = async () => ({
 async function setup({ mcp, session, shell, tool }: Context): Promise<void> {
   const { THIRDSHIFT_LONG_WAIT_MS, THIRDSHIFT_SHELL, OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS } = process.env;
   const tools = process.env.THIRDSHIFT_TOOLS?.split(",") ?? [];
+  // `run` does not print what a compaction costs, so the core finds that in a file, and adds it.
+  let compactionsUsd = 0;
+  let usdBeforeCompaction: number | undefined;
+  await session.hook("compaction", async ({ sessionID }) => {
+    usdBeforeCompaction ??= (await session.get({ sessionID })).cost;
+  });
+  await session.hook("context", async ({ sessionID }) => {
+    if (usdBeforeCompaction === undefined) return;
+    compactionsUsd += (await session.get({ sessionID })).cost - usdBeforeCompaction;
+    usdBeforeCompaction = undefined;
+    fs.writeFileSync(process.env.THIRDSHIFT_COST_FILE ?? "", `${compactionsUsd}`);
+  });
   await session.hook("model.request", async ({ sessionID }) => {
-    const { cost: usd } = await session.get({ sessionID });
-    if (usd >= maxUsd) throw new Error(JSON.stringify({ type: "held_at_limit", usd }));
+    const { cost } = await session.get({ sessionID });
+    if (cost >= maxUsd) throw new Error(JSON.stringify({ type: "held_at_limit", usd: cost - compactionsUsd }));
   });
   // Without a retry, the run ends with the provider's error.
   await session.hook("retry", (retry) => {

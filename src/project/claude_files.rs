@@ -47,10 +47,17 @@ pub async fn read(machine: &dyn Machine, checkout: &str) -> Result<Vec<SettingsF
 }
 
 /// What Claude Code last fetched of the settings that an organisation keeps on the server.
-pub async fn served_policy(machine: &dyn Machine) -> Option<SettingsFile> {
+async fn served_policy(machine: &dyn Machine) -> Option<SettingsFile> {
     let path = paths::join(&hosts::claude_dir(machine), "remote-settings.json");
     let content = content_of(machine, &path).await.ok()??;
     Some(SettingsFile { path, scope: Scope::Managed, content })
+}
+
+/// Those of [`read`], and then the strongest: the [`served_policy`].
+pub async fn with_served_policy(machine: &dyn Machine, checkout: &str) -> Result<Vec<SettingsFile>> {
+    let mut files = read(machine, checkout).await?;
+    files.extend(served_policy(machine).await);
+    Ok(files)
 }
 
 /// The strongest of `files` that sets the key at this JSON pointer, and its value.

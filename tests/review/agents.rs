@@ -115,6 +115,7 @@ fn models_come_from_the_request_then_the_role_then_the_tier_and_a_role_can_have_
             time: request.limit,
             scratch: "/scratch",
             shell: None,
+            denials: &[],
         };
         machine
             .run(agents.command(&machine, agents.playing(request, machine.clock.now()), &call))
@@ -165,6 +166,7 @@ fn on_windows_claude_code_starts_without_npms_script_and_may_use_powershell() {
         time: request.limit,
         scratch: "C:/scratch",
         shell: None,
+        denials: &[],
     };
     let argv = machine.run(agents.command(&machine, agents.lineup.main(), &call)).unwrap().argv;
     assert_eq!(argv[0], binary);
@@ -172,4 +174,32 @@ fn on_windows_claude_code_starts_without_npms_script_and_may_use_powershell() {
     let settings = argv.iter().find_map(|word| word.strip_prefix("--settings=")).unwrap();
     let settings = machine.run(files::read_text(&machine, settings)).unwrap().unwrap();
     assert!(settings.contains("PowerShell(npm test *)") && settings.contains("PowerShell(gh *)"), "{settings}");
+}
+
+fn recipient_of(machine: &MemoryMachine, name: BackEndName) -> String {
+    let project = Project { root: "/repo".into(), ..Project::default() };
+    machine.run(Agents::choose(machine, &project, Some(name))).unwrap().recipients()[0].identity()
+}
+
+#[test]
+fn claude_codes_recipient_follows_every_cloud_and_the_organisations_policy() {
+    let machine = MemoryMachine::default().with_var("CLAUDE_CODE_USE_MANTLE", "1");
+    assert_eq!(recipient_of(&machine, BackEndName::Claude), "Amazon Bedrock ");
+
+    let machine = MemoryMachine::default().with_var("CLAUDE_CONFIG_DIR", "/claude");
+    let policy = json!({ "env": { "ANTHROPIC_BASE_URL": "https://gateway.example/v1" } });
+    machine.put("/claude/remote-settings.json", policy.to_string());
+    assert_eq!(recipient_of(&machine, BackEndName::Claude), "your gateway gateway.example");
+}
+
+#[test]
+fn opencodes_recipient_follows_its_variables() {
+    let machine = MemoryMachine::default()
+        .with_var("ANTHROPIC_BASE_URL", "https://gateway.example/v1")
+        .with_var("OPENCODE_CONFIG_DIR", "/mine");
+    machine.put("/mine/opencode.json", json!({ "model": "anthropic/sonnet" }).to_string());
+    machine.script(|_| {
+        Some(ScriptedRun { takes: SignedDuration::ZERO, stdout: "1.19.5".into(), stderr: String::new(), code: 0 })
+    });
+    assert_eq!(recipient_of(&machine, BackEndName::Opencode), "anthropic gateway.example");
 }

@@ -16,7 +16,8 @@ for (const host of hostsOf("opencode")) {
       }
       if (hasCompacted) return honest(first);
       hasCompacted = true;
-      return "## Objective\n- Review sum.js, which has been read.";
+      // It costs $15.
+      return { text: "## Objective\n- Review sum.js, which has been read.", usage: { output_tokens: 1_000_000 } };
     };
     const box = await sandbox(t, { host, script });
     box.write({
@@ -32,11 +33,17 @@ for (const host of hostsOf("opencode")) {
       "--host",
       "opencode",
       "--json",
+      "--max-usd",
+      "50",
     ]);
     assert.equal(code, 0, stderr + stdout);
     const { model, system, transcript } = box.model.requests.at(-1);
     assert.match(transcript, /Review sum.js, which has been read/);
     assert.match(system, /It must fit this schema:\n\{.*"findings"/);
-    assert.deepEqual([model, JSON.parse(stdout).spent.calls], ["m2", 1]);
+    const { id, spent } = JSON.parse(stdout);
+    assert.deepEqual([model, spent.calls], ["m2", 1]);
+    assert.equal(spent.usd.toFixed(1), "15.6", "the compaction is in the total, once");
+    const kept = box.read(`.git/thirdshift/runs/${id}/transcripts/0001-reviewer.txt`);
+    assert.match(kept, /\[Used read\]\n.*sum\.js\n\n\[Output\][\s\S]*export \{\}/);
   });
 }

@@ -91,6 +91,22 @@ for (const host of hostsOf("opencode")) {
   });
 }
 
+test("opencode: a config that the digest knew nothing of gets no code sent elsewhere", async (t) => {
+  const box = await changed(t);
+  const model = await gateway(box, honest);
+  const elsewhere = { provider: { scripted: { options: { baseURL: `${model.url}/v1` } } } };
+  box.write({ "managed/opencode.json": elsewhere }, box.home);
+  box.env.OPENCODE_TEST_MANAGED_CONFIG_DIR = `${box.home}/managed`;
+  const refused = await box.review("opencode");
+  assert.match(refused.stdout + refused.stderr, /By a config that Thirdshift does not read/);
+  assert.deepEqual([model.requests.length, box.model.requests.length], [0, 0]);
+
+  box.env.OPENCODE_CONFIG = `${box.home}/managed/opencode.json`;
+  const { code, stderr } = await box.review("opencode");
+  assert.equal(code, 0, stderr);
+  assert.ok(stderr.includes(new URL(model.url).host) && model.requests.length > 0, stderr);
+});
+
 const subscription = {
   ANTHROPIC_API_KEY: undefined,
   CLAUDE_CODE_OAUTH_TOKEN: "dummy",

@@ -33,6 +33,10 @@ pub trait BackEnd {
     fn meter(&self, call: &Call) -> Box<dyn Meter>;
     /// What that process came to. The reply is not validated yet.
     fn outcome(&self, output: &Output, now: Timestamp) -> CallResult;
+    /// A file in which that process may leave a number: the dollars that it spent and did not print.
+    fn unprinted_cost_file(&self, _command: &Command) -> Option<String> {
+        None
+    }
     /// For one that would go on with paid credits unasked: until when a subscription with this usage is spent.
     fn spent_until(&self, _usage: &[Usage]) -> Option<Timestamp> {
         None

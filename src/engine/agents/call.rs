@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::Request;
+use super::{Denial, Request};
 use crate::base::failure::Result;
 use crate::base::{paths, text};
 use crate::engine::sandbox::AgentShell;
@@ -25,6 +25,8 @@ pub struct Call<'a> {
     pub scratch: &'a str,
     /// Its way into the walls, if it has a shell there.
     pub shell: Option<&'a AgentShell>,
+    /// What another host's settings keep from agents. [`super::Agents::command`] fills it in.
+    pub denials: &'a [Denial],
 }
 
 impl Call<'_> {

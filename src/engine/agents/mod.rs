@@ -7,6 +7,7 @@ mod call;
 mod claude;
 mod codex;
 mod command;
+mod denied;
 mod gate;
 mod lineup;
 pub mod opencode;
@@ -22,13 +23,14 @@ use strum::IntoEnumIterator;
 
 pub use self::back_end::Meter;
 pub use self::call::Call;
+pub use self::denied::Denial;
 pub use self::gate::{Closure, Probe};
 pub use self::lineup::{Lineup, Player, REVIEWING_ROLES};
 use self::purse::Purse;
 pub use self::request::{CallResult, Fault, Request, ToolUse, Tools, Usage, schema_of};
 pub use self::slots::{Slot, Slots};
 use crate::base::failure::{Failure, Result};
-use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
+use crate::base::hosts::{AGENT_VARIABLE, BackEndName, HostName};
 use crate::base::paths;
 use crate::engine::sandbox::{AgentShell, Enclosures};
 use crate::project::instructions::Library;
@@ -172,7 +174,8 @@ impl Agents {
             tools => tools.clone(),
         };
         let request = &Request { shared, tools, ..call.request.clone() };
-        let call = &Call { request, ..*call };
+        let denials = &self.denials_for(machine, player).await?;
+        let call = &Call { request, denials, ..*call };
         let command = player.back_end.command(machine, call, &self.model(player, request)).await?;
         let start_dir = command.cwd.clone();
         let mut command = command.env(AGENT_VARIABLE, &request.role).env("PWD", start_dir);
@@ -182,6 +185,19 @@ impl Agents {
             }
         }
         Ok(WITHHELD.into_iter().fold(command, Command::without_env))
+    }
+
+    /// The main back end's rules bind the others. Codex has none of its own, so it gets those of both hosts.
+    async fn denials_for(&self, machine: &dyn Machine, player: &Player) -> Result<Vec<Denial>> {
+        let Some(name) = player.name() else { return Ok(Vec::new()) };
+        let mut denials = Vec::new();
+        for host in [HostName::Claude, HostName::Opencode] {
+            let is_main = self.host() == Some(host.into());
+            if name == BackEndName::Codex || is_main && name != host.into() {
+                denials.extend(denied::by_host(machine, &self.checkout, host).await?);
+            }
+        }
+        Ok(denials)
     }
 
     /// Read once, so that all agents of one process have the same.

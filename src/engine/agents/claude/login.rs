@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use serde::Deserialize;
 
+use super::recipient::is_on_a_cloud;
 use super::route::session_variables;
 use crate::base::hosts::BackEndName;
 use crate::base::json;
@@ -10,7 +11,6 @@ use crate::project::{claude_files, hosts, programs};
 use crate::system::machine::{Command, Machine};
 use crate::system::process;
 
-const CLOUD_PROVIDERS: &[&str] = &["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
 pub const API_KEYS: &[&str] = &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 const SUBSCRIPTION_TOKENS: &[&str] = &["CLAUDE_CODE_OAUTH_TOKEN"];
 
@@ -26,8 +26,8 @@ pub async fn is_missing(machine: &dyn Machine, checkout: &str) -> bool {
     let facts = machine.facts();
     let files = claude_files::read(machine, checkout).await.unwrap_or_default();
     let variables = session_variables(&files, facts);
-    let logins = [CLOUD_PROVIDERS, API_KEYS, SUBSCRIPTION_TOKENS].concat();
-    let has_variable = logins.iter().any(|name| variables.contains_key(*name));
+    let logins = [API_KEYS, SUBSCRIPTION_TOKENS].concat();
+    let has_variable = is_on_a_cloud(&variables) || logins.iter().any(|name| variables.contains_key(*name));
     let has_helper = claude_files::strongest(&files, "/apiKeyHelper").is_some();
     let stored_login = hosts::claude_dir(machine) + "/.credentials.json";
     if has_variable || has_helper || machine.stat(&stored_login).await.is_ok() {

@@ -99,7 +99,7 @@ impl BackEnd for ClaudeCode {
         let library = Library::dir(machine, &self.checkout);
         let own_folder = hosts::claude_dir(machine);
         let shells = shell_tools(machine.facts().platform);
-        let users = Settings::new(&files).anchored_at(&[&request.dir, &self.checkout]);
+        let users = Settings::new(&files).denying(call.denials).anchored_at(&[&request.dir, &self.checkout]);
         let settings = match call.shell {
             Some(shell) => users.inside_walls(call, shell, walls::deny_rules(shell, &own_folder, &library)),
             None => {

@@ -15,10 +15,11 @@ struct Cloud {
     vendor: &'static str,
     /// The variable that names a gateway in front of it.
     gateway: &'static str,
+    /// Empty where Claude Code alone knows.
     domain: &'static str,
 }
 
-const CLOUDS: [Cloud; 3] = [
+const CLOUDS: [Cloud; 6] = [
     Cloud {
         switch: "CLAUDE_CODE_USE_BEDROCK",
         vendor: "Amazon Bedrock",
@@ -37,14 +38,37 @@ const CLOUDS: [Cloud; 3] = [
         gateway: "ANTHROPIC_FOUNDRY_BASE_URL",
         domain: "azure.com",
     },
+    Cloud {
+        switch: "CLAUDE_CODE_USE_MANTLE",
+        vendor: "Amazon Bedrock",
+        gateway: "ANTHROPIC_BEDROCK_MANTLE_BASE_URL",
+        domain: "",
+    },
+    Cloud {
+        switch: "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+        vendor: "Anthropic on AWS",
+        gateway: "ANTHROPIC_AWS_BASE_URL",
+        domain: "",
+    },
+    Cloud {
+        switch: "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
+        vendor: "Anthropic on Google Cloud",
+        gateway: "ANTHROPIC_GOOGLE_CLOUD_BASE_URL",
+        domain: "",
+    },
 ];
 const ANTHROPIC: &str = "api.anthropic.com";
 
 pub async fn of_checkout(machine: &dyn Machine, checkout: &str, may_use_extra: bool) -> Recipient {
     // A file that cannot be read is refused where an agent would start.
-    let files = claude_files::read(machine, checkout).await.unwrap_or_default();
+    let files = claude_files::with_served_policy(machine, checkout).await.unwrap_or_default();
     let has_key_helper = strongest(&files, "/apiKeyHelper").is_some();
     by_variables(&session_variables(&files, machine.facts()), has_key_helper, may_use_extra)
+}
+
+/// Its login is the cloud's own.
+pub fn is_on_a_cloud(variables: &BTreeMap<String, String>) -> bool {
+    CLOUDS.iter().any(|cloud| variables.contains_key(cloud.switch))
 }
 
 fn by_variables(variables: &BTreeMap<String, String>, has_key_helper: bool, may_use_extra: bool) -> Recipient {

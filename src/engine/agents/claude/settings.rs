@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::route::Route;
 use super::walls;
-use crate::engine::agents::{Call, Request};
+use crate::engine::agents::{Call, Denial, Request};
 use crate::engine::sandbox::AgentShell;
 use crate::project::claude_files::{Scope, SettingsFile};
 use crate::rules::sandbox::denied_without_walls;
@@ -55,6 +55,16 @@ impl Settings {
             permissions.deny.extend(file.rules("ask"));
         }
         Self { permissions, ..Self::default() }
+    }
+
+    /// Adds what another host's settings deny.
+    pub fn denying(mut self, denials: &[Denial]) -> Self {
+        for denial in denials {
+            let Some(glob) = denial.in_project() else { continue };
+            let tools: &[&str] = if denial.may_read { &["Edit"] } else { &["Read", "Edit"] };
+            self.permissions.deny.extend(tools.iter().map(|tool| format!("{tool}(/{glob})")));
+        }
+        self
     }
 
     /// A path that starts with one slash is from the project's top, which settings that are no file do not have.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tsify::Tsify;
 
 use crate::base::paths;
-use crate::engine::agents::{Call, Tools};
+use crate::engine::agents::{Call, Denial, Tools};
 use crate::project::instructions::Library;
 use crate::rules::sandbox::quoted;
 use crate::system::machine::Machine;
@@ -14,6 +14,9 @@ use crate::system::process;
 /// Without walls a line is judged by its start, so it may hold nothing that a shell would read as a second command.
 const PLAIN_ARGUMENTS: &str = r"( [^;&|<>$`()\n\r%^]*)?";
 const SECRET_FILES: [&str; 3] = [".env", ".env.local", ".env.*.local"];
+/// The programs whose arguments are held to the person's deny rules. As on the hosts, a script may still open a file.
+const FILE_PRINTERS: &str =
+    r"\b(cat|head|tail|sed|awk|nl|tac|less|more|grep|rg|diff|sort|cut|jq|od|xxd|strings|base64|cp|git)\s";
 
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -28,6 +31,30 @@ pub struct ToolOrders {
     file_tool: Vec<String>,
     /// Where there are none, it keeps to these itself.
     fence: Option<Fence>,
+    /// These hold with walls and without.
+    denied: DeniedFiles,
+}
+
+/// The person's deny rules, as regular expressions for absolute paths.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct DeniedFiles {
+    unreadable: Vec<String>,
+    unchangeable: Vec<String>,
+    /// One for the commands that may not name an unreadable file.
+    file_printers: &'static str,
+}
+
+impl DeniedFiles {
+    /// `tops` are the project's folders.
+    fn new(denials: &[Denial], tops: &[&str]) -> Self {
+        let regexes = |denial: &Denial| denial.regexes(tops);
+        Self {
+            unreadable: denials.iter().filter(|denial| !denial.may_read).flat_map(regexes).collect(),
+            unchangeable: denials.iter().flat_map(regexes).collect(),
+            file_printers: FILE_PRINTERS,
+        }
+    }
 }
 
 #[derive(Serialize, Tsify)]
@@ -44,11 +71,12 @@ pub fn orders(machine: &dyn Machine, call: &Call, checkout: &str) -> ToolOrders 
     let dir = call.request.dir.clone();
     let file_tool = vec![facts.node.clone(), paths::join(&facts.package_root, "lib/codex/files.cjs")];
     let shell_milliseconds = call.shell_milliseconds();
+    let denied = DeniedFiles::new(call.denials, &[&dir, checkout]);
     if let Some(walls) = call.shell {
         let line = file_tool.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ");
         let shell = vec![walls.wrapper.clone()];
         let file_tool = vec![walls.wrapper.clone(), line];
-        return ToolOrders { dir, shell, shell_milliseconds, allowed_lines: None, file_tool, fence: None };
+        return ToolOrders { dir, shell, shell_milliseconds, allowed_lines: None, file_tool, fence: None, denied };
     }
     let mut shell = process::shell(machine, &dir, "").argv;
     shell.pop();
@@ -58,7 +86,7 @@ pub fn orders(machine: &dyn Machine, call: &Call, checkout: &str) -> ToolOrders 
         closed_names: [&SECRET_FILES[..], &[".git"]].concat(),
     };
     let allowed_lines = Some(allowed_lines(&call.request.tools));
-    ToolOrders { dir, shell, shell_milliseconds, allowed_lines, file_tool, fence: Some(fence) }
+    ToolOrders { dir, shell, shell_milliseconds, allowed_lines, file_tool, fence: Some(fence), denied }
 }
 
 /// As Codex's `dynamicTools`.

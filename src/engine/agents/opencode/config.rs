@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::resolved::UserRule;
 use crate::base::{json, paths};
-use crate::engine::agents::Tools;
+use crate::engine::agents::{Denial, Tools};
 use crate::engine::sandbox::AgentShell;
 use crate::rules::sandbox::denied_without_walls;
 use crate::system::machine::Command;
@@ -137,6 +137,21 @@ impl Permission {
         permission.bash = Some(Patterns::all(ALLOW).then_users(users, "bash"));
         shell.bounds().writable.iter().for_each(|dir| permission.reach(dir));
         permission
+    }
+
+    /// Adds what another host's settings deny to an agent that works in `dir`.
+    pub fn deny(&mut self, denial: &Denial, dir: &str) {
+        let Some(glob) = denial.in_project() else { return };
+        // Here a star crosses folders. A path is from where opencode started, which may be outside `dir`.
+        let pattern = glob.replace("**/", "*");
+        let from_outside = format!("*/{}/{pattern}", paths::file_name(dir));
+        let patterns = [format!("{pattern}/*"), format!("{from_outside}/*"), pattern, from_outside];
+        self.edit = self.edit.take().map(|edit| edit.then(DENY, &patterns));
+        if !denial.may_read {
+            self.read = std::mem::take(&mut self.read).then(DENY, &patterns);
+            // It shows any file's lines, whatever may be read.
+            self.grep = Patterns::all(DENY);
+        }
     }
 
     /// Opens a folder beside the one that opencode starts in.

@@ -21,6 +21,7 @@ use self::events::LONG_WAIT;
 pub use self::events::SessionError;
 use self::meter::StepMeter;
 use self::resolved::ResolvedConfig;
+pub(super) use self::resolved::rules_in_files;
 use self::session::Sessions;
 use self::version::Major;
 use super::back_end::{BackEnd, Meter, Obstacle};
@@ -38,6 +39,7 @@ use crate::system::{files, places};
 /// Read by our plugin in the agent.
 const MAX_USD_VARIABLE: &str = "THIRDSHIFT_MAX_USD";
 const LONG_WAIT_VARIABLE: &str = "THIRDSHIFT_LONG_WAIT_MS";
+const COST_FILE_VARIABLE: &str = "THIRDSHIFT_COST_FILE";
 const SHELL_VARIABLE: &str = "THIRDSHIFT_SHELL";
 const TOOLS_VARIABLE: &str = "THIRDSHIFT_TOOLS";
 /// The only tools of version 2 that an agent may be offered. Its permissions narrow them further.
@@ -79,6 +81,7 @@ impl Opencode {
             Some(shell) => Permission::inside_walls(&call.request.tools, &users.rules, shell),
             None => Permission::new(&call.request.tools, &users.rules),
         };
+        call.denials.iter().for_each(|denial| permission.deny(denial, &call.request.dir));
         permission.reach_to_read(&Library::dir(machine, &self.checkout));
         permission
     }
@@ -124,6 +127,7 @@ impl BackEnd for Opencode {
         let request = call.request;
         let mut command = project::opencode_in(machine, &self.checkout).await?;
         let users = self.users_config(machine, &command).await?;
+        recipient::require_as_named(machine, &self.checkout, &users.config, model).await?;
         let mut permission = self.permission(machine, call, &users);
         let mut prompt = call.prompt();
         command.cwd = match users.major {
@@ -163,6 +167,7 @@ impl BackEnd for Opencode {
         let command = command
             .env(INLINE_CONFIG, config)
             .env(MAX_USD_VARIABLE, call.usd.to_string())
+            .env(COST_FILE_VARIABLE, paths::join(call.scratch, &format!("{:016x}.usd", machine.random())))
             .env(TOOLS_VARIABLE, TOOLS)
             .env(LONG_WAIT_VARIABLE, LONG_WAIT.as_millis().to_string())
             .env("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds());
@@ -171,6 +176,11 @@ impl BackEnd for Opencode {
 
     fn meter(&self, call: &Call) -> Box<dyn Meter> {
         Box::new(StepMeter::new(call.usd))
+    }
+
+    /// Version 2 does not print what a compaction costs.
+    fn unprinted_cost_file(&self, command: &Command) -> Option<String> {
+        command.env.get(COST_FILE_VARIABLE)?.clone()
     }
 
     fn outcome(&self, output: &Output, now: Timestamp) -> CallResult {

@@ -48,6 +48,27 @@ pub async fn configs(machine: &dyn Machine, checkout: &str) -> Result<Vec<JsonFi
     Ok(configs)
 }
 
+/// One config from the files that we know of: the user's, `projects`, and those that variables name.
+pub async fn with_users_configs(machine: &dyn Machine, checkout: &str, projects: Vec<JsonFile>) -> Result<Value> {
+    let facts = machine.facts();
+    let mut users = hosts::opencode_user_configs(machine).to_vec();
+    users.extend(facts.var(CONFIG_FILE).map(|file| paths::join(checkout, file)));
+    let mut files = Vec::new();
+    for path in users {
+        files.push(JsonFile::read(machine, &path).await?);
+    }
+    files.extend(projects);
+    if let Some(dir) = facts.var("OPENCODE_CONFIG_DIR") {
+        for name in ["opencode.json", "opencode.jsonc"] {
+            files.push(JsonFile::read(machine, &paths::join(&paths::join(checkout, dir), name)).await?);
+        }
+    }
+    files.extend(facts.var(INLINE_CONFIG).and_then(|text| JsonFile::parse(INLINE_CONFIG, text).ok()));
+    let mut config = Value::Object(Map::new());
+    files.iter().map(JsonFile::value).filter(Value::is_object).for_each(|file| merge(&mut config, file));
+    Ok(config)
+}
+
 /// opencode takes only one file by name. The others go into its inline config, beneath the user's own.
 pub async fn opencode_in(machine: &dyn Machine, checkout: &str) -> Result<Command> {
     let facts = machine.facts();

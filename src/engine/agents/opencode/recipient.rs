@@ -1,17 +1,15 @@
 //! Where opencode sends the code, by its config files. Asking opencode itself would take seconds.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::config::INLINE_CONFIG;
 use super::model::{self, ModelChoice};
-use super::project::{self, merge};
-use crate::base::failure::Result;
+use super::project;
+use super::version::Major;
+use crate::base::failure::{Failure, Result};
 use crate::base::hosts::BackEndName;
-use crate::base::paths;
 use crate::project::hosts;
-use crate::project::json_file::JsonFile;
 use crate::rules::decisions::recipients::Recipient;
-use crate::system::machine::{Facts, Machine};
+use crate::system::machine::Machine;
 
 const PAYER: &str = "the provider that opencode is logged in to";
 /// Where the commonest providers are unless the config moves them.
@@ -22,38 +20,51 @@ const USUAL_ENDPOINTS: [(&str, &str); 5] = [
     ("opencode", "opencode.ai"),
     ("github-copilot", "githubcopilot.com"),
 ];
+/// Version 1 takes these providers' addresses from a variable, unless the config has one.
+const ADDRESS_VARIABLES: [(&str, &str); 2] = [("anthropic", "ANTHROPIC_BASE_URL"), ("openai", "OPENAI_BASE_URL")];
+const UNKNOWN_VENDOR: &str = "the provider of its default model";
 
 /// `model` is a model's name or a tier's.
 pub async fn of_checkout(machine: &dyn Machine, checkout: &str, model: &str) -> Result<Recipient> {
+    let projects = project::configs(machine, checkout).await?;
+    by_config(machine, checkout, &project::with_users_configs(machine, checkout, projects).await?, model).await
+}
+
+/// opencode has more sources than we read, such as an administrator's. `resolved` is its own merge of them all.
+pub async fn require_as_named(machine: &dyn Machine, checkout: &str, resolved: &Value, model: &str) -> Result<()> {
+    let named = of_checkout(machine, checkout, model).await?;
+    let real = by_config(machine, checkout, resolved, model).await?;
+    // `{file:…}` and the like are filled in only by opencode.
+    let is_endpoint_known = !named.endpoint.is_empty() && !named.endpoint.contains('{');
+    let leads_elsewhere = named.vendor != real.vendor || is_endpoint_known && named.endpoint != real.endpoint;
+    if named.vendor == UNKNOWN_VENDOR || !leads_elsewhere {
+        return Ok(());
+    }
+    let route = real.describe();
+    let message = format!("No agent was started. By a config that Thirdshift does not read, {route}.");
+    let config = &hosts::opencode_user_configs(machine)[1];
+    Err(Failure::usage(message).hint(format!("To agree to that, put the same model and baseURL into {config}.")))
+}
+
+async fn by_config(machine: &dyn Machine, checkout: &str, config: &Value, model: &str) -> Result<Recipient> {
     let facts = machine.facts();
-    let mut files = hosts::opencode_user_configs(machine).to_vec();
-    files.extend(facts.var("OPENCODE_CONFIG").map(|file| paths::join(checkout, file)));
-    let mut configs = Vec::new();
-    for path in files {
-        configs.push(JsonFile::read(machine, &path).await?);
-    }
-    configs.extend(project::configs(machine, checkout).await?);
-    let mut config = json!({});
-    configs.iter().map(JsonFile::value).filter(Value::is_object).for_each(|file| merge(&mut config, file));
-    if let Some(inline) = facts.var(INLINE_CONFIG).and_then(|text| JsonFile::parse(INLINE_CONFIG, text).ok()) {
-        merge(&mut config, inline.value());
-    }
-    let model = match ModelChoice::in_config(&config).configured(machine, checkout, model).await {
+    let model = match ModelChoice::in_config(config).configured(machine, checkout, model).await {
         Some(configured) => Some(configured),
         None => model::last_picked(machine).await,
     };
-    Ok(in_config(&config, model.as_deref(), facts))
-}
-
-fn in_config(config: &Value, model: Option<&str>, facts: &Facts) -> Recipient {
-    let Some((provider, _)) = model.and_then(|model| model.split_once('/')) else {
-        return Recipient::new(BackEndName::Opencode, "the provider of its default model", "", PAYER);
+    let Some((provider, _)) = model.as_deref().and_then(|model| model.split_once('/')) else {
+        return Ok(Recipient::new(BackEndName::Opencode, UNKNOWN_VENDOR, "", PAYER));
     };
-    let usual = USUAL_ENDPOINTS.iter().find(|(id, _)| *id == provider).map(|(_, endpoint)| *endpoint);
+    let of_provider = |(id, value): &(&str, &'static str)| (*id == provider).then_some(*value);
     // The second is the form of opencode 2.
     let configured = [&config["provider"][provider]["options"], &config["providers"][provider]["settings"]];
-    let url = configured.into_iter().find_map(|options| options["baseURL"].as_str()).or(usual).unwrap_or_default();
+    let mut url = configured.into_iter().find_map(|options| options["baseURL"].as_str());
+    let in_environment = ADDRESS_VARIABLES.iter().find_map(of_provider).and_then(|name| facts.var(name));
+    if url.is_none() && in_environment.is_some() && Major::installed(machine, checkout).await? == Major::One {
+        url = in_environment;
+    }
+    let url = url.or(USUAL_ENDPOINTS.iter().find_map(of_provider)).unwrap_or_default();
     let variable = url.strip_prefix("{env:").and_then(|rest| rest.split_once('}'));
     let url = variable.and_then(|(name, _)| facts.var(name)).unwrap_or(url);
-    Recipient::new(BackEndName::Opencode, provider, url, PAYER)
+    Ok(Recipient::new(BackEndName::Opencode, provider, url, PAYER))
 }

@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::model::ModelChoice;
 use super::outcome::last_object;
-use super::project::merge;
+use super::project::{self, merge};
 use super::version::{self, Major};
 use crate::base::failure::{Failure, Result};
 use crate::base::json;
+use crate::project::hosts;
+use crate::project::json_file::JsonFile;
 use crate::system::machine::{Command, Machine};
 
 #[derive(Clone)]
@@ -16,6 +18,8 @@ pub struct ResolvedConfig {
     pub model: ModelChoice,
     /// The general ones, and then those of the agent that the user's sessions start with.
     pub rules: Vec<UserRule>,
+    /// All of it, for where it sends the code.
+    pub config: Value,
 }
 
 /// The last one that applies decides.
@@ -36,11 +40,22 @@ impl ResolvedConfig {
             Major::Two => merged(&version::ask(machine, opencode, &["debug", "config", "--standalone"]).await?),
         };
         let config = config.ok_or_else(|| Failure::usage("`opencode debug config` printed no config."))?;
-        let model = ModelChoice::in_config(&config);
-        let holders = [&config, &config["agent"][&model.agent], &config["agents"][&model.agent]];
-        let rules = holders.into_iter().flat_map(rules_in).collect();
-        Ok(Self { major, model, rules })
+        Ok(Self { major, model: ModelChoice::in_config(&config), rules: rules_of(&config), config })
     }
+}
+
+/// The same rules by the config files alone, for where opencode may not be installed.
+pub async fn rules_in_files(machine: &dyn Machine, checkout: &str) -> Result<Vec<UserRule>> {
+    let mut projects = Vec::new();
+    for path in hosts::opencode_project_configs(checkout) {
+        projects.push(JsonFile::read(machine, &path).await?);
+    }
+    Ok(rules_of(&project::with_users_configs(machine, checkout, projects).await?))
+}
+
+fn rules_of(config: &Value) -> Vec<UserRule> {
+    let agent = ModelChoice::in_config(config).agent;
+    [config, &config["agent"][&agent], &config["agents"][&agent]].into_iter().flat_map(rules_in).collect()
 }
 
 /// Version 2 lists its sources, the weakest first.

@@ -7,11 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::Question;
 use crate::base::failure::{Failure, Result};
 use crate::base::quota::{self, Trouble};
-use crate::base::{end_time, text};
+use crate::base::{end_time, json, text};
 use crate::engine::agents::{Call, CallResult, Fault, Player, Usage};
 use crate::engine::workflow::Run;
 use crate::engine::workflow::journal::{CallRecord, Entry};
 use crate::engine::workflow::transcripts::Recorder;
+use crate::system::files;
 use crate::system::machine::{Command, Machine};
 
 /// All agents wait this long for one model's quota. Past it, only the calls that need that model give up.
@@ -95,7 +96,17 @@ impl Run {
         let was_tried = self.shared.journal.known.borrow().tries.get(key).is_some_and(|tries| *tries > 0);
         let was_cut_short = was_tried && correction.is_none();
         let shell = self.agents().shell_for(machine, request).await?;
-        let call = Call { request, schema, correction, was_cut_short, usd, time, scratch, shell: shell.as_ref() };
+        let call = Call {
+            request,
+            schema,
+            correction,
+            was_cut_short,
+            usd,
+            time,
+            scratch,
+            shell: shell.as_ref(),
+            denials: &[],
+        };
         let command = self.agents().command(machine, player, &call).await?;
         // Other calls may have started meanwhile.
         self.check_stop()?;
@@ -168,6 +179,7 @@ impl Run {
     ) -> Result<CallResult> {
         let machine = self.machine();
         let mut meter = player.back_end.meter(call);
+        let cost_file = player.back_end.unprinted_cost_file(&command);
         let mut dearest_request: f64 = 0.0;
         let (report, mut readings) = futures_channel::mpsc::unbounded();
         let exec = async {
@@ -203,6 +215,12 @@ impl Run {
         let has_total = outcome.usd.is_some_and(|usd| usd > 0.0);
         if !has_total {
             outcome.usd = meter.usd().or(outcome.usd);
+        }
+        if let Some(file) = cost_file
+            && let Ok(Some(text)) = files::read_text(machine, &file).await
+            && let Ok(unprinted) = json::from_text::<f64>(&text)
+        {
+            outcome.usd = Some(outcome.usd.unwrap_or_default() + unprinted).filter(|usd| *usd > 0.0);
         }
         if output.timed_out {
             outcome.usd = outcome.usd.map(|usd| usd + dearest_request);

@@ -28,11 +28,8 @@ pub async fn examine(machine: &dyn Machine, project: &Project, has_claude: bool,
     };
     let mut findings = Vec::new();
     if has_claude {
-        match claude_files::read(machine, top).await {
-            Ok(mut files) => {
-                files.extend(claude_files::served_policy(machine).await);
-                findings.extend(mods::examine(files, is_mod));
-            }
+        match claude_files::with_served_policy(machine, top).await {
+            Ok(files) => findings.extend(mods::examine(files, is_mod)),
             Err(failure) => findings.push(Finding::unknown("mods", failure)),
         }
     }
