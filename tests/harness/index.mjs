@@ -1,4 +1,4 @@
-// Real hosts around a scripted model. docs/contributing.md shows how to use it.
+// Real hosts around a scripted model. tests/README.md shows how to use it.
 export * from "./hosts.mjs";
 export { apiError, hold, inTurn, toolCall } from "./model.mjs";
 export { sdkInPlace } from "./opencode.mjs";

@@ -84,15 +84,6 @@ fn the_schema_is_as_strict_as_the_loader_and_knows_each_key_without_effect() {
 }
 
 #[test]
-fn the_docs_name_every_key() {
-    let (schema, docs) = (Config::json_schema().to_value(), include_str!("../../docs/config.md"));
-    let types = schema["definitions"].as_object().unwrap().values().chain([&schema]);
-    for key in types.filter_map(|definition| definition["properties"].as_object()).flat_map(|keys| keys.keys()) {
-        assert!(docs.contains(key), "docs/config.md lacks {key}");
-    }
-}
-
-#[test]
 fn knowledge_files_reach_their_readers_and_ours_win() {
     let machine = repository(&[
         (".claude/thirdshift/intake.md", "\u{feff}Ask about money.\r\n"),

@@ -1,7 +1,7 @@
 //! Whole commands, natively: real files, git and sh in a temporary folder, scripted agents and a virtual clock.
 //!
 //! Every command line is a process of its own to the code under test, but all of them run on the test's thread, and
-//! only while the test waits for something. `docs/contributing.md` has an example.
+//! only while the test waits for something. `tests/README.md` has an example.
 
 mod cast;
 mod children;
