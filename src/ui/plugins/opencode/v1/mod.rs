@@ -8,17 +8,22 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use jiff::SignedDuration;
 use serde::Serialize;
 use serde_json::Value;
 use tsify::Tsify;
 
 use self::client::Client;
 use self::message::{Message, parts_of};
+use super::api::{Api, Toast};
 use super::{Handling, Opencode};
 use crate::base::hosts::SESSION_VARIABLE;
 use crate::system::host::Bridge;
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
+
+/// Nothing tells when a window has shown its own toast, so ours is sent after each of these pauses.
+const PAUSES_BEFORE_TOAST: [SignedDuration; 2] = [SignedDuration::from_millis(150), SignedDuration::from_secs(1)];
 
 pub struct Opencode1 {
     pub common: Opencode,
@@ -61,6 +66,7 @@ impl Opencode1 {
         let is_in_agents_shell = self.common.plugin.machine.facts().var(SESSION_VARIABLE).is_some();
         let voice = self.common.voice(session, is_in_agents_shell);
         self.client.note_speaker(&message.message);
+        let is_typed = command.is_none();
         let handling = match command {
             Some(SlashCommand { name, arguments }) => self.common.command(session, &name, &arguments, voice).await,
             None => self.common.typed(session, &message.typed_text(), voice).await,
@@ -68,7 +74,24 @@ impl Opencode1 {
         match handling {
             Handling::NotOurs => MessageHandling::default(),
             Handling::Joined(note) => MessageHandling { handled: false, parts: parts_of(note) },
-            Handling::Answered => MessageHandling { handled: true, parts: Vec::new() },
+            Handling::Answered => {
+                if is_typed && !self.common.adapter.holds_notes(session) {
+                    self.replace_error_toast();
+                }
+                MessageHandling { handled: true, parts: Vec::new() }
+            }
         }
+    }
+
+    /// A window says "Failed to send prompt" of an answer that we kept from the model. It shows one toast at a time.
+    fn replace_error_toast(&self) {
+        let client = self.client.clone();
+        let machine = self.common.plugin.machine.clone();
+        self.common.plugin.tasks.spawn(async move {
+            for pause in PAUSES_BEFORE_TOAST {
+                machine.sleep(pause).await;
+                client.toast(Toast::passing("Your answer was taken.")).await;
+            }
+        });
     }
 }
