@@ -6,7 +6,7 @@ import { ask, root } from "./tools.mjs";
 
 const record = "pkg/build.json";
 const sources = [
-  ...["Cargo.toml", "Cargo.lock", "package.json", "package-lock.json", "LICENSE", ".ci/package.mjs"],
+  ...["Cargo.toml", "Cargo.lock", "package.json", "package-lock.json", "LICENSE", ".ci/package.mjs", ".ci/cores.mjs"],
   ...["src", ":!src/testing", "js", "plugin-manifests", "pkg-template"],
 ];
 

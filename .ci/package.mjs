@@ -1,60 +1,27 @@
 // Builds pkg/. With --dev, builds the same layout unoptimised, in seconds, into .dev/pkg.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
+import { buildDevelopmentCores, buildReleaseCores, coreNames, generated, wasmOf } from "./cores.mjs";
 import { recordBuild } from "./freshness.mjs";
-import { root, run, useNodeModules, useRust, wasmTarget } from "./tools.mjs";
+import { root, useNodeModules, useRust } from "./tools.mjs";
 
 const isDev = process.argv.includes("--dev");
 const out = path.join(root, isDev ? ".dev/pkg" : "pkg");
-const generated = path.join(root, "js/generated");
 const withRequire = 'import { createRequire } from "node:module";\nconst require = createRequire(import.meta.url);';
-/** The crate's builds. An export or a generic that slips in would slow a start or swell a page, and fail no test. */
-const mostBytes = { core: 7_000_000, ready: 850_000, page: 1_300_000 };
 
 useNodeModules();
 useRust();
 const esbuild = await import("esbuild");
 
-compileCore("core");
-compileSmallCore("ready");
-compileSmallCore("page");
+await (isDev ? buildDevelopmentCores() : buildReleaseCores());
 fs.rmSync(out, { recursive: true, force: true });
 copyManifests();
-for (const [name, limit] of Object.entries(mostBytes)) placeCore(name, limit);
+for (const name of coreNames) fs.cpSync(wasmOf(name), `${out}/lib/${name}.wasm`);
 await writeGeneratedFiles();
 await bundleShims();
 await bundleSandbox();
 await bundlePage();
 if (!isDev) recordBuild();
-
-/** @param {string} name */
-function compileCore(name, releaseProfile = "release", features = "") {
-  // Panic messages hold source paths, and must not hold the builder's.
-  const cargoHome = process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo");
-  const registry = path.join(cargoHome, "registry", "src");
-  run("cargo", ["fetch", "--locked", "--quiet"]);
-  const remaps = fs.readdirSync(registry).map((name) => `--remap-path-prefix=${path.join(registry, name)}=crates`);
-  // Searching a large backlog for line ends and marks takes 16 bytes at a time.
-  const vectors = name === "core" ? [] : ["-Ctarget-feature=+simd128"];
-  const env = isDev ? process.env : { ...process.env, CARGO_ENCODED_RUSTFLAGS: [...remaps, ...vectors].join("\x1f") };
-  // Unoptimised code keeps whole futures on the stack.
-  const stack = `-Clink-arg=-zstack-size=${(isDev ? 16 : 2) << 20}`;
-  const profile = isDev ? [] : ["--profile", releaseProfile, "--features", features];
-  // V8 compiles a whole function at its first call, so a large one must not take in code that may never run.
-  const flags = [stack, "-Cllvm-args=-inline-max-stacksize=64"];
-  run("cargo", ["rustc", "--lib", "--crate-type=cdylib", "--target", wasmTarget, ...profile, "--", ...flags], { env });
-  const built = path.join(process.env.CARGO_TARGET_DIR ?? "", wasmTarget, isDev ? "debug" : releaseProfile);
-  const options = ["--target", "web", "--omit-default-module-path", "--out-name", name, "--out-dir", generated];
-  run("wasm-bindgen", [path.join(built, "thirdshift.wasm"), ...options]);
-}
-
-/** @param {"ready" | "page"} name */
-function compileSmallCore(name) {
-  if (!isDev) return compileCore(name, "small-core", `${name}-only`);
-  for (const end of [".js", ".d.ts", "_bg.wasm"])
-    fs.copyFileSync(`${generated}/core${end}`, `${generated}/${name}${end}`);
-}
 
 function copyManifests() {
   const { version, description, license, engines } = JSON.parse(fs.readFileSync(`${root}/package.json`, "utf8"));
@@ -67,23 +34,6 @@ function copyManifests() {
   };
   fill("package.json", { version, description, license, engines });
   fill(".claude-plugin/plugin.json", { version, description, license });
-}
-
-/** @param {string} name @param {number} limit */
-function placeCore(name, limit) {
-  const [from, to] = [`${generated}/${name}_bg.wasm`, `${out}/lib/${name}.wasm`];
-  fs.mkdirSync(path.dirname(to), { recursive: true });
-  if (isDev) return fs.copyFileSync(from, to);
-  const optimiser = path.join(root, "node_modules/binaryen/bin/wasm-opt");
-  const passes = [
-    name === "core" ? "-Oz" : "-O2",
-    "--skip-pass=inlining-optimizing",
-    "--strip-debug",
-    "--strip-producers",
-  ];
-  run(process.execPath, [optimiser, ...passes, from, "-o", to]);
-  const { size } = fs.statSync(to);
-  if (size > limit) throw new Error(`${name}.wasm has grown to ${size} bytes. See docs/releasing.md.`);
 }
 
 /** What the core knows and the package must hold as files. */
