@@ -102,7 +102,7 @@ impl Entry {
         }
         if !common.is_empty() {
             let names: Vec<String> = common.iter().map(|option| option.name.clone()).collect();
-            text += &format!(" It has the [shared options](#shared-options) {}.", listed(&names));
+            text += &format!(" [Shared options](#shared-options): {}.", listed(&names));
         }
         let lines: String = self.operands.iter().chain(own).map(Parameter::line).collect();
         format!("{}\n\n", format!("{text}\n\n{lines}").trim_end())
