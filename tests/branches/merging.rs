@@ -83,6 +83,25 @@ fn uncommitted_work_is_never_touched() {
 }
 
 #[test]
+fn what_only_git_finds_in_the_way_is_kept_too() {
+    let scene = project(ALONE, &[(".gitignore", "data\n")]);
+    scene.cast(Cast::writing(&[("one.js", "\n"), (".gitignore", ""), ("data", "built\n")]));
+    scene.run(&["One"]);
+    let before = scene.tip("main");
+
+    scene.exec("ln", &["-s", "../unmounted", "data"]);
+    assert_matches(&merge(&scene, "merge").stderr, "Nothing was merged");
+    assert_eq!(scene.exec("readlink", &["data"]), "../unmounted");
+    scene.exec("rm", &["data"]);
+
+    scene.write("data/mine.csv", "mine\n");
+    assert_matches(&merge(&scene, "merge").stderr, "Nothing was merged");
+    assert_eq!(scene.read("data/mine.csv"), "mine\n");
+    assert_eq!(scene.tip("main"), before);
+    assert_eq!(scene.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
 fn on_a_moved_base_the_result_is_checked_and_a_conflict_or_a_red_check_keeps_work_out() {
     let graph: Graph = &[("One", &[]), ("Two", &["One"]), ("Three", &[])];
     for method in METHODS {
@@ -103,6 +122,7 @@ fn on_a_moved_base_the_result_is_checked_and_a_conflict_or_a_red_check_keeps_wor
         let partly = merge(&scene, method);
         assert_matches(&partly.assert_code(1).stdout, r#"Merged "Three" into main.*The checks pass on the result"#);
         assert_matches(&partly.stdout, "\"One\": it conflicts in one.js.*\nNot merged: \"Two\": what it is built on");
+        assert_lacks(&partly.stdout, "needs you");
         assert_eq!(scene.read("one.js"), "mine\n");
         assert_eq!(open_entries(&scene), ["One", "Two"]);
         assert_eq!(scene.changed("thirdshift/two").iter().filter(|file| *file == "two.js").count(), 1);

@@ -51,6 +51,22 @@ describe("pull requests", { concurrency: 2 }, () => {
     assertAllMerged(box, github);
   });
 
+  test("stay open while their own CI is red, and say when it has not passed", async (t) => {
+    const { box, github, act } = await stacked(t);
+    const foreseen = async () => (await box.cli(["merge", "--all", "--dry-run"])).stdout;
+    github.ci = () => [{ name: "lint" }];
+    assert.match(await foreseen(), /1\. One .*, whose CI has not finished/);
+    github.ci = () => [{ name: "lint", conclusion: "failure" }];
+    assert.match(await foreseen(), /1\. One .*, whose CI fails as its base's does/);
+
+    const base = github.tip("main");
+    github.ci = (commit) => [{ name: "lint", conclusion: commit === base ? "success" : "failure" }];
+    assert.match(await act(1, "merge", "--all"), /"One": its CI has failed in lint.*\n.*"Two": it is built on "One"/);
+    assert.equal(github.tip("main"), base);
+    assert.match(await act(0, "merge", "--all", "--no-checks"), /One .*, although its CI has failed in lint/);
+    assertAllMerged(box, github);
+  });
+
   test("are squashed where nothing else is allowed, and not on a base that makes them red", async (t) => {
     const { box, github, act } = await stacked(t);
     github.settings = { allow_merge_commit: false, allow_rebase_merge: false };

@@ -54,6 +54,13 @@ impl Look {
         Ok(look)
     }
 
+    /// At `head`, which the run in `folder` has delivered.
+    pub async fn at_delivery(github: &GitHub, folder: &Folder, head: &str) -> Result<Self> {
+        let job: RunJob = folder.input(&*github.machine).await?;
+        let beneath = Vec::from_iter(job.options.on.map(|on| on.commit));
+        Self::at(github, head, &job.terms, &beneath).await
+    }
+
     pub fn is_empty(&self) -> bool {
         self.jobs.is_empty()
     }
@@ -66,10 +73,15 @@ impl Look {
         self.with(JobState::Failed).next().is_some()
     }
 
+    /// The jobs that fail with the work, and not without it.
+    pub fn own_failures(&self) -> impl Iterator<Item = &Job> {
+        self.with(JobState::Failed).filter(|job| !self.failing_on_base.contains(&job.name))
+    }
+
     /// The failures that are the work's own, and that have a log to go by.
     pub async fn to_mend(&self, github: &GitHub, redactor: &Redactor) -> Vec<FailedJob> {
         let mut failures = Vec::new();
-        for job in self.with(JobState::Failed).filter(|job| !self.failing_on_base.contains(&job.name)) {
+        for job in self.own_failures() {
             let log = github.log_of(job, redactor).await;
             if !log.is_empty() {
                 failures.push(FailedJob { name: job.name.clone(), log });
@@ -162,8 +174,6 @@ async fn refresh_one(github: &GitHub, folder: &Folder) -> Result<()> {
     if ci.is_some_and(|ci| ci.state == CiState::Green) {
         return Ok(());
     }
-    let job: RunJob = folder.input(machine).await?;
-    let beneath = Vec::from_iter(job.options.on.map(|on| on.commit));
-    let look = Look::at(github, &head, &job.terms, &beneath).await?;
+    let look = Look::at_delivery(github, folder, &head).await?;
     note(machine, folder, &head, look.standing()).await
 }

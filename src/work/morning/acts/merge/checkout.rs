@@ -89,8 +89,7 @@ impl Advance {
         let unlike_the_merge = git.changed_files(&git.snapshot().await?, &self.to).await?;
         let mut written = Vec::new();
         for path in git.changed_files(&self.from, &self.to).await? {
-            let has_content = git.machine.stat(&paths::join(git.dir, &path)).await.is_ok_and(|stat| stat.size > 0);
-            if !has_content || !unlike_the_merge.contains(&path) {
+            if !unlike_the_merge.contains(&path) || !has_content(git.machine, &paths::join(git.dir, &path)).await {
                 written.push(path);
             }
         }
@@ -100,6 +99,15 @@ impl Advance {
         git.restore_files(&self.from, &written).await?;
         Ok(!written.is_empty())
     }
+}
+
+/// A link has, whatever it leads to. That may be a drive which is not mounted now.
+async fn has_content(machine: &dyn Machine, path: &str) -> bool {
+    if machine.stat(path).await.is_ok_and(|stat| stat.size > 0) {
+        return true;
+    }
+    let beside = machine.list(paths::parent(path).unwrap_or_default()).await.unwrap_or_default();
+    beside.iter().any(|entry| entry.name == paths::file_name(path) && entry.kind != FileKind::File)
 }
 
 async fn note_path(machine: &dyn Machine, repository: &Repository) -> String {

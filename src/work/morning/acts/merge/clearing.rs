@@ -131,6 +131,9 @@ impl Merging<'_> {
         if sound > 0 {
             self.outcome.say(format!("Restacked {} on {trunk}, with passing checks.", count(sound, "item")));
         }
+        // The merge has told of the conflicts that it met itself.
+        let was_tried = |branch: &str| self.plan.to_merge.iter().any(|stacked| stacked.delivered.branch == branch);
+        restacked.retain(|one| one.outcome != RestackResult::Left || !was_tried(&one.branch));
         for one in restacked.iter().filter(|one| !is_sound(one.outcome)) {
             self.outcome.say(format!("\"{}\" needs you: {}", one.title, one.describe()));
         }

@@ -5,6 +5,7 @@
 //! | File | Its job |
 //! |---|---|
 //! | `plan` | What is merged, in what order, and what is left out |
+//! | `ci` | What a pull request's CI says against its merge |
 //! | `combination` | The commits that the base would get, and their checks |
 //! | `local` | Merging local branches |
 //! | `pulls` | Merging through GitHub |
@@ -12,6 +13,7 @@
 //! | `clearing` | Deleting the branches, shipping the entries and restacking the rest |
 
 mod checkout;
+mod ci;
 mod clearing;
 mod combination;
 mod local;

@@ -1,7 +1,10 @@
 //! What a merge takes, in what order, and what it leaves out.
 
+use std::collections::BTreeMap;
+
 use super::super::items::{Item, Items, Standing, titles_of};
 use super::super::{Preview, quoted};
+use super::ci::{self, Verdict};
 use super::{Merge, checkout, not_merged};
 use crate::base::failure::{Failure, Result};
 use crate::base::text::count;
@@ -30,6 +33,8 @@ pub struct MergePlan {
     asked_for: Vec<String>,
     /// A line for each that needs nothing more.
     finished: Vec<String>,
+    /// How the CI of each pull request stands now, by its item's key.
+    ci: BTreeMap<String, Verdict>,
 }
 
 impl MergePlan {
@@ -46,6 +51,7 @@ impl MergePlan {
             left_out: Vec::new(),
             asked_for: Vec::new(),
             finished: Vec::new(),
+            ci: BTreeMap::new(),
         };
         if merge.items.is_empty() {
             plan.asked_for = items.fates.iter().map(|(delivered, _)| delivered.key.clone()).collect();
@@ -63,7 +69,9 @@ impl MergePlan {
         let reported: Vec<&str> =
             night.iter().flat_map(|night| night.summary.to_merge()).map(|entry| &*entry.key).collect();
         let waiting = order::preferring(items.waiting.clone(), &reported);
-        for stacked in with_all_beneath(&waiting, &plan.asked_for) {
+        let wanted = with_all_beneath(&waiting, &plan.asked_for);
+        plan.ci = Box::pin(ci::verdicts(context, project, &wanted)).await?;
+        for stacked in wanted {
             match plan.obstacle(machine, repository, items, stacked).await? {
                 Some(why) => plan.left_out.push(not_merged(&stacked.delivered.title, &why)),
                 None => plan.to_merge.push(stacked.clone()),
@@ -111,6 +119,13 @@ impl MergePlan {
         }
         if branches::is_running(machine, repository, &delivered.run).await? {
             return Ok(Some("it is being worked on again".into()));
+        }
+        if let Some(Verdict::Red(jobs)) = self.ci.get(&delivered.key).filter(|_| !self.request.skips_checks) {
+            return Ok(Some(format!(
+                "its CI has failed in {jobs}. `thirdshift run {} --address` has a builder mend that, and --no-checks \
+                 merges regardless",
+                delivered.key
+            )));
         }
         let git = Git::new(machine, &repository.root);
         let is_for_trunk = match &self.trunk {
@@ -189,6 +204,13 @@ impl MergePlan {
         }
         if delivered.seen.moved_to.is_some() {
             line += ", with commits of yours that no reviewer has read";
+        }
+        match self.ci.get(&delivered.key) {
+            Some(Verdict::Red(jobs)) => line += &format!(", although its CI has failed in {jobs}"),
+            Some(Verdict::RedAsOnTheBase) => line += ", whose CI fails as its base's does",
+            Some(Verdict::Unfinished) => line += ", whose CI has not finished",
+            Some(Verdict::Unknown) => line += ", whose CI could not be read",
+            Some(Verdict::Clear) | None => {}
         }
         line
     }

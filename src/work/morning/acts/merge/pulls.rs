@@ -143,7 +143,8 @@ impl Merging<'_> {
                 && self.merged.contains(&delivered.key)
                 && branches::local_name(&delivered.into) == trunk
         };
-        if !planned.any(is_news) {
+        // They may have switched to another branch while the checks ran.
+        if !planned.any(is_news) || self.git().current_branch().await?.as_ref() != Some(trunk) {
             return Ok(());
         }
         let from = self.git().require_commit("HEAD").await?;
