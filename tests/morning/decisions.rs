@@ -157,3 +157,19 @@ fn words_start_no_work_on_a_parked_item_without_a_yes() {
     scene.wait_for_all();
     assert_eq!(scene.json(&["report"])["items"][0]["standing"], "To merge");
 }
+
+#[test]
+fn an_agents_shell_answers_no_question_even_at_a_terminal() {
+    let scene = project(&[]);
+    scene.cast(Cast::writing(&[("sum.js", GOOD)]).changing("builder", |_, reply| {
+        reply["blocked"] = json!("I need a rate.");
+    }));
+    run(&scene, &[]).assert_ended(1, "build-blocked");
+    scene.set_variable("CLAUDE_CODE_SESSION_ID", "1");
+    let refused = scene.cli_answering(&["report", "--decide"], &["Use 5%", "yes"]);
+    assert_matches(&refused.assert_code(3).stderr, "Only a person can answer");
+    scene.wait_for_all();
+    assert!(refused.questions.is_empty());
+    assert_eq!(scene.calls().len(), 1);
+    assert_matches(&scene.cli(&["report"]).assert_code(0).stdout, "For you to decide");
+}

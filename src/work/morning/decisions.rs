@@ -16,6 +16,7 @@ pub async fn decide(context: &Context, runs: Vec<Reported>) -> Result<Vec<Folder
     if total == 0 {
         return Ok(Vec::new());
     }
+    context.only_a_person("answer the questions that work has left")?;
     // A dialog would otherwise hold the whole report.
     context.console.carry_on().await;
     let mut round = Round { context, total, asked: 0, settled: 0, is_over: false };
