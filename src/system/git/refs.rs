@@ -57,10 +57,12 @@ impl Git<'_> {
         let name = RefName::branch(name);
         let list = ["for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", &name];
         let listed = match self.run(&list).await {
-            Err(_) if Box::pin(stale_locks::mend_torn_worktrees(self.machine, self.dir)).await? => {
+            Ok(listed) => listed,
+            // git gives up at a worktree that is half made: by a kill, or by another job that has finished it since.
+            Err(_) => {
+                Box::pin(stale_locks::mend_torn_worktrees(self.machine, self.dir)).await?;
                 self.run(&list).await?
             }
-            listed => listed?,
         };
         // git also lists the branches below that name.
         let own = listed.lines().find_map(|line| line.strip_prefix(&*name)?.strip_prefix(' ')?.split_once(' '));
