@@ -8,6 +8,7 @@ const MOST_TALLIES: usize = 3;
 const MOST_LAST_LINES: usize = 8;
 const LONGEST_LINE: usize = 200;
 const GAP: &str = "[…]";
+const PYTEST_ERROR: &str = "E   ";
 
 /// How the lines begin that name a failure, or say what was expected. All in lowercase.
 const FAULT_STARTS: &str = "not ok|fail|--- fail|[fail|[error|✖|✗|✘|×|●|e   |error|fatal|panic|assert|expected|actual|\
@@ -53,6 +54,10 @@ pub fn keep_with_start(output: &str, limit: usize) -> String {
 pub fn failure(output: &str) -> String {
     let output = without_colours(output);
     let mut lines = faults(&output);
+    if lines.iter().any(|line| line.starts_with(PYTEST_ERROR)) {
+        // It also prints each test's source and variables, in which a word such as `expected` tells of no failure.
+        lines.retain(|line| [PYTEST_ERROR, "FAILED ", "ERROR "].iter().any(|start| line.starts_with(start)));
+    }
     if lines.is_empty() {
         let mut printed = printed_lines(&output);
         printed.retain(|line| !["ok ", "✔", "✓"].iter().any(|passed| line.trim_start().starts_with(passed)));
@@ -104,8 +109,10 @@ fn names_a_fault(line: &str) -> bool {
     // Mocha and RSpec number their failures.
     let is_numbered = line.split_once(") ").is_some_and(|(number, _)| number.parse::<u16>().is_ok());
     // Node's runner prints what a test file throws as a comment.
-    let is_thrown =
-        line.strip_prefix("# ").and_then(|rest| rest.split(' ').next()).is_some_and(|it| it.ends_with("error:"));
+    let comment = line.strip_prefix("# ").unwrap_or_default();
+    // As in `TypeError: …`, or `Error [ERR_MODULE_NOT_FOUND]: …`.
+    let (name, rest) = comment.split_once(' ').unwrap_or((comment, ""));
+    let is_thrown = name.ends_with("error:") || name.ends_with("error") && rest.starts_with("[err_");
     is_thrown
         || !has_passed
             && (is_numbered || starts_with_any(FAULT_STARTS) || FAULT_WORDS.split('|').any(|it| line.contains(it)))

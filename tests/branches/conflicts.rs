@@ -45,6 +45,7 @@ fn two_items_that_each_add_a_line_to_one_list_end_the_night_as_branches_that_mer
         &report,
         r"(?s)Two \(two\), on top of One: .*1 flag.*An agent resolved its conflict in plugins.list",
     );
+    assert_eq!(report.matches("agent resolved").count(), 1, "{report}");
     assert_matches(&report, "holds them all, and passes the checks");
 
     merge_in_order(&scene, &night["merge"]);

@@ -29,6 +29,8 @@ fn a_failure_in_the_middle_of_a_long_output_outlasts_the_cut() {
 fn each_common_runner_is_told_by_its_failure_and_its_count() {
     let pytest = "..F\n==== FAILURES ====\n    def test_carry():\n>       assert size(999999) == '1.0 MB'\n\
                   \x1b[31mE       AssertionError: assert '1000.0 kB' == '1.0 MB'\x1b[0m\n==== 1 failed, 2 passed in 0.27s ====\n";
+    let pytest_with_source = "    def test_flag():\n        \"Regression: exception on a flag\"\n        expected = 'False'\n\
+                              E       ValueError: no float\nFAILED test_a.py::test_flag - ValueError\n1 failed in 0.1s\n";
     let node = "ok 1 - fails politely\nnot ok 2 - adds\n  ---\n  failureType: 'testCodeFailure'\n  error: |-\n    \
                 Expected values to be strictly equal:\n\n    -1 !== 3\n  code: 'ERR_ASSERTION'\n# pass 1\n# fail 1\n";
     let cargo = "test errors::parse ... ok\ntest adds ... FAILED\nthread 'adds' panicked at src/lib.rs:9:5:\nsums differ\n  \
@@ -37,6 +39,10 @@ fn each_common_runner_is_told_by_its_failure_and_its_count() {
     let jest = "  ● sums › adds\n    Expected: 3\n    Received: -1\n      at Object.<anonymous> (a.js:1:1)\nTests: 1 failed, 1 total\n";
     for (output, told) in [
         (pytest, "E       AssertionError: assert '1000.0 kB' == '1.0 MB'\n1 failed, 2 passed in 0.27s"),
+        (
+            pytest_with_source,
+            "E       ValueError: no float\nFAILED test_a.py::test_flag - ValueError\n1 failed in 0.1s",
+        ),
         (node, "not ok 2 - adds\nExpected values to be strictly equal:\n-1 !== 3\n# pass 1\n# fail 1"),
         (
             cargo,
@@ -46,6 +52,10 @@ fn each_common_runner_is_told_by_its_failure_and_its_count() {
         (
             "# Error: Cannot find module './sum.js'\n#     at load\n# fail 1\n",
             "# Error: Cannot find module './sum.js'\n# fail 1",
+        ),
+        (
+            "# Error [ERR_MODULE_NOT_FOUND]: Cannot find module 'sum.js'\n#     at load\n  error: 'test failed'\n",
+            "# Error [ERR_MODULE_NOT_FOUND]: Cannot find module 'sum.js'\nerror: 'test failed'",
         ),
         (go, "sum_test.go:9: got -1, want 3\n--- FAIL: TestAdds (0.00s)"),
         (jest, "● sums › adds\nExpected: 3\nReceived: -1\nTests: 1 failed, 1 total"),

@@ -19,6 +19,28 @@ fn a_stopped_night_of_many_items_stays_in_status_with_its_resume_command() {
 }
 
 #[test]
+fn the_report_of_a_night_that_goes_on_says_that_merging_must_wait() {
+    let scene = project(APART, &[]);
+    let night = scene.start_night(&["--all"]);
+    scene.wait_until(|| scene.calls_to("builder").len() == 2);
+    assert_matches(
+        &scene.cli(&["report"]).stdout,
+        "Nothing can be merged until the night has ended. thirdshift stop night-",
+    );
+    scene.finish(&night).assert_code(0);
+    assert_lacks(&scene.cli(&["report"]).stdout, "Nothing can be merged");
+}
+
+#[test]
+fn the_list_to_merge_leaves_out_a_key_that_only_repeats_a_long_title() {
+    let scene = project(&[("Add sums to every table of the report", &[])], &[]);
+    scene.cast(Cast::writing(&[("sums.txt", "\n")]));
+    scene.run(&["Add sums to every table of the report"]);
+    assert_matches(&scene.cli(&["report"]).stdout, r"1\. Add sums to every table of the report: \d+ file");
+    assert_matches(&scene.cli(&["merge", "add sums", "--dry-run"]).assert_code(0).stdout, r"1\. Add sums to");
+}
+
+#[test]
 fn what_an_item_costs_after_its_night_is_not_counted_as_the_nights() {
     let scene = project(ALONE, &[]);
     scene.cast(costly(ALONE));

@@ -2,6 +2,7 @@
 
 use super::{ItemReport, Report, Standing};
 use crate::base::outline::Outline;
+use crate::engine::workflow::Liveness;
 use crate::system::machine::Machine;
 use crate::work::night;
 use crate::work::run::report::to_do;
@@ -41,6 +42,10 @@ impl Report {
         to_do::commands(&mut tasks, &self.items);
         if self.items.iter().any(|item| item.standing == Standing::ToMerge) {
             tasks.fact("Or in a browser", "`thirdshift preview --review`");
+            if let Some(night) = latest.filter(|night| night.standing == Liveness::Running) {
+                let stop = format!("`thirdshift stop {}`", night.state.id);
+                tasks.line(&format!("Nothing can be merged until the night has ended. {stop} ends it now."));
+            }
         }
         latest.iter().for_each(|night| night.summary.outline_stopped(&mut tasks, night.is_over()));
         let others: Vec<&ItemReport> = self.items.iter().filter(|item| !self.is_of_a_night(item)).collect();

@@ -303,13 +303,10 @@ impl<'a> Stacker<'a> {
         summary.head = Some(restacked.head.clone());
         summary.checked = Some(restacked.head.clone());
         summary.checks = results.runs;
-        summary.note(match restacked.outcome {
-            RestackResult::Resolved => format!(
-                "After its review, an agent resolved a conflict in {}. The checks and a review of that passed.",
-                some_files(&restacked.conflicts)
-            ),
-            _ => "It was rebased after its review.".into(),
-        });
+        // The report flags a conflict that an agent has resolved.
+        if restacked.outcome != RestackResult::Resolved {
+            summary.note("It was rebased after its review.".into());
+        }
         summary.save(machine, &folder).await
     }
 }

@@ -5,6 +5,8 @@ use crate::base::outline::Outline;
 use crate::base::text::{clip, count};
 
 const LONGEST_QUESTION: usize = 200;
+/// A longer key only repeats its title, a few words of which name the item too.
+const LONGEST_HANDY_KEY: usize = 24;
 
 /// One numbered list for each branch that something is to be merged into.
 pub fn merges(out: &mut Outline, items: &[ItemReport]) {
@@ -89,5 +91,6 @@ fn at_a_glance(item: &ItemReport) -> String {
     facts.extend(item.is_changed.then(|| "changed after its review".to_owned()));
     facts.extend(item.url.clone());
     let facts = if facts.is_empty() { String::new() } else { format!(": {}", facts.join("; ")) };
-    format!("{} (`{}`){}{facts}", item.title, item.key, item.footing())
+    let key = if item.key.len() <= LONGEST_HANDY_KEY { format!(" (`{}`)", item.key) } else { String::new() };
+    format!("{}{key}{}{facts}", item.title, item.footing())
 }
