@@ -46,8 +46,8 @@ pub async fn agree(context: &Context, args: AgreeArgs) -> Result<Exit> {
     let mut proposals = consent::propose(context, &project, vec![item], &choices).await?;
     match Launch::default().agents(context, &project).await {
         Ok(agents) => proposals[0].terms.recipients = agents.recipients().to_vec(),
-        // A ticket may be queued from a machine that has no back end.
-        Err(_) if is_on_ticket => {}
+        // A ticket may be queued, and any digest read, on a machine that has no back end.
+        Err(_) if is_on_ticket || args.show || args.json => {}
         Err(failure) => return Err(failure),
     }
     if is_on_ticket && !args.json && !args.show {
