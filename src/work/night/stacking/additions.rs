@@ -18,8 +18,8 @@ pub(super) async fn keep_both_sides(worktree: &Worktree, step: &Move<'_>) -> Res
         return Ok(false);
     }
     for file in &files {
-        // Two new files of one name are not additions to one file.
-        if git.read_file(step.old_base, file).await?.is_none() {
+        // Two new files of one name are not additions to one file, and a fixture's own markers are not git's.
+        if git.read_file(step.old_base, file).await?.is_none_or(|original| original.contains("<<<<<<<")) {
             return Ok(false);
         }
         let path = paths::join(&worktree.dir, file);
