@@ -20,10 +20,10 @@ var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: tru
 // js/generated/core.js
 var core_exports = {};
 __export(core_exports, {
-  BacklogWorkspace: () => BacklogWorkspace,
   ClaudePlugin: () => ClaudePlugin,
+  Opencode2Plugin: () => Opencode2Plugin,
+  Opencode2Sentinel: () => Opencode2Sentinel,
   OpencodePlugin: () => OpencodePlugin,
-  PickedFiles: () => PickedFiles,
   default: () => __wbg_init,
   initSync: () => initSync,
   pluginManifest: () => pluginManifest,
@@ -31,319 +31,6 @@ __export(core_exports, {
   start: () => start
 });
 module.exports = __toCommonJS(core_exports);
-var BacklogWorkspace = class _BacklogWorkspace {
-  static __wrap(ptr) {
-    const obj = Object.create(_BacklogWorkspace.prototype);
-    obj.__wbg_ptr = ptr;
-    BacklogWorkspaceFinalization.register(obj, obj.__wbg_ptr, obj);
-    return obj;
-  }
-  __destroy_into_raw() {
-    const ptr = this.__wbg_ptr;
-    this.__wbg_ptr = 0;
-    BacklogWorkspaceFinalization.unregister(this);
-    return ptr;
-  }
-  free() {
-    const ptr = this.__destroy_into_raw();
-    wasm.__wbg_backlogworkspace_free(ptr, 0);
-  }
-  /**
-   * @param {BacklogFilter} filter
-   * @returns {BoardModel}
-   */
-  board(filter) {
-    const ret = wasm.backlogworkspace_board(this.__wbg_ptr, filter);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    return takeFromExternrefTable0(ret[0]);
-  }
-  /**
-   * The bytes that a save would write.
-   * @param {string} path
-   * @returns {Uint8Array}
-   */
-  bytes(path) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_bytes(this.__wbg_ptr, ptr0, len0);
-    var v2 = getArrayU8FromWasm0(ret[0], ret[1]).slice();
-    wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-    return v2;
-  }
-  /**
-   * @param {CardState} column
-   * @param {number[]} rows
-   * @returns {CardModel[]}
-   */
-  cards(column, rows) {
-    const ptr0 = passArray32ToWasm0(rows, wasm.__wbindgen_malloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_cards(this.__wbg_ptr, column, ptr0, len0);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    return takeFromExternrefTable0(ret[0]);
-  }
-  /**
-   * @param {string} path
-   * @returns {number}
-   */
-  combine(path) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_combine(this.__wbg_ptr, ptr0, len0);
-    return ret >>> 0;
-  }
-  /**
-   * @param {string} path
-   * @param {number} position
-   * @param {string} typed
-   * @returns {EditorCompletion[]}
-   */
-  completions(path, position, typed) {
-    const val3 = +position;
-    let ptr0, len0, ptr1, len1;
-    try {
-      ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len0 = WASM_VECTOR_LEN;
-      ptr1 = passStringToWasm0(typed, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len1 = WASM_VECTOR_LEN;
-    } catch (e) {
-      if (ptr1) {
-        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
-      }
-      if (ptr0) {
-        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
-      }
-      throw e;
-    }
-    const ret = wasm.backlogworkspace_completions(this.__wbg_ptr, ptr0, len0, val3, ptr1, len1);
-    return ret;
-  }
-  /**
-   * @param {string} key
-   * @returns {DetailModel | null}
-   */
-  detail(key) {
-    const ptr0 = passStringToWasm0(key, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_detail(this.__wbg_ptr, ptr0, len0);
-    return ret;
-  }
-  /**
-   * @param {string} path
-   */
-  discard(path) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    wasm.backlogworkspace_discard(this.__wbg_ptr, ptr0, len0);
-  }
-  /**
-   * @param {string} path
-   * @param {EditorChange[]} changes
-   */
-  edit(path, changes) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_edit(this.__wbg_ptr, ptr0, len0, changes);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  /**
-   * @param {string} path
-   * @param {string} held
-   * @returns {EditorChange[]}
-   */
-  editorChanges(path, held) {
-    let ptr0, len0, ptr1, len1;
-    try {
-      ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len0 = WASM_VECTOR_LEN;
-      ptr1 = passStringToWasm0(held, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len1 = WASM_VECTOR_LEN;
-    } catch (e) {
-      if (ptr1) {
-        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
-      }
-      if (ptr0) {
-        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
-      }
-      throw e;
-    }
-    const ret = wasm.backlogworkspace_editorChanges(this.__wbg_ptr, ptr0, len0, ptr1, len1);
-    return ret;
-  }
-  /**
-   * @param {string} path
-   * @returns {string | undefined}
-   */
-  editorText(path) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_editorText(this.__wbg_ptr, ptr0, len0);
-    let v2;
-    if (ret[0] !== 0) {
-      v2 = getStringFromWasm0(ret[0], ret[1]);
-      wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-    }
-    return v2;
-  }
-  /**
-   * @param {Snapshot} snapshot
-   */
-  follow(snapshot) {
-    const ret = wasm.backlogworkspace_follow(this.__wbg_ptr, snapshot);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  /**
-   * @param {BacklogFilter} filter
-   * @param {string | null} [selected]
-   * @returns {GraphModel}
-   */
-  graph(filter, selected) {
-    var ptr0 = isLikeNone(selected) ? 0 : passStringToWasm0(selected, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    var len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_graph(this.__wbg_ptr, filter, ptr0, len0);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    return takeFromExternrefTable0(ret[0]);
-  }
-  /**
-   * @param {string} path
-   * @returns {boolean}
-   */
-  has(path) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_has(this.__wbg_ptr, ptr0, len0);
-    return ret !== 0;
-  }
-  /**
-   * @param {Snapshot} snapshot
-   */
-  constructor(snapshot) {
-    const ret = wasm.backlogworkspace_new(snapshot);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    this.__wbg_ptr = ret[0];
-    BacklogWorkspaceFinalization.register(this, this.__wbg_ptr, this);
-    return this;
-  }
-  /**
-   * @returns {string[]}
-   */
-  paths() {
-    const ret = wasm.backlogworkspace_paths(this.__wbg_ptr);
-    return ret;
-  }
-  /**
-   * @param {string | null | undefined} path
-   * @param {number} limit
-   * @returns {EditorProblem[]}
-   */
-  problems(path, limit) {
-    const val2 = +limit;
-    var ptr0 = isLikeNone(path) ? 0 : passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    var len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_problems(this.__wbg_ptr, ptr0, len0, val2);
-    return ret;
-  }
-  /**
-   * @returns {string}
-   */
-  project() {
-    let deferred1_0;
-    let deferred1_1;
-    try {
-      const ret = wasm.backlogworkspace_project(this.__wbg_ptr);
-      deferred1_0 = ret[0];
-      deferred1_1 = ret[1];
-      return getStringFromWasm0(ret[0], ret[1]);
-    } finally {
-      wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
-    }
-  }
-  repairSafely() {
-    wasm.backlogworkspace_repairSafely(this.__wbg_ptr);
-  }
-  /**
-   * @param {number} problem
-   */
-  repair(problem) {
-    wasm.backlogworkspace_repair(this.__wbg_ptr, problem);
-  }
-  /**
-   * @param {string} path
-   */
-  revert(path) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    wasm.backlogworkspace_revert(this.__wbg_ptr, ptr0, len0);
-  }
-  /**
-   * The body of the request that saves a file, if it has unsaved edits.
-   * @param {string} path
-   * @returns {string | undefined}
-   */
-  saveRequest(path) {
-    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_saveRequest(this.__wbg_ptr, ptr0, len0);
-    let v2;
-    if (ret[0] !== 0) {
-      v2 = getStringFromWasm0(ret[0], ret[1]);
-      wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-    }
-    return v2;
-  }
-  /**
-   * Takes what `saveRequest` gave.
-   * @param {string} request
-   */
-  saved(request) {
-    const ptr0 = passStringToWasm0(request, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_saved(this.__wbg_ptr, ptr0, len0);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  supposeNothing() {
-    wasm.backlogworkspace_supposeNothing(this.__wbg_ptr);
-  }
-  /**
-   * @param {string} key
-   * @param {boolean} is_shipped
-   */
-  suppose(key, is_shipped) {
-    const val2 = +is_shipped;
-    const ptr0 = passStringToWasm0(key, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    wasm.backlogworkspace_suppose(this.__wbg_ptr, ptr0, len0, val2);
-  }
-  /**
-   * @returns {EditorTally}
-   */
-  tally() {
-    const ret = wasm.backlogworkspace_tally(this.__wbg_ptr);
-    return ret;
-  }
-  /**
-   * @returns {BacklogFileStatus[]}
-   */
-  unsaved() {
-    const ret = wasm.backlogworkspace_unsaved(this.__wbg_ptr);
-    return ret;
-  }
-};
-if (Symbol.dispose) BacklogWorkspace.prototype[Symbol.dispose] = BacklogWorkspace.prototype.free;
 var ClaudePlugin = class _ClaudePlugin {
   static __wrap(ptr) {
     const obj = Object.create(_ClaudePlugin.prototype);
@@ -389,6 +76,102 @@ var ClaudePlugin = class _ClaudePlugin {
   }
 };
 if (Symbol.dispose) ClaudePlugin.prototype[Symbol.dispose] = ClaudePlugin.prototype.free;
+var Opencode2Plugin = class _Opencode2Plugin {
+  static __wrap(ptr) {
+    const obj = Object.create(_Opencode2Plugin.prototype);
+    obj.__wbg_ptr = ptr;
+    Opencode2PluginFinalization.register(obj, obj.__wbg_ptr, obj);
+    return obj;
+  }
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    Opencode2PluginFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_opencode2plugin_free(ptr, 0);
+  }
+  /**
+   * Null for an event that we do not use.
+   * @param {string} name
+   * @param {any} payload
+   * @returns {Promise<HookResult> | null}
+   */
+  hook(name, payload) {
+    const ptr0 = passStringToWasm0(name, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.opencode2plugin_hook(this.__wbg_ptr, ptr0, len0, payload);
+    return ret;
+  }
+  /**
+   * Undefined in an agent that we started.
+   * @param {HostShim} machine
+   * @param {BridgeShim} bridge
+   * @param {string} dir
+   * @param {string[]} _arguments
+   * @returns {Opencode2Plugin | undefined}
+   */
+  static start(machine, bridge, dir, _arguments) {
+    let ptr0, len0, ptr1, len1;
+    try {
+      ptr0 = passStringToWasm0(dir, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len0 = WASM_VECTOR_LEN;
+      ptr1 = passArrayJsValueToWasm0(_arguments, wasm.__wbindgen_malloc);
+      len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+      if (ptr1) {
+        wasm.__externref_drop_slice(ptr1, len1);
+        wasm.__wbindgen_free(ptr1, len1 * 4, 4);
+      }
+      if (ptr0) {
+        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+      }
+      throw e;
+    }
+    const ret = wasm.opencode2plugin_start(machine, bridge, ptr0, len0, ptr1, len1);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    return ret[0] === 0 ? void 0 : _Opencode2Plugin.__wrap(ret[0]);
+  }
+};
+if (Symbol.dispose) Opencode2Plugin.prototype[Symbol.dispose] = Opencode2Plugin.prototype.free;
+var Opencode2Sentinel = class _Opencode2Sentinel {
+  static __wrap(ptr) {
+    const obj = Object.create(_Opencode2Sentinel.prototype);
+    obj.__wbg_ptr = ptr;
+    Opencode2SentinelFinalization.register(obj, obj.__wbg_ptr, obj);
+    return obj;
+  }
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    Opencode2SentinelFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_opencode2sentinel_free(ptr, 0);
+  }
+  /**
+   * @param {HostShim} machine
+   * @param {BridgeShim} bridge
+   * @param {string} dir
+   * @returns {Opencode2Sentinel | undefined}
+   */
+  static start(machine, bridge, dir) {
+    const ptr0 = passStringToWasm0(dir, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.opencode2sentinel_start(machine, bridge, ptr0, len0);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    return ret[0] === 0 ? void 0 : _Opencode2Sentinel.__wrap(ret[0]);
+  }
+};
+if (Symbol.dispose) Opencode2Sentinel.prototype[Symbol.dispose] = Opencode2Sentinel.prototype.free;
 var OpencodePlugin = class _OpencodePlugin {
   static __wrap(ptr) {
     const obj = Object.create(_OpencodePlugin.prototype);
@@ -532,72 +315,6 @@ var OpencodePlugin = class _OpencodePlugin {
   }
 };
 if (Symbol.dispose) OpencodePlugin.prototype[Symbol.dispose] = OpencodePlugin.prototype.free;
-var PickedFiles = class {
-  __destroy_into_raw() {
-    const ptr = this.__wbg_ptr;
-    this.__wbg_ptr = 0;
-    PickedFilesFinalization.unregister(this);
-    return ptr;
-  }
-  free() {
-    const ptr = this.__destroy_into_raw();
-    wasm.__wbg_pickedfiles_free(ptr, 0);
-  }
-  /**
-   * @param {string} name
-   * @param {Uint8Array | number[]} bytes
-   */
-  give(name, bytes) {
-    let ptr0, len0, ptr1, len1;
-    try {
-      ptr0 = passStringToWasm0(name, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len0 = WASM_VECTOR_LEN;
-      ptr1 = passArray8ToWasm0(bytes, wasm.__wbindgen_malloc);
-      len1 = WASM_VECTOR_LEN;
-    } catch (e) {
-      if (ptr1) {
-        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
-      }
-      if (ptr0) {
-        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
-      }
-      throw e;
-    }
-    const ret = wasm.pickedfiles_give(this.__wbg_ptr, ptr0, len0, ptr1, len1);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  /**
-   * @param {string[]} paths
-   */
-  constructor(paths) {
-    const ptr0 = passArrayJsValueToWasm0(paths, wasm.__wbindgen_malloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.pickedfiles_new(ptr0, len0);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    this.__wbg_ptr = ret[0];
-    PickedFilesFinalization.register(this, this.__wbg_ptr, this);
-    return this;
-  }
-  /**
-   * @returns {BacklogWorkspace}
-   */
-  open() {
-    const ret = wasm.pickedfiles_open(this.__wbg_ptr);
-    return BacklogWorkspace.__wrap(ret);
-  }
-  /**
-   * @returns {[name: string, path: string][]}
-   */
-  wanted() {
-    const ret = wasm.pickedfiles_wanted(this.__wbg_ptr);
-    return ret;
-  }
-};
-if (Symbol.dispose) PickedFiles.prototype[Symbol.dispose] = PickedFiles.prototype.free;
 function pluginManifest() {
   const ret = wasm.pluginManifest();
   return ret;
@@ -711,19 +428,13 @@ function __wbg_get_imports() {
     __wbg__wbg_cb_unref_9baf4a35d4541521: function(arg0) {
       arg0._wbg_cb_unref();
     },
-    __wbg_after_9aac61efad68f899: function(arg0, arg1, arg2) {
+    __wbg_after_db4ae6a971e3a100: function(arg0, arg1, arg2) {
       const ret = arg0.after(arg1, arg2);
       return ret;
     },
-    __wbg_body_eca21679a318600a: function() {
+    __wbg_body_5950656237daba35: function() {
       return handleError(function(arg0) {
         const ret = arg0.body();
-        return ret;
-      }, arguments);
-    },
-    __wbg_call_63442a676d41ef88: function() {
-      return handleError(function(arg0, arg1, arg2, arg3) {
-        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -739,11 +450,17 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_canRead_f008f61cb8f75cfe: function(arg0) {
+    __wbg_call_e0d45c787d446f6b: function() {
+      return handleError(function(arg0, arg1, arg2, arg3) {
+        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
+        return ret;
+      }, arguments);
+    },
+    __wbg_canRead_b3c898317b729881: function(arg0) {
       const ret = arg0.canRead();
       return ret;
     },
-    __wbg_crashed_323218f5744a8027: function(arg0) {
+    __wbg_crashed_50bf708661e3ed69: function(arg0) {
       const ret = arg0.crashed;
       return ret;
     },
@@ -755,7 +472,7 @@ function __wbg_get_imports() {
       const ret = Object.entries(arg0);
       return ret;
     },
-    __wbg_err_d6cf2b296c4b9619: function(arg0, arg1, arg2) {
+    __wbg_err_7972d2b7c62e51df: function(arg0, arg1, arg2) {
       arg0.err(getArrayU8FromWasm0(arg1, arg2));
     },
     __wbg_error_757e9472f8410341: function(arg0, arg1) {
@@ -769,7 +486,7 @@ function __wbg_get_imports() {
         wasm.__wbindgen_free(deferred0_0, deferred0_1, 1);
       }
     },
-    __wbg_facts_5e4a0ee71099b940: function(arg0) {
+    __wbg_facts_fc88280ebd426f15: function(arg0) {
       const ret = arg0.facts;
       return ret;
     },
@@ -846,7 +563,7 @@ function __wbg_get_imports() {
       const ret = result;
       return ret;
     },
-    __wbg_isAlive_8b1834db8748f3bd: function() {
+    __wbg_isAlive_d5cc104950d76d31: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.isAlive(arg1 >>> 0);
         return ret;
@@ -860,7 +577,7 @@ function __wbg_get_imports() {
       const ret = Number.isSafeInteger(arg0);
       return ret;
     },
-    __wbg_isTerminal_982d1a1d3994e8d2: function(arg0) {
+    __wbg_isTerminal_18cd45ac35a4b927: function(arg0) {
       const ret = arg0.isTerminal();
       return ret;
     },
@@ -876,13 +593,13 @@ function __wbg_get_imports() {
       const ret = arg0.length;
       return ret;
     },
-    __wbg_list_51d0c236305c5256: function() {
+    __wbg_list_3ee8209915216ce7: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.list(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_listen_1b7a2b84f6b08b26: function() {
+    __wbg_listen_422e72b20dfc89a5: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.listen(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
@@ -890,10 +607,6 @@ function __wbg_get_imports() {
     },
     __wbg_new_0_08dd6fc6210b7713: function() {
       const ret = /* @__PURE__ */ new Date();
-      return ret;
-    },
-    __wbg_new_12418175a4e88b0d: function(arg0, arg1) {
-      const ret = new Error(getStringFromWasm0(arg0, arg1));
       return ret;
     },
     __wbg_new_47440762304a86e7: function(arg0) {
@@ -911,7 +624,7 @@ function __wbg_get_imports() {
           const a = state0.a;
           state0.a = 0;
           try {
-            return wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(a, state0.b, arg02, arg12);
+            return wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(a, state0.b, arg02, arg12);
           } finally {
             state0.a = a;
           }
@@ -945,7 +658,7 @@ function __wbg_get_imports() {
           const a = state0.a;
           state0.a = 0;
           try {
-            return wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(a, state0.b, arg02, arg12);
+            return wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(a, state0.b, arg02, arg12);
           } finally {
             state0.a = a;
           }
@@ -962,7 +675,13 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_next_8769eefe32f69c5d: function() {
+    __wbg_next_6accaa82ceaded31: function() {
+      return handleError(function(arg0) {
+        const ret = arg0.next();
+        return ret;
+      }, arguments);
+    },
+    __wbg_next_842ad6ff42d70ced: function() {
       return handleError(function(arg0) {
         const ret = arg0.next();
         return ret;
@@ -972,28 +691,22 @@ function __wbg_get_imports() {
       const ret = arg0.next;
       return ret;
     },
-    __wbg_next_f2f0e448c9f9baf2: function() {
-      return handleError(function(arg0) {
-        const ret = arg0.next();
-        return ret;
-      }, arguments);
+    __wbg_now_4754f9f05f6dfab4: function() {
+      const ret = performance.now();
+      return ret;
     },
     __wbg_now_6ee7c0d30965adb1: function() {
       const ret = Date.now();
       return ret;
     },
-    __wbg_now_adbeb9b615c78e00: function() {
-      const ret = performance.now();
-      return ret;
-    },
-    __wbg_out_56b447de37531148: function(arg0, arg1, arg2) {
+    __wbg_out_ff234f1023608c17: function(arg0, arg1, arg2) {
       arg0.out(getArrayU8FromWasm0(arg1, arg2));
     },
-    __wbg_pid_0dfee04a8d90ed9c: function(arg0) {
+    __wbg_pid_e2037b6085ad1bc3: function(arg0) {
       const ret = arg0.pid;
       return isLikeNone(ret) ? Number.MAX_SAFE_INTEGER : ret >>> 0;
     },
-    __wbg_port_9bfe2488a1f5594a: function(arg0) {
+    __wbg_port_c1b4996eb41f1f1e: function(arg0) {
       const ret = arg0.port;
       return ret;
     },
@@ -1007,44 +720,44 @@ function __wbg_get_imports() {
       const ret = arg0.queueMicrotask;
       return ret;
     },
-    __wbg_raisedBy_aa3e1c36aa2a9712: function(arg0, arg1) {
+    __wbg_raisedBy_aa0ae16ff0f78fac: function(arg0, arg1) {
       const ret = arg1.raisedBy();
       const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
       const len1 = WASM_VECTOR_LEN;
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
     },
-    __wbg_readLine_eadfced68e92c4b2: function() {
+    __wbg_readLine_4f0830659e22cce5: function() {
       return handleError(function(arg0) {
         const ret = arg0.readLine();
         return ret;
       }, arguments);
     },
-    __wbg_read_2529e79eaf6263c0: function() {
+    __wbg_read_5c9dd5740db36876: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.read(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_realPath_f738aa596fb00217: function() {
+    __wbg_realPath_31c14fd04bc11ce0: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.realPath(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_remove_3febcf56ff323aaa: function() {
+    __wbg_remove_777732934e3ffef9: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.remove(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_rename_a764494aa57a3e0d: function() {
+    __wbg_rename_6b30998864b11cc8: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.rename(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
         return ret;
       }, arguments);
     },
-    __wbg_request_3601a347a7f47028: function(arg0) {
+    __wbg_request_f1cf64eb85c26939: function(arg0) {
       const ret = arg0.request;
       return ret;
     },
@@ -1052,10 +765,10 @@ function __wbg_get_imports() {
       const ret = Promise.resolve(arg0);
       return ret;
     },
-    __wbg_respond_964f7c329f1f1e33: function(arg0, arg1, arg2, arg3) {
+    __wbg_respond_0515cb41f26299df: function(arg0, arg1, arg2, arg3) {
       arg0.respond(arg1, arg2, arg3);
     },
-    __wbg_run_478ee594bef8b7a7: function() {
+    __wbg_run_07e7850a2b5986ba: function() {
       return handleError(function(arg0) {
         const ret = arg0.run();
         return ret;
@@ -1071,28 +784,28 @@ function __wbg_get_imports() {
     __wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
       arg0[arg1] = arg2;
     },
-    __wbg_signalTree_8bad0c13280d4fe5: function() {
+    __wbg_signalTree_2b31fffebcf6686c: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.signalTree(arg1 >>> 0, arg2);
         return ret;
       }, arguments);
     },
-    __wbg_signal_2e53b7e1b3330da8: function(arg0, arg1) {
+    __wbg_signal_cfa0cc78565c3b76: function(arg0, arg1) {
       arg0.signal(arg1);
     },
-    __wbg_signalled_44365b3a6f50731c: function() {
+    __wbg_signalled_8b7e487a0bbc556c: function() {
       return handleError(function(arg0) {
         const ret = arg0.signalled();
         return ret;
       }, arguments);
     },
-    __wbg_spawnDetached_5c34db0928d2195a: function() {
+    __wbg_spawnDetached_49e5674bf84a9ff0: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.spawnDetached(arg1, getStringFromWasm0(arg2, arg3));
         return ret;
       }, arguments);
     },
-    __wbg_spawn_1d6a4f4918d763b2: function() {
+    __wbg_spawn_6bb04676c4f0fe4a: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.spawn(arg1);
         return ret;
@@ -1105,7 +818,7 @@ function __wbg_get_imports() {
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
     },
-    __wbg_stat_e18c067517575043: function() {
+    __wbg_stat_039176aa5985daf3: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.stat(getStringFromWasm0(arg1, arg2));
         return ret;
@@ -1133,7 +846,7 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_sync_71e559c29fbcdd55: function() {
+    __wbg_sync_1f6286090b548990: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.sync(getStringFromWasm0(arg1, arg2));
         return ret;
@@ -1147,7 +860,7 @@ function __wbg_get_imports() {
       const ret = arg0.then(arg1);
       return ret;
     },
-    __wbg_timeZone_70e312a01e23c07f: function(arg0, arg1) {
+    __wbg_timeZone_1a237ac2a6562d1c: function(arg0, arg1) {
       const ret = arg1.timeZone();
       const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
       const len1 = WASM_VECTOR_LEN;
@@ -1158,14 +871,14 @@ function __wbg_get_imports() {
       const ret = arg0.value;
       return ret;
     },
-    __wbg_write_3ba104f0a64b235b: function() {
+    __wbg_write_36b89e4affc44f86: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.write(getStringFromWasm0(arg1, arg2), arg3, arg4);
         return ret;
       }, arguments);
     },
     __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-      const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534);
+      const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h01667a2cab3009ad);
       return ret;
     },
     __wbindgen_generic_0000000000000002: function(arg0) {
@@ -1202,27 +915,27 @@ function __wbg_get_imports() {
     "./core_bg.js": import0
   };
 }
-function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
-  const ret = wasm.wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h01667a2cab3009ad(arg0, arg1, arg2) {
+  const ret = wasm.wasm_bindgen__convert__closures_____invoke__h01667a2cab3009ad(arg0, arg1, arg2);
   if (ret[1]) {
     throw takeFromExternrefTable0(ret[0]);
   }
 }
-function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3) {
-  wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
+function wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(arg0, arg1, arg2, arg3) {
+  wasm.wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(arg0, arg1, arg2, arg3);
 }
-var BacklogWorkspaceFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
-}, unregister: () => {
-} } : new FinalizationRegistry((ptr) => wasm.__wbg_backlogworkspace_free(ptr, 1));
 var ClaudePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_claudeplugin_free(ptr, 1));
+var Opencode2PluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2plugin_free(ptr, 1));
+var Opencode2SentinelFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2sentinel_free(ptr, 1));
 var OpencodePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencodeplugin_free(ptr, 1));
-var PickedFilesFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
-}, unregister: () => {
-} } : new FinalizationRegistry((ptr) => wasm.__wbg_pickedfiles_free(ptr, 1));
 function addToExternrefTable0(obj) {
   const idx = wasm.__externref_table_alloc();
   wasm.__wbindgen_externrefs.set(idx, obj);
@@ -1304,13 +1017,6 @@ function getStringFromWasm0(ptr, len) {
   }
   return decodeText(getUint8ArrayMemory0().subarray(ptr, ptr + len));
 }
-var cachedUint32ArrayMemory0 = null;
-function getUint32ArrayMemory0() {
-  if (cachedUint32ArrayMemory0 === null || cachedUint32ArrayMemory0.byteLength === 0) {
-    cachedUint32ArrayMemory0 = new Uint32Array(wasm.memory.buffer);
-  }
-  return cachedUint32ArrayMemory0;
-}
 var cachedUint8ArrayMemory0 = null;
 function getUint8ArrayMemory0() {
   if (cachedUint8ArrayMemory0 === null || cachedUint8ArrayMemory0.byteLength === 0) {
@@ -1352,18 +1058,6 @@ function makeMutClosure(arg0, arg1, f) {
   };
   CLOSURE_DTORS.register(real, state, state);
   return real;
-}
-function passArray32ToWasm0(arg, malloc) {
-  const ptr = malloc(arg.length * 4, 4) >>> 0;
-  getUint32ArrayMemory0().set(arg, ptr / 4);
-  WASM_VECTOR_LEN = arg.length;
-  return ptr;
-}
-function passArray8ToWasm0(arg, malloc) {
-  const ptr = malloc(arg.length * 1, 1) >>> 0;
-  getUint8ArrayMemory0().set(arg, ptr / 1);
-  WASM_VECTOR_LEN = arg.length;
-  return ptr;
 }
 function passArrayJsValueToWasm0(array, malloc) {
   const ptr = malloc(array.length * 4, 4) >>> 0;
@@ -1442,7 +1136,6 @@ function __wbg_finalize_init(instance, module2) {
   wasm = instance.exports;
   wasmModule = module2;
   cachedDataViewMemory0 = null;
-  cachedUint32ArrayMemory0 = null;
   cachedUint8ArrayMemory0 = null;
   wasm.__wbindgen_start();
   return wasm;
@@ -1528,10 +1221,10 @@ async function __wbg_init_once(module_or_path) {
 }
 // Annotate the CommonJS export names for ESM import in node:
 0 && (module.exports = {
-  BacklogWorkspace,
   ClaudePlugin,
+  Opencode2Plugin,
+  Opencode2Sentinel,
   OpencodePlugin,
-  PickedFiles,
   initSync,
   pluginManifest,
   runCli,

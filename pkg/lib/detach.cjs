@@ -24,6 +24,7 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
 
 // js/detach.ts
 var import_node_fs2 = __toESM(require("node:fs"));
+var import_node_path2 = __toESM(require("node:path"));
 
 // js/node-machine.ts
 var import_node_fs = __toESM(require("node:fs"));
@@ -122,11 +123,11 @@ function nodeMachine(packageRoot, node) {
       return { kind: kindOf(stat), size: stat.size, mtimeMs: stat.mtimeMs, permissions: stat.mode & 511 };
     },
     realPath: (file) => import_node_fs.default.realpathSync.native(file),
-    spawn,
+    spawn: (command2) => spawn(packageRoot, command2),
     async spawnDetached(command2, log2) {
       import_node_fs.default.mkdirSync(import_node_path.default.dirname(log2), { recursive: true });
       const output = import_node_fs.default.openSync(log2, "a", 384);
-      const child = start(command2, ["ignore", output, output], true);
+      const child = start(packageRoot, command2, ["ignore", output, output], true);
       import_node_fs.default.closeSync(output);
       child.unref();
       return started(child);
@@ -145,11 +146,12 @@ function nodeMachine(packageRoot, node) {
 function kindOf(entry) {
   return entry.isFile() ? "file" : entry.isDirectory() ? "dir" : "other";
 }
-function start(command2, stdio, detached) {
+function start(packageRoot, command2, stdio, detached) {
   const [program = "", ...args] = command2.argv;
   const env = Object.fromEntries(Object.entries({ ...process.env, ...command2.env }).filter(([, v]) => v !== null));
   const options2 = { cwd: command2.cwd, env, stdio, detached, windowsHide: true };
-  return require("node:child_process").spawn(program, args, {
+  const starter = isWindows ? require(`${packageRoot}/lib/spawn.cjs`) : require("node:child_process");
+  return starter.spawn(program, args, {
     ...options2,
     windowsVerbatimArguments: program === "cmd"
   });
@@ -157,10 +159,10 @@ function start(command2, stdio, detached) {
 function started(child) {
   return new Promise((resolve, reject) => child.on("error", reject).on("spawn", () => resolve(child.pid ?? 0)));
 }
-async function spawn(command2) {
+async function spawn(packageRoot, command2) {
   const isWatched = command2.diesWithUs && !isWindows;
   if (isWatched) startWatchdog();
-  const child = start(command2, "pipe", !isWindows);
+  const child = start(packageRoot, command2, "pipe", !isWindows);
   const signalFamily = isWatched && child.pid ? watch(child, child.pid) : void 0;
   const events = [];
   let wake = () => {
@@ -197,7 +199,7 @@ function signalTree(pid, signal) {
 
 // js/detach.ts
 var { command, log } = JSON.parse(import_node_fs2.default.readFileSync(0, "utf8"));
-Promise.resolve(nodeMachine("", process.execPath).spawnDetached(command, log)).then(
+Promise.resolve(nodeMachine(import_node_path2.default.dirname(__dirname), process.execPath).spawnDetached(command, log)).then(
   (pid) => process.stdout.write(`${pid}`),
   (error) => {
     process.stderr.write(error.message);

@@ -7,11 +7,6 @@ var __require = /* @__PURE__ */ ((x) => typeof require !== "undefined" ? require
   throw Error('Dynamic require of "' + x + '" is not supported');
 });
 
-// js/opencode.ts
-import fs2 from "node:fs";
-import path2 from "node:path";
-import { fileURLToPath } from "node:url";
-
 // js/fail-open.ts
 var FailOpen = class {
   #warn;
@@ -51,319 +46,6 @@ var FailOpen = class {
 };
 
 // js/generated/core.js
-var BacklogWorkspace = class _BacklogWorkspace {
-  static __wrap(ptr) {
-    const obj = Object.create(_BacklogWorkspace.prototype);
-    obj.__wbg_ptr = ptr;
-    BacklogWorkspaceFinalization.register(obj, obj.__wbg_ptr, obj);
-    return obj;
-  }
-  __destroy_into_raw() {
-    const ptr = this.__wbg_ptr;
-    this.__wbg_ptr = 0;
-    BacklogWorkspaceFinalization.unregister(this);
-    return ptr;
-  }
-  free() {
-    const ptr = this.__destroy_into_raw();
-    wasm.__wbg_backlogworkspace_free(ptr, 0);
-  }
-  /**
-   * @param {BacklogFilter} filter
-   * @returns {BoardModel}
-   */
-  board(filter) {
-    const ret = wasm.backlogworkspace_board(this.__wbg_ptr, filter);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    return takeFromExternrefTable0(ret[0]);
-  }
-  /**
-   * The bytes that a save would write.
-   * @param {string} path
-   * @returns {Uint8Array}
-   */
-  bytes(path3) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_bytes(this.__wbg_ptr, ptr0, len0);
-    var v2 = getArrayU8FromWasm0(ret[0], ret[1]).slice();
-    wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-    return v2;
-  }
-  /**
-   * @param {CardState} column
-   * @param {number[]} rows
-   * @returns {CardModel[]}
-   */
-  cards(column, rows) {
-    const ptr0 = passArray32ToWasm0(rows, wasm.__wbindgen_malloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_cards(this.__wbg_ptr, column, ptr0, len0);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    return takeFromExternrefTable0(ret[0]);
-  }
-  /**
-   * @param {string} path
-   * @returns {number}
-   */
-  combine(path3) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_combine(this.__wbg_ptr, ptr0, len0);
-    return ret >>> 0;
-  }
-  /**
-   * @param {string} path
-   * @param {number} position
-   * @param {string} typed
-   * @returns {EditorCompletion[]}
-   */
-  completions(path3, position, typed) {
-    const val3 = +position;
-    let ptr0, len0, ptr1, len1;
-    try {
-      ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len0 = WASM_VECTOR_LEN;
-      ptr1 = passStringToWasm0(typed, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len1 = WASM_VECTOR_LEN;
-    } catch (e) {
-      if (ptr1) {
-        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
-      }
-      if (ptr0) {
-        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
-      }
-      throw e;
-    }
-    const ret = wasm.backlogworkspace_completions(this.__wbg_ptr, ptr0, len0, val3, ptr1, len1);
-    return ret;
-  }
-  /**
-   * @param {string} key
-   * @returns {DetailModel | null}
-   */
-  detail(key) {
-    const ptr0 = passStringToWasm0(key, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_detail(this.__wbg_ptr, ptr0, len0);
-    return ret;
-  }
-  /**
-   * @param {string} path
-   */
-  discard(path3) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    wasm.backlogworkspace_discard(this.__wbg_ptr, ptr0, len0);
-  }
-  /**
-   * @param {string} path
-   * @param {EditorChange[]} changes
-   */
-  edit(path3, changes) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_edit(this.__wbg_ptr, ptr0, len0, changes);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  /**
-   * @param {string} path
-   * @param {string} held
-   * @returns {EditorChange[]}
-   */
-  editorChanges(path3, held) {
-    let ptr0, len0, ptr1, len1;
-    try {
-      ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len0 = WASM_VECTOR_LEN;
-      ptr1 = passStringToWasm0(held, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len1 = WASM_VECTOR_LEN;
-    } catch (e) {
-      if (ptr1) {
-        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
-      }
-      if (ptr0) {
-        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
-      }
-      throw e;
-    }
-    const ret = wasm.backlogworkspace_editorChanges(this.__wbg_ptr, ptr0, len0, ptr1, len1);
-    return ret;
-  }
-  /**
-   * @param {string} path
-   * @returns {string | undefined}
-   */
-  editorText(path3) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_editorText(this.__wbg_ptr, ptr0, len0);
-    let v2;
-    if (ret[0] !== 0) {
-      v2 = getStringFromWasm0(ret[0], ret[1]);
-      wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-    }
-    return v2;
-  }
-  /**
-   * @param {Snapshot} snapshot
-   */
-  follow(snapshot) {
-    const ret = wasm.backlogworkspace_follow(this.__wbg_ptr, snapshot);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  /**
-   * @param {BacklogFilter} filter
-   * @param {string | null} [selected]
-   * @returns {GraphModel}
-   */
-  graph(filter, selected) {
-    var ptr0 = isLikeNone(selected) ? 0 : passStringToWasm0(selected, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    var len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_graph(this.__wbg_ptr, filter, ptr0, len0);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    return takeFromExternrefTable0(ret[0]);
-  }
-  /**
-   * @param {string} path
-   * @returns {boolean}
-   */
-  has(path3) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_has(this.__wbg_ptr, ptr0, len0);
-    return ret !== 0;
-  }
-  /**
-   * @param {Snapshot} snapshot
-   */
-  constructor(snapshot) {
-    const ret = wasm.backlogworkspace_new(snapshot);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    this.__wbg_ptr = ret[0];
-    BacklogWorkspaceFinalization.register(this, this.__wbg_ptr, this);
-    return this;
-  }
-  /**
-   * @returns {string[]}
-   */
-  paths() {
-    const ret = wasm.backlogworkspace_paths(this.__wbg_ptr);
-    return ret;
-  }
-  /**
-   * @param {string | null | undefined} path
-   * @param {number} limit
-   * @returns {EditorProblem[]}
-   */
-  problems(path3, limit) {
-    const val2 = +limit;
-    var ptr0 = isLikeNone(path3) ? 0 : passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    var len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_problems(this.__wbg_ptr, ptr0, len0, val2);
-    return ret;
-  }
-  /**
-   * @returns {string}
-   */
-  project() {
-    let deferred1_0;
-    let deferred1_1;
-    try {
-      const ret = wasm.backlogworkspace_project(this.__wbg_ptr);
-      deferred1_0 = ret[0];
-      deferred1_1 = ret[1];
-      return getStringFromWasm0(ret[0], ret[1]);
-    } finally {
-      wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
-    }
-  }
-  repairSafely() {
-    wasm.backlogworkspace_repairSafely(this.__wbg_ptr);
-  }
-  /**
-   * @param {number} problem
-   */
-  repair(problem) {
-    wasm.backlogworkspace_repair(this.__wbg_ptr, problem);
-  }
-  /**
-   * @param {string} path
-   */
-  revert(path3) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    wasm.backlogworkspace_revert(this.__wbg_ptr, ptr0, len0);
-  }
-  /**
-   * The body of the request that saves a file, if it has unsaved edits.
-   * @param {string} path
-   * @returns {string | undefined}
-   */
-  saveRequest(path3) {
-    const ptr0 = passStringToWasm0(path3, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_saveRequest(this.__wbg_ptr, ptr0, len0);
-    let v2;
-    if (ret[0] !== 0) {
-      v2 = getStringFromWasm0(ret[0], ret[1]);
-      wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
-    }
-    return v2;
-  }
-  /**
-   * Takes what `saveRequest` gave.
-   * @param {string} request
-   */
-  saved(request) {
-    const ptr0 = passStringToWasm0(request, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.backlogworkspace_saved(this.__wbg_ptr, ptr0, len0);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  supposeNothing() {
-    wasm.backlogworkspace_supposeNothing(this.__wbg_ptr);
-  }
-  /**
-   * @param {string} key
-   * @param {boolean} is_shipped
-   */
-  suppose(key, is_shipped) {
-    const val2 = +is_shipped;
-    const ptr0 = passStringToWasm0(key, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-    const len0 = WASM_VECTOR_LEN;
-    wasm.backlogworkspace_suppose(this.__wbg_ptr, ptr0, len0, val2);
-  }
-  /**
-   * @returns {EditorTally}
-   */
-  tally() {
-    const ret = wasm.backlogworkspace_tally(this.__wbg_ptr);
-    return ret;
-  }
-  /**
-   * @returns {BacklogFileStatus[]}
-   */
-  unsaved() {
-    const ret = wasm.backlogworkspace_unsaved(this.__wbg_ptr);
-    return ret;
-  }
-};
-if (Symbol.dispose) BacklogWorkspace.prototype[Symbol.dispose] = BacklogWorkspace.prototype.free;
 var ClaudePlugin = class _ClaudePlugin {
   static __wrap(ptr) {
     const obj = Object.create(_ClaudePlugin.prototype);
@@ -409,6 +91,102 @@ var ClaudePlugin = class _ClaudePlugin {
   }
 };
 if (Symbol.dispose) ClaudePlugin.prototype[Symbol.dispose] = ClaudePlugin.prototype.free;
+var Opencode2Plugin = class _Opencode2Plugin {
+  static __wrap(ptr) {
+    const obj = Object.create(_Opencode2Plugin.prototype);
+    obj.__wbg_ptr = ptr;
+    Opencode2PluginFinalization.register(obj, obj.__wbg_ptr, obj);
+    return obj;
+  }
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    Opencode2PluginFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_opencode2plugin_free(ptr, 0);
+  }
+  /**
+   * Null for an event that we do not use.
+   * @param {string} name
+   * @param {any} payload
+   * @returns {Promise<HookResult> | null}
+   */
+  hook(name, payload) {
+    const ptr0 = passStringToWasm0(name, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.opencode2plugin_hook(this.__wbg_ptr, ptr0, len0, payload);
+    return ret;
+  }
+  /**
+   * Undefined in an agent that we started.
+   * @param {HostShim} machine
+   * @param {BridgeShim} bridge
+   * @param {string} dir
+   * @param {string[]} _arguments
+   * @returns {Opencode2Plugin | undefined}
+   */
+  static start(machine, bridge, dir, _arguments) {
+    let ptr0, len0, ptr1, len1;
+    try {
+      ptr0 = passStringToWasm0(dir, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len0 = WASM_VECTOR_LEN;
+      ptr1 = passArrayJsValueToWasm0(_arguments, wasm.__wbindgen_malloc);
+      len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+      if (ptr1) {
+        wasm.__externref_drop_slice(ptr1, len1);
+        wasm.__wbindgen_free(ptr1, len1 * 4, 4);
+      }
+      if (ptr0) {
+        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+      }
+      throw e;
+    }
+    const ret = wasm.opencode2plugin_start(machine, bridge, ptr0, len0, ptr1, len1);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    return ret[0] === 0 ? void 0 : _Opencode2Plugin.__wrap(ret[0]);
+  }
+};
+if (Symbol.dispose) Opencode2Plugin.prototype[Symbol.dispose] = Opencode2Plugin.prototype.free;
+var Opencode2Sentinel = class _Opencode2Sentinel {
+  static __wrap(ptr) {
+    const obj = Object.create(_Opencode2Sentinel.prototype);
+    obj.__wbg_ptr = ptr;
+    Opencode2SentinelFinalization.register(obj, obj.__wbg_ptr, obj);
+    return obj;
+  }
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    Opencode2SentinelFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_opencode2sentinel_free(ptr, 0);
+  }
+  /**
+   * @param {HostShim} machine
+   * @param {BridgeShim} bridge
+   * @param {string} dir
+   * @returns {Opencode2Sentinel | undefined}
+   */
+  static start(machine, bridge, dir) {
+    const ptr0 = passStringToWasm0(dir, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.opencode2sentinel_start(machine, bridge, ptr0, len0);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    return ret[0] === 0 ? void 0 : _Opencode2Sentinel.__wrap(ret[0]);
+  }
+};
+if (Symbol.dispose) Opencode2Sentinel.prototype[Symbol.dispose] = Opencode2Sentinel.prototype.free;
 var OpencodePlugin = class _OpencodePlugin {
   static __wrap(ptr) {
     const obj = Object.create(_OpencodePlugin.prototype);
@@ -552,72 +330,6 @@ var OpencodePlugin = class _OpencodePlugin {
   }
 };
 if (Symbol.dispose) OpencodePlugin.prototype[Symbol.dispose] = OpencodePlugin.prototype.free;
-var PickedFiles = class {
-  __destroy_into_raw() {
-    const ptr = this.__wbg_ptr;
-    this.__wbg_ptr = 0;
-    PickedFilesFinalization.unregister(this);
-    return ptr;
-  }
-  free() {
-    const ptr = this.__destroy_into_raw();
-    wasm.__wbg_pickedfiles_free(ptr, 0);
-  }
-  /**
-   * @param {string} name
-   * @param {Uint8Array | number[]} bytes
-   */
-  give(name, bytes) {
-    let ptr0, len0, ptr1, len1;
-    try {
-      ptr0 = passStringToWasm0(name, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-      len0 = WASM_VECTOR_LEN;
-      ptr1 = passArray8ToWasm0(bytes, wasm.__wbindgen_malloc);
-      len1 = WASM_VECTOR_LEN;
-    } catch (e) {
-      if (ptr1) {
-        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
-      }
-      if (ptr0) {
-        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
-      }
-      throw e;
-    }
-    const ret = wasm.pickedfiles_give(this.__wbg_ptr, ptr0, len0, ptr1, len1);
-    if (ret[1]) {
-      throw takeFromExternrefTable0(ret[0]);
-    }
-  }
-  /**
-   * @param {string[]} paths
-   */
-  constructor(paths) {
-    const ptr0 = passArrayJsValueToWasm0(paths, wasm.__wbindgen_malloc);
-    const len0 = WASM_VECTOR_LEN;
-    const ret = wasm.pickedfiles_new(ptr0, len0);
-    if (ret[2]) {
-      throw takeFromExternrefTable0(ret[1]);
-    }
-    this.__wbg_ptr = ret[0];
-    PickedFilesFinalization.register(this, this.__wbg_ptr, this);
-    return this;
-  }
-  /**
-   * @returns {BacklogWorkspace}
-   */
-  open() {
-    const ret = wasm.pickedfiles_open(this.__wbg_ptr);
-    return BacklogWorkspace.__wrap(ret);
-  }
-  /**
-   * @returns {[name: string, path: string][]}
-   */
-  wanted() {
-    const ret = wasm.pickedfiles_wanted(this.__wbg_ptr);
-    return ret;
-  }
-};
-if (Symbol.dispose) PickedFiles.prototype[Symbol.dispose] = PickedFiles.prototype.free;
 function __wbg_get_imports() {
   const import0 = {
     __proto__: null,
@@ -704,19 +416,13 @@ function __wbg_get_imports() {
     __wbg__wbg_cb_unref_9baf4a35d4541521: function(arg0) {
       arg0._wbg_cb_unref();
     },
-    __wbg_after_9aac61efad68f899: function(arg0, arg1, arg2) {
+    __wbg_after_db4ae6a971e3a100: function(arg0, arg1, arg2) {
       const ret = arg0.after(arg1, arg2);
       return ret;
     },
-    __wbg_body_eca21679a318600a: function() {
+    __wbg_body_5950656237daba35: function() {
       return handleError(function(arg0) {
         const ret = arg0.body();
-        return ret;
-      }, arguments);
-    },
-    __wbg_call_63442a676d41ef88: function() {
-      return handleError(function(arg0, arg1, arg2, arg3) {
-        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
       }, arguments);
     },
@@ -732,11 +438,17 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_canRead_f008f61cb8f75cfe: function(arg0) {
+    __wbg_call_e0d45c787d446f6b: function() {
+      return handleError(function(arg0, arg1, arg2, arg3) {
+        const ret = arg0.call(getStringFromWasm0(arg1, arg2), arg3);
+        return ret;
+      }, arguments);
+    },
+    __wbg_canRead_b3c898317b729881: function(arg0) {
       const ret = arg0.canRead();
       return ret;
     },
-    __wbg_crashed_323218f5744a8027: function(arg0) {
+    __wbg_crashed_50bf708661e3ed69: function(arg0) {
       const ret = arg0.crashed;
       return ret;
     },
@@ -748,7 +460,7 @@ function __wbg_get_imports() {
       const ret = Object.entries(arg0);
       return ret;
     },
-    __wbg_err_d6cf2b296c4b9619: function(arg0, arg1, arg2) {
+    __wbg_err_7972d2b7c62e51df: function(arg0, arg1, arg2) {
       arg0.err(getArrayU8FromWasm0(arg1, arg2));
     },
     __wbg_error_757e9472f8410341: function(arg0, arg1) {
@@ -762,7 +474,7 @@ function __wbg_get_imports() {
         wasm.__wbindgen_free(deferred0_0, deferred0_1, 1);
       }
     },
-    __wbg_facts_5e4a0ee71099b940: function(arg0) {
+    __wbg_facts_fc88280ebd426f15: function(arg0) {
       const ret = arg0.facts;
       return ret;
     },
@@ -839,7 +551,7 @@ function __wbg_get_imports() {
       const ret = result;
       return ret;
     },
-    __wbg_isAlive_8b1834db8748f3bd: function() {
+    __wbg_isAlive_d5cc104950d76d31: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.isAlive(arg1 >>> 0);
         return ret;
@@ -853,7 +565,7 @@ function __wbg_get_imports() {
       const ret = Number.isSafeInteger(arg0);
       return ret;
     },
-    __wbg_isTerminal_982d1a1d3994e8d2: function(arg0) {
+    __wbg_isTerminal_18cd45ac35a4b927: function(arg0) {
       const ret = arg0.isTerminal();
       return ret;
     },
@@ -869,13 +581,13 @@ function __wbg_get_imports() {
       const ret = arg0.length;
       return ret;
     },
-    __wbg_list_51d0c236305c5256: function() {
+    __wbg_list_3ee8209915216ce7: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.list(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_listen_1b7a2b84f6b08b26: function() {
+    __wbg_listen_422e72b20dfc89a5: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.listen(getStringFromWasm0(arg1, arg2), arg3);
         return ret;
@@ -883,10 +595,6 @@ function __wbg_get_imports() {
     },
     __wbg_new_0_08dd6fc6210b7713: function() {
       const ret = /* @__PURE__ */ new Date();
-      return ret;
-    },
-    __wbg_new_12418175a4e88b0d: function(arg0, arg1) {
-      const ret = new Error(getStringFromWasm0(arg0, arg1));
       return ret;
     },
     __wbg_new_47440762304a86e7: function(arg0) {
@@ -904,7 +612,7 @@ function __wbg_get_imports() {
           const a = state0.a;
           state0.a = 0;
           try {
-            return wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(a, state0.b, arg02, arg12);
+            return wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(a, state0.b, arg02, arg12);
           } finally {
             state0.a = a;
           }
@@ -938,7 +646,7 @@ function __wbg_get_imports() {
           const a = state0.a;
           state0.a = 0;
           try {
-            return wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(a, state0.b, arg02, arg12);
+            return wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(a, state0.b, arg02, arg12);
           } finally {
             state0.a = a;
           }
@@ -955,7 +663,13 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_next_8769eefe32f69c5d: function() {
+    __wbg_next_6accaa82ceaded31: function() {
+      return handleError(function(arg0) {
+        const ret = arg0.next();
+        return ret;
+      }, arguments);
+    },
+    __wbg_next_842ad6ff42d70ced: function() {
       return handleError(function(arg0) {
         const ret = arg0.next();
         return ret;
@@ -965,28 +679,22 @@ function __wbg_get_imports() {
       const ret = arg0.next;
       return ret;
     },
-    __wbg_next_f2f0e448c9f9baf2: function() {
-      return handleError(function(arg0) {
-        const ret = arg0.next();
-        return ret;
-      }, arguments);
+    __wbg_now_4754f9f05f6dfab4: function() {
+      const ret = performance.now();
+      return ret;
     },
     __wbg_now_6ee7c0d30965adb1: function() {
       const ret = Date.now();
       return ret;
     },
-    __wbg_now_adbeb9b615c78e00: function() {
-      const ret = performance.now();
-      return ret;
-    },
-    __wbg_out_56b447de37531148: function(arg0, arg1, arg2) {
+    __wbg_out_ff234f1023608c17: function(arg0, arg1, arg2) {
       arg0.out(getArrayU8FromWasm0(arg1, arg2));
     },
-    __wbg_pid_0dfee04a8d90ed9c: function(arg0) {
+    __wbg_pid_e2037b6085ad1bc3: function(arg0) {
       const ret = arg0.pid;
       return isLikeNone(ret) ? Number.MAX_SAFE_INTEGER : ret >>> 0;
     },
-    __wbg_port_9bfe2488a1f5594a: function(arg0) {
+    __wbg_port_c1b4996eb41f1f1e: function(arg0) {
       const ret = arg0.port;
       return ret;
     },
@@ -1000,44 +708,44 @@ function __wbg_get_imports() {
       const ret = arg0.queueMicrotask;
       return ret;
     },
-    __wbg_raisedBy_aa3e1c36aa2a9712: function(arg0, arg1) {
+    __wbg_raisedBy_aa0ae16ff0f78fac: function(arg0, arg1) {
       const ret = arg1.raisedBy();
       const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
       const len1 = WASM_VECTOR_LEN;
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
     },
-    __wbg_readLine_eadfced68e92c4b2: function() {
+    __wbg_readLine_4f0830659e22cce5: function() {
       return handleError(function(arg0) {
         const ret = arg0.readLine();
         return ret;
       }, arguments);
     },
-    __wbg_read_2529e79eaf6263c0: function() {
+    __wbg_read_5c9dd5740db36876: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.read(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_realPath_f738aa596fb00217: function() {
+    __wbg_realPath_31c14fd04bc11ce0: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.realPath(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_remove_3febcf56ff323aaa: function() {
+    __wbg_remove_777732934e3ffef9: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.remove(getStringFromWasm0(arg1, arg2));
         return ret;
       }, arguments);
     },
-    __wbg_rename_a764494aa57a3e0d: function() {
+    __wbg_rename_6b30998864b11cc8: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.rename(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
         return ret;
       }, arguments);
     },
-    __wbg_request_3601a347a7f47028: function(arg0) {
+    __wbg_request_f1cf64eb85c26939: function(arg0) {
       const ret = arg0.request;
       return ret;
     },
@@ -1045,10 +753,10 @@ function __wbg_get_imports() {
       const ret = Promise.resolve(arg0);
       return ret;
     },
-    __wbg_respond_964f7c329f1f1e33: function(arg0, arg1, arg2, arg3) {
+    __wbg_respond_0515cb41f26299df: function(arg0, arg1, arg2, arg3) {
       arg0.respond(arg1, arg2, arg3);
     },
-    __wbg_run_478ee594bef8b7a7: function() {
+    __wbg_run_07e7850a2b5986ba: function() {
       return handleError(function(arg0) {
         const ret = arg0.run();
         return ret;
@@ -1064,28 +772,28 @@ function __wbg_get_imports() {
     __wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
       arg0[arg1] = arg2;
     },
-    __wbg_signalTree_8bad0c13280d4fe5: function() {
+    __wbg_signalTree_2b31fffebcf6686c: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.signalTree(arg1 >>> 0, arg2);
         return ret;
       }, arguments);
     },
-    __wbg_signal_2e53b7e1b3330da8: function(arg0, arg1) {
+    __wbg_signal_cfa0cc78565c3b76: function(arg0, arg1) {
       arg0.signal(arg1);
     },
-    __wbg_signalled_44365b3a6f50731c: function() {
+    __wbg_signalled_8b7e487a0bbc556c: function() {
       return handleError(function(arg0) {
         const ret = arg0.signalled();
         return ret;
       }, arguments);
     },
-    __wbg_spawnDetached_5c34db0928d2195a: function() {
+    __wbg_spawnDetached_49e5674bf84a9ff0: function() {
       return handleError(function(arg0, arg1, arg2, arg3) {
         const ret = arg0.spawnDetached(arg1, getStringFromWasm0(arg2, arg3));
         return ret;
       }, arguments);
     },
-    __wbg_spawn_1d6a4f4918d763b2: function() {
+    __wbg_spawn_6bb04676c4f0fe4a: function() {
       return handleError(function(arg0, arg1) {
         const ret = arg0.spawn(arg1);
         return ret;
@@ -1098,7 +806,7 @@ function __wbg_get_imports() {
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
       getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
     },
-    __wbg_stat_e18c067517575043: function() {
+    __wbg_stat_039176aa5985daf3: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.stat(getStringFromWasm0(arg1, arg2));
         return ret;
@@ -1126,7 +834,7 @@ function __wbg_get_imports() {
         return ret;
       }, arguments);
     },
-    __wbg_sync_71e559c29fbcdd55: function() {
+    __wbg_sync_1f6286090b548990: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.sync(getStringFromWasm0(arg1, arg2));
         return ret;
@@ -1140,7 +848,7 @@ function __wbg_get_imports() {
       const ret = arg0.then(arg1);
       return ret;
     },
-    __wbg_timeZone_70e312a01e23c07f: function(arg0, arg1) {
+    __wbg_timeZone_1a237ac2a6562d1c: function(arg0, arg1) {
       const ret = arg1.timeZone();
       const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
       const len1 = WASM_VECTOR_LEN;
@@ -1151,14 +859,14 @@ function __wbg_get_imports() {
       const ret = arg0.value;
       return ret;
     },
-    __wbg_write_3ba104f0a64b235b: function() {
+    __wbg_write_36b89e4affc44f86: function() {
       return handleError(function(arg0, arg1, arg2, arg3, arg4) {
         const ret = arg0.write(getStringFromWasm0(arg1, arg2), arg3, arg4);
         return ret;
       }, arguments);
     },
     __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-      const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534);
+      const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h01667a2cab3009ad);
       return ret;
     },
     __wbindgen_generic_0000000000000002: function(arg0) {
@@ -1195,27 +903,27 @@ function __wbg_get_imports() {
     "./core_bg.js": import0
   };
 }
-function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
-  const ret = wasm.wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h01667a2cab3009ad(arg0, arg1, arg2) {
+  const ret = wasm.wasm_bindgen__convert__closures_____invoke__h01667a2cab3009ad(arg0, arg1, arg2);
   if (ret[1]) {
     throw takeFromExternrefTable0(ret[0]);
   }
 }
-function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3) {
-  wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
+function wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(arg0, arg1, arg2, arg3) {
+  wasm.wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(arg0, arg1, arg2, arg3);
 }
-var BacklogWorkspaceFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
-}, unregister: () => {
-} } : new FinalizationRegistry((ptr) => wasm.__wbg_backlogworkspace_free(ptr, 1));
 var ClaudePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_claudeplugin_free(ptr, 1));
+var Opencode2PluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2plugin_free(ptr, 1));
+var Opencode2SentinelFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2sentinel_free(ptr, 1));
 var OpencodePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencodeplugin_free(ptr, 1));
-var PickedFilesFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
-}, unregister: () => {
-} } : new FinalizationRegistry((ptr) => wasm.__wbg_pickedfiles_free(ptr, 1));
 function addToExternrefTable0(obj) {
   const idx = wasm.__externref_table_alloc();
   wasm.__wbindgen_externrefs.set(idx, obj);
@@ -1297,13 +1005,6 @@ function getStringFromWasm0(ptr, len) {
   }
   return decodeText(getUint8ArrayMemory0().subarray(ptr, ptr + len));
 }
-var cachedUint32ArrayMemory0 = null;
-function getUint32ArrayMemory0() {
-  if (cachedUint32ArrayMemory0 === null || cachedUint32ArrayMemory0.byteLength === 0) {
-    cachedUint32ArrayMemory0 = new Uint32Array(wasm.memory.buffer);
-  }
-  return cachedUint32ArrayMemory0;
-}
 var cachedUint8ArrayMemory0 = null;
 function getUint8ArrayMemory0() {
   if (cachedUint8ArrayMemory0 === null || cachedUint8ArrayMemory0.byteLength === 0) {
@@ -1345,18 +1046,6 @@ function makeMutClosure(arg0, arg1, f) {
   };
   CLOSURE_DTORS.register(real, state, state);
   return real;
-}
-function passArray32ToWasm0(arg, malloc) {
-  const ptr = malloc(arg.length * 4, 4) >>> 0;
-  getUint32ArrayMemory0().set(arg, ptr / 4);
-  WASM_VECTOR_LEN = arg.length;
-  return ptr;
-}
-function passArray8ToWasm0(arg, malloc) {
-  const ptr = malloc(arg.length * 1, 1) >>> 0;
-  getUint8ArrayMemory0().set(arg, ptr / 1);
-  WASM_VECTOR_LEN = arg.length;
-  return ptr;
 }
 function passArrayJsValueToWasm0(array, malloc) {
   const ptr = malloc(array.length * 4, 4) >>> 0;
@@ -1435,7 +1124,6 @@ function __wbg_finalize_init(instance, module) {
   wasm = instance.exports;
   wasmModule = module;
   cachedDataViewMemory0 = null;
-  cachedUint32ArrayMemory0 = null;
   cachedUint8ArrayMemory0 = null;
   wasm.__wbindgen_start();
   return wasm;
@@ -1458,7 +1146,7 @@ function initSync(module) {
 }
 
 // js/generated/manifest.ts
-var manifest = { "commands": [{ "name": "thirdshift:ready", "description": "Show what can be built now, what waits, and what to do next" }, { "name": "thirdshift:exploring", "description": "List the drafts" }, { "name": "thirdshift:graph", "description": "Print the backlog's graph as Mermaid or DOT" }, { "name": "thirdshift:init", "description": "Start a backlog, or add what one lacks" }, { "name": "thirdshift:add", "description": "Add a feature, bug, quick win, pattern or draft" }, { "name": "thirdshift:ship", "description": "Move finished work to the history, and free what waited for it" }, { "name": "thirdshift:graduate", "description": "Turn a draft into a feature" }, { "name": "thirdshift:lint", "description": "Check the backlog, and make the safe repairs" }, { "name": "thirdshift:review", "description": "Review code, a plan, a spec or a pull request with fresh agents" }, { "name": "thirdshift:onboard", "description": "Detect the project's commands, and write its config and the team's version pins" }, { "name": "thirdshift:doctor", "description": "Check the hosts, git, gh, the config and the backlog" }, { "name": "thirdshift:intake", "description": "Settle an item's open decisions, and put them on record" }, { "name": "thirdshift:agree", "description": "Read the digest of an item, and agree to unattended work on it" }, { "name": "thirdshift:run", "description": "Carry one agreed item to a reviewed branch, unattended" }, { "name": "thirdshift:revise", "description": "Update outdated docs, or propose lessons for the instruction files" }, { "name": "thirdshift:night", "description": "Work through the backlog until an end time, or rehearse that" }, { "name": "thirdshift:queue", "description": "List the queued GitHub tickets, and whether a run could start on each" }, { "name": "thirdshift:audit", "description": "Show what agents invoked, in runs and in your own sessions" }, { "name": "thirdshift:stop", "description": "Stop this project's work after its current step; a second time, at once" }, { "name": "thirdshift:preview", "description": "See and edit the backlog in a browser, with shifts, runs and the report" }, { "name": "thirdshift:shift", "description": "Keep live sessions working until an end time" }, { "name": "thirdshift:status", "description": "Show what is running, what it waits for and until when" }, { "name": "thirdshift:report", "description": "Show the morning report" }, { "name": "thirdshift:help", "description": "List Thirdshift's commands" }, { "name": "thirdshift:revise-code", "description": "The same as /thirdshift:review code" }, { "name": "thirdshift:revise-plan", "description": "The same as /thirdshift:review plan" }, { "name": "thirdshift:revise-spec", "description": "The same as /thirdshift:review spec" }, { "name": "thirdshift:revise-docs", "description": "The same as /thirdshift:revise docs" }, { "name": "thirdshift:revise-lore", "description": "The same as /thirdshift:revise lore" }, { "name": "thirdshift:handover", "description": "The same as /thirdshift:run" }, { "name": "thirdshift:init-backlog", "description": "The same as /thirdshift:init" }, { "name": "thirdshift:spec-agreement", "description": "The same as /thirdshift:agree" }, { "name": "thirdshift:plan-interview", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:intake-interviewer", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:grill-me", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:review-lead", "description": "The same as /thirdshift:review code --no-fix" }, { "name": "thirdshift:pr-revision", "description": "The same as /thirdshift:run --address" }, { "name": "thirdshift:audit-history", "description": "The same as /thirdshift:audit" }], "tools": [{ "name": "ready", "description": "Show the backlog: what can be built now, what waits and for what, and what to do next.", "schema": { "type": "object", "properties": {}, "required": [] } }, { "name": "add", "description": "Add an entry to the backlog. Use this instead of editing an index.", "schema": { "type": "object", "properties": { "kind": { "type": "string", "enum": ["feature", "bug", "quick-win", "pattern", "draft"], "description": "What it is" }, "title": { "type": "string", "description": "Its title, as plain text" }, "summary": { "type": "string", "description": "What is wanted and why, in a few sentences" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" }, "breakout": { "type": "boolean", "description": "Also start a file for a longer description" } }, "required": ["kind", "title"] } }, { "name": "ship", "description": "Move a finished backlog entry or slice to the history, and remove every link to it.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "Its title or the start of it, `Feature: Slice`, a breakout's file name, or FILE:LINE" }, "note": { "type": "string", "description": "What shipped, for the history" }, "commit": { "type": "string", "description": "The commit that holds the work [default: HEAD]" } }, "required": [] } }, { "name": "graduate", "description": "Turn a backlog draft into a feature.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "The draft's title or the start of it" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" } }, "required": ["title"] } }, { "name": "lint", "description": "Check the backlog's files after editing them by hand.", "schema": { "type": "object", "properties": { "fix": { "type": "boolean", "description": "Unwrap prose, move plain text from Requires to External, and drop links to shipped work" } }, "required": [] } }, { "name": "shift", "description": "When asked to keep working unattended until some time, propose a shift. The person confirms it.", "schema": { "type": "object", "properties": { "until": { "type": "string", "description": "The time of day to end at, such as 8 or 07:30" }, "span": { "type": "string", "description": "How long to go on, such as 6h or 90m" } }, "required": [] } }, { "name": "init", "description": "Start a backlog in this project.", "schema": { "type": "object", "properties": { "ignore": { "type": "boolean", "description": "Keep the backlog out of git" } }, "required": [] } }, { "name": "lore", "description": "Hand over what went wrong. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "event": { "type": "array", "items": { "type": "string" }, "description": "A correction that the person made, or a mistake and its cause" } }, "required": [] } }, { "name": "record", "description": "Save the decisions of an intake. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "item": { "type": "string", "description": "As the brief names it. Empty for a new draft.", "default": "" }, "spec": { "type": "string", "description": "Drafts and JIRA tickets only: the whole spec in Markdown, under a # title.", "default": "" }, "goal": { "type": "string", "default": "" }, "exclusions": { "type": "array", "items": { "type": "string" }, "default": [] }, "decisions": { "type": "array", "items": { "type": "object", "properties": { "id": { "description": "An existing row's id replaces that row.", "type": "string", "default": "" }, "decision": { "description": "If you asked: the question, word for word.", "type": "string" }, "resolution": { "type": "string", "default": "" }, "provenance": { "type": "string", "enum": ["user-answered", "user-delegated", "codebase-derived", "ticket-sourced", "deferred", "agent-proposed"] }, "quote": { "description": "The person's own typed words, if they settled it without a question.", "type": "string", "default": "" }, "pauses": { "description": "Deferred only: no default is safe.", "type": "boolean", "default": false } }, "additionalProperties": false, "required": ["decision", "provenance"] } }, "surfaces": { "type": "array", "items": { "type": "object", "properties": { "surface": { "type": "string" }, "disposition": { "description": '"decided (D-n)" or "out-of-scope \u2014 reason"', "type": "string" } }, "additionalProperties": false, "required": ["surface", "disposition"] } }, "checks": { "type": "array", "items": { "type": "string" }, "description": "Shell commands that prove this item, beyond the project's checks.", "default": [] }, "frames": { "type": "array", "items": { "type": "array", "items": { "type": "string" }, "minItems": 4, "maxItems": 4 }, "description": "Each is [route, state, frame link, what it must show].", "default": [] }, "frame_images": { "type": "array", "items": { "type": "string" }, "description": "An image file for each frame, in order.", "default": [] }, "no_design": { "type": "string", "description": "Why there are no frames.", "default": "" }, "rigor": { "type": "string", "description": "light, standard or thorough, only if the person chose one.", "default": "" } } } }] };
+var manifest = { "commands": [{ "name": "thirdshift:ready", "description": "Show what can be built now, what waits, and what to do next" }, { "name": "thirdshift:exploring", "description": "List the drafts" }, { "name": "thirdshift:graph", "description": "Print the backlog's graph as Mermaid or DOT" }, { "name": "thirdshift:init", "description": "Start a backlog, or add what one lacks" }, { "name": "thirdshift:add", "description": "Add a feature, bug, quick win, pattern or draft" }, { "name": "thirdshift:import", "description": "Bring in the tasks of a TODO.md, spec-kit, Backlog.md, beads or ralph" }, { "name": "thirdshift:ship", "description": "Move finished work to the history, and free what waited for it" }, { "name": "thirdshift:graduate", "description": "Turn a draft into a feature" }, { "name": "thirdshift:lint", "description": "Check the backlog, and make the safe repairs" }, { "name": "thirdshift:review", "description": "Review code, a plan, a spec or a pull request with fresh agents" }, { "name": "thirdshift:onboard", "description": "Change the commands that are detected, or set the project up for a team" }, { "name": "thirdshift:doctor", "description": "Check the hosts, git, gh, the config and the backlog" }, { "name": "thirdshift:intake", "description": "Settle an item's open decisions, and put them on record" }, { "name": "thirdshift:agree", "description": "Read the digest of an item, and agree to unattended work on it" }, { "name": "thirdshift:run", "description": "Carry a sentence, an entry, a spec or a ticket to a reviewed branch, unattended" }, { "name": "thirdshift:revise", "description": "Update outdated docs, or propose lessons for the instruction files" }, { "name": "thirdshift:night", "description": "Work through the backlog until an end time, or rehearse that" }, { "name": "thirdshift:queue", "description": "List the queued GitHub tickets, and whether a run could start on each" }, { "name": "thirdshift:audit", "description": "Show what agents invoked, in runs and in your own sessions" }, { "name": "thirdshift:stop", "description": "Stop this project's work after its current step; a second time, at once" }, { "name": "thirdshift:preview", "description": "Review and merge finished work in a browser, and see and edit the backlog" }, { "name": "thirdshift:shift", "description": "Keep live sessions working until an end time" }, { "name": "thirdshift:status", "description": "Show what is running, what it waits for and until when" }, { "name": "thirdshift:report", "description": "Show the morning report" }, { "name": "thirdshift:show", "description": "Show one item in full, with its diff or its agents' transcripts" }, { "name": "thirdshift:merge", "description": "Merge delivered work, ship its entry, and restack the rest" }, { "name": "thirdshift:rework", "description": "Send work back to a builder with your comment" }, { "name": "thirdshift:reject", "description": "Put an item's work aside, so that it can be built anew" }, { "name": "thirdshift:restore", "description": "Bring back work that you rejected" }, { "name": "thirdshift:help", "description": "List Thirdshift's commands" }, { "name": "thirdshift:revise-code", "description": "The same as /thirdshift:review code" }, { "name": "thirdshift:revise-plan", "description": "The same as /thirdshift:review plan" }, { "name": "thirdshift:revise-spec", "description": "The same as /thirdshift:review spec" }, { "name": "thirdshift:revise-docs", "description": "The same as /thirdshift:revise docs" }, { "name": "thirdshift:revise-lore", "description": "The same as /thirdshift:revise lore" }, { "name": "thirdshift:handover", "description": "The same as /thirdshift:run" }, { "name": "thirdshift:init-backlog", "description": "The same as /thirdshift:init" }, { "name": "thirdshift:spec-agreement", "description": "The same as /thirdshift:agree" }, { "name": "thirdshift:plan-interview", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:intake-interviewer", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:grill-me", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:review-lead", "description": "The same as /thirdshift:review code --no-fix" }, { "name": "thirdshift:pr-revision", "description": "The same as /thirdshift:run --address" }, { "name": "thirdshift:audit-history", "description": "The same as /thirdshift:audit" }], "tools": [{ "name": "ready", "description": "Show the backlog: what can be built now, what waits and for what, and what to do next.", "schema": { "type": "object", "properties": {}, "required": [] } }, { "name": "add", "description": "Add an entry to the backlog. Use this instead of editing an index.", "schema": { "type": "object", "properties": { "kind": { "type": "string", "enum": ["feature", "bug", "quick-win", "pattern", "draft"], "description": "What it is" }, "title": { "type": "string", "description": "Its title, as plain text" }, "summary": { "type": "string", "description": "What is wanted and why, in a few sentences" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" }, "breakout": { "type": "boolean", "description": "Also start a file for a longer description" } }, "required": ["kind", "title"] } }, { "name": "ship", "description": "Move a finished backlog entry or slice to the history, and remove every link to it.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "Its title or the start of it, `Feature: Slice`, a breakout's file name, or FILE:LINE" }, "note": { "type": "string", "description": "What shipped, for the history" }, "commit": { "type": "string", "description": "The commit that holds the work [default: HEAD]" } }, "required": [] } }, { "name": "graduate", "description": "Turn a backlog draft into a feature.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "The draft's title or the start of it" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" } }, "required": ["title"] } }, { "name": "lint", "description": "Check the backlog's files after editing them by hand.", "schema": { "type": "object", "properties": { "fix": { "type": "boolean", "description": "Unwrap prose, move plain text from Requires to External, and drop links to shipped work" } }, "required": [] } }, { "name": "shift", "description": "When asked to keep working unattended until some time, propose a shift. The person confirms it.", "schema": { "type": "object", "properties": { "until": { "type": "string", "description": "The time of day to end at, such as 8 or 07:30" }, "span": { "type": "string", "description": "How long to go on, such as 6h or 90m" } }, "required": [] } }, { "name": "tonight", "description": "When asked to make a goal, spec or epic tonight's work: read the code, split the work into entries that can each be built, tested and reviewed alone, and propose the night. The person confirms it.", "schema": { "type": "object", "properties": { "entries": { "type": "array", "items": { "type": "object", "properties": { "title": { "type": "string", "description": "A few words. An open backlog entry's title takes that entry." }, "summary": { "type": "string", "description": "What to build and how to tell that it works, for a builder who has not seen this conversation" }, "requires": { "type": "array", "items": { "type": "string", "description": "The title of an entry that must be built first" } }, "bug": { "type": "boolean" } }, "required": ["title", "summary"] } }, "until": { "type": "string", "description": "The end that the person gave, such as 7:30 or 8h. Empty if they gave none." } }, "required": ["entries"] } }, { "name": "init", "description": "Start a backlog in this project.", "schema": { "type": "object", "properties": { "ignore": { "type": "boolean", "description": "Keep the backlog out of git" } }, "required": [] } }, { "name": "lore", "description": "Hand over what went wrong. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "event": { "type": "array", "items": { "type": "string" }, "description": "A correction, or a mistake and its cause, to learn from" } }, "required": [] } }, { "name": "correct", "description": "Propose a corrected install or check command. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "set": { "type": "array", "items": { "type": "string" }, "description": `Change a line, such as test="make check". The names include install, lint, typecheck, format and each package's` } }, "required": [] } }, { "name": "record", "description": "Save the decisions of an intake. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "item": { "type": "string", "description": "As the brief names it. Empty for a new draft.", "default": "" }, "spec": { "type": "string", "description": "Drafts and JIRA tickets only: the whole spec in Markdown, under a # title.", "default": "" }, "goal": { "type": "string", "default": "" }, "exclusions": { "type": "array", "items": { "type": "string" }, "default": [] }, "decisions": { "type": "array", "items": { "type": "object", "properties": { "id": { "description": "An existing row's id replaces that row.", "type": "string", "default": "" }, "decision": { "description": "If you asked: the question, word for word.", "type": "string" }, "resolution": { "type": "string", "default": "" }, "provenance": { "type": "string", "enum": ["user-answered", "user-delegated", "codebase-derived", "ticket-sourced", "deferred", "agent-proposed"] }, "quote": { "description": "The person's own typed words, if they settled it without a question.", "type": "string", "default": "" }, "pauses": { "description": "Deferred only: no default is safe.", "type": "boolean", "default": false } }, "additionalProperties": false, "required": ["decision", "provenance"] } }, "surfaces": { "type": "array", "items": { "type": "object", "properties": { "surface": { "type": "string" }, "disposition": { "description": '"decided (D-n)" or "out-of-scope \u2014 reason"', "type": "string" } }, "additionalProperties": false, "required": ["surface", "disposition"] } }, "checks": { "type": "array", "items": { "type": "string" }, "description": "Shell commands that prove this item, beyond the project's checks.", "default": [] }, "frames": { "type": "array", "items": { "type": "array", "items": { "type": "string" }, "minItems": 4, "maxItems": 4 }, "description": "Each is [route, state, frame link, what it must show].", "default": [] }, "frame_images": { "type": "array", "items": { "type": "string" }, "description": "An image file for each frame, in order.", "default": [] }, "no_design": { "type": "string", "description": "Why there are no frames.", "default": "" }, "rigor": { "type": "string", "description": "light, standard or thorough, only if the person chose one.", "default": "" } } } }] };
 
 // js/node-machine.ts
 import fs from "node:fs";
@@ -1557,11 +1245,11 @@ function nodeMachine(packageRoot2, node) {
       return { kind: kindOf(stat), size: stat.size, mtimeMs: stat.mtimeMs, permissions: stat.mode & 511 };
     },
     realPath: (file) => fs.realpathSync.native(file),
-    spawn,
+    spawn: (command) => spawn(packageRoot2, command),
     async spawnDetached(command, log) {
       fs.mkdirSync(path.dirname(log), { recursive: true });
       const output = fs.openSync(log, "a", 384);
-      const child = start(command, ["ignore", output, output], true);
+      const child = start(packageRoot2, command, ["ignore", output, output], true);
       fs.closeSync(output);
       child.unref();
       return started(child);
@@ -1580,11 +1268,12 @@ function nodeMachine(packageRoot2, node) {
 function kindOf(entry) {
   return entry.isFile() ? "file" : entry.isDirectory() ? "dir" : "other";
 }
-function start(command, stdio, detached) {
+function start(packageRoot2, command, stdio, detached) {
   const [program = "", ...args] = command.argv;
   const env = Object.fromEntries(Object.entries({ ...process.env, ...command.env }).filter(([, v]) => v !== null));
   const options2 = { cwd: command.cwd, env, stdio, detached, windowsHide: true };
-  return __require("node:child_process").spawn(program, args, {
+  const starter = isWindows ? __require(`${packageRoot2}/lib/spawn.cjs`) : __require("node:child_process");
+  return starter.spawn(program, args, {
     ...options2,
     windowsVerbatimArguments: program === "cmd"
   });
@@ -1592,10 +1281,10 @@ function start(command, stdio, detached) {
 function started(child) {
   return new Promise((resolve, reject) => child.on("error", reject).on("spawn", () => resolve(child.pid ?? 0)));
 }
-async function spawn(command) {
+async function spawn(packageRoot2, command) {
   const isWatched = command.diesWithUs && !isWindows;
   if (isWatched) startWatchdog();
-  const child = start(command, "pipe", !isWindows);
+  const child = start(packageRoot2, command, "pipe", !isWindows);
   const signalFamily = isWatched && child.pid ? watch(child, child.pid) : void 0;
   const events = [];
   let wake = () => {
@@ -1630,10 +1319,26 @@ function signalTree(pid, signal) {
   }
 }
 
-// js/opencode.ts
+// js/opencode-core.ts
+import fs2 from "node:fs";
+import path2 from "node:path";
+import { fileURLToPath } from "node:url";
 var packageRoot = path2.dirname(path2.dirname(fileURLToPath(import.meta.url)));
+function processWide(name) {
+  const holder = globalThis;
+  return holder[/* @__PURE__ */ Symbol.for(`thirdshift.${name}`)] ??= /* @__PURE__ */ new Map();
+}
+async function loadCore() {
+  const file = path2.join(packageRoot, "lib/core.wasm");
+  const key = `${file} ${fs2.statSync(file).mtimeMs}`;
+  const modules = processWide("modules");
+  const compiled = modules.get(key) ?? WebAssembly.compile(fs2.readFileSync(file));
+  modules.set(key, compiled);
+  initSync({ module: await compiled });
+}
+
+// js/opencode-1.ts
 var guard;
-var compiled;
 async function server({ client, directory }) {
   if (process.env.THIRDSHIFT_AGENT) return {};
   const call = async (method, options2) => {
@@ -1646,8 +1351,7 @@ async function server({ client, directory }) {
     void call("tui.showToast", { body: { message, variant: "error" } });
   });
   const started2 = failOpen.later(async () => {
-    compiled ??= WebAssembly.compile(fs2.readFileSync(path2.join(packageRoot, "lib/core.wasm")));
-    initSync({ module: await compiled });
+    await loadCore();
     return OpencodePlugin.start(nodeMachine(packageRoot, "node"), { call, crashed: failOpen.crashed }, directory);
   });
   const now = async (work) => {
@@ -1701,7 +1405,139 @@ async function server({ client, directory }) {
     }
   };
 }
-var opencode_default = { id: "thirdshift", server };
+
+// js/opencode-rpc.ts
+var object = { type: "object" };
+var definition = {
+  id: "thirdshift",
+  methods: { opened: { input: object, output: object } },
+  events: { toast: { schema: object }, form: { schema: object }, loaded: { schema: object } }
+};
+
+// js/opencode-2.ts
+async function setup(context) {
+  if (process.env.THIRDSHIFT_AGENT) return void 0;
+  const { directory } = context.location;
+  const sentinels = processWide("sentinels");
+  sentinels.get(directory)?.free();
+  sentinels.delete(directory);
+  const windows = await context.rpc.register(definition, {
+    async opened(input2) {
+      await hook("window-opened", input2);
+      return {};
+    }
+  });
+  const toast = (shown) => windows.events.emit("toast", shown);
+  const failOpen = new FailOpen((message) => {
+    console.error(message);
+    toast({ message, variant: "error" }).catch(() => {
+    });
+  });
+  let environment = {};
+  const call = caller(context, {
+    "service.post": post,
+    "window.form": (form) => windows.events.emit("form", form),
+    "window.toast": toast,
+    "environment.change": (changes) => void (environment = changes)
+  });
+  const bridge = { call, crashed: failOpen.crashed };
+  const machine = serviceMachine(() => environment);
+  const started2 = failOpen.later(async () => {
+    await loadCore();
+    return Opencode2Plugin.start(machine, bridge, directory, process.argv);
+  });
+  const unloaded = new AbortController();
+  async function hook(name, payload) {
+    const core = await started2;
+    if (!core || unloaded.signal.aborted) return void 0;
+    const result = await failOpen.later(() => core.hook(name, payload));
+    if (result?.refusal) throw new Error(result.refusal);
+    return result;
+  }
+  await context.command.transform((editor) => {
+    for (const { name, description } of manifest.commands) {
+      const execute = async ({ sessionID, prompt }) => {
+        await hook("command", { sessionID, name, text: prompt.text });
+        failOpen.refuseIfOff();
+      };
+      editor.add({ name, description, execute });
+    }
+  });
+  await context.tool.transform((editor) => {
+    for (const { name, description, schema } of manifest.tools) {
+      const execute = async (input2, { sessionID }) => {
+        const result = await hook("tool", { sessionID, name, input: input2 });
+        if (!result) throw new Error("Thirdshift is off.");
+        return { content: result.content };
+      };
+      editor.add({ name: `thirdshift_${name}`, description, input: schema, options: { codemode: false }, execute });
+    }
+  });
+  await context.session.hook("prompt", async ({ sessionID, prompt, metadata }) => {
+    await hook("prompt", { sessionID, text: prompt.text, metadata });
+  });
+  await context.tool.hook("execute.before", async ({ sessionID, tool, id, input: input2 }) => {
+    await hook("before-tool", { sessionID, name: tool, id, input: input2 });
+  });
+  await context.tool.hook("execute.after", async ({ id, status, result }) => {
+    await hook("after-tool", { id, status, exit: result?.metadata?.exit });
+  });
+  await context.shell.hook("create.before", async ({ command, env }) => {
+    Object.assign(env, (await hook("shell", { text: command }))?.env);
+  });
+  const follow = async () => {
+    for await (const event of context.event.subscribe({ signal: unloaded.signal })) await hook(event.type, event);
+  };
+  follow().catch((error) => unloaded.signal.aborted || failOpen.crashed(error));
+  await windows.events.emit("loaded", {});
+  return async () => {
+    await hook("unload", {});
+    unloaded.abort();
+    const core = await started2;
+    if (!core) return;
+    failOpen.now(() => {
+      core.free();
+      sentinels.set(directory, Opencode2Sentinel.start(machine, bridge, directory));
+    });
+  };
+}
+function caller(context, added) {
+  const methods = {
+    ...added,
+    "session.find": (input2) => context.session.get(input2).catch((error) => {
+      if (error?._tag !== "Session.NotFoundError") throw error;
+    }),
+    "session.latest": async ({ sessionID, count }) => (await context.session.context({ sessionID })).slice(-count)
+  };
+  const groups = context;
+  return async (method, argument) => {
+    const [group = "", name = ""] = method.split(".");
+    const found = methods[method] ?? groups[group]?.[name];
+    if (!found) throw new Error(`opencode has no ${method}`);
+    return found(argument);
+  };
+}
+async function post({ url, password, body }) {
+  const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}`, "content-type": "application/json" };
+  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
+}
+function serviceMachine(changes) {
+  const machine = nodeMachine(packageRoot, "node");
+  const changed = (command) => ({ ...command, env: { ...changes(), ...command.env } });
+  return {
+    ...machine,
+    spawn: (command) => machine.spawn(changed(command)),
+    spawnDetached: (command, log) => machine.spawnDetached(changed(command), log),
+    after(ms, wake) {
+      const timer = setTimeout(wake, ms).unref();
+      return () => clearTimeout(timer);
+    }
+  };
+}
+
+// js/opencode.ts
+var opencode_default = { id: "thirdshift", server, setup };
 export {
   opencode_default as default
 };

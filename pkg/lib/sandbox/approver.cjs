@@ -25,7 +25,6 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
 // js/sandbox/approver.ts
 var import_node_child_process = require("node:child_process");
 var import_node_fs = __toESM(require("node:fs"));
-var import_node_path = __toESM(require("node:path"));
 var import_node_readline = __toESM(require("node:readline"));
 var orders = JSON.parse(import_node_fs.default.readFileSync(0, "utf8"));
 var [program = "", ...args] = process.argv.slice(2);
@@ -58,17 +57,15 @@ function parse(line) {
     return {};
   }
 }
-function answer({ tool_name = "", input }) {
-  const file = input?.file_path && realPlace(import_node_path.default.resolve(input.file_path));
-  const isIn = (folders) => folders.some((top) => `${file}/`.startsWith(`${realPlace(top)}/`));
-  const isOpenFile = orders.fileTools.includes(tool_name) && isIn(orders.folders) && !isIn(orders.closed);
-  if (orders.tools.includes(tool_name) || isOpenFile) return { behavior: "allow", updatedInput: input };
-  return { behavior: "deny", message: orders.refusal };
-}
-function realPlace(file) {
-  if (import_node_fs.default.existsSync(file)) return import_node_fs.default.realpathSync(file);
-  const folder = realPlace(import_node_path.default.dirname(file));
-  const isBelowAFile = import_node_fs.default.existsSync(folder) && !import_node_fs.default.statSync(folder).isDirectory();
-  if (!folder || isBelowAFile || import_node_fs.default.lstatSync(file, { throwIfNoEntry: false })) return "";
-  return import_node_path.default.join(folder, import_node_path.default.basename(file));
+function answer(request) {
+  const prompt = {
+    tool: request.tool_name,
+    file: request.input?.file_path,
+    command: request.input?.command,
+    ruleSources: [request.decision_reason_rule_source, request.matched_ask_rule?.source]
+  };
+  const [judge = "", ...words] = orders.judge;
+  const { stdout } = (0, import_node_child_process.spawnSync)(judge, [...words, JSON.stringify(prompt)], { encoding: "utf8" });
+  if (stdout === orders.allowed) return { behavior: "allow", updatedInput: request.input };
+  return { behavior: "deny", message: stdout || "Thirdshift could not answer this permission prompt." };
 }
