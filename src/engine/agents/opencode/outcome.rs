@@ -29,12 +29,13 @@ struct InvalidCall {
 
 pub fn of(output: &Output, now: Timestamp) -> CallResult {
     let mut last_step = Step::default();
+    let mut error_before_it = None;
     let mut usd: f64 = 0.0;
     let mut usd_when_held = 0.0;
     let mut tools = Vec::new();
     for event in events(&output.stdout).map(Event::unwrapped) {
         match event {
-            Event::StepStart => last_step = Step::default(),
+            Event::StepStart => error_before_it = std::mem::take(&mut last_step).error,
             Event::Text { part } => last_step.said.push_str(&part.text),
             Event::ToolUse { part } => tools.push(tool_use(&part)),
             Event::StepFinish { part } => usd += part.cost,
@@ -43,6 +44,10 @@ pub fn of(output: &Output, now: Timestamp) -> CallResult {
             // Being ended for it takes some of the wait.
             Event::Status { status } => last_step.error = status.long_wait(now - LONG_WAIT).or(last_step.error),
         }
+    }
+    // Version 2 can print the error that ends a step before it prints that step's start.
+    if output.code == Some(1) {
+        last_step.error = last_step.error.or(error_before_it);
     }
     let usd = usd.max(usd_when_held);
     CallResult { reply: last_step.reply(output), usd: (usd > 0.0).then_some(usd), tools, usage: Vec::new() }
@@ -73,4 +78,17 @@ fn tool_use(ToolPart { tool, state }: &ToolPart) -> ToolUse {
 pub fn last_object(text: &str) -> Option<Value> {
     let text = text.trim_end().trim_end_matches('`');
     text.match_indices('{').find_map(|(at, _)| json::from_text(&text[at..]).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_counts_although_it_is_printed_before_its_step() {
+        let error = r#"{"type":"error","error":{"type":"provider.rate-limit","message":"Limit","status":429}}"#;
+        let stdout = format!("{error}\n{}\n", r#"{"type":"step_start"}"#);
+        let result = of(&Output { code: Some(1), stdout, ..Output::default() }, Timestamp::UNIX_EPOCH);
+        assert!(matches!(result.reply, Err(Fault::Provider(_))));
+    }
 }
