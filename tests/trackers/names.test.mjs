@@ -35,6 +35,6 @@ test("a ticket waits for issues that it names by address, also for those that ca
   github.intercept = ({ path }) => (path === "/repos/a/done/issues/1" ? [200, { state: "closed" }] : undefined);
   const terminal = box.cliInTerminal(["agree", "2"]);
   await terminal.waitFor("to be worked on unattended?");
-  assert.match(terminal.screen(), /Gates[^#]*#1[^#]*https:\/\/github\.localhost\/a\/private\/issues\/1/);
-  assert.doesNotMatch(terminal.screen().split("Gates")[1], /a\/done|#2/);
+  assert.match(terminal.screen(), /Waits for[^#]*#1[^#]*https:\/\/github\.localhost\/a\/private\/issues\/1/);
+  assert.doesNotMatch(terminal.screen().split("Waits for")[1], /a\/done|#2/);
 });
