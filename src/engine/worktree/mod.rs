@@ -8,6 +8,7 @@
 //! | [`Shelf`] | Keeping the ignored files that agents wrote away from the checks |
 //! | [`Nested`] | Submodules, and repositories that an agent began inside it |
 
+mod build_cache;
 pub mod filters;
 pub mod folders;
 mod head;

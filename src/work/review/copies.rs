@@ -150,7 +150,11 @@ impl Desk<'_> {
         let commit = copies.commit_of(version).await?;
         let copy = match self.worktree.take() {
             Some(copy) => copy,
-            None => copies.open(&self.name, &commit).await?,
+            None => {
+                let copy = copies.open(&self.name, &commit).await?;
+                copy.borrow_build_cache(copies.dir).await;
+                copy
+            }
         };
         let copy = self.worktree.insert(copy);
         let was_of_another_version = *copy.git().tree_of(&copy.head()).await? != *version;

@@ -249,12 +249,13 @@ impl<'a> Prover<'a> {
         ran
     }
 
-    /// In a worktree of its own, where nothing that was built from the change is left.
+    /// In a worktree of its own, where nothing that was built from the change is used.
     async fn run_on_base(self, command: &str, laid_over: &[Change], manifests: &[Change]) -> Result<TestRun> {
         let Builder { setting, worktree, .. } = self.builder;
         let Setting { run, job, .. } = setting;
         setting.require_time_left()?;
         let lay_over_and_run = async |base: &Worktree| {
+            base.borrow_build_cache(&worktree.dir).await;
             lay_over(base, &worktree.head(), laid_over).await?;
             let command = self.moved_to(base, command);
             let ran = build_and_test(base, &command).await?;
@@ -360,7 +361,7 @@ fn for_the_reviewer(proof: &Proof) -> Inspection {
     let mut notes = vec![format!("Thirdshift's proof: {}", proof.describe())];
     notes.extend(proof.outputs().iter().map(|(heading, output)| format!("{heading}:\n{output}")));
     if proof.proven {
-        notes.push("Check that it failed for lack of the change, and for no other reason.".into());
+        notes.push("Judge from that output whether it failed for lack of the change, and nothing else.".into());
         return Inspection { notes, ..Inspection::default() };
     }
     let text = "A test shows this change, or it is work that no test can show, such as docs or a refactor.".into();
