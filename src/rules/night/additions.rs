@@ -27,33 +27,59 @@ enum Part {
 }
 
 /// `marked` has git's conflict markers, in the diff3 style. `None` unless it has a conflict, and in each one both sides
-/// only added lines. Two tests or headings of one name are `None` too, since the second would hide the first.
+/// only added lines. Two tests or headings of one name are `None` too, since the second would hide the first, unless
+/// they are one section that both sides began.
 pub fn keep_both(marked: &str) -> Option<String> {
     let mut kept = String::new();
     let mut our_names = Vec::new();
+    let mut ours = String::new();
+    let mut theirs = String::new();
     let mut part = Part::Shared;
     for line in marked.split_inclusive('\n') {
-        part = match (part, line.trim_end().split(' ').next()?) {
-            (Part::Shared, "<<<<<<<") => Part::Ours,
-            (Part::Ours, "|||||||") => Part::Original,
-            (Part::Original, "=======") => Part::Theirs,
-            (Part::Theirs, ">>>>>>>") => Part::Shared,
+        match (part, line.trim_end().split(' ').next()?) {
+            (Part::Shared, "<<<<<<<") => part = Part::Ours,
+            (Part::Ours, "|||||||") => part = Part::Original,
+            (Part::Original, "=======") => part = Part::Theirs,
+            (Part::Theirs, ">>>>>>>") => {
+                our_names.extend(ours.lines().filter_map(name_in));
+                let repeats_a_name = theirs.lines().filter_map(name_in).any(|name| our_names.contains(&name));
+                kept += &if repeats_a_name { as_one_section(&ours, &theirs)? } else { format!("{ours}{theirs}") };
+                ours.clear();
+                theirs.clear();
+                part = Part::Shared;
+            }
             // An underline in either side cannot be told from git's own separator.
             (Part::Original, _) | (Part::Ours | Part::Theirs, "=======" | "<<<<<<<") => return None,
-            (Part::Theirs, _) if name_in(line).is_some_and(|name| our_names.contains(&name)) => return None,
-            _ => {
-                our_names.extend(name_in(line).filter(|_| part == Part::Ours));
-                kept += line;
-                part
-            }
-        };
+            (Part::Shared, _) => kept += line,
+            (Part::Ours, _) => ours += line,
+            (Part::Theirs, _) => theirs += line,
+        }
     }
     (part == Part::Shared && kept != marked).then_some(kept)
 }
 
-fn name_in(line: &str) -> Option<&str> {
+/// Two lists under the same heading, such as `## Unreleased`, as one.
+fn as_one_section(ours: &str, theirs: &str) -> Option<String> {
+    let (our_heading, _) = list_under_heading(ours)?;
+    let (their_heading, their_list) = list_under_heading(theirs)?;
+    let newline = if ours.contains("\r\n") { "\r\n" } else { "\n" };
+    (our_heading == their_heading).then(|| format!("{}{newline}{their_list}", ours.trim_end()))
+}
+
+/// The heading's name and the list, if `text` is nothing else.
+fn list_under_heading(text: &str) -> Option<(String, &str)> {
+    let (heading, list) = text.trim_start().split_once('\n')?;
+    let list = list.trim_start();
+    let is_of_a_list = |line: &str| line.is_empty() || ["- ", "* ", "  "].iter().any(|start| line.starts_with(start));
+    let is_section = heading.starts_with("##") && list.lines().all(is_of_a_list);
+    is_section.then_some((name_in(heading)?, list))
+}
+
+/// Without the marks that make a heading bold, or a link.
+fn name_in(line: &str) -> Option<String> {
     let line = line.trim();
-    line.split('(').next().filter(|_| NAMING.iter().any(|start| line.starts_with(start)))
+    let name = line.split('(').next().filter(|_| NAMING.iter().any(|start| line.starts_with(start)))?;
+    Some(name.replace(['*', '[', ']'], ""))
 }
 
 #[cfg(test)]
@@ -69,10 +95,17 @@ mod tests {
         let both = keep_both(&conflict("def test_a():\n", "", "def test_b():\n"));
         assert_eq!(both.as_deref(), Some("top\ndef test_a():\ndef test_b():\nend\n"));
         assert_eq!(keep_both(&conflict("def test_a():\n", "", "def test_a(row):\n")), None);
-        assert_eq!(keep_both(&conflict("## Next\n- a\n", "", "## Next\n- b\n")), None);
+        assert_eq!(keep_both(&conflict("## Next\nUse a.\n", "", "## **Next**\nUse b.\n")), None);
         assert_eq!(keep_both(&conflict("a\n", "old\n", "b\n")), None);
         assert_eq!(keep_both(&conflict("a\n", "=======\n", "b\n")), None);
         assert_eq!(keep_both("no conflict\n"), None);
+    }
+
+    #[test]
+    fn a_changelog_section_that_both_began_is_written_once() {
+        let both = keep_both(&conflict("## Unreleased\n- a\n\n", "", "## **Unreleased**\n\n- b\n  c\n\n"));
+        assert_eq!(both.as_deref(), Some("top\n## Unreleased\n- a\n- b\n  c\n\nend\n"));
+        assert_eq!(keep_both(&conflict("## Next\n### Added\n- a\n", "", "## Next\n### Fixed\n- b\n")), None);
     }
 
     #[test]
