@@ -6,7 +6,8 @@ use thirdshift::testing::scene::*;
 
 const MANIFEST: &str = "[package]\nname = \"sums\"\nedition = \"2021\"\n\n[dependencies]\nzero = \"1\"\n";
 /// Cargo treats a vendored crate as it does one from a registry.
-const VENDORING: &str = "[source.crates-io]\nreplace-with = \"vendored\"\n\n[source.vendored]\ndirectory = \"vendor\"\n";
+const VENDORING: &str =
+    "[source.crates-io]\nreplace-with = \"vendored\"\n\n[source.vendored]\ndirectory = \"vendor\"\n";
 const TEST: &str = "#[test]\nfn adds() {\n    assert_eq!(sums::sum(2, 1), 3);\n}\n";
 
 #[test]

@@ -1,6 +1,8 @@
 //! Whole runs on real git, with scripted agents and a virtual clock.
 #![cfg(unix)]
 
+mod briefing;
+mod build_cache;
 mod checks;
 mod commits;
 mod ignored;

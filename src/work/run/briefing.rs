@@ -29,7 +29,8 @@ impl<'a> Briefing<'a> {
     /// What every agent is told, with `spec` as the agreed work.
     pub fn background(&self, spec: &str) -> String {
         let job = self.setting.job;
-        let record = job.terms.record.without_item_text();
+        let record = &job.terms.record;
+        let record = if record.only_repeats(spec) { String::new() } else { record.without_item_text() };
         job.rules.clone()
             + &section("The agreed work", spec)
             + &section("The decision record", &record)
@@ -54,13 +55,16 @@ impl<'a> Briefing<'a> {
     pub fn for_builder(&self, worktree: &Worktree, prompt: String, part: Value) -> Request {
         let Setting { job, orders, .. } = self.setting;
         let commands = self.commands();
+        let may_be_red = job.options.allow_red_base || orders.allow_red_base;
+        let checks =
+            if may_be_red { "The checks" } else { "The checks. The project's own passed before the work began" };
         Request {
             shared: self.background(&self.spec)
                 + &self.describe_concerns()
                 + &design::briefing(job, worktree)
                 + &section(include_str!("prompts/subjects.md").trim(), &job.commit_style.examples.join("\n"))
                 + &section("What the person has said since", &orders.fixes.join("\n\n"))
-                + &section("The checks", &commands.join("\n")),
+                + &section(checks, &commands.join("\n")),
             allow: Some(job.terms.permissions.allow.clone()),
             tier: if job.terms.rigor == Rigor::Light { Tier::Code } else { Tier::Reasoning },
             model: job.options.build_model.clone(),

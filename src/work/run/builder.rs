@@ -11,7 +11,7 @@ use super::mending;
 use super::pass::Pass;
 use super::setting::Setting;
 use crate::base::failure::Result;
-use crate::base::text::section;
+use crate::base::text::{one_line, section};
 use crate::engine::agents::Request;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::Worktree;
@@ -34,9 +34,12 @@ pub struct Work {
     /// Only if no test can show the work: why not.
     #[serde(default, rename = "noTest")]
     pub no_test: Option<String>,
-    /// For the person: each choice that was theirs to make, with what you did meanwhile.
+    /// Usually none. Each is a choice that only the person can make, with what you did meanwhile.
     #[serde(default)]
     pub questions: Vec<String>,
+    /// Older faults outside the work, which you saw and left. One sentence each.
+    #[serde(default)]
+    pub noticed: Vec<String>,
     /// Only if the work cannot be done at all without the person: what is missing.
     #[serde(default)]
     pub blocked: Option<String>,
@@ -111,10 +114,13 @@ impl<'a> Builder<'a> {
         self.build(&pass.scope(self.setting.run), "amend", &request).await
     }
 
-    /// Leaves the builder's questions for the person.
+    /// Leaves the person the builder's questions, and what it noticed.
     pub fn take_in(self, work: Work) -> Blocked {
         for question in work.questions.iter().filter(|question| !question.trim().is_empty()) {
             self.setting.progress.ask_later(question);
+        }
+        for fault in work.noticed.iter().filter(|fault| !fault.trim().is_empty()) {
+            self.setting.progress.note(format!("The builder noticed, and left: {}", one_line(fault)));
         }
         work.blocked.filter(|cause| !cause.trim().is_empty())
     }

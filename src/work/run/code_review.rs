@@ -102,6 +102,9 @@ impl<'a> CodeReview<'a> {
         let mut brief = briefing.for_review(Subject::Code);
         brief.target = Target::Change { base: setting.job.base().commit.clone(), paths: Vec::new() };
         brief.background += &section("The agreed work", &briefing.spec);
+        if briefing.spec.contains(brief.goal.trim()) {
+            brief.goal.clear();
+        }
         brief.goal.extend(setting.orders.fixes.iter().map(|fix| format!("\nThe person has since asked for: {fix}")));
         brief.commands = self.commands_from_the_top();
         brief.rules.rows = self.rows(checked, flags);
@@ -136,6 +139,13 @@ impl<'a> CodeReview<'a> {
 
     fn notes(self, checked: &CheckResults, flags: &[String]) -> Vec<String> {
         let mut notes = flags.to_vec();
+        if !checked.runs.is_empty() {
+            let names: Vec<&str> = checked.runs.iter().map(|run| run.name.as_str()).collect();
+            let names = names.join(", ");
+            notes.push(format!(
+                "Thirdshift ran these checks on this version, and they pass, so do not repeat them: {names}."
+            ));
+        }
         if self.builder.setting.orders.ci_mends.iter().any(|mend| !mend.is_given_up) {
             notes.push("Part of this was written from the log of a failed CI job. It must hide no failure.".into());
         }

@@ -175,7 +175,8 @@ impl<'a> Editable<'a> {
 
     fn describe(&self) -> String {
         let texts = self.for_reviewers.iter().map(|file| section(&format!("For reviewers: {}", file.path), &file.text));
-        let choice = section("The files that a lesson may edit", &self.paths().join("\n"));
+        let heading = "The files that a lesson may edit. Any whose text is not above is empty or missing";
+        let choice = section(heading, &self.paths().join("\n"));
         format!("{}{}{choice}", self.instructions, texts.collect::<String>())
     }
 }

@@ -117,6 +117,18 @@ impl Record {
             .collect()
     }
 
+    /// Whether it holds nothing for an agent but a goal that `text` states too.
+    pub fn only_repeats(&self, text: &str) -> bool {
+        let bare = Self {
+            title: self.title.clone(),
+            goal: self.goal.clone(),
+            rigor: self.rigor,
+            item_text: self.item_text.clone(),
+            ..Self::default()
+        };
+        *self == bare && text.contains(&self.goal)
+    }
+
     /// With `clean` applied to all its prose. Commands stay.
     pub fn redacted(mut self, clean: impl Fn(&str) -> String) -> Self {
         let shown = clean(&self.item_text);
