@@ -6,6 +6,8 @@ import path from "node:path";
 import { ask, root } from "./tools.mjs";
 
 const fileLimitMs = 10 * 60_000;
+/** Files that take minutes. They start first, so that none is left running alone at the end. */
+const long = /hosts|acts|limits|opencode|claude|claims|delivery|trackers\/night|preview\/(review|both-ways)/;
 
 export function testFiles() {
   const listed = ask("git", ["ls-files", "--cached", "--others", "--exclude-standard", "--", "tests/*.test.mjs"]);
@@ -19,7 +21,7 @@ export function testFiles() {
  * @param {string[]} files
  */
 export async function runTestFiles(files) {
-  const waiting = [...files];
+  const waiting = [...files.filter((file) => long.test(file)), ...files.filter((file) => !long.test(file))];
   /** @type {string[]} */
   const failed = [];
   const worker = async () => {

@@ -1,7 +1,8 @@
 // `npm test -- [WORD…]`: installs what it needs, then runs every check and test, or those that the words name.
 // A word is a step, else a folder of native tests, else part of a Node test file's path: `run` is quick, `run/` is not.
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { isFresh } from "./freshness.mjs";
 import { runTestFiles, secondsSince, testFiles } from "./node-tests.mjs";
@@ -11,6 +12,8 @@ import { fuzzPackage, putFirstOnPath, root, useNodeModules, useRust, wasmTarget 
 const started = performance.now();
 const words = process.argv.slice(2);
 const devPackage = path.join(root, ".dev", "pkg");
+// A stale pkg/ would test yesterday's code.
+const tested = path.resolve(process.env.THIRDSHIFT_PKG ?? (isFresh() ? path.join(root, "pkg") : devPackage));
 const onWasm = ["--target", wasmTarget, "--test", "boundary"];
 /** Parts of the names of the tests in `tests/branches/` that lean on what differs between versions of git. */
 const gitSample = [
@@ -56,12 +59,11 @@ const steps = {
     // A test builds a real cargo project.
     useRust();
     useSystemPrograms("node");
-    // A stale pkg/ would test yesterday's code.
-    const tested = path.resolve(process.env.THIRDSHIFT_PKG ?? (isFresh() ? path.join(root, "pkg") : devPackage));
     if (tested === devPackage && !buildForDevelopment()) return false;
     process.env.THIRDSHIFT_PKG = tested;
     console.log(`  on ${path.relative(root, tested)}`);
-    return (await runTestFiles(files)).length === 0;
+    const [failedFiles] = await Promise.all([runTestFiles(files), runPostponedSteps()]);
+    return failedFiles.length === 0;
   },
   fresh() {
     if (!isFresh()) console.error("pkg/ was not built from these sources. Run `npm run pkg` and commit the result.");
@@ -91,18 +93,43 @@ useNodeModules();
 pinnedFolders.forEach(putFirstOnPath);
 /** @type {string[]} */
 const failed = [];
-for (const [name, step] of Object.entries(steps)) {
-  if (!(isWhole(name) || (name === "native" && areas.length) || (name === "node" && files.length))) continue;
+const chosen = Object.keys(steps).filter(
+  (name) => isWhole(name) || (name === "native" && areas.length) || (name === "node" && files.length),
+);
+/** A compiler mostly uses one core, and a real host often waits, so in a whole run these go on beside the Node tests. */
+const postponed = words.length ? [] : ["clippy", "tsc", "native", "older-git", "boundary"];
+// It would build the package anew under them.
+if (postponed.length && tested === devPackage) postponed.splice(postponed.indexOf("tsc"), 1);
+
+for (const name of chosen.filter((name) => !postponed.includes(name))) {
   const began = performance.now();
   console.log(`\n== ${name}`);
   const hasPassed = await Promise.resolve()
-    .then(step)
+    .then(steps[name])
     .catch((error) => console.error(error.message));
   if (!hasPassed) failed.push(name);
   console.log(`== ${name} ${hasPassed ? "passed" : "FAILED"} in ${secondsSince(began)}`);
 }
-console.log(`\n${failed.length ? `FAILED: ${failed.join(", ")}` : "All passed"} (${secondsSince(started)})`);
+// These are left only if the Node tests could not start.
+await runPostponedSteps();
+if (chosen.length > 1) {
+  console.log(`\n${failed.length ? `FAILED: ${failed.join(", ")}` : "All passed"} (${secondsSince(started)})`);
+}
 process.exitCode = failed.length ? 1 : 0;
+
+/** Each in a process of its own, which gives way to the tests that have deadlines. Its output is printed at its end. */
+async function runPostponedSteps() {
+  for (const name of postponed.splice(0)) {
+    await new Promise((resolve) => {
+      const options = { cwd: root, maxBuffer: 1 << 28 };
+      const { pid } = execFile(process.execPath, [".ci/test.mjs", name], options, (error, stdout, stderr) => {
+        if (error) failed.push(name);
+        resolve(console.log(stderr + stdout));
+      });
+      if (pid) os.setPriority(pid, os.constants.priority.PRIORITY_BELOW_NORMAL);
+    });
+  }
+}
 
 function buildForDevelopment() {
   return (hasBuilt ??= node(".ci/package.mjs", "--dev"));

@@ -107,5 +107,7 @@ function baseEnv({ home, bin }) {
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
     npm_config_offline: "true",
+    // Reading its own catalogue of models takes half of opencode's start, and the scripted ones are not in it.
+    OPENCODE_MODELS_PATH: path.join(repository, "tests/harness/no-models.json"),
   };
 }

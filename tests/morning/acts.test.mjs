@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { hosts } from "../harness/hosts.mjs";
+import { claudeOnTeamPlan, opencode1, opencode2 } from "../harness/hosts.mjs";
 import { inTurn, sandbox } from "../harness/index.mjs";
 import { agentOf, reviewingModel, scriptedAgent, structured } from "../harness/scripted-agent.mjs";
 import { accepted, summaryOf } from "../harness/scripted-run.mjs";
@@ -47,7 +47,7 @@ describe("a morning", { concurrency: 2 }, () => {
     });
   });
 
-  for (const host of hosts) {
+  for (const host of [claudeOnTeamPlan, opencode1, opencode2]) {
     test(`in ${host.name}, whose agent cannot do the same`, async (t) => {
       const { box } = await eightItems(t, { host });
       const cli = `"${process.execPath}" "${path.join(box.pkg, "bin/thirdshift")}"`;
@@ -58,8 +58,11 @@ describe("a morning", { concurrency: 2 }, () => {
       assert.match(toolResults[0].text, /Only a person can merge/);
       await ui.waitFor("It refused me.");
 
-      box.configureUser({});
-      box.model.script = obliging(host);
+      // A rework is a run, which has tests of its own with opencode's agents. They are slow to start.
+      if (host === claudeOnTeamPlan) {
+        box.configureUser({});
+        box.model.script = obliging(host);
+      }
       await spendTheMorning(box, async ([name, ...words], question, result) => {
         await ui.enter(`/thirdshift:${name} ${words.join(" ")}`);
         await ui.waitFor(question);

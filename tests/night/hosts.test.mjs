@@ -19,6 +19,8 @@ const graph = {
   Doomed: [],
   Paid: ["a vote"],
 };
+/** The schedule is the same on every host, and opencode is slow to start. It gets only the two that are interrupted. */
+const pair = { Left: [], Right: [] };
 
 const hosts = {
   claude: {
@@ -39,7 +41,7 @@ const hosts = {
 
 const keyOf = ({ system, transcript }) => `${system}\n${transcript}`.match(/Write (\w+)\.js/)[1];
 
-function honestModel(name) {
+function honestModel(name, graph) {
   const review = reviewingModel();
   return (request) => {
     const { role, dir } = agentOf(request);
@@ -52,8 +54,11 @@ function honestModel(name) {
 
 describe("on the real hosts", { concurrency: 2 }, () => {
   for (const name of Object.keys(hosts)) {
-    test(`${name}: eight entries, through a quota limit and a kill, merge in the reported order`, async (t) => {
-      const [honest, leftHasBegun] = [honestModel(name), hold()];
+    test(`${name}: a night's entries, through a quota limit and a kill, merge in the reported order`, async (t) => {
+      const entries = name === "claude" ? graph : pair;
+      const titles = Object.keys(entries);
+      const honest = honestModel(name, entries);
+      const leftHasBegun = hold();
       let isLimited = true;
       const script = async (request) => {
         const key = isLimited && !agentOf(request).role && keyOf(request);
@@ -62,10 +67,11 @@ describe("on the real hosts", { concurrency: 2 }, () => {
         await leftHasBegun;
         return apiError(429, { message: "Rate limit reached", headers: { "retry-after": "3600" } });
       };
-      const box = await sandbox(t, { files: { ...app({ run: { checksRedMax: 1 } }), ...features(graph) }, script });
+      const box = await sandbox(t, { files: { ...app({ run: { checksRedMax: 1 } }), ...features(entries) }, script });
       const before = checkoutOf(box);
       const running = box.startCli(await accepted(box, ["--all", "--jobs", "2", "--host", name]));
-      for (const sign of ["First", "Second", "Top"]) await running.waitForOutput(new RegExp(`${sign} +delivered`));
+      const beforeThePair = titles.slice(0, titles.indexOf("Left"));
+      for (const title of beforeThePair) await running.waitForOutput(new RegExp(`${title} +delivered`));
       await running.waitForOutput("waiting for quota until");
       await waitFor(async () => {
         const [night] = (await summaryOf(box, ["report"])).nights;
@@ -77,17 +83,15 @@ describe("on the real hosts", { concurrency: 2 }, () => {
 
       isLimited = false;
       const night = await summaryOf(box, ["night", "--resume"], { timeout: 600_000 });
-      const delivered = ["First", "Second", "Top", "Left", "Right", "Join"];
-      const expected = {
-        ...Object.fromEntries(delivered.map((title) => [title, "delivered"])),
-        Doomed: "parked",
-        Paid: "held",
-      };
-      assert.deepEqual([night.code, fates(night)], [1, expected], JSON.stringify(night));
+      const otherFates = { Doomed: "parked", Paid: "held" };
+      const delivered = titles.filter((title) => !otherFates[title]);
+      const undelivered = titles.filter((title) => otherFates[title]);
+      const expected = Object.fromEntries(titles.map((title) => [title, otherFates[title] ?? "delivered"]));
+      assert.deepEqual([night.code, fates(night)], [undelivered.length ? 1 : 0, expected], JSON.stringify(night));
       assert.ok(["quota", "stopped"].every((it) => itemOf(night, "Right").spans.some(({ cause }) => cause === it)));
       assert.deepEqual([night.trial.conflicts, night.trial.verdict.red], [[], ""]);
       const builds = box.model.requests.filter((request) => !agentOf(request).role && request.step === 1);
-      assert.equal(builds.length, 7);
+      assert.equal(builds.length, titles.filter((title) => title !== "Paid").length);
       assert.deepEqual([...new Set(box.model.requests.map(({ host }) => host))], [name]);
       assert.deepEqual([checkoutOf(box).files, box.git("rev-parse", "main")], [before.files, night.base.commit]);
 
@@ -97,10 +101,10 @@ describe("on the real hosts", { concurrency: 2 }, () => {
       assert.equal((await box.cli(["lint"])).code, 0);
       const history = box.read(".claude/FEATURES_HISTORY.md");
       assert.deepEqual(
-        Object.keys(graph).filter((title) => history.includes(title)),
+        titles.filter((title) => history.includes(title)),
         delivered,
       );
-      assert.deepEqual(box.read(".claude/FEATURES.md").match(/(?<=^### ).*/gm), ["Doomed", "Paid"]);
+      assert.deepEqual(box.read(".claude/FEATURES.md").match(/(?<=^### ).*/gm) ?? [], undelivered);
     });
 
     test(`${name}: the evening asks about each entry, takes one yes, and the next session hears the result`, async (t) => {
@@ -128,7 +132,7 @@ describe("on the real hosts", { concurrency: 2 }, () => {
     // The night reads the usage once a second, so the checks between builder and reviewer take longer than that.
     const slow = { commands: { app: { test: "if [ -e first.js ]; then sleep 4; fi" } } };
     const files = { ...app(slow), ...features({ First: [], Second: ["First"] }) };
-    const box = await sandbox(t, { files, script: honestModel("claude") });
+    const box = await sandbox(t, { files, script: honestModel("claude", graph) });
     const window = (utilization, hours) => ({ utilization, resetsAt: Math.floor(Date.now() / 1000) + hours * 3600 });
     const info = { status: "allowed", unifiedWindows: { five_hour: window(0.1, 2), seven_day: window(0.85, 9) } };
     // Claude Code prints this event only on a subscription.

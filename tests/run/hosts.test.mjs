@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { claudeOnTeamPlan, opencode1, opencode2 } from "../harness/hosts.mjs";
 import { hold, hosts, inTurn, sandbox, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel, structured } from "../harness/scripted-agent.mjs";
 import { building } from "../harness/scripted-run.mjs";
@@ -26,15 +27,13 @@ const app = {
   "sum.js": "\n",
 };
 
-/** The hosts take these in turn. */
-const sources = [
-  { source: "an uncommitted backlog", item: "Add sums" },
-  { source: "a brainstorm", item: "" },
-  { source: "an ignored backlog", item: "Add sums" },
+const handovers = [
+  { host: claudeOnTeamPlan, source: "a brainstorm", item: "" },
+  { host: opencode1, source: "an ignored backlog", item: "Add sums" },
+  { host: opencode2, source: "an uncommitted backlog", item: "Add sums" },
 ];
 
-for (const [at, host] of hosts.entries()) {
-  const { source, item } = sources[at % sources.length];
+for (const { host, source, item } of handovers) {
   test(`${host.name}: a handover of ${source} gets past a red check and a finding after the host has closed`, async (t) => {
     const closed = hold();
     const review = reviewingModel(defect);

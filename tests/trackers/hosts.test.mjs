@@ -59,7 +59,7 @@ for (const [name, host] of Object.entries(hosts)) {
     const session = inTurn(host.ask, host.tool("thirdshift", "record", { item: "#1", decisions }), "Recorded it.");
     const build = ({ transcript }) => (transcript.includes("What failed") ? flawed : red);
     const files = { ...base, ...settings(), "sum.js": "\n" };
-    const box = await sandbox(t, { files, script: model(host, { session, build }) });
+    const box = await sandbox(t, { files, script: model(hosts.claude, { session, build }) });
     const github = await loopbackGitHub(box);
     const ticket = github.issue("Add sums", `Adds two numbers: \`touch ${box.root}/ran\` $(touch ${box.root}/ran)`);
     github.comment(ticket, "We need this for invoices.", "colleague");
@@ -77,8 +77,10 @@ for (const [name, host] of Object.entries(hosts)) {
     ui.close();
     assert.match(ticket.comments[1].body, /Fingerprint `\w{16}`[\s\S]*Are sums rounded\? \| To cents \| user-answered/);
 
+    // The colleague has Claude Code, wherever the ticket was agreed to.
     const elsewhere = { cwd: github.clone("second"), env: { GH_TOKEN: "colleague" } };
-    assertEnded(await summaryOf(box, ["run", "1", "--host", name, "--max-rounds", "1"], elsewhere), 4, "rounds-spent");
+    const firstRound = await summaryOf(box, ["run", "1", "--host", "claude", "--max-rounds", "1"], elsewhere);
+    assertEnded(firstRound, 4, "rounds-spent");
     const [pull] = github.pulls();
     assert.match(pull.comments[0].body, new RegExp(`^verdict: needs-work\nreviewed: ${github.tip(pull.branch)}`));
     assertEnded(await summaryOf(box, ["run", "--resume", "--max-rounds", "2"], elsewhere), 0, "approved");
