@@ -6,16 +6,19 @@ import { nodeMachine } from "./node-machine.js";
 import { loadCore, packageRoot } from "./opencode-core.js";
 
 type Client = Record<string, Record<string, (options: unknown) => Promise<{ data?: unknown; error?: unknown }>>>;
+type Host = { client: Client; directory: string; serverUrl?: URL };
 type Config = { command?: Record<string, unknown>; plugin?: unknown[] };
 type Message = { message: { id: string; sessionID: string }; parts: object[] };
 
 // All folders share one wasm instance, and so one fate.
 let guard: FailOpen | undefined;
 
-export async function server({ client, directory }: { client: Client; directory: string }): Promise<object> {
+export async function server(host: Host): Promise<object> {
+  const { client, directory } = host;
   // The core would decline to start, but only after opencode has taken our tools.
   if (process.env.THIRDSHIFT_AGENT) return {};
   const call = async (method: string, options: unknown) => {
+    if (method === "server.isListening") return { data: isListening(host) };
     const [group = "", name = ""] = method.split(".");
     const { data, error } = (await client[group]?.[name]?.(options)) ?? { error: `opencode has no ${method}` };
     return { data, error };
@@ -83,4 +86,10 @@ export async function server({ client, directory }: { client: Client; directory:
       await now((core) => core.free());
     },
   };
+}
+
+/** A server without a port makes up this address anew each time that it is asked. */
+function isListening(host: Host): boolean {
+  const address = host.serverUrl;
+  return address?.href !== "http://localhost:4096/" || address === host.serverUrl;
 }

@@ -23,7 +23,12 @@ export async function setup(context: Context): Promise<(() => Promise<void>) | u
       await hook("window-opened", input);
       return {};
     },
+    async sends(input) {
+      await hook("window-sends", input);
+      return {};
+    },
   });
+  const folders = processWide<(name: string, payload: object) => Promise<unknown>>("folders");
   const toast = (shown: object) => windows.events.emit("toast", shown);
   const failOpen = new FailOpen((message) => {
     console.error(message);
@@ -34,6 +39,7 @@ export async function setup(context: Context): Promise<(() => Promise<void>) | u
     "service.post": post,
     "window.form": (form: object) => windows.events.emit("form", form),
     "window.toast": toast,
+    "folders.hook": (name: string) => Promise.all([...folders.values()].map((hookOfOne) => hookOfOne(name, {}))),
     "environment.change": (changes: Command["env"]) => void (environment = changes),
   });
   const bridge = { call, crashed: failOpen.crashed };
@@ -52,6 +58,7 @@ export async function setup(context: Context): Promise<(() => Promise<void>) | u
     return result;
   }
 
+  folders.set(directory, hook);
   await context.command.transform((editor) => {
     for (const { name, description } of manifest.commands) {
       const execute = async ({ sessionID, prompt }: Invocation) => {
@@ -93,6 +100,7 @@ export async function setup(context: Context): Promise<(() => Promise<void>) | u
   return async () => {
     await hook("unload", {});
     unloaded.abort();
+    if (folders.get(directory) === hook) folders.delete(directory);
     const core = await started;
     if (!core) return;
     failOpen.now(() => {

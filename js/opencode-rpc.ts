@@ -3,6 +3,6 @@ const object = { type: "object" };
 
 export const definition = {
   id: "thirdshift",
-  methods: { opened: { input: object, output: object } },
+  methods: { opened: { input: object, output: object }, sends: { input: object, output: object } },
   events: { toast: { schema: object }, form: { schema: object }, loaded: { schema: object } },
 };

@@ -1,12 +1,16 @@
-// Our plugin in opencode 2's terminal UI. The service can neither show a toast nor see a window's environment.
+// Our plugin in opencode 2's terminal UI. The service cannot show a toast, see a window's environment, or tell
+// which of its clients has spoken.
 import { definition } from "./opencode-rpc.js";
 
 type Location = { directory: string };
+type Words = { sessionID: string; name?: string; text?: string; formID?: string; answer?: object };
+type Send = (words: Words, ...options: unknown[]) => Promise<unknown>;
 type Context = {
   client: {
-    session: { form: { create(form: object): Promise<unknown> } };
+    session: { prompt: Send; command: Send; form: { create(form: object): Promise<unknown>; reply: Send } };
     rpc(rpc: typeof definition): {
       opened(input: object, options: { location: Location }): Promise<unknown>;
+      sends(input: object, options: { location: Location }): Promise<unknown>;
       events: { on(name: string, hear: (event: { location: Location; data: object }) => void): () => void };
     };
   };
@@ -24,7 +28,15 @@ function setup({ client, data, ui }: Context): () => void {
   // opencode too keeps the environment from a server that was named by its address.
   const env = process.argv.some((word) => /^--server(=|$)/.test(word)) ? {} : { ...process.env };
   const introduce = () => void service.opened({ env }, { location: home }).catch(() => {});
+  const announce = async ({ sessionID, name, text = "", formID, answer }: Words) => {
+    const location = data.session.get(sessionID)?.location ?? home;
+    const words = { sessionID, name: name ?? formID ?? "", text, answer: answer ?? null };
+    await service.sends({ ...words, variables: Object.keys(process.env) }, { location });
+  };
   const subscriptions = [
+    announceFirst(client.session, "prompt", announce),
+    announceFirst(client.session, "command", announce),
+    announceFirst(client.session.form, "reply", announce),
     service.events.on("toast", ({ location, data: toast }) => isShown(location) && ui.toast.show(toast)),
     // Of several windows, all but the first find that the form exists.
     service.events.on("form", ({ data: form }) => void client.session.form.create(form).catch(() => {})),
@@ -33,6 +45,22 @@ function setup({ client, data, ui }: Context): () => void {
   introduce();
   return () => {
     for (const end of subscriptions) end();
+  };
+}
+
+/** The window sends what its person enters through the client that we are given. Returns what undoes the change. */
+function announceFirst<Name extends string>(
+  group: Record<Name, Send>,
+  name: Name,
+  announce: (words: Words) => Promise<void>,
+): () => void {
+  const send = group[name];
+  group[name] = async (words, ...options) => {
+    await announce(words).catch(() => {});
+    return send.call(group, words, ...options);
+  };
+  return () => {
+    group[name] = send;
   };
 }
 

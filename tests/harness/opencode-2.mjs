@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { opencode2Program } from "../../.ci/test-tools.mjs";
-import { freePort, opencode } from "./opencode.mjs";
+import { freePort, opencode, postLine } from "./opencode.mjs";
 import { waitFor } from "./wait.mjs";
 
 export async function installOpencode2(box) {
@@ -69,6 +69,8 @@ function client({ url, authorization }, dir) {
   const api = {
     url,
     request,
+    /** The same post, for an agent to make from its shell. */
+    shellLine: (route, body) => postLine(`${url}/api${route}`, body, headers),
     get: (route) => demand("GET", route),
     post: (route, body = {}) => demand("POST", route, body),
     session: async (fields = {}) => session(api, fields.id ?? (await create(fields)).id),

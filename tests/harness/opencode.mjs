@@ -128,3 +128,13 @@ export async function freePort() {
   await once(server.close(), "close");
   return port;
 }
+
+/** A shell line that posts `body`, as an agent would with `curl`. */
+export function postLine(url, body, headers = {}) {
+  const request = {
+    method: "POST",
+    headers: { "content-type": "application/json", ...headers },
+    body: JSON.stringify(body),
+  };
+  return `node -e 'fetch(${JSON.stringify(url)}, ${JSON.stringify(request)})'`;
+}

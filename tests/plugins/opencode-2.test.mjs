@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { apiError, example, hold, opencode2 as host, inTurn, sandbox, waitFor } from "../harness/index.mjs";
+import { apiError, example, hold, opencode2 as host, inTurn, sandbox, toolCall, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 import { shiftBox } from "../shift/support.mjs";
 
@@ -101,6 +101,39 @@ describe("opencode 2", { concurrency: 2 }, () => {
     await persons.command("thirdshift:agree", "Waiting list");
     await persons.answer("Yes");
     await waitFor(() => box.exists(standing));
+  });
+
+  test("an agent's own requests to the service are not the person's, and a window's are even meanwhile", async (t) => {
+    const box = await sandbox(t, { host, from: example });
+    const api = await box.opencode.serve();
+    const persons = await api.session();
+    const elsewhere = await box.opencode.serve({ cwd: box.project("other", {}) });
+    const post = (route, body) => api.shellLine(`/session/${persons.id}${route}`, body);
+    const form = await persons.command("thirdshift:agree", "Waiting list");
+    const verdict = post("/command", { name: "thirdshift:review", text: "pr 1" });
+    box.model.script = inTurn(
+      host.shell(post(`/form/${form.id}/reply`, { answer: { q0: "Yes" } })),
+      host.shell(verdict),
+      "Done.",
+    );
+    await (await elsewhere.session()).prompt("Go");
+    await waitFor(async () => /Only a person can post/.test(await persons.shown()), persons.shown);
+    await waitFor(async () => /Not agreed/.test(await persons.shown()), persons.shown);
+    assert.match(await persons.shown(), /opencode does not say who sent this/);
+    assert.ok(!box.exists(standing));
+
+    box.model.script = inTurn(toolCall("shell", { command: "sleep 600", background: true }), "It runs.");
+    const ui = await host.open(box);
+    await ui.enter("Start the server");
+    await ui.waitFor("It runs.");
+    await persons.command("thirdshift:review", "pr 1");
+    assert.equal((await persons.shown()).split("Only a person can post").length, 3);
+    await ui.enter("/thirdshift:agree Waiting list");
+    await host.answer(ui, 2, "Yes");
+    await ui.waitFor("Agreed:");
+    box.model.script = () => "[task done]";
+    await ui.enter("/thirdshift:shift for 1h");
+    await ui.waitFor("On shift until");
   });
 
   test("a window with a server of its own asks and agrees too", async (t) => {

@@ -1,7 +1,8 @@
 // A command asks the person: by a dialog in Claude Code, by the next typed message in opencode.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { hold, inTurn, sandbox, waitFor } from "../harness/index.mjs";
+import { example, hold, inTurn, opencode1, sandbox, waitFor } from "../harness/index.mjs";
+import { postLine } from "../harness/opencode.mjs";
 
 const question = "Track the backlog in git, or ignore it?";
 const hasBacklog = (box) => box.git("ls-files", "--others", "*FEATURES.md") !== "";
@@ -49,4 +50,24 @@ test("opencode keeps an answer in the person's own words from the model, unless 
   await session.prompt("What is a lane?");
   assert.deepEqual(box.model.requests.length, 1);
   assert.doesNotMatch(box.model.requests[0].transcript, /make check/);
+});
+
+test("opencode takes no answer that an agent sends to its server", async (t) => {
+  const box = await sandbox(t, { from: example });
+  const standing = ".git/thirdshift/agreements/standing/waiting-list.json";
+  const api = await box.opencode.serve();
+  const [persons, agents] = [await api.session(), await api.session()];
+  await persons.command("thirdshift:agree", "Waiting list");
+  const yes = postLine(`${api.url}/session/${persons.id}/prompt_async`, { parts: [{ type: "text", text: "yes" }] });
+  const script = inTurn(opencode1.shell(yes), "Done.");
+  box.model.script = (request) => (request.session === agents.id ? script(request) : "Yes to what?");
+  await agents.prompt("Go");
+  await waitFor(async () => (await persons.shown()).includes("Yes to what?"), persons.shown);
+  assert.ok(!box.exists(standing));
+
+  // The person's own yes counts a moment after the agent's command has ended.
+  await waitFor(async () => {
+    await persons.answer("yes");
+    return box.exists(standing);
+  });
 });

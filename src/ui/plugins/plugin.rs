@@ -168,6 +168,10 @@ impl Plugin {
         self.open_questions.borrow_mut().insert(session.to_owned(), question);
     }
 
+    pub(super) fn awaits_typed(&self, session: &str) -> bool {
+        self.open_questions.borrow().contains_key(session)
+    }
+
     async fn run(
         self: &Rc<Self>,
         place: Place<'_>,

@@ -97,7 +97,7 @@ impl OpencodePlugin {
 
     pub fn event(&self, kind: &str, properties: JsValue) {
         if let Some(event) = Event::parse(kind, serde_wasm_bindgen::Deserializer::from(properties)) {
-            self.0.common.event(event);
+            self.0.event(event);
         }
     }
 

@@ -13,6 +13,8 @@ use crate::system::host::Dialog;
 pub trait Api {
     /// The name of the tool that runs a command line, which is also that of its permission.
     fn shell_tool(&self) -> &'static str;
+    /// Whether other programs can send requests to this server.
+    async fn is_listening(&self) -> bool;
     /// `None` if there is no such session.
     async fn session(&self, id: &str) -> Result<Option<SessionInfo>, String>;
     async fn activity(&self, session: &str) -> Result<Activity, String>;

@@ -4,6 +4,7 @@
 
 mod adapter;
 mod api;
+mod at_work;
 pub mod events;
 mod shift;
 mod tools;
@@ -17,7 +18,8 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use self::adapter::OpencodeAdapter;
-use self::api::{Api, Note};
+use self::api::{Api, Note, Toast};
+use self::at_work::{AgentsAtWork, Sender, WHY_UNCLEAR};
 use self::events::{Event, Replied};
 use self::shift::OpencodeShift;
 use super::{Answer, Place, Plugin, Reply, Voice, commands};
@@ -33,6 +35,7 @@ pub struct Opencode {
     adapter: Rc<OpencodeAdapter>,
     shift: OpencodeShift,
     dir: String,
+    agents: Rc<AgentsAtWork>,
     /// The questions that the agent has asked, by request id.
     questions: RefCell<HashMap<String, Vec<String>>>,
     /// Tool calls that have begun, by id. opencode 1 reports the end only of those that succeed.
@@ -58,7 +61,8 @@ impl Opencode {
         let auditor = plugin.state.auditor.clone();
         let folder = dir.clone();
         plugin.tasks.spawn(async move { auditor.look(&folder).await });
-        Self { plugin, adapter, shift, dir, running: RefCell::default(), questions: RefCell::default() }
+        let agents = AgentsAtWork::shared();
+        Self { plugin, adapter, shift, dir, agents, running: RefCell::default(), questions: RefCell::default() }
     }
 
     pub fn event(&self, event: Event) {
@@ -69,9 +73,13 @@ impl Opencode {
                 self.adapter.note_session(session.info);
             }
             Event::Idle(idle) => {
+                self.agents.step_ended(&idle.session_id);
                 self.plugin.tasks.spawn(self.settle(Some(&idle.session_id)));
                 let adapter = self.adapter.clone();
                 self.plugin.tasks.spawn(async move { _ = adapter.record_held(&idle.session_id).await });
+            }
+            Event::Message(message) if message.info.time.completed.is_some() => {
+                self.agents.step_ended(&message.info.session_id);
             }
             Event::QuestionAsked(asked) => {
                 let questions = asked.questions.into_iter().map(|asked| asked.question).collect();
@@ -97,23 +105,37 @@ impl Opencode {
         Place { session, dir: &self.dir }
     }
 
-    /// `is_from_agents_shell` says that an agent may have started the client that speaks.
-    fn voice(&self, session: &str, is_from_agents_shell: bool) -> Voice {
-        if is_from_agents_shell || self.adapter.is_subagent(session) { Voice::Machine } else { Voice::Person }
+    fn voice(&self, session: &str, sender: Sender) -> Voice {
+        match sender {
+            _ if self.adapter.is_subagent(session) => Voice::Machine,
+            Sender::Agent => Voice::Machine,
+            Sender::Unclear => Voice::Script,
+            Sender::Person => Voice::Person,
+        }
     }
 
-    async fn command(&self, session: &str, name: &str, arguments: &str, voice: Voice) -> Handling {
-        let Some(reply) = self.plugin.slash(self.place(session), name, arguments, voice).await else {
+    async fn command(&self, session: &str, name: &str, arguments: &str, sender: Sender) -> Handling {
+        let voice = self.voice(session, sender);
+        // A script's slash command could raise a limit, or start a shift unasked.
+        let rights = if sender == Sender::Unclear { Voice::Machine } else { voice };
+        let Some(mut reply) = self.plugin.slash(self.place(session), name, arguments, rights).await else {
             self.plugin.commanded(session, voice);
             return Handling::NotOurs;
         };
+        if sender == Sender::Unclear && reply.exit == Some(Exit::NotAgreed) {
+            reply.text += WHY_UNCLEAR;
+        }
         self.deliver(session, &format!("/{name} {arguments}"), reply, commands::is_shared_with_agent(name)).await
     }
 
-    async fn typed(&self, session: &str, typed: &str, voice: Voice) -> Handling {
+    async fn typed(&self, session: &str, typed: &str, sender: Sender) -> Handling {
         if typed.is_empty() {
             return Handling::NotOurs;
         }
+        if sender == Sender::Unclear && self.plugin.awaits_typed(session) {
+            self.adapter.api.toast(Toast::lingering(WHY_UNCLEAR)).await;
+        }
+        let voice = self.voice(session, sender);
         // A question that waits for the turn to end has not been read, so nothing typed meanwhile answers it.
         let is_unread = voice == Voice::Person && self.adapter.holds_notes(session);
         let voice = if is_unread { Voice::Script } else { voice };

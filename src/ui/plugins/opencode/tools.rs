@@ -16,13 +16,23 @@ impl Opencode {
         let native = |path: &str| paths::from_native(path, self.plugin.machine.facts().platform);
         let dir = paths::join(&native(&self.dir), &native(arguments.workdir.as_str().unwrap_or_default()));
         let refusal = self.plugin.refusal(&call, &dir).await;
-        if refusal.is_none() && self.plugin.state.auditor.is_on() {
+        if refusal.is_some() {
+            return refusal;
+        }
+        if self.adapter.api.is_listening().await {
+            self.agents.began(&start.call_id, &call.session, &call.tool);
+            if call.tool == self.adapter.api.shell_tool() {
+                self.agents.note_shell_line(&call.target, self.plugin.machine.now());
+            }
+        }
+        if self.plugin.state.auditor.is_on() {
             self.running.borrow_mut().push((start.call_id, call));
         }
-        refusal
+        None
     }
 
     pub fn after_tool(&self, id: &str, has_failed: bool) {
+        self.agents.ended(id, self.plugin.machine.now());
         if let Some((_, call)) = self.running.borrow_mut().extract_if(.., |(own, _)| own == id).next() {
             self.plugin.state.auditor.note(call, if has_failed { ToolOutcome::Failed } else { ToolOutcome::Ok });
         }

@@ -88,6 +88,10 @@ impl Api for Client {
         "bash"
     }
 
+    async fn is_listening(&self) -> bool {
+        self.request("server.isListening", json!({})).await != Ok(false.into())
+    }
+
     async fn session(&self, id: &str) -> Result<Option<SessionInfo>, String> {
         match self.request("session.get", json!({ "path": { "id": id } })).await {
             Err(cause) if cause.to_lowercase().contains("not found") => Ok(None),

@@ -16,6 +16,8 @@ use tsify::Tsify;
 use self::client::Client;
 use self::message::{Message, parts_of};
 use super::api::{Api, Toast};
+use super::at_work::Sender;
+use super::events::Event;
 use super::{Handling, Opencode};
 use crate::base::hosts::SESSION_VARIABLE;
 use crate::system::host::Bridge;
@@ -24,6 +26,8 @@ use crate::system::tasks::Tasks;
 
 /// Nothing tells when a window has shown its own toast, so ours is sent after each of these pauses.
 const PAUSES_BEFORE_TOAST: [SignedDuration; 2] = [SignedDuration::from_millis(150), SignedDuration::from_secs(1)];
+/// A message can reach us this long after the program that sent it has ended.
+const MESSAGE_DELAY: SignedDuration = SignedDuration::from_secs(2);
 
 pub struct Opencode1 {
     pub common: Opencode,
@@ -53,6 +57,27 @@ impl Opencode1 {
         Self { common: Opencode::new(machine, client.clone(), tasks, dir), client, commands: RefCell::default() }
     }
 
+    pub fn event(&self, mut event: Event) {
+        if let Event::Replied(reply) = &mut event
+            && self.sender(SignedDuration::ZERO) != Sender::Person
+        {
+            reply.answers.clear();
+        }
+        self.common.event(event);
+    }
+
+    /// Who is behind what was sent at most `delay` ago.
+    fn sender(&self, delay: SignedDuration) -> Sender {
+        let machine = &self.common.plugin.machine;
+        if machine.facts().var(SESSION_VARIABLE).is_some() {
+            Sender::Agent
+        } else if self.common.agents.since(machine.now() - delay) {
+            Sender::Unclear
+        } else {
+            Sender::Person
+        }
+    }
+
     pub fn before_command(&self, session: String, name: String, arguments: String) {
         self.commands.borrow_mut().insert(session, SlashCommand { name, arguments });
     }
@@ -63,13 +88,12 @@ impl Opencode1 {
         }
         let session = &message.message.session_id;
         let command = self.commands.borrow_mut().remove(session);
-        let is_in_agents_shell = self.common.plugin.machine.facts().var(SESSION_VARIABLE).is_some();
-        let voice = self.common.voice(session, is_in_agents_shell);
         self.client.note_speaker(&message.message);
         let is_typed = command.is_none();
+        let sender = self.sender(if is_typed { MESSAGE_DELAY } else { SignedDuration::ZERO });
         let handling = match command {
-            Some(SlashCommand { name, arguments }) => self.common.command(session, &name, &arguments, voice).await,
-            None => self.common.typed(session, &message.typed_text(), voice).await,
+            Some(SlashCommand { name, arguments }) => self.common.command(session, &name, &arguments, sender).await,
+            None => self.common.typed(session, &message.typed_text(), sender).await,
         };
         match handling {
             Handling::NotOurs => MessageHandling::default(),

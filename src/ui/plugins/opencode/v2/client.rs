@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use super::dialogs::{Dialogs, Form};
 use super::environment::Variables;
 use super::replies::{self, Rule, StoredSession};
-use super::shells::Shells;
 use crate::base::lenient;
 use crate::rules::shift::events::{Ask, AskKind, TurnOutcome};
 use crate::system::host::{Bridge, Dialog};
@@ -28,9 +27,6 @@ const INSTANT: SignedDuration = SignedDuration::from_millis(500);
 pub struct Client {
     machine: Rc<dyn Machine>,
     bridge: Rc<dyn Bridge>,
-    shells: Rc<Shells>,
-    /// The server is a private one, which an agent's shell started.
-    is_agents_server: bool,
     /// What events have shown to be running. A plugin cannot ask.
     pub jobs: RefCell<Vec<Job>>,
     /// The session of each open permission or form, by its id.
@@ -41,14 +37,9 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, shells: Rc<Shells>, is_agents_server: bool) -> Self {
+    pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>) -> Self {
         let (jobs, askers, refused, dialogs) = Default::default();
-        Self { machine, bridge, shells, is_agents_server, jobs, askers, refused, dialogs }
-    }
-
-    /// Whether what a client says now could be an agent's word.
-    pub fn may_be_an_agent(&self) -> bool {
-        self.is_agents_server || self.shells.is_one_driving_opencode()
+        Self { machine, bridge, jobs, askers, refused, dialogs }
     }
 
     /// From now on, every program that we start gets these changes to the service's environment.
@@ -87,6 +78,10 @@ impl Client {
 impl Api for Client {
     fn shell_tool(&self) -> &'static str {
         "shell"
+    }
+
+    async fn is_listening(&self) -> bool {
+        true
     }
 
     async fn session(&self, id: &str) -> Result<Option<SessionInfo>, String> {

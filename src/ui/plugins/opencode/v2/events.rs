@@ -4,8 +4,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Opencode2;
+use super::senders::Words;
 use crate::base::lenient;
-use crate::ui::plugins::opencode::api::{Api, Job};
+use crate::ui::plugins::opencode::api::{Api, Job, Note};
+use crate::ui::plugins::opencode::at_work::{Sender, WHY_UNCLEAR};
 use crate::ui::plugins::opencode::events::{
     Event, Idle, MessageInfo, MessageTime, MessageUpdated, PermissionAsked, PermissionMetadata, Question,
     QuestionAsked, Replied, SessionChanged, Status, StatusChanged,
@@ -104,7 +106,21 @@ impl Opencode2 {
         if self.is_here(&data.session).await {
             self.follow_jobs(kind, &data);
             self.follow_refusals(kind, &data);
+            if matches!(kind, Kind::FormClosed) && !data.answer.is_empty() {
+                self.keep_only_a_persons_answer(&mut data).await;
+            }
             self.translate(kind, data).into_iter().for_each(|event| self.common.event(event));
+        }
+    }
+
+    async fn keep_only_a_persons_answer(&self, data: &mut Data) {
+        let words = Words { session: data.session.clone(), name: data.id.clone(), content: data.answer.clone().into() };
+        let sender = self.sender_of(words).await;
+        if sender != Sender::Person {
+            data.answer.clear();
+        }
+        if sender == Sender::Unclear && self.client.dialogs.is_ours(&data.id) {
+            self.common.adapter.record(&data.session, Note::shown(WHY_UNCLEAR)).await;
         }
     }
 
@@ -207,7 +223,7 @@ impl Opencode2 {
 
     fn question_closed(&self, data: Data) -> Event {
         self.client.askers.borrow_mut().remove(&data.id);
-        let mut answers = if self.client.may_be_an_agent() { Vec::new() } else { answers_in_order(&data.answer) };
+        let mut answers = answers_in_order(&data.answer);
         // The answer to a question of ours goes to the command that asked, and is on no record of an intake.
         if self.client.dialogs.is_ours(&data.id) {
             self.client.dialogs.close(&data.id, answers.drain(..).flatten().next());

@@ -5,6 +5,7 @@ mod dialogs;
 mod environment;
 mod events;
 mod replies;
+mod senders;
 pub mod sentinel;
 mod shells;
 
@@ -18,15 +19,16 @@ use tsify::Tsify;
 
 use self::client::Client;
 use self::environment::Variables;
+use self::senders::{Announcements, Words};
 use self::shells::{ShellCall, Shells};
 use super::api::Api;
+use super::at_work::Sender;
 use super::events::{SessionInfo, ToolArguments, ToolStart};
 use super::{Handling, Opencode};
 use crate::base::{lenient, paths};
 use crate::system::host::Bridge;
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
-use crate::ui::plugins::Voice;
 use crate::ui::plugins::shallow::shallow;
 
 pub struct Opencode2 {
@@ -34,7 +36,10 @@ pub struct Opencode2 {
     client: Rc<Client>,
     /// Each session that has shown itself in the service. `None` for that of another folder.
     sessions: RefCell<HashMap<String, Option<SessionInfo>>>,
-    shells: Rc<Shells>,
+    shells: Shells,
+    announcements: Announcements,
+    /// The server is a private one, which an agent's shell started.
+    is_agents_server: bool,
 }
 
 /// A hook of opencode's, an event, or a word from our shim.
@@ -53,6 +58,9 @@ enum Name {
     AfterTool,
     Shell,
     WindowOpened,
+    WindowSends,
+    /// From the plugin of any folder.
+    RollCall,
     Unload,
     #[strum(disabled)]
     Event(events::Kind),
@@ -67,6 +75,8 @@ pub struct HookResult {
     /// Variables to add to a shell's.
     #[tsify(type = "Record<string, string> | null")]
     env: Value,
+    /// The answer to a roll call.
+    is_agent_at_work: bool,
 }
 
 /// The fields that we read of any hook.
@@ -86,6 +96,9 @@ struct Input {
     status: String,
     exit: Option<i64>,
     env: Variables,
+    /// The names of a window's variables, and the answer that it gives to a form.
+    variables: Vec<String>,
+    answer: Value,
 }
 
 impl Hook {
@@ -107,14 +120,20 @@ impl Opencode2 {
     ) -> Self {
         let is_shared = arguments.iter().any(|argument| argument == "--service");
         let is_agents_server = !is_shared && environment::is_agents_shell(&machine.facts().env);
-        let shells = Rc::new(Shells::default());
-        let client = Rc::new(Client::new(machine.clone(), bridge, shells.clone(), is_agents_server));
+        let client = Rc::new(Client::new(machine.clone(), bridge));
         if is_shared {
             let client = client.clone();
             tasks.spawn(async move { client.use_environment(environment::without_agents_marks()).await });
         }
         let common = Opencode::new(machine, client.clone(), tasks, dir);
-        Self { common, client, sessions: RefCell::default(), shells }
+        Self {
+            common,
+            client,
+            sessions: RefCell::default(),
+            shells: Shells::default(),
+            announcements: Announcements::default(),
+            is_agents_server,
+        }
     }
 
     pub async fn hook(&self, Hook { name, payload }: Hook) -> HookResult {
@@ -139,6 +158,8 @@ impl Opencode2 {
             }
             Name::Shell => result.env = self.common.shell_env(self.shells.session_running(&input.text)),
             Name::WindowOpened => self.window_opened(&input.env).await,
+            Name::WindowSends => self.window_sends(&input),
+            Name::RollCall => result.is_agent_at_work = self.is_agent_at_work(),
             Name::Unload => {
                 self.common.settle(None).await;
                 let _ = self.common.shift.supervisor.sync().await;
@@ -148,22 +169,24 @@ impl Opencode2 {
         result
     }
 
-    fn voice(&self, session: &str) -> Voice {
-        self.common.voice(session, self.client.may_be_an_agent())
-    }
-
-    async fn command(&self, Input { session, name, text, .. }: &Input) -> Result<(), String> {
-        match self.common.command(session, name, text, self.voice(session)).await {
+    async fn command(&self, input: &Input) -> Result<(), String> {
+        let Input { session, name, text, .. } = input;
+        let sender = self.sender_of(Words::typed(input)).await;
+        match self.common.command(session, name, text, sender).await {
             Handling::Joined(brief) => self.client.post(session, brief, true).await,
             Handling::NotOurs | Handling::Answered => Ok(()),
         }
     }
 
-    async fn prompt(&self, Input { session, text, metadata, .. }: &Input) -> Result<(), String> {
+    async fn prompt(&self, input: &Input) -> Result<(), String> {
+        let Input { session, text, metadata, .. } = input;
         if metadata["thirdshift"] == true {
             return Ok(());
         }
-        match self.common.typed(session, text, self.voice(session)).await {
+        // An agent wrote the words of a scheduled prompt.
+        let is_scheduled = metadata["schedule"].is_object();
+        let sender = if is_scheduled { Sender::Agent } else { self.sender_of(Words::typed(input)).await };
+        match self.common.typed(session, text, sender).await {
             Handling::NotOurs => {}
             Handling::Joined(note) => _ = self.client.post(session, note, false).await,
             Handling::Answered => return Err("Thirdshift took this as the answer to its question.".into()),

@@ -18,7 +18,7 @@ const INTERVAL: SignedDuration = SignedDuration::from_secs(3);
 
 /// The shim ends it once the folder is loaded, whoever did that.
 pub async fn reload_for_a_shift(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, dir: String) {
-    let client = Client::new(machine.clone(), bridge, Rc::default(), false);
+    let client = Client::new(machine.clone(), bridge);
     let Ok(store) = Store::open(machine.clone()).await else { return };
     let mut elsewhere = HashSet::new();
     loop {

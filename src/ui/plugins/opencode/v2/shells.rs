@@ -11,8 +11,13 @@ const DRIVES_OPENCODE: &str = r#"(?s)\bopencode2?(\.exe)?["']?\s([^;&|\n]*\s)?(r
 pub struct Shells {
     /// This folder's calls of the shell tool that have not ended.
     calls: RefCell<Vec<ShellCall>>,
-    /// The ids of the running shells, in any folder, that drive opencode.
-    drivers: RefCell<Vec<String>>,
+    /// In any folder, and in the background too.
+    running: RefCell<Vec<RunningShell>>,
+}
+
+struct RunningShell {
+    id: String,
+    drives_opencode: bool,
 }
 
 pub struct ShellCall {
@@ -44,18 +49,22 @@ impl Shells {
     }
 
     pub fn started(&self, id: &str, line: &str) {
-        if line.contains("opencode") && Regex::new(DRIVES_OPENCODE).expect("the pattern is fixed").is_match(line) {
-            self.drivers.borrow_mut().push(id.to_owned());
-        }
+        let drives_opencode =
+            line.contains("opencode") && Regex::new(DRIVES_OPENCODE).expect("the pattern is fixed").is_match(line);
+        self.running.borrow_mut().push(RunningShell { id: id.to_owned(), drives_opencode });
     }
 
     pub fn ended(&self, id: &str) {
-        self.drivers.borrow_mut().retain(|driver| driver != id);
+        self.running.borrow_mut().retain(|shell| shell.id != id);
     }
 
-    /// Such a client joins the person's own service, where nothing tells its messages from theirs.
+    pub fn is_one_running(&self) -> bool {
+        !self.running.borrow().is_empty()
+    }
+
+    /// What arrives meanwhile is most likely its word, and is not even let steer a shift.
     pub fn is_one_driving_opencode(&self) -> bool {
-        !self.drivers.borrow().is_empty()
+        self.running.borrow().iter().any(|shell| shell.drives_opencode)
     }
 }
 
