@@ -31,8 +31,17 @@ pub struct Shipped {
 
 /// Ships each entry whose work the checkout now holds.
 pub async fn merged(machine: &dyn Machine, folder: &BacklogDir, dry_run: bool) -> Result<Shipped> {
-    let repository = Repository::require(machine, &folder.root).await?;
-    let fates = branches::fates_and_holds(machine, &repository).await?;
+    merged_into(machine, &Repository::require(machine, &folder.root).await?, folder, dry_run).await
+}
+
+/// The same for the checkout `repository`, which need not be the one that holds the backlog.
+pub async fn merged_into(
+    machine: &dyn Machine,
+    repository: &Repository,
+    folder: &BacklogDir,
+    dry_run: bool,
+) -> Result<Shipped> {
+    let fates = branches::fates_and_holds(machine, repository).await?;
     let backlog = folder.load_all(machine).await?;
     let has_shipped = backlog.shipped_titles();
     let git = Git::new(machine, &repository.root);
@@ -43,7 +52,7 @@ pub async fn merged(machine: &dyn Machine, folder: &BacklogDir, dry_run: bool) -
     }
     if !dry_run {
         for (delivered, fate) in fates.iter().filter(|(delivered, _)| delivered.seen.is_in_head) {
-            delivered.retire(machine, &repository, fate).await?;
+            delivered.retire(machine, repository, fate).await?;
         }
         keep_undelivered(&mut result.became_ready, &folder.load(machine).await?, &fates);
     }

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod arrival;
+mod checkouts;
 mod conflicts;
 mod killed;
 mod merging;

@@ -31,7 +31,9 @@ fn each_method_merges_blockers_first_ships_deletes_the_branches_and_restacks_the
             r#"1\. One \(thirdshift/one\), which is beneath "Two"\n  2\. Two"#,
         );
         assert_matches(&merged.stdout, r#"Merged "One", "Two" into main.*had passed on exactly these files"#);
-        assert_matches(&merged.stdout, "Shipped 2 backlog entries.\nRestacked 1 item.*\nStill waiting: \"Three\"");
+        // Only the squash replaces the commits that Three is built on: the rebase is a fast-forward.
+        let restacked = if method != "squash" { "" } else { "Restacked 1 item on main.\n" };
+        assert_matches(&merged.stdout, &format!("Shipped 2 backlog entries.\n{restacked}Still waiting: \"Three\""));
         assert_eq!(scene.git(&["log", "--first-parent", "--format=%s", &format!("{before}..")]), subjects);
         assert_eq!(open_entries(&scene), ["Three", "Four"]);
         assert_eq!(scene.subjects("thirdshift/three"), ["Build Three"], "{method}");
@@ -51,6 +53,78 @@ fn each_method_merges_blockers_first_ships_deletes_the_branches_and_restacks_the
         assert_eq!(scene.cli(&["merge", "--all", "--yes"]).assert_code(0).stdout, "Nothing waits for a merge.\n");
         assert_eq!(scene.tip("main"), tip);
     }
+}
+
+#[test]
+fn a_merge_moves_only_what_must_move_in_one_worktree_and_installs_only_to_check() {
+    let graph: Graph = &[("One", &[]), ("Two", &["One"]), ("Three", &[]), ("Four", &[])];
+    let config = json!({
+        "rigor": "light",
+        "worktree": { "install": "true install" },
+        "commands": { "app": { "test": "sh check.sh" } },
+    });
+    let scene = project(graph, &[(".claude/thirdshift.json", &config.to_string())]);
+    scene.night(&["--all"]);
+    let work_of = |command: &[&str]| {
+        let counts = || {
+            let spawned = scene.spawned();
+            let worktrees = spawned.iter().filter(|command| command.argv.join(" ").contains(" worktree add ")).count();
+            [worktrees, scene.times_run("true install"), scene.times_run("sh check.sh")]
+        };
+        let before = counts();
+        scene.cli(command).assert_code(0);
+        let [worktrees, installs, checks] = std::array::from_fn(|at| counts()[at] - before[at]);
+        format!("{worktrees} worktrees, {installs} installs, {checks} checks")
+    };
+
+    let apart = scene.tip("thirdshift/three");
+    assert_eq!(work_of(&["merge", "One", "--yes", "--method", "squash"]), "1 worktrees, 0 installs, 0 checks");
+    assert_eq!(scene.tip("thirdshift/two~1"), scene.tip("main"));
+    assert_eq!(scene.tip("thirdshift/three"), apart);
+    assert_ne!(scene.json(&["show", "Two"])["checked"], scene.tip("thirdshift/two"));
+
+    assert_eq!(work_of(&["merge", "Two", "--yes"]), "1 worktrees, 1 installs, 1 checks");
+    // One worktree is for both branches, and one for the trial merge.
+    assert_eq!(work_of(&["night", "--restack"]), "2 worktrees, 2 installs, 3 checks");
+    merge(&scene, "merge").assert_code(0);
+    assert_tidy(&scene);
+}
+
+#[test]
+fn a_branch_that_a_merge_puts_in_conflict_is_restacked_or_named() {
+    let graph: Graph = &[("One", &[]), ("Two", &[]), ("Three", &[])];
+    let scene = project(graph, &[("CHANGELOG.md", "# Changes\n"), ("shared.js", "old\n")]);
+    scene.cast(Cast::building(|call| {
+        if call.item() != "three" {
+            call.write("CHANGELOG.md", format!("# Changes\n- {}\n", call.item()));
+        }
+        if call.item() != "two" {
+            call.write("shared.js", format!("{}\n", call.item()));
+        }
+    }));
+    for title in ["One", "Two", "Three"] {
+        scene.run(&[title]).assert_code(0);
+    }
+    let merged = scene.cli(&["merge", "One", "--yes"]);
+    assert_matches(&merged.stdout, "Restacked 1 item on main.\n\"Three\" needs you: .*conflicts in shared.js");
+    assert_eq!(scene.shown("thirdshift/two", "CHANGELOG.md"), "# Changes\n- one\n- two\n");
+    assert_eq!(scene.json(&["show", "Two"])["checked"], scene.tip("thirdshift/two"));
+}
+
+#[test]
+fn each_act_can_print_json() {
+    let scene = project(APART, &[]);
+    scene.night(&["--all"]);
+    let result = |args: &[&str]| {
+        let printed = scene.json(args);
+        json!([printed.assert_code(0)["acted"], printed["complete"], printed["waiting"]])
+    };
+    assert_eq!(result(&["merge", "One", "--dry-run"]), json!([false, true, ["one", "two"]]));
+    assert_eq!(result(&["reject", "Two", "--yes"]), json!([true, true, ["one"]]));
+    assert_eq!(result(&["restore", "Two", "--yes"]), json!([true, true, ["one", "two"]]));
+    assert_eq!(result(&["merge", "One", "--yes"]), json!([true, true, ["two"]]));
+    scene.cast(Cast::writing(&[("two.js", "// Again.\n")]));
+    scene.json(&["rework", "Two", "Again", "--yes"]).assert_ended(0, "approved");
 }
 
 #[test]

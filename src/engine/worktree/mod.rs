@@ -7,6 +7,7 @@
 //! | [`SetUp`] | The copies, the install and the set-up, and the record of what they made |
 //! | [`Shelf`] | Keeping the ignored files that agents wrote away from the checks |
 //! | [`Nested`] | Submodules, and repositories that an agent began inside it |
+//! | [`Workbench`] | One worktree for several jobs in turn |
 
 mod build_cache;
 pub mod filters;
@@ -20,6 +21,7 @@ mod shell;
 mod slots;
 mod trial;
 mod withheld;
+mod workbench;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -28,6 +30,7 @@ pub use self::nested::Nested;
 pub use self::set_up::{SetUp, is_manifest};
 pub use self::shelf::Shelf;
 pub use self::shell::Shell;
+pub use self::workbench::Workbench;
 use crate::base::failure::{Reason, Result};
 use crate::base::paths;
 use crate::engine::sandbox::{Enclosure, Grounds};

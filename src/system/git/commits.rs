@@ -1,5 +1,6 @@
-//! Making commits. No hook runs, nothing is signed, and no ref moves.
+//! Making commits. No hook runs, no ref moves, and only [`Git::signed_copy`] signs.
 
+use super::ids::commit_ids;
 use super::{CommitId, Git};
 use crate::base::failure::Result;
 use crate::system::machine::Command;
@@ -81,6 +82,29 @@ impl Git<'_> {
     /// The usual case of [`Self::make_commit`].
     pub async fn commit_tree(&self, tree: &str, parent: &str, message: &str) -> Result<CommitId> {
         self.make_commit(NewCommit { tree, parents: &[parent], message, author: None }).await
+    }
+
+    /// The same commit with `first_parent` as its first parent, signed as the user's settings say.
+    pub async fn signed_copy(&self, commit: &str, first_parent: &str) -> Result<CommitId> {
+        let log = ["log", "-1", "--no-show-signature", "--date=raw", "--format=%an%n%ae%n%ad%n%P%n%B", commit, "--"];
+        let logged = self.run(&log).await?;
+        let mut fields = logged.splitn(5, '\n');
+        let mut next_field = || fields.next().unwrap_or_default();
+        let author = Identity { name: next_field().into(), email: next_field().into() };
+        let date = next_field();
+        let other_parents = next_field().split(' ').skip(1);
+        let message = format!("{}\n", next_field());
+
+        let tree = format!("{commit}^{{tree}}");
+        let mut args = vec!["commit-tree", "--gpg-sign", &tree, "-p", first_parent];
+        args.extend(other_parents.flat_map(|parent| ["-p", parent]));
+        let command = self.command(&args).stdin(message).env("GIT_AUTHOR_DATE", date);
+        self.run_command(author.acts_as("AUTHOR", command)).await.map(CommitId)
+    }
+
+    /// The commits after `from` up to `to`, oldest first, without those that a merge among them brings in.
+    pub async fn first_parent_line(&self, from: &str, to: &str) -> Result<Vec<CommitId>> {
+        Ok(commit_ids(&self.run(&["rev-list", "--first-parent", "--reverse", to, "--not", from, "--"]).await?))
     }
 
     /// A commit of our own, for no branch. It needs no identity from the user.

@@ -16,6 +16,12 @@ impl Git<'_> {
         self.ask(&["config", "--path", "--get", key]).await
     }
 
+    /// The `core.hooksPath` that our own setting overrides.
+    pub async fn users_hooks_path(&self) -> Result<Option<String>> {
+        let all = self.run(&["config", "--path", "--get-all", "core.hooksPath"]).await?;
+        Ok(all.lines().nth_back(1).map(Into::into))
+    }
+
     /// One that is not set is off.
     pub async fn is_on(&self, key: &str) -> Result<bool> {
         Ok(self.ask(&["config", "--bool", "--get", key]).await?.as_deref() == Some("true"))

@@ -1,6 +1,7 @@
 //! `merge`, `rework`, `reject` and `restore`: each says what it would do, asks, and says what happened.
 
 use clap::{ArgGroup, Args, Subcommand};
+use serde_json::json;
 
 use super::workflow::RunArgs;
 use crate::base::failure::{Exit, Failure, Result};
@@ -13,7 +14,7 @@ use crate::work::morning::acts::{self, Act, Comment, Merge, Person, Rework};
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Merge delivered work, ship its entry, and restack the rest
+    /// Merge delivered work, and ship its entry
     Merge(MergeArgs),
     /// Send work back to a builder with your comment
     Rework(ReworkArgs),
@@ -97,6 +98,9 @@ struct Asking {
     /// Show what would change, and change nothing
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Command {
@@ -114,6 +118,7 @@ impl Command {
             }
             Self::Restore(args) => (Act::Restore { item: args.item.join(" ") }, args.asking),
         };
+        carrying.json = asking.json;
         ask_and_carry_out(context, &act, asking, &carrying).await
     }
 }
@@ -121,8 +126,8 @@ impl Command {
 async fn ask_and_carry_out(context: &Context, act: &Act, asking: Asking, carrying: &RunArgs) -> Result<Exit> {
     let preview = acts::preview(context, act).await?;
     let Some(question) = preview.question.as_ref().filter(|_| !asking.dry_run) else {
-        context.console.out(&as_text(&preview.lines));
-        return Ok(if preview.leaves_some_out { Exit::Failed } else { Exit::Done });
+        let result = ActResult { lines: preview.lines, has_acted: false, is_whole: !preview.leaves_some_out };
+        return result.print(context, asking).await;
     };
     context.console.err(&as_text(&preview.lines));
     let person = if asking.yes { Person::by_flag(context)? } else { Person::asked(context, question).await? };
@@ -130,11 +135,36 @@ async fn ask_and_carry_out(context: &Context, act: &Act, asking: Asking, carryin
     context.console.carry_on().await;
     let outcome = acts::carry_out(context, &person, act, &preview.fingerprint).await?;
     let Some(folder) = outcome.to_carry else {
-        context.console.out(&as_text(&outcome.lines));
-        return Ok(if outcome.is_whole { Exit::Done } else { Exit::Failed });
+        let result = ActResult { lines: outcome.lines, has_acted: true, is_whole: outcome.is_whole };
+        return result.print(context, asking).await;
     };
     context.console.err(&as_text(&outcome.lines));
     Box::pin(super::run::carry(context, carrying, folder)).await
+}
+
+/// How a command ends that starts no run.
+struct ActResult {
+    lines: Vec<String>,
+    /// False for a dry run, and where there was nothing to do.
+    has_acted: bool,
+    is_whole: bool,
+}
+
+impl ActResult {
+    async fn print(self, context: &Context, asking: Asking) -> Result<Exit> {
+        if asking.json {
+            context.print_json(&json!({
+                "format": 1,
+                "acted": self.has_acted,
+                "complete": self.is_whole,
+                "lines": self.lines,
+                "waiting": acts::waiting_keys(context).await?,
+            }));
+        } else {
+            context.console.out(&as_text(&self.lines));
+        }
+        Ok(if self.is_whole { Exit::Done } else { Exit::Failed })
+    }
 }
 
 impl MergeArgs {

@@ -29,6 +29,8 @@ use crate::engine::workflow::Folder;
 use crate::project::Project;
 use crate::system::context::Context;
 use crate::system::lock::{self, Attempt, Lock};
+use crate::system::places::Repository;
+use crate::work::branches::{self, BranchFate};
 
 /// Each `item` is a key, a title or its start, a branch, or a pull request's address.
 pub enum Act {
@@ -89,6 +91,14 @@ pub async fn group_words(context: &Context, words: &[String]) -> Result<Vec<Stri
     let project = Project::load(&*context.machine, &context.dir).await?;
     let items = Items::read(&*context.machine, project.require_repository()?, Vec::new()).await?;
     Ok(items.group(words))
+}
+
+/// The keys of the items that wait for a merge.
+pub async fn waiting_keys(context: &Context) -> Result<Vec<String>> {
+    let repository = Repository::require(&*context.machine, &context.dir).await?;
+    let mut fates = branches::fates(&*context.machine, &repository).await?;
+    fates.retain(|(_, fate)| *fate == BranchFate::Waiting);
+    Ok(fates.into_iter().map(|(delivered, _)| delivered.key).collect())
 }
 
 async fn carry_out_alone(

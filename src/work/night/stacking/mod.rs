@@ -6,23 +6,29 @@
 //! | `joining` | One commit that holds several |
 //! | `landing` | Putting one branch's work on its base |
 //! | `moving` | Putting one branch on a new base |
+//! | `restacked` | What came of that |
 //! | `replay` | The commits that it gets there |
 //! | `resolution` | An agent's resolution of a conflict, with its checks and its review |
 //! | `trial` | Merging all that waits, in order |
-//! | `restack` | Moving the rest, after a merge, a rework or a rejection |
+//! | `restack` | Moving and checking all that waits, or what is built on a reworked or rejected item |
+//! | `after_merge` | Moving only what a merge has left unable to merge cleanly |
 
 mod additions;
+mod after_merge;
 mod joining;
 mod landing;
 mod moving;
 mod replay;
 mod resolution;
 mod restack;
+mod restacked;
 mod trial;
 
+pub use self::after_merge::restack_after_merge;
 pub use self::joining::join;
-pub use self::moving::{OnConflict, RestackResult, Restacked, Stacker};
-pub use self::restack::{Restack, restack, restack_dependants, restack_within};
+pub use self::moving::{OnConflict, Stacker};
+pub use self::restack::{Restack, restack, restack_dependants};
+pub use self::restacked::{RestackResult, Restacked};
 pub use self::trial::{Conflict, Trial, base_now, discard_trial, joint_routine};
 
 /// What a person can do about a conflict that is left.

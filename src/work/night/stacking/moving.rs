@@ -1,59 +1,34 @@
 //! Putting one delivered branch on a new base, and checking it there.
 
-use serde::Serialize;
-
 use super::additions::keep_both_sides;
+use super::joining::join_at;
 use super::replay::Move;
 use super::resolution::{Resolution, Resolved};
-use super::{join, some_files};
+use super::{RestackResult, Restacked, join};
 use crate::base::failure::Result;
-use crate::base::text::{short_id, tail};
-use crate::engine::checks::in_worktree;
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::{Folder, Run};
-use crate::engine::worktree::{Site, Worktree};
+use crate::engine::worktree::{Site, Workbench, Worktree};
 use crate::rules::decisions::Base;
+use crate::rules::night::additions::may_keep_both;
 use crate::system::git::{Git, Merge, RefName};
 use crate::system::places::Repository;
 use crate::work::branches::lineage::{self, Lineage};
 use crate::work::branches::{self, BranchFate, DeliveredBranch, Restacking};
 use crate::work::run::{RunJob, RunSummary};
 
-/// How much of a red check's log is shown.
-const LOG_BYTES: usize = 400;
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Restacked {
-    pub title: String,
-    pub branch: String,
-    pub outcome: RestackResult,
-    /// The tip that it had, and has.
-    pub before: String,
-    pub head: String,
-    pub detail: String,
-    /// The files in which it conflicted.
-    pub conflicts: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum RestackResult {
-    /// It was on top already.
-    Unchanged,
-    Green,
-    /// An agent resolved its conflicts, and the checks and a review of that passed.
-    Resolved,
-    /// Rebased, and a check fails.
-    Red,
-    /// Left as it was. `detail` says why.
-    Left,
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnConflict {
     Leave,
     /// Agents are called, within the run's limits.
     Resolve,
+}
+
+/// When a branch that has moved is checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Checking {
+    Always,
+    OnlyAfterAConflict,
 }
 
 /// Moves delivered branches onto one commit of their base.
@@ -69,11 +44,22 @@ pub struct Stacker<'a> {
 }
 
 /// The commits that a branch stands on, and those that it is to stand on.
-struct Footing {
+pub(super) struct Footing {
     old: Vec<String>,
     new: Vec<String>,
     /// The keys of the items that it needs. It merely follows any other.
     needed: Vec<String>,
+}
+
+impl Footing {
+    /// Whether the branch holds work of others that its new footing lacks.
+    pub async fn has_lost_work(&self, git: Git<'_>) -> Result<bool> {
+        git.has_work_beyond(&as_strs(&self.old), &as_strs(&self.new)).await
+    }
+}
+
+fn as_strs(commits: &[String]) -> Vec<&str> {
+    commits.iter().map(String::as_str).collect()
 }
 
 impl<'a> Stacker<'a> {
@@ -98,8 +84,25 @@ impl<'a> Stacker<'a> {
         self.move_all(deliveries).await
     }
 
-    /// Each moves after those that it is built on.
     pub(super) async fn move_all(&mut self, deliveries: Vec<DeliveredBranch>) -> Result<()> {
+        let bench = Workbench::new(self.run, self.repository, &format!("{}-restack", self.run.id()));
+        let move_each = async {
+            for delivered in self.lowest_first(deliveries).await? {
+                match self.on_conflict {
+                    OnConflict::Leave => self.move_with(&bench, delivered, &[], Checking::Always).await?,
+                    // What an agent leaves in a worktree must not reach another branch's checks.
+                    OnConflict::Resolve => self.move_one(delivered, &[]).await?,
+                };
+            }
+            Ok(())
+        };
+        let moved = move_each.await;
+        bench.close().await?;
+        moved
+    }
+
+    /// Each comes after those that it is built on.
+    pub(super) async fn lowest_first(&self, deliveries: Vec<DeliveredBranch>) -> Result<Vec<DeliveredBranch>> {
         let lineages = lineage::all(self.run.machine(), self.repository).await?;
         let mut by_depth = Vec::new();
         for delivered in deliveries {
@@ -107,18 +110,28 @@ impl<'a> Stacker<'a> {
             by_depth.push((lineage::beneath(self.git(), &lineages, &delivered, &self.onto).await?.len(), delivered));
         }
         by_depth.sort_by_key(|(depth, _)| *depth);
-        for (_, delivered) in by_depth {
-            self.move_one(delivered, &[]).await?;
-        }
-        Ok(())
+        Ok(by_depth.into_iter().map(|(_, delivered)| delivered).collect())
     }
 
     /// Puts the branch on our commit, on what it is built on as that now stands, and on the items `after`.
-    pub async fn move_one(&mut self, mut delivered: DeliveredBranch, after: &[&str]) -> Result<Restacked> {
+    pub async fn move_one(&mut self, delivered: DeliveredBranch, after: &[&str]) -> Result<Restacked> {
+        let bench = Workbench::new(self.run, self.repository, &self.worktree_name(&delivered));
+        let restacked = self.move_with(&bench, delivered, after, Checking::Always).await;
+        bench.close().await?;
+        restacked
+    }
+
+    pub(super) async fn move_with(
+        &mut self,
+        bench: &Workbench<'_>,
+        mut delivered: DeliveredBranch,
+        after: &[&str],
+        checking: Checking,
+    ) -> Result<Restacked> {
         let restacked = match self.footing(&delivered, after).await? {
             _ if delivered.url.is_some() => Restacked::left(&delivered, "it is a pull request: rebase it there"),
             Err(why) => Restacked::left(&delivered, &why),
-            Ok(footing) => Box::pin(self.put_on(&mut delivered, footing)).await?,
+            Ok(footing) => Box::pin(self.put_on(bench, &mut delivered, footing, checking)).await?,
         };
         if restacked.outcome != RestackResult::Left
             && let Some((known, _)) = self.fates.iter_mut().find(|(known, _)| known.key == delivered.key)
@@ -130,7 +143,7 @@ impl<'a> Stacker<'a> {
     }
 
     /// The inner error says why it cannot move.
-    async fn footing(&self, delivered: &DeliveredBranch, after: &[&str]) -> Result<Result<Footing, String>> {
+    pub(super) async fn footing(&self, delivered: &DeliveredBranch, after: &[&str]) -> Result<Result<Footing, String>> {
         let lineages = lineage::all(self.run.machine(), self.repository).await?;
         let beneath = lineage::beneath(self.git(), &lineages, delivered, &self.onto).await?;
         let old = self.old_footing(delivered, &beneath).await?;
@@ -176,12 +189,18 @@ impl<'a> Stacker<'a> {
         }
     }
 
-    async fn put_on(&self, delivered: &mut DeliveredBranch, footing: Footing) -> Result<Restacked> {
-        let (git, machine) = (self.git(), self.run.machine());
-        let old: Vec<&str> = footing.old.iter().map(String::as_str).collect();
-        let new: Vec<&str> = footing.new.iter().map(String::as_str).collect();
+    async fn put_on(
+        &self,
+        bench: &Workbench<'_>,
+        delivered: &mut DeliveredBranch,
+        footing: Footing,
+        checking: Checking,
+    ) -> Result<Restacked> {
+        let git = self.git();
+        let machine = self.run.machine();
+        let new = as_strs(&footing.new);
         let lacks_nothing = git.commits_beyond(&new, &[delivered.tip()]).await?.is_empty();
-        if lacks_nothing && !git.has_work_beyond(&old, &new).await? {
+        if lacks_nothing && !footing.has_lost_work(git).await? {
             delivered.ground = Some(self.onto.clone());
             delivered.save(machine, self.repository).await?;
             return Ok(Restacked::unchanged(delivered));
@@ -193,16 +212,13 @@ impl<'a> Stacker<'a> {
             return Ok(Restacked::left(delivered, "it is being worked on again"));
         }
         let mut job: RunJob = Folder::of(self.repository, &delivered.run).input(machine).await?;
-        let name = self.worktree_name(delivered);
-        let new_base = match join(self.run, self.repository, &name, &new, &job).await? {
+        let new_base = match join_at(bench, git, &new, &job).await? {
             Merge::Clean(commit) => commit,
             Merge::Conflict(files) => return Ok(Restacked::conflicting(delivered, files, None)),
         };
         let old_base = self.old_base(delivered, &job, &new_base).await?;
-        let site = Site { repository: self.repository, root: &job.root, routine: &job.terms.routine };
         let step = Move { delivered, job: &job, old_base: &old_base, new_base: &new_base };
-        let replay = async |worktree: &Worktree| self.replay(worktree, &step).await;
-        let (restacked, results) = in_worktree(self.run, &site, &name, &new_base, replay).await?;
+        let (restacked, results) = Box::pin(self.replay(bench, &step, checking)).await?;
         if restacked.outcome != RestackResult::Left {
             if delivered.seen.moved_to.is_none() {
                 let restacking = Some(Restacking { head: restacked.head.clone(), base: new_base.to_string() });
@@ -229,15 +245,38 @@ impl<'a> Stacker<'a> {
         let commits: Vec<&str> =
             shared.iter().map(|commit| commit.as_str()).chain(old.iter().map(String::as_str)).collect();
         let Some(first) = commits.first() else { return Ok(delivered.base.clone()) };
-        Ok(match join(self.run, self.repository, &self.worktree_name(delivered), &commits, job).await? {
+        let name = format!("{}-base", self.worktree_name(delivered));
+        Ok(match join(self.run, self.repository, &name, &commits, job).await? {
             Merge::Clean(commit) => commit.into(),
             // The person has settled that on the branch.
             Merge::Conflict(_) => (*first).into(),
         })
     }
 
+    async fn replay(
+        &self,
+        bench: &Workbench<'_>,
+        step: &Move<'_>,
+        checking: Checking,
+    ) -> Result<(Restacked, CheckResults)> {
+        if checking == Checking::OnlyAfterAConflict {
+            let worktree = bench.bare(step.new_base).await?;
+            match worktree.follow(step.rebase(worktree.git()).await?) {
+                Merge::Clean(head) => return Ok((Restacked::rebased(step.delivered, &head), CheckResults::default())),
+                // Nothing is installed for a conflict that only an agent could resolve.
+                Merge::Conflict(files) if !files.iter().all(|file| may_keep_both(file)) => {
+                    return Ok((Restacked::conflicting(step.delivered, files, None), CheckResults::default()));
+                }
+                Merge::Conflict(_) => {}
+            }
+        }
+        let site = Site { repository: self.repository, root: &step.job.root, routine: &step.job.terms.routine };
+        let worktree = bench.set_up(&site, step.new_base).await?;
+        self.replay_and_check(&worktree, step).await
+    }
+
     /// The worktree is at the new base.
-    async fn replay(&self, worktree: &Worktree, step: &Move<'_>) -> Result<(Restacked, CheckResults)> {
+    async fn replay_and_check(&self, worktree: &Worktree, step: &Move<'_>) -> Result<(Restacked, CheckResults)> {
         let delivered = step.delivered;
         let files = match worktree.follow(step.rebase(worktree.git()).await?) {
             Merge::Conflict(files) => files,
@@ -301,59 +340,14 @@ impl<'a> Stacker<'a> {
         let Some(mut summary) = RunSummary::load(machine, &folder).await? else { return Ok(()) };
         summary.base = Some(base);
         summary.head = Some(restacked.head.clone());
-        summary.checked = Some(restacked.head.clone());
-        summary.checks = results.runs;
+        if restacked.outcome != RestackResult::Rebased {
+            summary.checked = Some(restacked.head.clone());
+            summary.checks = results.runs;
+        }
         // The report flags a conflict that an agent has resolved.
         if restacked.outcome != RestackResult::Resolved {
             summary.note("It was rebased after its review.".into());
         }
         summary.save(machine, &folder).await
-    }
-}
-
-impl Restacked {
-    pub fn describe(&self) -> String {
-        let before = short_id(&self.before);
-        match self.outcome {
-            RestackResult::Unchanged => "on top already".into(),
-            RestackResult::Green => format!("rebased from {before}, and the checks pass"),
-            RestackResult::Resolved => {
-                let files = some_files(&self.conflicts);
-                format!("moved from {before}; an agent resolved {files}, and the checks and a review of that pass")
-            }
-            RestackResult::Red => format!("rebased from {before}, and {}", self.detail),
-            RestackResult::Left => format!("left as it was: {}", self.detail),
-        }
-    }
-
-    fn unchanged(delivered: &DeliveredBranch) -> Self {
-        Self {
-            title: delivered.title.clone(),
-            branch: delivered.branch.clone(),
-            outcome: RestackResult::Unchanged,
-            before: delivered.tip().into(),
-            head: delivered.tip().into(),
-            detail: String::new(),
-            conflicts: Vec::new(),
-        }
-    }
-
-    fn left(delivered: &DeliveredBranch, why: &str) -> Self {
-        Self { outcome: RestackResult::Left, detail: why.into(), ..Self::unchanged(delivered) }
-    }
-
-    /// `why` agents did not resolve it, if they were asked to.
-    fn conflicting(delivered: &DeliveredBranch, files: Vec<String>, why: Option<&str>) -> Self {
-        let why = why.map(|why| format!(", and {why}")).unwrap_or_default();
-        let left = Self::left(delivered, &format!("it conflicts in {}{why}", some_files(&files)));
-        Self { conflicts: files, ..left }
-    }
-
-    fn checked(delivered: &DeliveredBranch, head: &str, results: &CheckResults) -> Self {
-        let (outcome, detail) = match results.red.trim_end() {
-            "" => (RestackResult::Green, String::new()),
-            log => (RestackResult::Red, format!("{} failed. {}", results.red_names(), tail(log, LOG_BYTES))),
-        };
-        Self { outcome, detail, head: head.into(), ..Self::unchanged(delivered) }
     }
 }

@@ -24,7 +24,8 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
     let repository = project.require_repository()?;
     request::refuse_second(context, repository, "").await?;
     let Some(launch) = resolving else {
-        return Box::pin(proof::errand(context, project, async |run| restack_within(run, repository).await)).await;
+        let work = async |run: &Run| Box::pin(move_all(run, repository, OnConflict::Leave)).await;
+        return Box::pin(proof::errand(context, project, work)).await;
     };
     launch::refuse_in_agent(context)?;
     context.only_a_person("have agents resolve conflicts")?;
@@ -37,11 +38,6 @@ pub async fn restack(context: &Context, project: &Project, resolving: Option<&La
         restack
     };
     Box::pin(proof::errand_with(context, project, agents, budget, work)).await
-}
-
-/// For a command that has an errand already. It calls no agent.
-pub async fn restack_within(run: &Run, repository: &Repository) -> Result<Restack> {
-    Box::pin(move_all(run, repository, OnConflict::Leave)).await
 }
 
 /// The item `key` has a new head, or is rejected. The local branches on top of it follow that, and stay on their base.

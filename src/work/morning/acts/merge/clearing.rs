@@ -6,10 +6,13 @@ use super::Merging;
 use super::pulls::ORIGIN;
 use crate::base::failure::Result;
 use crate::base::text::count;
+use crate::engine::workflow::Folder;
 use crate::project::backlog::BacklogDir;
-use crate::system::git::{Push, RefName};
+use crate::system::git::{Git, Push, RefName};
+use crate::system::machine::Machine;
 use crate::work::branches::{self, BranchFate, DeliveredBranch};
 use crate::work::night::stacking::{self, RestackResult};
+use crate::work::run::RunJob;
 use crate::work::ship;
 
 impl Merging<'_> {
@@ -21,7 +24,6 @@ impl Merging<'_> {
         for (delivered, _) in &merged {
             self.delete_branch(delivered).await?;
         }
-        stacking::discard_trial(self.machine(), self.repository).await?;
         let (here, elsewhere): (Vec<_>, Vec<_>) =
             merged.into_iter().partition(|(delivered, _)| delivered.seen.is_in_head);
         if let Err(failure) = self.ship(&here, &fates).await {
@@ -36,8 +38,9 @@ impl Merging<'_> {
         let waiting = fates.into_iter().filter(|(_, fate)| *fate == BranchFate::Waiting);
         let waiting: Vec<DeliveredBranch> = waiting.map(|(delivered, _)| delivered).collect();
         if !here.is_empty() && !self.plan.request.skips_restack {
-            self.restack(&waiting).await?;
+            self.restack(&waiting).await;
         }
+        stacking::discard_trial(self.machine(), self.repository).await?;
         if !self.became_ready.is_empty() {
             let titles: Vec<&str> = self.became_ready.iter().map(String::as_str).collect();
             self.outcome.say(format!("Now ready: {}.", quoted(&titles)));
@@ -85,8 +88,8 @@ impl Merging<'_> {
             }
             return Ok(());
         }
-        let folder = BacklogDir::require(machine, &self.context.dir).await?;
-        let mut shipped = ship::merged(machine, &folder, false).await?;
+        let Some(folder) = self.backlog_of(merged).await? else { return Ok(()) };
+        let mut shipped = ship::merged_into(machine, self.repository, &folder, false).await?;
         shipped.unmatched.retain(|title| !self.shipped.contains(title));
         self.became_ready.extend(shipped.became_ready);
         ship::keep_undelivered(&mut self.became_ready, &folder.load(machine).await?, fates);
@@ -96,7 +99,7 @@ impl Merging<'_> {
             many => Some(format!("{many} backlog entries")),
         };
         if let Some(entries) = entries {
-            let is_uncommitted = !shipped.shipped.is_empty() && !self.git().is_ignored(&folder.dir).await?;
+            let is_uncommitted = !shipped.shipped.is_empty() && !is_ignored(machine, &folder).await?;
             let rest = if is_uncommitted { " That edit is yours to commit." } else { "" };
             self.outcome.say(format!("Shipped {entries}.{rest}"));
         }
@@ -106,37 +109,68 @@ impl Merging<'_> {
         Ok(())
     }
 
+    /// The checkout's own backlog, or else that of the checkout which the work was started from. One that git does not
+    /// track is in only one of a repository's worktrees, and is about all of them. `None` once the person has been
+    /// told how to ship.
+    async fn backlog_of(&mut self, merged: &[(DeliveredBranch, BranchFate)]) -> Result<Option<BacklogDir>> {
+        let machine = self.machine();
+        if let Some(own) = BacklogDir::find(machine, &self.context.dir).await? {
+            return Ok(Some(own));
+        }
+        for (delivered, _) in merged.iter().filter(|(delivered, _)| delivered.is_entry) {
+            let job: RunJob = Folder::of(self.repository, &delivered.run).input(machine).await?;
+            let Some(folder) = BacklogDir::find(machine, &job.root).await? else { continue };
+            if !is_tracked(machine, &folder).await? {
+                return Ok(Some(folder));
+            }
+            let DeliveredBranch { into, .. } = delivered;
+            let root = &folder.root;
+            self.outcome
+                .say(format!("The backlog is in {root}. Bring {into} there, and run `thirdshift ship --merged`."));
+            return Ok(None);
+        }
+        Err(BacklogDir::missing_in(&self.context.dir))
+    }
+
     /// The merge stands whatever comes of this.
-    async fn restack(&mut self, waiting: &[DeliveredBranch]) -> Result<()> {
-        let Some(trunk) = &self.plan.trunk else { return Ok(()) };
+    async fn restack(&mut self, waiting: &[DeliveredBranch]) {
+        let Some(trunk) = &self.plan.trunk else { return };
         let is_movable = |delivered: &&DeliveredBranch| {
             delivered.url.is_none() && delivered.seen.held.is_none() && branches::local_name(&delivered.into) == trunk
         };
-        let movable: Vec<&str> = waiting.iter().filter(is_movable).map(|delivered| &*delivered.branch).collect();
+        let movable: Vec<DeliveredBranch> = waiting.iter().filter(is_movable).cloned().collect();
         if movable.is_empty() {
-            return Ok(());
+            return;
         }
-        self.tell(&format!("Merged. Restacking and checking the {} left.", count(movable.len(), "item"))).await;
-        let mut restacked = match stacking::restack_within(self.run, self.repository).await {
-            Ok(restack) => restack.branches,
+        let restacked = Box::pin(stacking::restack_after_merge(self.run, self.repository, self.bench, movable)).await;
+        let restacked = match restacked {
+            Ok(restacked) => restacked,
             Err(failure) => {
-                self.outcome
-                    .say(format!("The rest is not restacked. `thirdshift night --restack` does that. {failure}"));
-                return Ok(());
+                let line = format!("The rest is not restacked. `thirdshift night --restack` does that. {failure}");
+                return self.outcome.say(line);
             }
         };
-        restacked.retain(|one| movable.contains(&&*one.branch));
-        let is_sound = |outcome| !matches!(outcome, RestackResult::Red | RestackResult::Left);
-        let sound = restacked.iter().filter(|one| is_sound(one.outcome)).count();
-        if sound > 0 {
-            self.outcome.say(format!("Restacked {} on {trunk}, with passing checks.", count(sound, "item")));
+        let moved = restacked.iter().filter(|one| matches!(one.outcome, RestackResult::Rebased | RestackResult::Green));
+        let moved = moved.count();
+        if moved > 0 {
+            self.outcome.say(format!("Restacked {} on {trunk}.", count(moved, "item")));
         }
         // The merge has told of the conflicts that it met itself.
         let was_tried = |branch: &str| self.plan.to_merge.iter().any(|stacked| stacked.delivered.branch == branch);
-        restacked.retain(|one| one.outcome != RestackResult::Left || !was_tried(&one.branch));
-        for one in restacked.iter().filter(|one| !is_sound(one.outcome)) {
-            self.outcome.say(format!("\"{}\" needs you: {}", one.title, one.describe()));
+        for one in restacked {
+            if one.outcome == RestackResult::Red || (one.outcome == RestackResult::Left && !was_tried(&one.branch)) {
+                self.outcome.say(format!("\"{}\" needs you: {}", one.title, one.describe()));
+            }
         }
-        Ok(())
     }
+}
+
+async fn is_ignored(machine: &dyn Machine, folder: &BacklogDir) -> Result<bool> {
+    let Some(index) = folder.listed_files().into_iter().next() else { return Ok(false) };
+    Git::inside(machine, &folder.root).is_ignored(&folder.path(&index)).await
+}
+
+async fn is_tracked(machine: &dyn Machine, folder: &BacklogDir) -> Result<bool> {
+    let Some(index) = folder.listed_files().into_iter().next() else { return Ok(false) };
+    Git::inside(machine, &folder.root).is_tracked(&folder.path(&index)).await
 }

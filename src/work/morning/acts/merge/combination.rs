@@ -5,8 +5,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::text::{first_few, tail};
 use crate::engine::checks;
 use crate::engine::workflow::Folder;
-use crate::engine::worktree::{Site, Worktree, folders};
-use crate::rules::checks::Routine;
+use crate::engine::worktree::Site;
 use crate::rules::config::MergeMethod;
 use crate::system::git::Merge;
 use crate::work::branches::DeliveredBranch;
@@ -35,18 +34,7 @@ pub(super) struct Step {
 impl Merging<'_> {
     /// An item that conflicts is left out, with all that is built on it.
     pub(super) async fn combine(&mut self, from: &str, items: &[&Stacked], method: MergeMethod) -> Result<Combination> {
-        let worktree = self.open_bare_worktree(from).await?;
-        let combination = self.combine_in(&worktree, items, method).await;
-        worktree.close().await?;
-        combination
-    }
-
-    async fn combine_in(
-        &mut self,
-        worktree: &Worktree,
-        items: &[&Stacked],
-        method: MergeMethod,
-    ) -> Result<Combination> {
+        let worktree = self.bench.bare(from).await?;
         let from = worktree.head();
         let stacker = Stacker::new(self.run, self.repository, &from, OnConflict::Leave).await?;
         let mut steps: Vec<Step> = Vec::new();
@@ -58,7 +46,7 @@ impl Merging<'_> {
                 continue;
             }
             let job: RunJob = Folder::of(self.repository, &delivered.run).input(self.machine()).await?;
-            match stacker.land(worktree, delivered, &job, method).await? {
+            match stacker.land(&worktree, delivered, &job, method).await? {
                 Merge::Clean(commit) => steps.push(Step { delivered: delivered.clone(), job, commit: commit.into() }),
                 Merge::Conflict(files) => {
                     let remedy = match delivered.url {
@@ -71,17 +59,6 @@ impl Merging<'_> {
             }
         }
         Ok(Combination { from, to: worktree.head(), steps })
-    }
-
-    /// For git's own work: nothing is installed in it, and no command of the project runs.
-    pub(super) async fn open_bare_worktree(&self, commit: &str) -> Result<Worktree> {
-        let site = Site { repository: self.repository, root: &self.repository.root, routine: &Routine::default() };
-        self.open_worktree(&site, commit).await
-    }
-
-    async fn open_worktree(&self, site: &Site<'_>, commit: &str) -> Result<Worktree> {
-        folders::remove(self.machine(), self.repository, self.run.id()).await?;
-        Worktree::open(self.run, site, self.run.id(), commit).await
     }
 
     /// Fails if a check does. Otherwise it gives the sentence that says what is known of the result.
@@ -97,13 +74,9 @@ impl Merging<'_> {
         self.tell("Running the checks, since nothing has checked this combination yet.").await;
         let site =
             Site { repository: self.repository, root: &last.root, routine: &stacking::joint_routine(last, &jobs) };
-        let worktree = self.open_worktree(&site, &combination.from).await?;
-        let results = match worktree.check_out_detached(&combination.to).await {
-            Ok(()) => checks::prove(&worktree, Some(&combination.from), last.overlap_checks).await,
-            Err(failure) => Err(failure),
-        };
-        worktree.close().await?;
-        let results = results?;
+        let worktree = self.bench.set_up(&site, &combination.from).await?;
+        worktree.check_out_detached(&combination.to).await?;
+        let results = checks::prove(&worktree, Some(&combination.from), last.overlap_checks).await?;
         if !results.red.is_empty() {
             return Err(Failure::failed(format!(
                 "Nothing was merged: {} failed on the result. Merge fewer items, or send one back with \

@@ -1,8 +1,9 @@
 //! Merging local branches into the branch that the person is on.
 
 use super::super::quoted;
+use super::Merging;
 use super::combination::Combination;
-use super::{Merging, checkout};
+use super::signing::Signer;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::{count, short_id};
@@ -12,6 +13,14 @@ use crate::rules::commits;
 use crate::rules::config::MergeMethod;
 use crate::work::branches::{self, BranchFate, Landing};
 use crate::work::ship;
+
+/// The commit that moves the merged items' entries to the history.
+struct Shipping {
+    commit: String,
+    /// Those that they were delivered under, which a person may have changed since.
+    titles: Vec<String>,
+    became_ready: Vec<String>,
+}
 
 impl Merging<'_> {
     pub(super) async fn merge_local(&mut self) -> Result<()> {
@@ -23,8 +32,15 @@ impl Merging<'_> {
         if combination.steps.is_empty() {
             return Ok(());
         }
+        // A key may ask for its passphrase, so all is signed before the checks, while the person is still there.
+        let signer = Signer::of(self.git()).await?;
+        signer.sign_all(&mut combination).await?;
+        let shipping = self.ship_in_a_commit(&combination).await?;
+        let to = match &shipping {
+            Some(shipping) => signer.sign(&shipping.commit, &combination.to).await?,
+            None => combination.to.clone(),
+        };
         let verdict = self.check(&combination).await?;
-        let to = self.with_entries_shipped(&combination).await?;
         self.run.check_stop()?;
 
         // Each note counts only once the base holds its commit, so a kill from here on leaves all merged, or none.
@@ -36,7 +52,11 @@ impl Merging<'_> {
         if on_branch.as_deref().unwrap_or("HEAD") != trunk || self.git().require_commit("HEAD").await? != from {
             return Err(Failure::failed(format!("Nothing was merged: {trunk} has moved meanwhile.")).hint("Try again."));
         }
-        checkout::advance(self.machine(), self.repository, &from, &to).await?;
+        self.advance_checkout(&from, &to).await?;
+        if let Some(shipping) = shipping {
+            self.shipped = shipping.titles;
+            self.became_ready = shipping.became_ready;
+        }
 
         let titles: Vec<&str> = combination.steps.iter().map(|step| &*step.delivered.title).collect();
         let what = if titles.len() > 3 { count(titles.len(), "item") } else { quoted(&titles) };
@@ -49,19 +69,19 @@ impl Merging<'_> {
 
     /// A backlog that is committed ships in one more commit, so that it moves with the code. Any other is left for
     /// the clearing up, which edits it in place.
-    async fn with_entries_shipped(&mut self, combination: &Combination) -> Result<String> {
+    async fn ship_in_a_commit(&self, combination: &Combination) -> Result<Option<Shipping>> {
         let has_entries = combination.steps.iter().any(|step| step.delivered.is_entry);
         let Some(root) = self.root_of_committed_backlog().await?.filter(|_| has_entries) else {
-            return Ok(combination.to.clone());
+            return Ok(None);
         };
-        let worktree = self.open_bare_worktree(&combination.to).await?;
-        let shipped = self.ship_in(&worktree, &root, combination).await;
-        worktree.close().await?;
+        let worktree = self.bench.bare(&combination.to).await?;
+        let shipping = self.ship_in(&worktree, &root, combination).await;
+        worktree.restore().await?;
         // A fault in the backlog must not keep the code out. The clearing up meets it again, and tells of it.
-        Ok(shipped.unwrap_or_else(|_| combination.to.clone()))
+        Ok(shipping.unwrap_or_default())
     }
 
-    async fn ship_in(&mut self, worktree: &Worktree, root: &str, combination: &Combination) -> Result<String> {
+    async fn ship_in(&self, worktree: &Worktree, root: &str, combination: &Combination) -> Result<Option<Shipping>> {
         let machine = self.machine();
         let folder = BacklogDir::require(machine, &paths::join(&worktree.dir, root)).await?;
         let mut fates = branches::fates(machine, self.repository).await?;
@@ -74,7 +94,7 @@ impl Merging<'_> {
         let backlog = folder.load(machine).await?;
         let shipped = ship::entries(worktree.git(), &folder, &fates, false).await?;
         let subject = match &shipped.shipped[..] {
-            [] => return Ok(combination.to.clone()),
+            [] => return Ok(None),
             [title] => format!("Ship {title}"),
             titles => format!("Ship {} backlog entries", titles.len()),
         };
@@ -84,10 +104,9 @@ impl Merging<'_> {
         let message = commits::message(&style.subject("chore", &subject), "", &sign_off);
         git.stage_all().await?;
         let commit = git.commit_tree(&git.staged_tree().await?, &combination.to, &message).await?;
-        // By the titles that they were delivered under, which a person may have changed since.
-        self.shipped.extend(branches::locate(&backlog, &fates).iter().map(|(_, delivered, _)| delivered.title.clone()));
-        self.became_ready.extend(shipped.became_ready);
-        Ok(commit.into())
+        let titles =
+            branches::locate(&backlog, &fates).iter().map(|(_, delivered, _)| delivered.title.clone()).collect();
+        Ok(Some(Shipping { commit: commit.into(), titles, became_ready: shipped.became_ready }))
     }
 
     /// The project's path from the top, if git tracks its backlog and no index or history has an uncommitted edit.

@@ -8,17 +8,21 @@
 //! | `ci` | What a pull request's CI says against its merge |
 //! | `combination` | The commits that the base would get, and their checks |
 //! | `local` | Merging local branches |
+//! | `signing` | Signing the commits of that |
 //! | `pulls` | Merging through GitHub |
 //! | `checkout` | Moving the person's checkout, whatever is uncommitted and wherever a kill falls |
+//! | `hook` | The person's `post-merge` hook |
 //! | `clearing` | Deleting the branches, shipping the entries and restacking the rest |
 
 mod checkout;
 mod ci;
 mod clearing;
 mod combination;
+mod hook;
 mod local;
 mod plan;
 mod pulls;
+mod signing;
 
 use futures_util::FutureExt;
 
@@ -27,6 +31,7 @@ pub(super) use self::plan::MergePlan;
 use super::Outcome;
 use crate::base::failure::Result;
 use crate::engine::workflow::Run;
+use crate::engine::worktree::Workbench;
 use crate::project::Project;
 use crate::rules::config::MergeMethod;
 use crate::system::context::Context;
@@ -50,8 +55,9 @@ struct Merging<'a> {
     context: &'a Context,
     project: &'a Project,
     repository: &'a Repository,
-    /// An errand, for the worktrees and the checks.
+    /// An errand, for the worktree and the checks.
     run: &'a Run,
+    bench: &'a Workbench<'a>,
     plan: &'a MergePlan,
     /// The keys of the items that are on their base by now.
     merged: Vec<String>,
@@ -66,18 +72,22 @@ impl MergePlan {
     pub async fn carry_out(&self, context: &Context, project: &Project) -> Result<Outcome> {
         let repository = project.require_repository()?;
         let work = async |run: &Run| {
+            let bench = Workbench::new(run, repository, run.id());
             let merging = Merging {
                 context,
                 project,
                 repository,
                 run,
+                bench: &bench,
                 plan: self,
                 merged: self.to_clear.iter().map(|delivered| delivered.key.clone()).collect(),
                 shipped: Vec::new(),
                 became_ready: Vec::new(),
                 outcome: Outcome::new(),
             };
-            merging.carry_out().boxed_local().await
+            let outcome = merging.carry_out().boxed_local().await;
+            bench.close().await?;
+            outcome
         };
         proof::errand(context, project, work).await
     }
@@ -104,6 +114,16 @@ impl<'a> Merging<'a> {
     async fn merge_all(&mut self) -> Result<()> {
         self.merge_pulls().boxed_local().await?;
         self.merge_local().boxed_local().await
+    }
+
+    /// Moves the person's branch and their files, as a fast-forward of their own would.
+    async fn advance_checkout(&mut self, from: &str, to: &str) -> Result<()> {
+        checkout::advance(self.machine(), self.repository, from, to).await?;
+        if let Some(hook) = &self.plan.hook {
+            self.tell("Running your post-merge hook.").await;
+            self.outcome.lines.extend(hook.run(self.machine(), self.repository).await);
+        }
+        Ok(())
     }
 
     fn machine(&self) -> &'a dyn Machine {

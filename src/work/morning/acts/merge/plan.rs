@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::super::items::{Item, Items, Standing, titles_of};
 use super::super::{Preview, quoted};
 use super::ci::{self, Verdict};
+use super::hook::PostMergeHook;
 use super::{Merge, checkout, not_merged};
 use crate::base::failure::{Failure, Result};
 use crate::base::text::count;
@@ -29,6 +30,7 @@ pub struct MergePlan {
     pub(super) to_clear: Vec<DeliveredBranch>,
     /// A line for each that cannot be merged.
     pub(super) left_out: Vec<String>,
+    pub(super) hook: Option<PostMergeHook>,
     /// The keys of the items that were asked for. Any other is taken because it lies beneath one.
     asked_for: Vec<String>,
     /// A line for each that needs nothing more.
@@ -49,6 +51,7 @@ impl MergePlan {
             to_merge: Vec::new(),
             to_clear: Vec::new(),
             left_out: Vec::new(),
+            hook: PostMergeHook::find(machine, repository).await?,
             asked_for: Vec::new(),
             finished: Vec::new(),
             ci: BTreeMap::new(),
@@ -179,8 +182,14 @@ impl MergePlan {
             1 => "Merge it?".into(),
             many => format!("Merge these {}?", count(many, "item")),
         };
+        lines.extend(self.hook.as_ref().filter(|_| self.may_move_the_checkout()).map(PostMergeHook::announce));
         let tips: String = self.to_merge.iter().map(|stacked| stacked.delivered.tip()).collect();
         Preview { leaves_some_out, ..Preview::asking(question, lines, &tips) }
+    }
+
+    /// A pull request that is merged already may still have to be pulled.
+    fn may_move_the_checkout(&self) -> bool {
+        !self.to_merge.is_empty() || self.to_clear.iter().any(|delivered| delivered.url.is_some())
     }
 
     fn bases(&self) -> Vec<&str> {

@@ -1,7 +1,7 @@
 //! Merging pull requests through GitHub, which may refuse any of them.
 
 use super::combination::{Combination, Step};
-use super::{Merging, checkout, not_merged};
+use super::{Merging, not_merged};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::rules::commits;
 use crate::rules::config::MergeMethod;
@@ -109,11 +109,9 @@ impl Merging<'_> {
         if git.is_ancestor(&delivered.base, tip).await? {
             return Ok(());
         }
-        let worktree = self.open_bare_worktree(tip).await?;
-        let as_github_would = worktree.merge(&delivered.head, None).await;
-        worktree.close().await?;
+        let as_github_would = self.bench.bare(tip).await?.merge(&delivered.head, None).await?;
         let is_base_as_checked = self.have_same_files(tip, &format!("{}^", step.commit)).await?;
-        if matches!(as_github_would?, Merge::Clean(_)) || !is_base_as_checked {
+        if matches!(as_github_would, Merge::Clean(_)) || !is_base_as_checked {
             return Ok(());
         }
         let style = &step.job.commit_style;
@@ -135,7 +133,7 @@ impl Merging<'_> {
 
     /// Brings the person's branch up to what GitHub has merged, if that is a fast-forward that touches none of their
     /// edits. If not, the clearing up tells them to pull.
-    async fn catch_up(&self) -> Result<()> {
+    async fn catch_up(&mut self) -> Result<()> {
         let Some(trunk) = &self.plan.trunk else { return Ok(()) };
         let mut planned = self.plan.to_merge.iter().map(|stacked| &stacked.delivered).chain(&self.plan.to_clear);
         let is_news = |delivered: &DeliveredBranch| {
@@ -150,7 +148,7 @@ impl Merging<'_> {
         let from = self.git().require_commit("HEAD").await?;
         let to = self.fetch(trunk).await?;
         if from != to && self.git().is_ancestor(&from, &to).await? {
-            let _ = checkout::advance(self.machine(), self.repository, &from, &to).await;
+            let _ = self.advance_checkout(&from, &to).await;
         }
         Ok(())
     }
