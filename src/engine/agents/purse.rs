@@ -2,7 +2,7 @@
 //!
 //! A back end learns what a request to the model cost only after it, so every call passes its share by up to one
 //! request. Room for that is set aside for all calls but one. While requests fit their room, the total passes a limit by
-//! one request at most.
+//! one request at most. Where money is short, the first call goes alone until a request has shown what room is needed.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +11,8 @@ use futures_channel::oneshot;
 
 /// The room for one request, until a dearer one has been seen.
 const USUAL_REQUEST_USD: f64 = 0.5;
+/// About what a full context costs on a dear model. With less room than this, a guess is not good enough.
+const DEAR_REQUEST_USD: f64 = 3.0;
 /// Requests grow dearer as a session grows, long after its share was fixed. So its room is at least this part of that.
 const ROOM_PER_USD: f64 = 0.25;
 /// Rather than start with less, a call waits for what others give back.
@@ -22,7 +24,8 @@ pub struct Purse {
     next_id: Cell<u64>,
     /// For each [`Worker`], the run that it spends from.
     workers: RefCell<BTreeMap<u64, String>>,
-    dearest_request: Cell<f64>,
+    /// `None` until a request has been served.
+    dearest_request: Cell<Option<f64>>,
     waiters: RefCell<Vec<oneshot::Sender<()>>>,
 }
 
@@ -33,6 +36,8 @@ struct Claim {
     dir: String,
     /// `None` while it waits for its share.
     usd: Option<f64>,
+    /// Whether its back end tells what each request cost. A user's command need not.
+    is_metered: bool,
 }
 
 /// What one run, or the night that it is part of, has not spent. Calls in flight are not taken off.
@@ -54,9 +59,9 @@ pub struct Worker<'a> {
 }
 
 impl Purse {
-    pub fn queue(&self, payers: Vec<String>, dir: &str) -> Share<'_> {
+    pub fn queue(&self, payers: Vec<String>, dir: &str, is_metered: bool) -> Share<'_> {
         let id = self.new_id();
-        self.calls.borrow_mut().insert(id, Claim { payers, dir: dir.into(), usd: None });
+        self.calls.borrow_mut().insert(id, Claim { payers, dir: dir.into(), usd: None, is_metered });
         Share { purse: self, id }
     }
 
@@ -67,19 +72,35 @@ impl Purse {
     }
 
     pub fn note_request(&self, usd: f64) {
-        self.dearest_request.update(|dearest| dearest.max(usd));
+        let before = self.dearest_request.get();
+        self.dearest_request.set(Some(usd.max(before.unwrap_or_default())));
+        if before.is_none() {
+            self.wake_waiters();
+        }
     }
 
-    /// Resolves when a share is next given back.
-    pub fn given_back(&self) -> oneshot::Receiver<()> {
+    /// Resolves when a share is next given back, or the first price is known.
+    pub fn next_change(&self) -> oneshot::Receiver<()> {
         let (sender, receiver) = oneshot::channel();
         self.waiters.borrow_mut().push(sender);
         receiver
     }
 
+    fn wake_waiters(&self) {
+        for waiter in self.waiters.take() {
+            let _ = waiter.send(());
+        }
+    }
+
+    /// Whether a call is at work that will soon show what a request costs, and none has yet.
+    fn awaits_first_price(&self) -> bool {
+        let will_tell = |call: &Claim| call.is_metered && call.usd.is_some();
+        self.dearest_request.get().is_none() && self.calls.borrow().values().any(will_tell)
+    }
+
     /// An even part of what is not promised, for fewer takers if it would be under `least`. `None` if even all is.
     fn part_of(&self, balance: &Balance, least: f64) -> Option<f64> {
-        let room = self.dearest_request.get().max(USUAL_REQUEST_USD);
+        let room = self.dearest_request.get().unwrap_or_default().max(USUAL_REQUEST_USD);
         let calls = self.calls.borrow();
         let calls: Vec<&Claim> = calls.values().filter(|call| call.payers.iter().any(|id| id == balance.run)).collect();
         let with_room = |usd: f64| usd + room.max(usd * ROOM_PER_USD);
@@ -105,12 +126,15 @@ impl Purse {
 
 impl Share<'_> {
     /// Takes this call's part of every balance. It is `least` or more, or all that is left if that is less.
-    /// `None` while other calls hold too much of it.
+    /// `None` while other calls hold too much of it, or nobody knows how much they may need.
     pub fn take(&self, balances: &[Balance], least: f64) -> Option<f64> {
         let least = balances.iter().map(|balance| balance.usd).fold(least, f64::min);
         let mut usd = f64::MAX;
         for balance in balances {
             usd = usd.min(self.purse.part_of(balance, least)?);
+        }
+        if usd * ROOM_PER_USD < DEAR_REQUEST_USD && self.purse.awaits_first_price() {
+            return None;
         }
         self.purse.calls.borrow_mut().get_mut(&self.id)?.usd = Some(usd);
         Some(usd)
@@ -120,9 +144,7 @@ impl Share<'_> {
 impl Drop for Share<'_> {
     fn drop(&mut self) {
         self.purse.calls.borrow_mut().remove(&self.id);
-        for waiter in self.purse.waiters.take() {
-            let _ = waiter.send(());
-        }
+        self.purse.wake_waiters();
     }
 }
 

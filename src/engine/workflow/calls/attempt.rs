@@ -130,13 +130,16 @@ impl Run {
             self.note_refusals(&shell.refusals(machine).await?).await?;
         }
         let overshoot = outcome.usd.unwrap_or_default() - usd;
-        self.agents().purse.note_request(overshoot);
         let has_spent_share = overshoot >= 0.0 && outcome.reply.is_err();
         let reply = outcome.reply.and_then(|reply| match validate(&reply) {
             Ok(()) => Ok(reply),
             Err(fault) => Err(Fault::Unusable(fault)),
         });
         let miss = reply.as_ref().err().map(|fault| Miss::of(fault, has_spent_share, machine));
+        let was_turned_away = miss.as_ref().is_some_and(Miss::was_turned_away);
+        if !was_turned_away {
+            self.agents().purse.note_request(overshoot);
+        }
         let model = self.agents().model(player, request);
         self.tell_gate(player, &model, miss.as_ref(), outcome.usage);
         let call = CallRecord {
@@ -146,7 +149,7 @@ impl Run {
             at,
             seconds: (machine.awake_time() - started).as_secs().max(0) as u64,
             usd: outcome.usd,
-            refused: miss.as_ref().is_some_and(Miss::was_turned_away),
+            refused: was_turned_away,
             reply: reply.ok(),
             fault: miss.as_ref().map(|miss| miss.cause.clone()),
             tools: outcome.tools,

@@ -6,8 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text;
-use crate::engine::agents::Request;
 use crate::engine::agents::purse::{Balance, Share, Worker};
+use crate::engine::agents::{Player, Request};
 use crate::engine::workflow::Run;
 
 /// The money that one try may spend. Other calls cannot have it until this is dropped.
@@ -41,9 +41,11 @@ impl Run {
     }
 
     /// Waits until this call can have `least_usd`, or all that is left.
-    pub(super) async fn wait_for_funds(&self, request: &Request, least_usd: f64) -> Result<Funds<'_>> {
+    pub(super) async fn wait_for_funds(&self, request: &Request, player: &Player, least_usd: f64) -> Result<Funds<'_>> {
         let purse = &self.agents().purse;
-        let share = purse.queue(self.lineage().map(|run| run.id().to_owned()).collect(), &request.dir);
+        let payers = self.lineage().map(|run| run.id().to_owned()).collect();
+        let is_metered = player.name().is_some();
+        let share = purse.queue(payers, &request.dir, is_metered);
         let_siblings_queue().await;
         loop {
             self.allowance()?;
@@ -51,7 +53,7 @@ impl Run {
             if let Some(usd) = share.take(&balances, least_usd) {
                 return Ok(Funds { usd, _share: share });
             }
-            let _ = self.unless_stopped(purse.given_back()).await?;
+            let _ = self.unless_stopped(purse.next_change()).await?;
         }
     }
 

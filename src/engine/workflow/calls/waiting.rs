@@ -50,7 +50,7 @@ impl Run {
             let agents = self.agents();
             let player = agents.playing(request, self.machine().now());
             let probe = self.unless_stopped(player.gate.probe()).await?;
-            let funds = self.wait_for_funds(request, least_usd).await?;
+            let funds = self.wait_for_funds(request, player, least_usd).await?;
             // The call that probed, or that gave money back, may have met a quota.
             let now = self.machine().now();
             if agents.lineup.closure(now).is_none() && agents.playing(request, now).is(player) {
