@@ -74,6 +74,10 @@ fn a_review_that_goes_on_in_a_copy_hands_its_fix_to_the_copy() {
         let scene = sums::project(&[]);
         let flawed = format!("# Sums\n\n{}\n", defect.bad);
         scene.write(file, &flawed);
+        // It finds nothing, and leaves a yes to the project's checks.
+        scene.write("other.js", sums::GOOD);
+        scene.cli_answering(&["review", "code", "other.js"], &["Yes"]).assert_code(0);
+        scene.forget_calls();
         scene.cast(Cast::writing(&[]).finding(defect));
         let running = scene.start(args);
         scene.wait_for_call("reviewer");

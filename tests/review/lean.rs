@@ -8,7 +8,7 @@ const TYPO: Defect = Defect { severity: "minor", ..Defect::new("README.md", "Add
 const README: &str = "Sums.\nAdds too numbers.\n";
 
 fn review(scene: &Scene, args: &[&str]) -> Finished {
-    scene.json(&[&["review", "code"], args].concat())
+    scene.cli_answering(&[&["review", "code", "--json"], args].concat(), &["Yes"])
 }
 
 fn dimensions(call: &AgentCall) -> Vec<&str> {

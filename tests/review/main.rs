@@ -1,9 +1,12 @@
 mod agents;
+#[cfg(unix)]
+mod checking;
 mod dimensions;
 mod journal;
 #[cfg(unix)]
 mod lean;
 mod lineup;
+mod purse;
 mod rounds;
 mod shards;
 mod signs;

@@ -12,13 +12,15 @@ use super::replies::{Claim, Judgement, Ruling, Severity};
 const RETURNS: u32 = 2;
 /// The dimension and the place of a finding about a row of the record.
 pub(super) const RECORD: &str = "record";
+/// The same for a check that the fixes broke.
+pub(super) const CHECKS: &str = "checks";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub id: u32,
     pub status: Status,
     pub dimension: String,
-    /// Empty for a row of the record.
+    /// Empty for a row of the record, or a check.
     pub file: String,
     pub line: u32,
     pub summary: String,
@@ -107,9 +109,10 @@ impl Finding {
         }
     }
 
-    /// `file:line`, or `record`.
+    /// `file:line`, `record` or `checks`.
     pub fn place(&self) -> String {
         match (self.file.as_str(), self.line) {
+            ("", _) if self.dimension == CHECKS => CHECKS.into(),
             ("", _) => RECORD.into(),
             (file, 0) => file.into(),
             (file, line) => format!("{file}:{line}"),
@@ -125,7 +128,7 @@ impl Finding {
         self.file == file && shared * 5 >= all * 3
     }
 
-    /// A row is scored anew in every round, so a ruling on it would settle nothing.
+    /// A row is scored anew in every round, and a check is run anew, so a ruling on it would settle nothing.
     pub(super) fn can_be_disputed(&self) -> bool {
         !self.minor && !self.file.is_empty() && self.objection.is_none()
     }

@@ -1,8 +1,9 @@
 //! Every finding of a review and what became of it.
 
-use super::findings::RECORD;
+use super::findings::{CHECKS, RECORD};
 use super::replies::{Claim, Fix, RowScore, Ruling, Score, Severity};
 use super::{Attempt, Finding, Shown, Status};
+use crate::rules::checks::RedCheck;
 
 /// How many lines apart two findings of one round can be and still be the same.
 const TWIN_DISTANCE: u32 = 3;
@@ -61,6 +62,19 @@ impl Ledger {
             ..Finding::default()
         };
         self.put(finding, earlier);
+    }
+
+    /// A check that the fixes broke is a finding that needs no skeptic.
+    pub fn add_broken_check(&mut self, check: &RedCheck) {
+        let summary = format!("`{}` fails since the fixes", check.name);
+        let evidence = format!("$ {}\n{}", check.line, check.log);
+        let earlier =
+            self.findings.iter().position(|finding| finding.dimension == CHECKS && finding.summary == summary);
+        match earlier {
+            // The fixer has left it, which is counted already.
+            Some(index) if self.findings[index].status != Status::Fixed => self.findings[index].evidence = evidence,
+            _ => self.put(Finding { dimension: CHECKS.into(), summary, evidence, ..Finding::default() }, earlier),
+        }
     }
 
     /// A fixer's word counts only if the artifact changed.

@@ -68,7 +68,11 @@ pub async fn require(context: &Context, project: &Project, request: Request<'_>)
                     return Err(refusal(format!("The agreement to \"{title}\" was used or withdrawn meanwhile.")));
                 }
                 AgreementStanding::Agreed(agreement) => refreshed(*agreement, proposal),
-                _ => given(context, proposal, &origin),
+                _ => {
+                    let repository = project.require_repository()?;
+                    shown::remember_routine(&*context.machine, repository, &proposal.terms.routine).await?;
+                    given(context, proposal, &origin)
+                }
             });
         }
         let mut all = Vec::new();
@@ -93,7 +97,7 @@ pub async fn agree(context: &Context, project: &Project, proposals: &[Proposal],
     let origin = ask(context, &open, about, &fingerprint_of(proposals.iter().map(|proposal| &proposal.terms))).await?;
     let store = Agreements::of(&*context.machine, project)?;
     for proposal in proposals {
-        shown::remember(&*context.machine, project.require_repository()?, &proposal.terms.routine.checks).await?;
+        shown::remember_routine(&*context.machine, project.require_repository()?, &proposal.terms.routine).await?;
         match tickets::carries_agreement(project, &proposal.terms.item) {
             true => tickets::enqueue(context, project, proposal).await?,
             false => store.put(&given(context, proposal, &origin)).await?,

@@ -43,6 +43,9 @@ impl Driver<'_> {
         let capture = self.run.step(&format!("{key}/kept"), keep).await?;
         self.review.take_fix(&repair.fixes, self.artifact.keep(capture));
         if self.review.version != before {
+            for check in self.hooks.broken_in(&self.review.version).await? {
+                self.review.ledger.add_broken_check(&check);
+            }
             self.reproduce_again(&key).await;
         }
         Ok(())

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Brief, Target};
+use super::checking::Checker;
+use super::{Brief, FixChecks, Target};
 use crate::base::diff;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
@@ -23,6 +24,8 @@ pub struct ReviewJob {
     /// The top of the user's checkout.
     pub top: String,
     pub source: Source,
+    #[serde(default)]
+    pub checks: FixChecks,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,7 +79,9 @@ impl ReviewJob {
         let repository = Repository::require(machine, &self.top).await?;
         let snapshot = run.step("snapshot", async |_| self.snapshot(run).await).await?;
         run.learn_configured_secrets(self.public_commit()).await?;
-        let reviewed = self.review(run, &repository, &snapshot).await;
+        let base = self.public_commit();
+        let checker = Checker { run, repository: &repository, checks: &self.checks, snapshot: &snapshot.commit, base };
+        let reviewed = self.review(&checker, &snapshot).await;
         // After a stop it may hold a fixer's finished work.
         let was_stopped = reviewed.as_ref().is_err_and(|failure| failure.reason.is_stop());
         if !was_stopped {
@@ -87,9 +92,10 @@ impl ReviewJob {
             let patch = self.hand_back(run, &snapshot, &outcome, Some("the review is unfinished")).await?;
             return Ok((outcome, patch));
         }
+        let objection = checker.objection_to(&outcome.fingerprint).await?;
         // Another review may be about to apply its own.
         let in_turn = async |_| {
-            let hand_back = self.hand_back(run, &snapshot, &outcome, None);
+            let hand_back = self.hand_back(run, &snapshot, &outcome, objection.as_deref());
             lock::briefly(machine, &repository.state("apply.lock"), hand_back).await
         };
         let patch = run.step("hand-back", in_turn).await?;
@@ -97,7 +103,8 @@ impl ReviewJob {
     }
 
     /// An outcome that halted is not journalled, so a resume goes on from there.
-    async fn review(&self, run: &Run, repository: &Repository, snapshot: &Snapshot) -> Result<ReviewOutcome> {
+    async fn review(&self, checker: &Checker<'_>, snapshot: &Snapshot) -> Result<ReviewOutcome> {
+        let Checker { run, repository, .. } = *checker;
         if let Some(outcome) = run.recorded("outcome")? {
             return Ok(outcome);
         }
@@ -106,7 +113,7 @@ impl ReviewJob {
         if let (Target::Document { path }, Some(text)) = (&self.brief.target, &snapshot.document) {
             files::replace_private(machine, &paths::join(&dir, path), text.as_bytes()).await?;
         }
-        let outcome = super::review(&run.scope("review"), &dir, &self.brief, &()).await?;
+        let outcome = super::review(&run.scope("review"), &dir, &self.brief, checker).await?;
         match outcome.conclusion {
             Conclusion::Halted { .. } => Ok(outcome),
             _ => run.step("outcome", async |_| Ok(outcome)).await,

@@ -2,6 +2,7 @@
 
 mod artifact;
 mod brief;
+mod checking;
 mod copies;
 mod driver;
 mod fixing;
@@ -14,10 +15,12 @@ pub mod target;
 use async_trait::async_trait;
 
 pub use self::brief::{Brief, DEFAULT_FIXES, Target};
+pub use self::checking::FixChecks;
 pub use self::job::{Patch, ReviewJob, Source, hand_back_change};
 use crate::base::failure::Result;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::Site;
+use crate::rules::checks::RedCheck;
 use crate::rules::review::ReviewOutcome;
 
 /// Reviews and fixes the brief's target in `dir`, the top of one of our worktrees, and leaves the files there at the
@@ -38,6 +41,11 @@ pub trait Hooks {
     /// leaves are what is reviewed next.
     async fn after_fix(&self, _run: &Run, _summary: &str) -> Result<()> {
         Ok(())
+    }
+
+    /// The checks that fail on this version, and did not before the fixes. Each becomes a finding for the fixer.
+    async fn broken_in(&self, _version: &str) -> Result<Vec<RedCheck>> {
+        Ok(Vec::new())
     }
 
     /// Whether the change is all in HEAD, at the start and after each fix. That spares a look at every file.

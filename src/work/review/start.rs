@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Brief, ReviewJob, pull, target};
+use super::{Brief, FixChecks, ReviewJob, Source, pull, target};
 use crate::base::failure::Result;
 use crate::engine::workflow::{Folder, Kind};
 use crate::project::Project;
@@ -10,6 +10,7 @@ use crate::rules::config::Rigor;
 use crate::rules::decisions::{Item, Record};
 use crate::rules::review::{Subject, dimensions};
 use crate::system::context::Context;
+use crate::system::git::Git;
 use crate::work::consent::{self, Agreements};
 use crate::work::launch::Launch;
 
@@ -74,8 +75,20 @@ pub async fn start(context: &Context, request: Request) -> Result<Folder> {
         title += &format!(", held to \"{}\"", record.title);
     }
     brief.rules.rows = pull.as_ref().map(pull::Reviewed::rows).unwrap_or_default();
-    let job = ReviewJob { brief, top: project.require_repository()?.root.clone(), source: chosen.source };
+    let top = project.require_repository()?.root.clone();
+    let may_edit_code = brief.rules.max_fixes > 0 && is_checked_out(Git::new(machine, &top), &chosen.source).await?;
+    let checks = if may_edit_code { FixChecks::settle(context, &project).await? } else { FixChecks::None };
+    let job = ReviewJob { brief, top, source: chosen.source, checks };
     request.launch.create(context, &project, Kind::Review, &title, &Input { job, pull }).await
+}
+
+/// Whether it is the code in the user's files. Fixes to another commit are never applied there.
+async fn is_checked_out(git: Git<'_>, source: &Source) -> Result<bool> {
+    Ok(match source {
+        Source::WorkingTree => true,
+        Source::Commit { commit } => git.head_commit().await?.is_some_and(|head| *head == **commit),
+        Source::File { .. } => false,
+    })
 }
 
 /// The record to hold the review to, with the rigor that was agreed. An agreement to other words does not count.

@@ -1,0 +1,135 @@
+//! The project's checks, on the fixes of a review on its own. Only fixes that pass them reach the user's files.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use super::Hooks;
+use crate::base::failure::{Reason, Result};
+use crate::engine::checks;
+use crate::engine::workflow::Run;
+use crate::engine::worktree::{Site, Worktree};
+use crate::project::Project;
+use crate::project::trial::FailedCommand;
+use crate::rules::checks::{RedCheck, Routine};
+use crate::rules::decisions::digest::exact;
+use crate::system::context::Context;
+use crate::system::git::Git;
+use crate::system::places::Repository;
+use crate::work::consent::shown;
+
+const NOT_AGREED: &str = "nobody has agreed to run the project's checks on them";
+
+/// What stands between the fixes and the user's files. It is settled when the review starts.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FixChecks {
+    /// The project has none, or no fix of code will be applied.
+    #[default]
+    None,
+    NotAgreed,
+    Agreed(Box<Routine>),
+}
+
+impl FixChecks {
+    /// A person is asked once for each set of commands in a clone, unless they have agreed to it in a digest.
+    pub async fn settle(context: &Context, project: &Project) -> Result<Self> {
+        let machine = &*context.machine;
+        let routine = project.routine(machine).await?;
+        if routine.checks.is_empty() {
+            return Ok(Self::None);
+        }
+        let repository = project.require_repository()?;
+        if !shown::is_agreed(machine, repository, &routine).await? {
+            if context.is_agent() || !person_agrees(context, &routine).await {
+                return Ok(Self::NotAgreed);
+            }
+            shown::remember_routine(machine, repository, &routine).await?;
+        }
+        // A change that no check reaches is the user's own affair.
+        Ok(Self::Agreed(Box::new(Routine { allow_unverified: true, ..routine })))
+    }
+}
+
+async fn person_agrees(context: &Context, routine: &Routine) -> bool {
+    context.console.err("A fix is applied only if it passes these in a copy. Otherwise it waits in a patch.\n");
+    for line in shown::what_runs(routine) {
+        context.console.err(&format!("  {}\n", exact(&line)));
+    }
+    let answer = context.console.ask("Run them on the fixes?", &["No", "Yes"]).await;
+    answer.is_some_and(|answer| answer.trim().eq_ignore_ascii_case("yes"))
+}
+
+pub struct Checker<'a> {
+    pub run: &'a Run,
+    pub repository: &'a Repository,
+    pub checks: &'a FixChecks,
+    /// The commit that the review began with.
+    pub snapshot: &'a str,
+    /// What the user's change counts from, for lanes with globs.
+    pub base: &'a str,
+}
+
+impl Checker<'_> {
+    /// Why the fixes that lead to the tree `version` are not to be applied.
+    pub async fn objection_to(&self, version: &str) -> Result<Option<String>> {
+        if *self.checks == FixChecks::NotAgreed {
+            return Ok(Some(NOT_AGREED.into()));
+        }
+        if *self.checks == FixChecks::None || version == self.first_version().await? {
+            return Ok(None);
+        }
+        let red = self.red_at(version).await?;
+        let Some(first_red) = red.first() else { return Ok(None) };
+        Ok(Some(match self.broken_in(version).await?.first() {
+            Some(broken) => format!("they make `{}` fail", broken.name),
+            None => format!("`{}` fails in a copy, with or without them", first_red.name),
+        }))
+    }
+
+    async fn first_version(&self) -> Result<String> {
+        Ok(self.git().tree_of(self.snapshot).await?.into())
+    }
+
+    /// Each version is checked once.
+    async fn red_at(&self, version: &str) -> Result<Vec<RedCheck>> {
+        let FixChecks::Agreed(routine) = self.checks else { return Ok(Vec::new()) };
+        self.run.step(&format!("checks/{version}"), async |_| Box::pin(self.check(routine, version)).await).await
+    }
+
+    async fn check(&self, routine: &Routine, version: &str) -> Result<Vec<RedCheck>> {
+        self.run.update(|state| state.activity = "checking the fixes".into());
+        let commit = self.git().commit_privately(version, Some(self.snapshot), "A review's fixes").await?;
+        let site = Site { repository: self.repository, root: &self.run.state().root, routine };
+        let name = format!("{}-checks", self.run.id());
+        let prove = async |copy: &Worktree| checks::prove(copy, Some(self.base), false).await;
+        match checks::in_worktree(self.run, &site, &name, &commit, prove).await {
+            Ok(results) if results.runs.iter().all(|run| run.green) => Ok(Vec::new()),
+            Ok(results) => Ok(results.failed_commands().into_iter().map(as_red_check).collect()),
+            // A fix can break the install too.
+            Err(failure) if failure.reason == Reason::SetUpFailed => {
+                Ok(vec![RedCheck { name: "set-up".into(), line: String::new(), log: failure.to_string() }])
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+
+    fn git(&self) -> Git<'_> {
+        Git::new(self.run.machine(), &self.repository.root)
+    }
+}
+
+fn as_red_check(FailedCommand { name, line, log }: FailedCommand) -> RedCheck {
+    RedCheck { name, line, log }
+}
+
+#[async_trait(?Send)]
+impl Hooks for Checker<'_> {
+    async fn broken_in(&self, version: &str) -> Result<Vec<RedCheck>> {
+        let mut red = self.red_at(version).await?;
+        if !red.is_empty() {
+            let red_before = self.red_at(&self.first_version().await?).await?;
+            red.retain(|check| !red_before.iter().any(|before| before.name == check.name && before.line == check.line));
+        }
+        Ok(red)
+    }
+}
