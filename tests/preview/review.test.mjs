@@ -1,9 +1,10 @@
 // The review screen, after real nights with scripted agents.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { sandbox } from "../harness/index.mjs";
+import { loopbackGitHub } from "../harness/github.mjs";
+import { sandbox, waitFor } from "../harness/index.mjs";
 import { assertMorningDone, eightItems } from "../morning/eight-items.mjs";
-import { builders, project } from "../night/support.mjs";
+import { builders, moduleOf, project } from "../night/support.mjs";
 import { browserNames } from "./browser.mjs";
 import { morningScene } from "./morning-scene.mjs";
 import { browserNamed, eventually, visit } from "./support.mjs";
@@ -76,6 +77,36 @@ test("after a night of eight, one is sent back from a line, one is rejected, and
   await button("Restore").click();
   await confirm(/Spare/);
   await eventually(() => queue("To merge"), ["Spare"]);
+});
+
+test("a comment outlasts its server, and a pull request whose CI fails is merged only without the checks", async (t) => {
+  const graph = { One: [] };
+  const script = builders(graph, () => ({ "one.js": moduleOf(graph, "one") }));
+  const { box, night } = await project(t, graph, { script, config: { deliver: "pr" } });
+  const github = await loopbackGitHub(box);
+  await night("--all");
+  const first = await reviewing(t, { box });
+  await first.page.locator(".code-row.added").first().getByRole("button").click();
+  await first.page.getByLabel("Your comment on line 1").fill("Rename it");
+  await waitFor(() => box.read(".git/thirdshift/unsent-comments.json").includes("Rename it"));
+  await first.page.close();
+
+  const head = github.tip("thirdshift/one");
+  github.ci = (commit) => [{ name: "lint", conclusion: commit === head ? "failure" : "success" }];
+  const { page, dialog, confirm, queue, isAccessible } = await reviewing(t, { box });
+  await page.locator(".noted").getByText("Rename it").waitFor();
+  await page.keyboard.press("m");
+  await dialog.getByText(/CI has failed/).first().waitFor();
+  await dialog.locator("[aria-busy=false]").waitFor();
+  assert.ok(await dialog.locator(".primary").isDisabled());
+  await dialog.getByLabel("Skip the checks").check();
+  await dialog.locator(".primary:enabled").waitFor();
+  await isAccessible("merging");
+  await confirm(/Merged "One"/);
+  assert.ok(github.pulls()[0].mergedAt);
+  assert.equal(box.git("rev-parse", "main"), github.tip("main"));
+  await eventually(() => queue("Merged"), ["One"]);
+  await waitFor(() => !box.read(".git/thirdshift/unsent-comments.json").includes("Rename it"));
 });
 
 test("an item shows its evidence, and a question is answered in free words", async (t) => {

@@ -116,6 +116,13 @@ fn the_launch_address_works_once_and_is_no_token() {
 }
 
 #[test]
+fn the_launch_address_lapses_if_no_browser_comes() {
+    let world = world();
+    world.machine.run(world.machine.sleep(SignedDuration::from_mins(3)));
+    assert_eq!(world.get(&path_of(&world.server.launch_url())).status, 403);
+}
+
+#[test]
 fn other_hosts_and_origins_are_refused_before_the_body_is_read() {
     let world = world();
     let read = |headers: &[(&str, &str)]| world.send(&sent("GET", &world.base, headers, "")).status;

@@ -8,7 +8,7 @@ import { messageOf } from "../notices.js";
 import { Banner, classes, IconButton, Words } from "../parts.js";
 import { ask } from "../server.js";
 import { writing } from "./diff/notes.js";
-import { asComment, type Draft, draftsOf, forget, hasDrafts, keep } from "./drafts.js";
+import { asComment, type Draft, draftsOf, forget, hasDrafts, isSamePlace, keep } from "./drafts.js";
 import { addressOfItem, canMerge } from "./items.js";
 import { isSubmitKey, Modal } from "./parts.js";
 
@@ -42,12 +42,13 @@ export function intend(next: Intent): void {
 
 const fieldOf = (of: Intent): string => `${of.act} ${"item" in of ? of.item.key : ""}`;
 
-function actOf(of: Intent, words: string): PageAct {
+function actOf(of: Intent, words: string, skipsChecks: boolean): PageAct {
+  const merging = (keys: string[]): PageAct => (skipsChecks ? { mergeUnchecked: keys } : { merge: keys });
   switch (of.act) {
     case "merge-all":
-      return { merge: [] };
+      return merging([]);
     case "merge":
-      return { merge: [of.item.key] };
+      return merging([of.item.key]);
     case "rework": {
       const comments = draftsOf(of.item).map((draft) => asComment(draft, of.item));
       if (words.trim()) comments.push({ text: words, file: null, line: null, code: "" });
@@ -69,7 +70,9 @@ export function ActDialog({ onStart }: { onStart: () => void }): JSX.Element | u
 function Asking({ of, onStart }: { of: Intent; onStart: () => void }): JSX.Element {
   const { verb, field } = wording[of.act];
   const words = typed.value[fieldOf(of)] ?? "";
-  const act = actOf(of, words);
+  const [skipsChecks, setSkipsChecks] = useState(false);
+  const isMerge = of.act === "merge" || of.act === "merge-all";
+  const act = actOf(of, words, skipsChecks);
   const lacksWords = "rework" in act && act.rework.comments.length === 0;
   const { preview, isCurrent, fault, setFault } = usePreview(lacksWords ? undefined : JSON.stringify(act));
   const [isSending, setSending] = useState(false);
@@ -105,7 +108,9 @@ function Asking({ of, onStart }: { of: Intent; onStart: () => void }): JSX.Eleme
           />
         </label>
       )}
-      {"merge" in act && hasDrafts(act.merge[0]) && <Banner>You have comments that are not sent yet.</Banner>}
+      {isMerge && hasDrafts("item" in of ? of.item.key : undefined) && (
+        <Banner>You have comments that are not sent yet.</Banner>
+      )}
       <div class={classes("foreseen", { stale: !isCurrent })} role="status" aria-busy={!isCurrent && !fault}>
         {lacksWords ? (
           <p>Write here, or comment on lines of the diff.</p>
@@ -117,6 +122,12 @@ function Asking({ of, onStart }: { of: Intent; onStart: () => void }): JSX.Eleme
         <Banner>
           <Words text={fault} />
         </Banner>
+      )}
+      {isMerge && (
+        <label class="option">
+          <input type="checkbox" checked={skipsChecks} onChange={() => setSkipsChecks(!skipsChecks)} />
+          Skip the checks, and merge a pull request even if its CI fails
+        </label>
       )}
       <footer>
         <button type="button" class="button" onClick={close}>
@@ -227,7 +238,8 @@ export function Progress({ model, shown }: { model: ReviewModel; shown?: ItemRep
 /** Drops the words that have served, and goes on to the next item if this one is dealt with. */
 function moveOn(done: Intent, sent: Draft[], items: ItemReport[], shown: ItemReport | undefined): void {
   typed.value = { ...typed.value, [fieldOf(done)]: undefined };
-  forget((draft) => sent.includes(draft) || (done.act === "reject" && draft.item === done.item.key));
+  const wasSent = (draft: Draft): boolean => sent.some((one) => isSamePlace(one, draft) && one.text === draft.text);
+  forget((draft) => wasSent(draft) || (done.act === "reject" && draft.item === done.item.key));
   const next = items.find(canMerge);
   const isDealtWith = (done.act === "merge" || done.act === "reject") && done.item.key === shown?.key;
   if (isDealtWith && next) location.hash = addressOfItem(next);

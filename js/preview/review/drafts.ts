@@ -1,23 +1,21 @@
-// Comments that are not sent yet. They outlast a reload, and go once their item has been dealt with.
+// Comments that are not sent yet. The server keeps them, and they go once their item has been dealt with.
 import { signal } from "@preact/signals";
-import type { ItemReport, PageComment } from "../../generated/core.js";
+import type { Draft, ItemReport, PageComment } from "../../generated/core.js";
+import { ask } from "../server.js";
 import { recall, remember } from "../storage.js";
 
-export interface Draft {
-  /** Its item's key. */
-  item: string;
-  /** The commit that was on the screen. On another, its line may be somewhere else. */
-  head: string;
-  file: string;
-  line: number;
-  /** Whether its line is one that the change removed. */
-  isRemoved: boolean;
-  code: string;
-  text: string;
-}
+export type { Draft };
 
-const drafts = signal<Draft[]>(JSON.parse(recall("comments") ?? "[]"));
-drafts.subscribe((all) => remember("comments", JSON.stringify(all)));
+const drafts = signal<Draft[]>([]);
+/** The changes that the server has not taken yet. They outlast a reload, and are offered again with the next change. */
+const unsaved = signal<Draft[]>(JSON.parse(recall("comments") ?? "[]"));
+unsaved.subscribe((all) => remember("comments", JSON.stringify(all)));
+let requests: Promise<void> = Promise.resolve();
+
+/** One request at a time, or an older text could arrive last. What fails stays unsaved. */
+function inTurn(request: () => Promise<void>): void {
+  requests = requests.then(request).catch(() => {});
+}
 
 export const draftsOf = (item: ItemReport): Draft[] =>
   drafts.value.filter((draft) => draft.item === item.key && draft.text.trim() !== "");
@@ -25,14 +23,37 @@ export const draftsOf = (item: ItemReport): Draft[] =>
 export const isSamePlace = (one: Draft, other: Draft): boolean =>
   (["item", "head", "file", "line", "isRemoved"] as const).every((part) => one[part] === other[part]);
 
+const withChange = (all: Draft[], change: Draft): Draft[] => [
+  ...all.filter((other) => !isSamePlace(other, change)),
+  change,
+];
+
+function show(stored: Draft[]): void {
+  drafts.value = unsaved.value.reduce(withChange, stored).filter((draft) => draft.text !== "");
+}
+
+async function save(): Promise<void> {
+  const sent = unsaved.value;
+  if (sent.length === 0) return;
+  await ask("api/review/drafts", JSON.stringify(sent));
+  unsaved.value = unsaved.value.filter((draft) => !sent.includes(draft));
+}
+
+export function loadDrafts(): void {
+  show(drafts.value);
+  inTurn(async () => show(await ask<Draft[]>("api/review/drafts")));
+  inTurn(save);
+}
+
 /** It replaces any on the same line. Without text, it only removes that. */
 export function keep(draft: Draft): void {
-  const others = drafts.value.filter((other) => !isSamePlace(other, draft));
-  drafts.value = draft.text === "" ? others : [...others, draft];
+  unsaved.value = withChange(unsaved.value, draft);
+  show(drafts.value);
+  inTurn(save);
 }
 
 export function forget(isGone: (draft: Draft) => boolean): void {
-  if (drafts.value.some(isGone)) drafts.value = drafts.value.filter((draft) => !isGone(draft));
+  for (const draft of drafts.value.filter(isGone)) keep({ ...draft, text: "" });
 }
 
 /** On the item with this key, or without one, on any. */
@@ -42,5 +63,4 @@ export function asComment({ head, file, line, isRemoved, code, text }: Draft, it
   return { text, file, code, line: head === item.head && !isRemoved ? line : null };
 }
 
-// The next server has another address, and the browser keeps each address's storage apart.
-addEventListener("beforeunload", (event) => drafts.value.length > 0 && event.preventDefault());
+addEventListener("beforeunload", (event) => unsaved.value.some(({ text }) => text !== "") && event.preventDefault());

@@ -156,12 +156,27 @@ fn a_session_that_closed_since_the_plan_is_not_armed() {
 }
 
 #[test]
+fn no_address_that_an_agent_has_starts_a_shift_but_it_can_stop_one() {
+    let agents = world_on(MemoryMachine::default().with_var("THIRDSHIFT_SESSION", "b")).with_sessions();
+    assert!(agents.plan(json!({})).unwrap_err().contains("An agent started this server"));
+
+    let mut world = world().with_sessions();
+    let plan = world.plan(json!({})).unwrap();
+    world.base = path_of(&world.server.session_url());
+    assert!(world.plan(json!({})).unwrap_err().contains("shown in a session"));
+    for route in ["shifts/start", "shifts/baseline", "review/drafts"] {
+        assert!(world.order(route, &plan["id"]).unwrap_err().contains("shown in a session"), "{route}");
+    }
+    assert_eq!(world.machine.run(overview::current(&world.store())).unwrap(), []);
+    world.order("shifts/stop", &json!([])).unwrap();
+}
+
+#[test]
 fn a_bad_form_is_refused_by_its_cause() {
-    let world = world_on(MemoryMachine::default().with_var("THIRDSHIFT_SESSION", "b")).with_sessions();
+    let world = world().with_sessions();
     for (form, cause) in [
         (json!({ "sessions": [] }), "Tick at least one"),
         (json!({ "sessions": ["gone"] }), "no longer open"),
-        (json!({ "sessions": ["b"] }), "An agent cannot put its own session on shift"),
         (json!({ "when": " " }), "Say when"),
         (json!({ "when": "600h" }), "longer than the limit"),
         (json!({ "maxTurns": "0" }), "whole number"),

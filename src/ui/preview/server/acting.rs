@@ -25,10 +25,12 @@ pub struct Acting {
 
 /// Each item is named by its key.
 #[derive(Deserialize, Tsify)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub enum PageAct {
     /// With none, all that wait.
     Merge(Vec<String>),
+    /// As `merge --no-checks`.
+    MergeUnchecked(Vec<String>),
     Rework {
         item: String,
         comments: Vec<PageComment>,
@@ -205,6 +207,9 @@ impl PageAct {
     fn deed(&self) -> Deed<'_> {
         Deed::Act(match self {
             Self::Merge(items) => Act::Merge(Merge { items: items.clone(), ..Merge::default() }),
+            Self::MergeUnchecked(items) => {
+                Act::Merge(Merge { items: items.clone(), skips_checks: true, ..Merge::default() })
+            }
             Self::Rework { item, comments } => {
                 let comments = comments.iter().map(PageComment::comment).collect();
                 Act::Rework(Rework { item: item.clone(), comments, ..Rework::default() })
@@ -220,6 +225,7 @@ impl PageAct {
     fn doing(&self) -> &'static str {
         match self {
             Self::Merge(_) => "Merging. The checks may take a while…",
+            Self::MergeUnchecked(_) => "Merging…",
             Self::Rework { .. } => "Sending it back…",
             Self::Reject { .. } => "Putting it aside…",
             Self::Restore(_) => "Restoring it…",

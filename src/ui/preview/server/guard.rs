@@ -2,9 +2,14 @@
 
 use std::cell::Cell;
 
+use jiff::SignedDuration;
+
 use super::{ADDRESS, reply};
 use crate::base::text::sha256;
 use crate::system::machine::{HttpRequest, HttpResponse, Machine};
+
+/// A browser has started by then. The ticket may stay in view for longer, in a list of processes or in a log.
+const TICKET_LIFE: SignedDuration = SignedDuration::from_mins(2);
 
 pub struct Guard {
     port: u16,
@@ -13,7 +18,8 @@ pub struct Guard {
     /// For a session's transcript, which its agent reads. It allows no act that is a person's alone.
     session_token: String,
     ticket: String,
-    is_ticket_used: Cell<bool>,
+    /// By [`Machine::awake_time`]. `None` once it is used.
+    ticket_expires: Cell<Option<SignedDuration>>,
 }
 
 pub enum Admission<'a> {
@@ -29,7 +35,8 @@ pub enum Admission<'a> {
 impl Guard {
     pub fn new(machine: &dyn Machine, port: u16) -> Self {
         let secret = || format!("{:016x}{:016x}", machine.random(), machine.random());
-        Self { port, token: secret(), session_token: secret(), ticket: secret(), is_ticket_used: Cell::new(false) }
+        let ticket_expires = Cell::new(Some(machine.awake_time() + TICKET_LIFE));
+        Self { port, token: secret(), session_token: secret(), ticket: secret(), ticket_expires }
     }
 
     pub fn url(&self) -> String {
@@ -44,7 +51,7 @@ impl Guard {
         format!("http://{ADDRESS}:{}/{}", self.port, self.ticket)
     }
 
-    pub fn admit<'a>(&self, request: &'a HttpRequest) -> Admission<'a> {
+    pub fn admit<'a>(&self, machine: &dyn Machine, request: &'a HttpRequest) -> Admission<'a> {
         let refuse = |why| Admission::Answered(reply::text(403, why));
         // Another site's name can be made to lead to this address.
         let host = request.header("host").unwrap_or_default();
@@ -68,10 +75,14 @@ impl Guard {
             None if is_read && is(&self.session_token) => {
                 Admission::Answered(reply::redirect(&format!("/{}/", self.session_token)))
             }
-            None if is_read && (is(&self.token) || is(&self.ticket) && !self.is_ticket_used.replace(true)) => {
+            None if is_read && (is(&self.token) || is(&self.ticket) && self.use_ticket(machine)) => {
                 Admission::Answered(reply::redirect(&format!("/{}/", self.token)))
             }
             _ => refuse("Open the whole address that `thirdshift preview` printed. It changes at each launch."),
         }
+    }
+
+    fn use_ticket(&self, machine: &dyn Machine) -> bool {
+        self.ticket_expires.take().is_some_and(|expires| machine.awake_time() < expires)
     }
 }

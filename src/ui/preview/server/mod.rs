@@ -2,6 +2,7 @@
 
 mod acting;
 mod backlog;
+mod drafts;
 mod guard;
 mod records;
 mod reply;
@@ -55,12 +56,12 @@ impl Server {
         self.guard.url()
     }
 
-    /// The address to show where an agent can read it. It cannot merge, send back, reject or answer.
+    /// The address to show where an agent can read it. It can do only what an agent could do without it.
     pub fn session_url(&self) -> String {
         self.guard.session_url()
     }
 
-    /// An address that leads to the page once. Other users can read a browser's command line, so it gets this one.
+    /// An address that leads to the page once, and only at first. Other users can read a browser's command line, so it gets this one.
     pub fn launch_url(&self) -> String {
         self.guard.launch_url()
     }
@@ -88,7 +89,7 @@ impl Server {
     }
 
     pub async fn answer(&self, exchange: &dyn Exchange) -> HttpResponse {
-        let response = match self.guard.admit(exchange.request()) {
+        let response = match self.guard.admit(&*self.context.machine, exchange.request()) {
             Admission::Answered(response) => response,
             Admission::Admitted { path, query, is_person } => {
                 self.last_heard.set(self.context.machine.awake_time());

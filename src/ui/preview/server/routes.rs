@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 
 use super::reply::{self, Refusal, Reply};
-use super::{Server, records, review, runs, shifts};
+use super::{Server, drafts, records, review, runs, shifts};
 use crate::base::end_time;
 use crate::base::failure::{Failure, Reason};
 use crate::base::json;
@@ -18,11 +18,17 @@ use crate::work::morning::acts::Person;
 
 /// The largest request body. A save holds its file twice, and 100,000 entries take about 40 MB.
 const BODY_LIMIT: usize = 128 << 20;
+/// An agent can do the same with its own tools. Any other change takes a person.
+const OPEN_TO_AGENTS: [&str; 3] = ["api/backlog/save", "api/shifts/stop", "api/runs/stop"];
 
 pub async fn answer(server: &Server, call: &Call<'_>) -> Reply {
     let context = &server.context;
     let machine = &*server.context.machine;
-    match (call.exchange.request().method.as_str(), call.path) {
+    let method = call.exchange.request().method.as_str();
+    if method != "GET" && !OPEN_TO_AGENTS.contains(&call.path) {
+        call.person(context)?;
+    }
+    match (method, call.path) {
         ("GET", "") => {
             let page = page::served(machine).await?;
             Ok(reply::with_policy(reply::bytes("text/html; charset=utf-8", page.html.into()), &page.policy))
@@ -43,6 +49,8 @@ pub async fn answer(server: &Server, call: &Call<'_>) -> Reply {
         ("GET", "api/review/diff") => review::diff(context, call).await,
         ("GET", "api/review/transcript") => review::transcript(context, call).await,
         ("GET", "api/review/screenshot") => review::screenshot(context, call).await,
+        ("GET", "api/review/drafts") => drafts::list(context).await,
+        ("POST", "api/review/drafts") => drafts::change(context, call.json().await?).await,
         ("POST", "api/review/preview") => {
             server.acting.preview(context, call.person(context)?, call.json().await?).await
         }
@@ -78,9 +86,9 @@ impl Call<'_> {
     pub fn person(&self, context: &Context) -> Result<Person, Failure> {
         let person = Person::at_the_page(context)?;
         if !self.is_person {
-            let why = "This address was shown in a session, where an agent can read it, so it cannot act on work.";
+            let why = "This address was shown in a session, where an agent can read it, so it cannot start shifts or act on work.";
             let way =
-                "Use the browser tab that the command opened, or run `thirdshift preview --review` at a terminal.";
+                "Use the browser tab that the command opened, or run `thirdshift preview` at a terminal.";
             return Err(Failure::new(Reason::NotAgreed, why).hint(way));
         }
         Ok(person)

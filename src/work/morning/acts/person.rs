@@ -46,7 +46,7 @@ impl Person {
     /// For a click on the page, whose server has let the request in. `context` is the server's own.
     pub fn at_the_page(context: &Context) -> Result<Self> {
         if context.is_agent() {
-            let message = format!("An agent started this server, so it cannot {WHAT}.");
+            let message = format!("An agent started this server, so it cannot start shifts, or {WHAT}.");
             return Err(Failure::new(Reason::NotAgreed, message).hint("Start `thirdshift preview` yourself."));
         }
         Ok(Self { origin: Origin::Terminal })
