@@ -8,7 +8,7 @@ use crate::rules::decisions::digest::exact;
 use crate::system::context::Context;
 use crate::system::places::Repository;
 
-/// A session may work on a token that Claude Code keeps from the programs that it starts, as under the desktop app.
+/// A session may work on a token that agents do not get, as under the desktop app.
 pub async fn require_outside_session(context: &Context, agents: &Agents) -> Result<()> {
     let main = agents.lineup.main();
     let is_in_claude = context.session().is_some_and(|session| session.host == HostName::Claude);
@@ -21,7 +21,7 @@ pub async fn require_outside_session(context: &Context, agents: &Agents) -> Resu
     let cause =
         "Agents would not be logged in: Claude Code keeps this session's token from the programs that it starts.";
     let remedy =
-        "Store a login with /login or `claude auth login`, or start the work at a terminal that has the token.";
+        "Store a login with /login or `claude auth login`.";
     Err(Failure::usage(cause).hint(remedy))
 }
 

@@ -24,7 +24,7 @@ export function claude(box) {
     projects: Object.fromEntries([box.root, box.dir].map((dir) => [dir, { hasTrustDialogAccepted: true }])),
   };
   box.write({ ".claude/.claude.json": firstRun }, box.home);
-  // Claude Code keeps a token in its environment from the programs that it starts. They find the stored login.
+  // A real plan has a stored login.
   const subscriptionType = box.env.CLAUDE_CODE_SUBSCRIPTION_TYPE;
   const login = { accessToken: "dummy", expiresAt: Date.now() + 864e5, scopes: ["user:inference"], subscriptionType };
   if (subscriptionType) box.write({ ".claude/.credentials.json": { claudeAiOauth: login } }, box.home);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { claudeOnTeamPlan, example, inTurn, sandbox, toolCall } from "../harness/index.mjs";
+import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 
 const host = claudeOnTeamPlan;
 const written = (tool, input) => `Here it is.\n\n\`\`\`thirdshift-${tool}\n${input}\n\`\`\``;
@@ -55,11 +56,14 @@ test("with mods off, a command works through the CLI or says why it cannot", asy
   assert.match(stdout, /FAIL +mods .*allowManagedModsOnly/);
 });
 
-test("a session whose login its agents would not have says so before any work", async (t) => {
-  const box = await sandbox(t, { host, from: example });
+test("agents get a session's token, unless it is the desktop app's own, which is said before any work", async (t) => {
+  const box = await sandbox(t, { host, from: example, script: reviewingModel() });
   fs.rmSync(`${box.home}/.claude/.credentials.json`);
   box.write({ "sum.js": "export {};\n" });
-  const { code, stdout, stderr } = await box.claude.print("/thirdshift:review code");
+  const { code, stdout, stderr } = await box.claude.print("/thirdshift:review code", { env: { CLAUDE_CODE_ENTRYPOINT: "claude-desktop" } });
   assert.match(stdout + stderr, /Agents would not be logged in.*claude auth login/s);
   assert.deepEqual([code, box.model.requests, box.exists(".git/thirdshift/runs")], [2, [], false]);
+
+  await box.claude.print("/thirdshift:review code --rigor light", { env: { CLAUDE_CODE_OAUTH_TOKEN: "the-token" } });
+  assert.equal((await box.model.waitForRequest(agentOf)).headers.authorization, "Bearer the-token");
 });
