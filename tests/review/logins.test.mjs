@@ -1,7 +1,7 @@
 // Claude Code's agents keep the login and the model of the user's own session. A repository's command is shown first.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { claudeWithKey, sandbox } from "../harness/index.mjs";
+import { claudeOnTeamPlan, claudeWithKey, hold, sandbox } from "../harness/index.mjs";
 import { agentOf, reviewingModel, structured } from "../harness/scripted-agent.mjs";
 import { accepted, summaryOf } from "../harness/scripted-run.mjs";
 import { backlog, base, good } from "../run/support.mjs";
@@ -50,6 +50,21 @@ test("a review asks about it once, and again when it changes, even in a committe
 
   box.write({ ".claude/settings.local.json": { apiKeyHelper: "./key.sh --other" } });
   assert.equal((await box.cli(review)).code, 3);
+});
+
+test("work that a subscription paid for is not resumed on an API key without a yes", async (t) => {
+  const box = await sandbox(t, { host: claudeOnTeamPlan, script: () => hold() });
+  box.write({ "sum.js": good });
+  const running = box.startCli(review);
+  await box.model.waitForRequest();
+  running.kill("SIGINT");
+  await running.done;
+
+  box.model.script = reviewingModel();
+  const onKey = await box.cli(["review", "--resume"], { env: { ANTHROPIC_API_KEY: "another-key" } });
+  assert.deepEqual([onKey.code, box.model.requests.length], [3, 1], onKey.stderr);
+  assert.match(onKey.stderr, /billed to the API key in your environment/);
+  assert.equal((await box.cli(["review", "--resume"])).code, 0);
 });
 
 test("the user's own local helper needs no yes, and their model plays the agents", async (t) => {

@@ -20,6 +20,7 @@ for (const host of hostsOf("opencode")) {
       return { text: "## Objective\n- Review sum.js, which has been read.", usage: { output_tokens: 1_000_000 } };
     };
     const box = await sandbox(t, { host, script });
+    box.opencode.configure({ agent: { compaction: { model: "scripted/m1" } } });
     box.write({
       ".git/info/exclude": ".opencode\n",
       ".opencode/agents/build.md": "---\nmodel: scripted/m2\n---\nBuild it.\n",
@@ -42,6 +43,8 @@ for (const host of hostsOf("opencode")) {
     assert.match(system, /It must fit this schema:\n\{.*"findings"/);
     const { id, spent } = JSON.parse(stdout);
     assert.deepEqual([model, spent.calls], ["m2", 1]);
+    const models = new Set(box.model.requests.map((request) => request.model));
+    assert.deepEqual([...models], ["m2"], "the user's model for compaction could be that of another provider");
     assert.equal(spent.usd.toFixed(1), "15.6", "the compaction is in the total, once");
     const kept = box.read(`.git/thirdshift/runs/${id}/transcripts/0001-reviewer.txt`);
     assert.match(kept, /\[Used read\]\n.*sum\.js\n\n\[Output\][\s\S]*export \{\}/);

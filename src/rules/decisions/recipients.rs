@@ -19,15 +19,11 @@ pub struct Recipient {
 }
 
 impl Recipient {
-    /// `url` may hold a login or a key, so only its host is kept.
     pub fn new(back_end: BackEndName, vendor: &str, url: &str, payer: &str) -> Self {
-        let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
-        let authority = after_scheme.split(['/', '?', '#']).next().unwrap_or_default();
-        let host = authority.rsplit('@').next().unwrap_or_default();
         Self {
             back_end: Some(back_end),
             vendor: vendor.into(),
-            endpoint: host.trim().to_lowercase(),
+            endpoint: host_of(url),
             payer: payer.into(),
             duty: String::new(),
         }
@@ -45,7 +41,7 @@ impl Recipient {
         format!("{duty}{separator}{route}, billed to {payer}")
     }
 
-    /// Where the code ends up. Roles and logins may change without a new yes.
+    /// Where the code ends up. It is the same on each machine of a team, which the payer need not be.
     pub fn identity(&self) -> String {
         format!("{} {}", self.vendor, self.endpoint)
     }
@@ -55,8 +51,16 @@ impl Recipient {
         if named.is_empty() {
             return self.duty.is_empty() || self.back_end.is_none();
         }
-        named.iter().any(|other| other.identity() == self.identity())
+        // Leave to spend past a plan's limits follows the plan's name, and may be withdrawn without a new yes.
+        named.iter().any(|other| other.identity() == self.identity() && other.payer.starts_with(&self.payer))
     }
+}
+
+/// `url` may hold a login or a key, so only its host and port are kept.
+pub fn host_of(url: &str) -> String {
+    let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let authority = after_scheme.split(['/', '?', '#']).next().unwrap_or_default();
+    authority.rsplit('@').next().unwrap_or_default().trim().to_lowercase()
 }
 
 /// Those of `wanted` that were not `named`.

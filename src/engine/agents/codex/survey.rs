@@ -13,11 +13,12 @@ use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::text;
 use crate::engine::agents::back_end::events;
-use crate::rules::decisions::recipients::Recipient;
+use crate::rules::decisions::recipients::{self, Recipient};
 use crate::system::machine::Machine;
 use crate::system::process;
 
 const OWN_PROVIDER: &str = "openai";
+const CHATGPT: &str = "chatgpt.com";
 
 /// The answers to all our questions, merged.
 #[derive(Deserialize)]
@@ -35,6 +36,7 @@ struct Config {
     model: Option<String>,
     model_provider: Option<String>,
     openai_base_url: Option<String>,
+    chatgpt_base_url: Option<String>,
     #[serde(default)]
     model_providers: BTreeMap<String, Provider>,
     #[serde(default)]
@@ -108,10 +110,34 @@ impl Survey {
         };
         let (vendor, url) = match (self.provider(), &self.config.openai_base_url) {
             (OWN_PROVIDER, Some(gateway)) => ("your gateway", gateway.as_str()),
-            (OWN_PROVIDER, None) if has_plan => ("OpenAI", "chatgpt.com"),
+            (OWN_PROVIDER, None) if has_plan => ("OpenAI", CHATGPT),
             (OWN_PROVIDER, None) => ("OpenAI", "api.openai.com"),
             (other, _) => (other, custom.and_then(|provider| provider.base_url.as_deref()).unwrap_or_default()),
         };
-        Recipient::new(BackEndName::Codex, vendor, url, &payer)
+        let mut recipient = Recipient::new(BackEndName::Codex, vendor, url, &payer);
+        // With a plan's login, Codex also talks to ChatGPT's service, wherever its model is.
+        let service = self.config.chatgpt_base_url.as_deref().map_or_else(|| CHATGPT.into(), recipients::host_of);
+        if has_plan && service != CHATGPT && service != recipient.endpoint {
+            recipient.vendor += " and your ChatGPT gateway";
+            recipient.endpoint += &format!(", {service}");
+        }
+        recipient
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_moved_chatgpt_service_is_named_too() {
+        let named = |url: &str| {
+            let config = json!({ "chatgpt_base_url": url });
+            let answers =
+                json!({ "config": config, "account": { "type": "chatgpt" }, "requiresOpenaiAuth": true, "data": [] });
+            crate::base::json::from_value::<Survey>(&answers).ok().unwrap().recipient(false).identity()
+        };
+        assert_eq!(named("https://chatgpt.com/backend-api/"), "OpenAI chatgpt.com");
+        assert_eq!(named("https://relay.example/api"), "OpenAI and your ChatGPT gateway chatgpt.com, relay.example");
     }
 }

@@ -15,6 +15,8 @@ use crate::system::machine::Command;
 pub const INLINE_CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
 /// The name of the one agent in our config.
 pub const AGENT: &str = "thirdshift";
+/// opencode's own agents that read a session. The user's config may give each a model of another provider.
+const HELPERS: [&str; 3] = ["compaction", "title", "summary"];
 const ALLOW: &str = "allow";
 const DENY: &str = "deny";
 
@@ -45,8 +47,12 @@ struct Walls {
 
 #[derive(Serialize)]
 struct Agent {
-    mode: &'static str,
-    permission: Permission,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mode: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission: Option<Permission>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -75,13 +81,25 @@ impl InlineConfig {
         Self {
             inherited,
             plugin,
-            agent: [(AGENT, Agent { mode: "primary", permission })].into(),
+            agent: [(AGENT, Agent { mode: Some("primary"), permission: Some(permission), model: None })].into(),
             instructions,
             experimental: Experimental { continue_loop_on_deny: true },
             share: "disabled",
             snapshot: false,
             autoupdate: false,
             walls: None,
+        }
+    }
+
+    /// Keeps the code with the provider of `model`, which the person was shown. An empty one undoes the user's choice.
+    pub fn give_helpers(&mut self, model: &str) {
+        let without_variant = model.split('#').next().unwrap_or_default();
+        for helper in HELPERS {
+            self.agent.insert(helper, Agent { mode: None, permission: None, model: Some(without_variant.into()) });
+            // Version 2's form would beat ours.
+            if let Some(Value::Object(agents)) = self.inherited.get_mut("agents") {
+                agents.shift_remove(helper);
+            }
         }
     }
 

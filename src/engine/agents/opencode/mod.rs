@@ -149,6 +149,8 @@ impl BackEnd for Opencode {
         if let Some(shell) = call.shell {
             config.use_shell(shell);
         }
+        let model = self.model(machine, &users, model).await;
+        config.give_helpers(model.as_deref().unwrap_or_default());
         let config = serde_json::to_string(&config).expect("our types have text keys");
 
         let title = format!("Thirdshift {}", request.role);
@@ -162,7 +164,7 @@ impl BackEnd for Opencode {
         };
         command.argv.extend(["run", "--format", "json", "--agent", AGENT].map(String::from));
         command.argv.extend(place);
-        command.argv.extend(self.model(machine, &users, model).await.map(|model| format!("--model={model}")));
+        command.argv.extend(model.map(|model| format!("--model={model}")));
         command.env.insert(SHELL_VARIABLE.into(), call.shell.map(|shell| shell.wrapper.clone()));
         let command = command
             .env(INLINE_CONFIG, config)
