@@ -58,6 +58,9 @@ pub struct Agents {
     /// Whether agents go on with paid extra usage past a subscription's limit. Default: `false`.
     #[serde(rename = "extraUsage")]
     pub extra_usage: bool,
+    /// Whether your session's agent may start `review` and `revise` unasked. Default: `false`.
+    #[serde(rename = "mayReview")]
+    pub may_review: bool,
 }
 
 /// Written as a back end's name, or else as a shell command line.

@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::engine::agents::Agents;
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness, NewRun, State};
 use crate::project::Project;
+use crate::project::user_config::UserConfig;
 use crate::rules::config::Budget;
 use crate::rules::decisions::digest::{About, exact};
 use crate::rules::decisions::recipients::{self, Recipient};
@@ -65,6 +66,9 @@ impl Launch {
         let budget = self.budget(usual);
         if exceeds(budget, usual) {
             context.only_a_person("raise the limits")?;
+        }
+        if kind == Kind::Review {
+            require_leave_to_spend(context).await?;
         }
         login::agree_to_commands(context, &project.root, &agents).await?;
         let session = context.session().cloned();
@@ -125,7 +129,7 @@ impl Launch {
         Ok(folder)
     }
 
-    /// Puts those who would get the code now, and were not `named` when the work began, to a person. Returns them.
+    /// Puts those who would get the code or the bill now, and were not `named` when the work began, to a person. Returns them.
     pub async fn agree_to_recipients(
         &self,
         context: &Context,
@@ -136,16 +140,16 @@ impl Launch {
         if added.is_empty() {
             return Ok(added);
         }
-        context.only_a_person("send the code to another vendor")?;
+        context.only_a_person("change who gets the code or who pays")?;
         let is_new_host = self.host.is_some() && named.iter().all(|earlier| earlier.back_end != self.host);
         if is_new_host && added.iter().all(|recipient| recipient.back_end == self.host) {
             return Ok(added);
         }
         let routes = describe(&added).join("; ");
         context.console.err(&format!("The settings have changed since this work was agreed to. Now {routes}.\n"));
-        match context.console.ask("Send the code there too?", &["No", "Yes"]).await {
+        match context.console.ask("Go on that way?", &["No", "Yes"]).await {
             Some(answer) if answer.trim().eq_ignore_ascii_case("yes") => Ok(added),
-            _ => Err(Failure::new(Reason::NotAgreed, "Not agreed, so the code goes nowhere new.")
+            _ => Err(Failure::new(Reason::NotAgreed, "Not agreed, so no agent was started.")
                 .hint("Put the settings back, or say yes at a terminal. `--host NAME` also agrees to that back end.")),
         }
     }
@@ -201,6 +205,14 @@ async fn latest_unfinished(context: &Context, repository: &Repository, kind: Kin
 
 fn exceeds(budget: Budget, allowed: Budget) -> bool {
     budget.usd > allowed.usd || budget.calls > allowed.calls || budget.minutes > allowed.minutes
+}
+
+/// A review or a revision asks no question, so the command that starts it is the yes.
+pub async fn require_leave_to_spend(context: &Context) -> Result<()> {
+    if context.is_agent() && UserConfig::load(&*context.machine).await?.agents.may_review {
+        return Ok(());
+    }
+    context.only_a_person("start work that spends money")
 }
 
 /// An agent of ours that started more agents would spend outside its budget.

@@ -88,19 +88,26 @@ test("a spent budget leaves the fixes as a patch, and a resume with a higher one
   }
 });
 
-test("an agent's shell cannot raise a limit, post a verdict or resume what was stopped", async (t) => {
+test("an agent's shell cannot start a review, raise a limit, post a verdict or resume what was stopped", async (t) => {
   const { box, running, resume } = await underWay(t);
   running.kill("SIGINT");
   await running.done;
-  for (const args of [
-    [...light, "--max-usd", "500"],
-    ["review", "pr", "1"],
-    ["review", "--resume"],
-  ]) {
-    const { code, stderr } = await box.cli(args, { env: { CLAUDE_CODE_SESSION_ID: "s" } });
+  const asAgent = (args) => box.cli(args, { env: { CLAUDE_CODE_SESSION_ID: "s" } });
+  const isRefused = async (args) => {
+    const { code, stderr } = await asAgent(args);
     assert.deepEqual([code, /Only a person can/.test(stderr)], [3, true], stderr);
-  }
+  };
+  for (const args of [light, ["revise", "docs"], ["revise", "lore", "--event", "A slip"]]) await isRefused(args);
+
+  const config = `${box.home}/.config/thirdshift/config.json`;
+  const { agents, ...rest } = JSON.parse(box.read(config));
+  box.write({ [config]: { ...rest, agents: { ...agents, mayReview: true } } });
+  await isRefused([...light, "--max-usd", "500"]);
+  await isRefused(["review", "pr", "1"]);
+  await isRefused(["review", "--resume"]);
   await resume(2);
+  const allowed = await asAgent(light);
+  assert.equal(allowed.code, 0, allowed.stderr);
 });
 
 test("a review started by a git hook leaves the hook's index alone", async (t) => {

@@ -44,7 +44,10 @@ fn bad_orders_are_refused_by_cause_and_change_nothing() {
         }
         let in_shell =
             Computer { machine: machine.machine.clone().with_var("THIRDSHIFT_SESSION", "a"), ..machine.clone() };
-        assert!(in_shell.cli("shift start --session a --for 1h").await.1.contains("An agent cannot"));
+        for session in ["a", "another"] {
+            let (exit, said) = in_shell.cli(&format!("shift start --session {session} --for 1h")).await;
+            assert!(exit == Exit::NotAgreed && said.contains("An agent cannot"), "{said}");
+        }
         assert_eq!(machine.machine.text(SHIFT_FILE), None);
     });
 }

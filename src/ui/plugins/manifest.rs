@@ -16,7 +16,7 @@ struct NeedsMod {
     instead: &'static str,
 }
 
-const NEED_THE_MOD: [NeedsMod; 3] = [
+const NEED_THE_MOD: [NeedsMod; 4] = [
     NeedsMod {
         commands: &["intake", "revise lore"],
         need: "only the mod can tell what the person said from what you say",
@@ -25,6 +25,19 @@ const NEED_THE_MOD: [NeedsMod; 3] = [
     NeedsMod {
         commands: &["agree", "run", "run --address", "night"],
         need: "only the mod can put the question to the person",
+        instead: "`thirdshift {command}` works in a terminal",
+    },
+    NeedsMod {
+        commands: &[
+            "review",
+            "review code",
+            "review code --no-fix",
+            "review plan",
+            "review spec",
+            "revise",
+            "revise docs",
+        ],
+        need: "it spends money, and only the mod can tell that the person asked",
         instead: "`thirdshift {command}` works in a terminal",
     },
     NeedsMod {

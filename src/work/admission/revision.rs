@@ -7,7 +7,7 @@ use crate::project::{Project, instructions};
 use crate::rules::knowledge::{Audience, Knowledge};
 use crate::system::context::{Caller, Context};
 use crate::work::consent::Witness;
-use crate::work::launch::Launch;
+use crate::work::launch::{self, Launch};
 use crate::work::review::{Source, Target, target};
 use crate::work::run::lore;
 use crate::work::run::revision::{Revision, Subject};
@@ -23,6 +23,12 @@ pub enum What {
 pub async fn start(context: &Context, witness: Option<&Witness>, what: What, launch: Launch) -> Result<Option<Folder>> {
     let machine = &*context.machine;
     let project = Project::load(machine, &context.dir).await?;
+    // `lore` sees to it that a person has asked for what the agent's tool hands over.
+    let is_lore_tool = matches!((&what, &context.caller), (What::Lore { .. }, Caller::Tool(_)));
+    if !is_lore_tool {
+        launch::refuse_in_agent(context)?;
+        launch::require_leave_to_spend(context).await?;
+    }
     let chosen = match what {
         What::Docs { since } => Some(docs(context, &project, since).await?),
         What::Lore { id, events } => lore(context, witness, &project, id, events).await?,

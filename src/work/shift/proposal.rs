@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::arming::{self, Arming};
 use super::{Store, Supervisor, is_switched_off, presence};
-use crate::base::failure::{Failure, Result};
-use crate::base::hosts::SESSION_VARIABLE;
+use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text;
 use crate::project::Project;
 use crate::rules::checks::CheckKind;
@@ -32,7 +31,12 @@ impl Proposal {
     ) -> Result<Self> {
         arming.sessions.sort();
         arming.sessions.dedup();
-        if let Some(refusal) = refusal(context, &arming) {
+        // Its tool has the person confirm the shift. From its shell there is nobody to ask.
+        if context.agent_shell() {
+            let refusal = Failure::new(Reason::NotAgreed, "An agent cannot put a session on shift from its shell.");
+            return Err(refusal.hint("The person can type /thirdshift:shift, or use a terminal."));
+        }
+        if let Some(refusal) = refusal(context, &arming.sessions) {
             return Err(Failure::usage(refusal));
         }
         let project = Project::load(&*context.machine, &context.dir).await?;
@@ -63,13 +67,8 @@ impl Proposal {
     }
 }
 
-fn refusal(
-    context: &Context,
-    Arming { sessions, max_turns, max_cost_usd, terms, .. }: &Arming,
-) -> Option<&'static str> {
-    let facts = context.machine.facts();
-    let is_own = |name| facts.var(name).is_some_and(|own| sessions.iter().any(|id| id == own));
-    if is_switched_off(facts) {
+fn refusal(context: &Context, sessions: &[String]) -> Option<&'static str> {
+    if is_switched_off(context.machine.facts()) {
         return Some("Shifts are switched off by OC_NIGHT_SHIFT=0.");
     }
     if sessions.is_empty() {
@@ -77,13 +76,6 @@ fn refusal(
     }
     if sessions.iter().any(String::is_empty) {
         return Some("--session is empty. Give it a session's id.");
-    }
-    if context.agent_shell() && ["CLAUDE_CODE_SESSION_ID", SESSION_VARIABLE].into_iter().any(is_own) {
-        return Some("An agent cannot put its own session on shift. The person can type /thirdshift:shift.");
-    }
-    let raises_a_cap = *max_turns > Some(DEFAULT_MAX_TURNS) || *max_cost_usd > Some(DEFAULT_MAX_USD);
-    if context.agent_shell() && (terms.allow_checks || raises_a_cap) {
-        return Some("Only a person can allow checks or raise the cap on turns or money, and an agent is asking.");
     }
     None
 }
