@@ -20,8 +20,7 @@ pub async fn require_outside_session(context: &Context, agents: &Agents) -> Resu
     }
     let cause =
         "Agents would not be logged in: Claude Code keeps this session's token from the programs that it starts.";
-    let remedy =
-        "Store a login with /login or `claude auth login`.";
+    let remedy = "Store a login with /login or `claude auth login`.";
     Err(Failure::usage(cause).hint(remedy))
 }
 

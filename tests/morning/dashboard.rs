@@ -122,9 +122,7 @@ fn the_page_orders_one_act_at_a_time_and_only_on_the_work_that_it_was_shown() {
 #[test]
 fn unsent_comments_outlast_their_server_and_those_of_two_pages_add_up() {
     let scene = project(&[]);
-    let draft = |line: u32, text: &str| {
-        json!({ "item": "a", "head": "1", "file": "a.js", "line": line, "isRemoved": false, "code": "", "text": text })
-    };
+    let draft = |line: u32, text: &str| json!({ "item": "a", "head": "1", "file": "a.js", "line": line, "isRemoved": false, "code": "", "text": text });
     for changes in [[draft(1, "One"), draft(2, "Two")], [draft(3, "Three"), draft(2, "")]] {
         let server = server(&scene);
         ask(&scene, &server, &format!("{}api/review/drafts", server.url()), Some(json!(changes))).unwrap();

@@ -60,7 +60,9 @@ test("agents get a session's token, unless it is the desktop app's own, which is
   const box = await sandbox(t, { host, from: example, script: reviewingModel() });
   fs.rmSync(`${box.home}/.claude/.credentials.json`);
   box.write({ "sum.js": "export {};\n" });
-  const { code, stdout, stderr } = await box.claude.print("/thirdshift:review code", { env: { CLAUDE_CODE_ENTRYPOINT: "claude-desktop" } });
+  const { code, stdout, stderr } = await box.claude.print("/thirdshift:review code", {
+    env: { CLAUDE_CODE_ENTRYPOINT: "claude-desktop" },
+  });
   assert.match(stdout + stderr, /Agents would not be logged in.*claude auth login/s);
   assert.deepEqual([code, box.model.requests, box.exists(".git/thirdshift/runs")], [2, [], false]);
 

@@ -96,7 +96,10 @@ test("a comment outlasts its server, and a pull request whose CI fails is merged
   const { page, dialog, confirm, queue, isAccessible } = await reviewing(t, { box });
   await page.locator(".noted").getByText("Rename it").waitFor();
   await page.keyboard.press("m");
-  await dialog.getByText(/CI has failed/).first().waitFor();
+  await dialog
+    .getByText(/CI has failed/)
+    .first()
+    .waitFor();
   await dialog.locator("[aria-busy=false]").waitFor();
   assert.ok(await dialog.locator(".primary").isDisabled());
   await dialog.getByLabel("Skip the checks").check();

@@ -87,8 +87,7 @@ impl Call<'_> {
         let person = Person::at_the_page(context)?;
         if !self.is_person {
             let why = "This address was shown in a session, where an agent can read it, so it cannot start shifts or act on work.";
-            let way =
-                "Use the browser tab that the command opened, or run `thirdshift preview` at a terminal.";
+            let way = "Use the browser tab that the command opened, or run `thirdshift preview` at a terminal.";
             return Err(Failure::new(Reason::NotAgreed, why).hint(way));
         }
         Ok(person)
