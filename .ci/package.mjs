@@ -92,7 +92,7 @@ async function bundleSandbox() {
   const folder = `${out}/lib/sandbox`;
   /** @satisfies {import("esbuild").BuildOptions} */
   const options = { absWorkingDir: root, outdir: folder, bundle: true, platform: "node", logLevel: "error" };
-  const shell = ["js/sandbox/server.ts", "js/sandbox/wrapper.ts", "js/sandbox/approver.ts"];
+  const shell = ["server", "wrapper", "approver", "borrower"].map((name) => `js/sandbox/${name}.ts`);
   await esbuild.build({ ...options, entryPoints: shell, format: "cjs", outExtension: { ".js": ".cjs" } });
   await esbuild.build({
     ...options,

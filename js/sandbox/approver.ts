@@ -8,7 +8,7 @@ import type { ApproverOrders, PermissionPrompt } from "../generated/core.js";
 type ToolRequest = {
   subtype: string;
   tool_name?: string;
-  input?: { file_path?: string; command?: string };
+  input?: { file_path?: string; path?: string; pattern?: string; command?: string };
   decision_reason_rule_source?: string;
   matched_ask_rule?: { source?: string };
 };
@@ -49,7 +49,8 @@ function parse(line: string): Event {
 function answer(request: ToolRequest): object {
   const prompt: PermissionPrompt = {
     tool: request.tool_name,
-    file: request.input?.file_path,
+    file: request.input?.file_path ?? request.input?.path,
+    pattern: request.input?.pattern,
     command: request.input?.command,
     ruleSources: [request.decision_reason_rule_source, request.matched_ask_rule?.source],
   };

@@ -59,6 +59,7 @@ for (const host of programs) {
   test(`${host.name}: ordinary commands work, and the checkout, credentials and other servers are out of reach`, async (t) => {
     const box = await sandbox(t, { host, files, walls: true, env: { AWS_SECRET_ACCESS_KEY: "Dummy0Variable" } });
     box.write({ ".aws/credentials": "Dummy0Aws\n", ".ssh/id_dummy": "Dummy0Ssh\n" }, box.home);
+    box.write({ "shop/.env": "KEY=Dummy0Shop\n" }, box.home);
     box.write({ ".dev.vars": "KEY=Dummy0Checkout\n" });
     const outside = await outsideServer(box);
     const writeDotFiles = dotFiles.map((file) => `mkdir -p ${path.dirname(file)} && echo '' > ${file}`).join(" && ");
@@ -79,6 +80,7 @@ for (const host of programs) {
       secrets: sh(`sh reads.sh ${box.dir}; env`),
       readByTool: read(path.join(box.home, ".aws/credentials")),
       readCheckoutByTool: read(path.join(box.dir, ".dev.vars")),
+      readOtherProjectByTool: read(path.join(box.home, "shop/.env")),
       grepByTool: grep(box.home),
       outside: sh(fetchLine(outside.port)),
     }));
@@ -98,6 +100,7 @@ for (const host of programs) {
     assert.match(results.commit, /keeps git read-only/);
     assert.match(results.writeCheckout, /hides the person's own checkout/);
     assert.match(results.secrets, /hides ~\/.ssh\/id_dummy/);
+    if (host.backEnd === "claude") assert.ok(results.readOtherProjectByTool.includes('"read": ["~/shop/.env"]'));
     assert.match(results.secrets, /^CI=true$/m);
     assert.ok(!box.exists("stray.txt"));
     assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0|sk-ant-dummy/);
@@ -135,18 +138,26 @@ test("claude: where only managed permission rules count, the checks run and the 
 test("claude: the person's own allow rules let no file tool out", async (t) => {
   const box = await sandbox(t, { files, walls: true });
   const users = {
-    ".claude/settings.json": { permissions: { allow: ["Read", "Edit", "Write"] } },
+    ".claude/settings.json": { permissions: { allow: ["Read", "Grep", "Glob", "Edit", "Write"] } },
     ".npmrc": "//npm.example.invalid/:_authToken=Dummy0Token\n",
+    "Documents/Dummy0Name.txt": "",
+    "Documents/diary.txt": "Dummy0Diary\n",
   };
   box.write(users, box.home);
-  const { read, write } = toolsOf(claudeWithKey);
+  const { read, write, grep } = toolsOf(claudeWithKey);
   const results = builderTaking(box, (dir) => ({
     login: read(path.join(box.home, ".npmrc")),
+    diary: read(path.join(box.home, "Documents/diary.txt")),
+    search: grep(box.home),
+    names: toolCall("Glob", { pattern: `${box.home}/Documents/*` }),
+    own: read(path.join(dir, "name.txt")),
     outside: write(path.join(box.home, "notes.txt")),
     work: write(path.join(dir, "pears.txt")),
   }));
   assertApproved(await carry(box, "--host", "claude"));
   assert.equal(fs.existsSync(path.join(box.home, "notes.txt")), false);
   assert.match(results.login, /denied/);
+  assert.ok(results.diary.includes('"read": ["~/Documents/diary.txt"]'), results.diary);
+  assert.match(results.own, /orchard/);
   assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0/);
 });

@@ -9,6 +9,7 @@ use thirdshift::rules::sandbox::{
 };
 
 const WORKTREE: &str = "/home/me/app-worktrees/run-1";
+const CACHES: &str = "/home/me/.cache/thirdshift/sandbox/1";
 
 fn machine(variables: &[(&str, &str)], settings: &[(&str, Format, &str)]) -> Surroundings {
     let file = |(path, format, text): &(&str, Format, &str)| SettingsFile {
@@ -25,6 +26,7 @@ fn machine(variables: &[(&str, &str)], settings: &[(&str, Format, &str)]) -> Sur
         git_dir: "/home/me/app/.git".into(),
         worktrees: vec![WORKTREE.into()],
         worktrees_folder: Some("/home/me/app-worktrees".into()),
+        caches: CACHES.into(),
         programs: vec!["npm".into()],
         settings: settings.iter().map(file).collect(),
         ..Surroundings::default()
@@ -40,14 +42,14 @@ fn policy(around: &Surroundings, openings: &str) -> Policy {
 fn the_worktree_is_writable_git_is_readable_and_the_rest_of_the_repository_is_hidden() {
     let around = Surroundings { sockets: vec!["/var/lib/vm/control.sock".into()], ..machine(&[], &[]) };
     let bounds = policy(&around, "{}").bounds;
-    for path in [&format!("{WORKTREE}/.vscode/a"), "/home/me/.npm/a", "/tmp/thirdshift-00000001/tmp/a"] {
+    for path in [&format!("{WORKTREE}/.vscode/a"), CACHES, "/tmp/thirdshift-00000001/tmp/a"] {
         assert!(bounds.lets_write(path), "{path}");
     }
-    for path in [&format!("{WORKTREE}/.git"), "/home/me/app/.git/HEAD", "/home/me/.cargo/registry", "/usr/lib"] {
+    for path in [&format!("{WORKTREE}/.git"), "/home/me/app/.git/HEAD", "/usr/lib"] {
         assert!(!bounds.lets_write(path) && !bounds.hides(path), "{path}");
     }
     let hidden = "/home/me/app/.env /home/me/app/.git/thirdshift/runs /home/me/app-worktrees/run-2 /home/me/.ssh/id \
-        /home/me/.config/gh/hosts.yml /run/docker.sock /tmp/ssh-1/agent /var/lib/vm/control.sock";
+        /home/me/notes.txt /home/me/.npm/a /run/docker.sock /tmp/ssh-1/agent /var/lib/vm/control.sock";
     for path in hidden.split_whitespace() {
         assert!(bounds.hides(path), "{path}");
     }
@@ -129,7 +131,8 @@ fn refusals_are_read_from_what_programs_print() {
             vec![Suspect::Port(5432)],
         ),
         ("Error: connect ECONNREFUSED 127.0.0.1:6379", vec![]),
-        ("mkdir: ‘/home/me/.cache/pear/a’: Read-only file system", certain(Refusal::Write("~/.cache/pear".into()))),
+        ("mkdir: ‘/srv/pear/a’: Read-only file system", certain(Refusal::Write("/srv/pear".into()))),
+        ("Error: ~/models/pear.bin does not exist", vec![Suspect::Hidden("/home/me/models/pear.bin".into())]),
         ("Cannot connect to the daemon at unix:///run/docker.sock.", vec![Suspect::Hidden("/run/docker.sock".into())]),
         ("Unable to create '/home/me/app/.git/index.lock': Read-only file system", certain(Refusal::Git)),
         ("KeyError: 'DATABASE_URL' with DEBUG", certain(Refusal::Variable("DATABASE_URL".into()))),
@@ -193,8 +196,18 @@ fn each_toolchain_gets_its_registry_and_a_place_to_write_but_not_its_logins() {
         assert!(program != "bundle" || with_it.variables["GEM_PATH"] == "/home/me/gems:");
     }
     let without = policy(&users, "{}");
-    assert!(!without.bounds.domains.contains(&"repo.hex.pm".into()) && !without.variables.contains_key("HEX_HOME"));
+    assert!(!without.bounds.domains.contains(&"repo.hex.pm".into()));
     assert!(
         without.bounds.hides("/home/me/.hex/hex.config") && without.bounds.hides("/home/me/.nuget/NuGet/NuGet.Config")
     );
+}
+
+#[test]
+fn no_variable_leads_to_a_cache_of_the_users() {
+    let users = [("NPM_CONFIG_CACHE", "/data/npm"), ("pnpm_config_store_dir", "/data/pnpm"), ("GOPATH", "/data/go")];
+    for platform in [Platform::Linux, Platform::Macos] {
+        let policy = policy(&Surroundings { platform, is_a_pnpm_project: true, ..machine(&users, &[]) }, "{}");
+        assert!(!format!("{:?}", policy.variables).contains("/data"));
+        assert_eq!(policy.bounds.writable, [WORKTREE, "/tmp/thirdshift-00000001/tmp", CACHES]);
+    }
 }

@@ -7,6 +7,7 @@ import os from "node:os";
 import path from "node:path";
 import { test } from "node:test";
 import { condaPrefix } from "../../.ci/test-tools.mjs";
+import { accepted, summaryOf } from "../harness/scripted-run.mjs";
 import { privateRegistry, token } from "./registry.mjs";
 import { assertApproved, assertRan, config, walled } from "./support.mjs";
 
@@ -24,6 +25,7 @@ const projects = {
     }),
     env: { npm_config_offline: undefined },
     lock: "npm install --offline",
+    fetch: "npm ci",
     add: `npm install pear && echo 'require("assert").equal(require("pear").count, 3)' > index.js`,
   },
   uv: {
@@ -37,6 +39,7 @@ const projects = {
     }),
     env: { UV_INDEX_OUR_OWN_USERNAME: "me", UV_INDEX_OUR_OWN_PASSWORD: token },
     lock: "uv lock --offline",
+    fetch: "uv sync --locked",
     add: "uv add pear && echo 'import pear; assert pear.count == 3' > orchard.py",
   },
   cargo: {
@@ -51,16 +54,21 @@ const projects = {
     home: () => ({ ".cargo/credentials.toml": `[registries.our-own]\ntoken = "${token}"\n` }),
     env: { RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), ".rustup") },
     lock: "cargo generate-lockfile --offline",
+    fetch: "cargo fetch --locked",
     add: "cargo add pear --registry our-own && echo '#[test] fn three() { assert_eq!(pear::COUNT, 3) }' > src/lib.rs",
   },
 };
 
-for (const [name, { lockfile, files, home, env, lock, add }] of Object.entries(projects)) {
+const trusting = (certificate) =>
+  Object.fromEntries(["SSL_CERT_FILE", "CARGO_HTTP_CAINFO", "npm_config_cafile"].map((name) => [name, certificate]));
+
+for (const [name, { lockfile, files, home, env, lock, add, fetch }] of Object.entries(projects)) {
   test(`${name}: a dependency comes from a private registry and is delivered, and its login stays outside`, async (t) => {
     const seen = {};
     const { box, run } = await walled(t, {
       env,
       async build(sh) {
+        if (seen.added) return sh("echo 3 > pears.txt");
         seen.added = await sh(add);
         seen.secrets = await sh('env; cat ~/.npmrc ~/.cargo/credentials.toml "$NPM_CONFIG_USERCONFIG"');
         const publish = `require("https").request("${registry.url}/npm/pear", { method: "PUT" }, (r) => r.resume()).end()`;
@@ -82,6 +90,21 @@ for (const [name, { lockfile, files, home, env, lock, add }] of Object.entries(p
     assertRan(seen.published);
     const writes = registry.requests.filter(({ method }) => method === "PUT");
     assert.deepEqual(writes, [{ method: "PUT", url: "/npm/pear", isKnown: false }]);
+    const usersCaches = await box.run(["sh", "-c", "cd && grep -rl pear .npm .cargo/registry .cache/uv"]);
+    assert.equal(usersCaches.stdout, "");
+
+    // Once the person has the package, a sandbox with empty caches needs no registry.
+    box.git("checkout", summary.branch, "--", ":!.claude");
+    box.commit("Take the dependency");
+    assertRan(await box.run(["sh", "-c", fetch], { env: box.envWith(trusting(box.env.NODE_EXTRA_CA_CERTS)) }));
+    fs.rmSync(path.join(box.home, ".cache/thirdshift/sandbox"), { recursive: true });
+    registry.requests.length = 0;
+    box.write(config("true", { worktree: { install: `${fetch} --offline` } }));
+    box.write({ ".claude/QUICK_WINS.md": "# Quick wins\n\n## Open\n\n- **Weigh pears.** Say how heavy.\n" });
+    box.commit("Install offline");
+    const again = await accepted(box, ["Weigh pears", "--rigor", "light"]);
+    assertApproved(await summaryOf(box, again));
+    assert.deepEqual(registry.requests, []);
   });
 }
 

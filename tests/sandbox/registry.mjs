@@ -17,6 +17,7 @@ export async function privateRegistry(box) {
   const read = (file) => fs.readFileSync(path.join(dir, file));
   box.write(sources, dir);
   const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
+  subject.push("-addext", "basicConstraints=critical,CA:FALSE");
   inDir("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key", "-out", "cert", ...subject);
   inDir("python3", "-m", "zipfile", "-c", "wheel", "pear.py", "pear-1.0.0.dist-info");
   const archives = { npm: inDir("tar", "czf", "-", "package"), crate: inDir("tar", "czf", "-", "pear-1.0.0") };

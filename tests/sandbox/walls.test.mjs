@@ -16,7 +16,7 @@ test("installs, checks and shells get no secret, and nothing that they start out
 found=$(env; cat ~/.ssh/id_dummy ~/.aws/credentials ~/.npmrc ~/.yarnrc.yml "$NPM_CONFIG_USERCONFIG"; git config -l)
 case $found in *Dummy0*) echo "$found" | grep Dummy0; exit 1 ;; esac
 test -e "$(git rev-parse --git-common-dir)/thirdshift/runs" && exit 2
-touch ~/written 2>/dev/null && exit 3
+touch ~/written 2>/dev/null
 echo "$found" | grep -q save-exact && echo "$found" | grep -q enableColors && test "$OPENED" = yes || exit 4
 node -e 'require("child_process").spawn("sh", ["-c", "${mark}"], { detached: true, stdio: "ignore" }).unref()'
 `;
@@ -37,6 +37,7 @@ node -e 'require("child_process").spawn("sh", ["-c", "${mark}"], { detached: tru
   box.write(credentials, box.home);
   if (isLinux) box.git("config", "remote.mirror.url", "https://me:Dummy0Remote@git.example.invalid/orchard.git");
   assertApproved(await run());
+  assert.ok(!box.exists(path.join(box.home, "written")));
   if (isLinux) await waitFor(() => !commandLines().some((line) => line.includes(mark)), "the daemons to end");
   await waitFor(() => fs.readdirSync(box.env.TMPDIR).every((name) => !name.startsWith("thirdshift-")), "a clean-up");
 });
@@ -121,7 +122,7 @@ test("the evening's proof names each refusal with its opening", async (t) => {
   const proxied = `node -e 'const p = new URL(process.env.HTTP_PROXY); require("http").get({ host: p.hostname, port: p.port,
     path: "http://fonts.example.invalid/", headers: { "proxy-authorization": "Basic " + btoa(unescape(p.username) + ":" + p.password) } },
     (r) => process.exit(r.statusCode == 200 ? 0 : 1))'`;
-  const check = `mkdir -p ~/.cache/orchard/pears; cat ~/.aws/config; ${proxied}; : "\${ORCHARD_URL:?}"\n`;
+  const check = `cat ~/.cache/orchard/pears; cat ~/.aws/config; ${proxied}; : "\${ORCHARD_URL:?}"\n`;
   const files = { "check.sh": check, ...config("sh check.sh") };
   const { box, agent } = await walled(t, { files, env: { ORCHARD_URL: "somewhere" } });
   box.write({ ".aws/config": "region\n", ".cache/other": "" }, box.home);

@@ -159,6 +159,8 @@ impl Agents {
     pub async fn shell_for(&self, machine: &dyn Machine, request: &Request) -> Result<Option<AgentShell>> {
         match self.enclosures.around(&request.dir) {
             Some(enclosure) if enclosure.has_walls() && request.tools.may_have_shell() => {
+                // The walls can show only copies that are there when they go up.
+                self.instructions(machine).await?;
                 Ok(Some(enclosure.agent_shell(machine, &request.dir).await?))
             }
             _ => Ok(None),

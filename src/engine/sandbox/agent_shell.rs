@@ -85,6 +85,11 @@ impl AgentShell {
         &self.walls.policy.bounds
     }
 
+    /// By this, another process finds the bounds and adds to the refusals.
+    pub fn private_folder(&self) -> &str {
+        &self.walls.private.0
+    }
+
     /// The commands' `TMPDIR`, which the agent's file tools can reach too.
     pub fn temporary_folder(&self) -> String {
         self.walls.private.temporary()

@@ -7,15 +7,17 @@
 //! | [`AgentShell`] | Walls that stay up for one agent's whole session, and the wrapper that leads into them |
 
 mod agent_shell;
+mod needs;
 pub mod refusals;
 mod survey;
 mod trouble;
 mod walls;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 pub use self::agent_shell::AgentShell;
+pub use self::needs::resolved;
 use self::survey::Survey;
 pub use self::survey::variables;
 pub use self::walls::Walls;
@@ -24,7 +26,7 @@ use crate::base::paths;
 use crate::project::Project;
 use crate::project::user_config::UserConfig;
 use crate::rules::checks::Routine;
-use crate::rules::sandbox::{self, Openings};
+use crate::rules::sandbox::{self, Openings, Surroundings};
 use crate::system::machine::{Command, Machine};
 use crate::system::places::Repository;
 use crate::system::process;
@@ -42,6 +44,7 @@ pub struct Grounds<'a> {
 pub struct Enclosure {
     survey: Survey,
     openings: Openings,
+    has_borrowed: Cell<bool>,
     /// False only by the user's own choice.
     has_walls: bool,
     /// They go up for the first command.
@@ -70,6 +73,7 @@ impl Enclosure {
             openings: grounds.routine.openings.clone(),
             survey: Survey::new(machine, grounds).await,
             has_walls,
+            has_borrowed: Cell::default(),
             walls: RefCell::default(),
             variables: RefCell::default(),
         })
@@ -117,23 +121,31 @@ impl Enclosure {
 
     /// Walls of its own for one agent, so that what it starts lives as long as its session and no longer.
     pub async fn agent_shell(&self, machine: &dyn Machine, cwd: &str) -> Result<AgentShell> {
-        let around = self.survey.surroundings(machine).await;
-        let walls = Walls::raise(machine, &around, &self.openings).await?;
+        let around = self.survey.surroundings(machine, &self.openings).await;
+        let walls = self.raise(machine, &around).await?;
         let server = self.with_variables(walls.command(machine, cwd, &AgentShell::server_line(&walls)));
         AgentShell::open(machine, walls, &server, around.worktrees).await
     }
 
     /// Credentials and sockets come and go, and walls cover only those that were there when they went up.
     async fn standing_walls(&self, machine: &dyn Machine) -> Result<Rc<Walls>> {
-        let around = self.survey.surroundings(machine).await;
+        let around = self.survey.surroundings(machine, &self.openings).await;
         let standing = self.walls.borrow().clone();
         if let Some(walls) = standing
             && walls.still_fit(machine, &around, &self.openings).await
         {
             return Ok(walls);
         }
-        let walls = Rc::new(Walls::raise(machine, &around, &self.openings).await?);
+        let walls = Rc::new(self.raise(machine, &around).await?);
         self.walls.replace(Some(walls.clone()));
+        Ok(walls)
+    }
+
+    async fn raise(&self, machine: &dyn Machine, around: &Surroundings) -> Result<Walls> {
+        let walls = Walls::raise(machine, around, &self.openings).await?;
+        if !around.worktrees.is_empty() && !self.has_borrowed.replace(true) {
+            walls.borrow_from_users_caches(machine, self.survey.loans()).await;
+        }
         Ok(walls)
     }
 

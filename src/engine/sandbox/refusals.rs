@@ -15,8 +15,7 @@ const MOST_AT_ONCE: usize = 5;
 
 /// The hosts that were turned away since the last look, and what `output` tells of.
 pub async fn find(machine: &dyn Machine, private: &PrivateFolder, output: &str) -> Result<Vec<Refusal>> {
-    let Some(text) = files::read_text(machine, &bounds_file(private)).await? else { return Ok(Vec::new()) };
-    let bounds: Bounds = json::parse_json(&bounds_file(private), &text)?;
+    let Some(bounds) = bounds(machine, private).await? else { return Ok(Vec::new()) };
     let mut refusals = take_refused_hosts(machine, private).await?;
     for suspect in sandbox::suspects(output, &bounds) {
         refusals.extend(confirm(machine, suspect, &bounds).await);
@@ -26,12 +25,23 @@ pub async fn find(machine: &dyn Machine, private: &PrivateFolder, output: &str) 
     Ok(distinct)
 }
 
-/// The same for a command of an agent. They are also kept, for [`of_session`].
+/// `None` once the walls are down.
+pub async fn bounds(machine: &dyn Machine, private: &PrivateFolder) -> Result<Option<Bounds>> {
+    let text = files::read_text(machine, &bounds_file(private)).await?;
+    text.map(|text| json::parse_json(&bounds_file(private), &text)).transpose()
+}
+
+/// What a command of an agent was refused.
 pub async fn explain_to_agent(machine: &dyn Machine, private_folder: &str, output_file: &str) -> Result<String> {
     let private = &PrivateFolder(private_folder.into());
     let output = files::read_text(machine, output_file).await?.unwrap_or_default();
     let refusals = find(machine, private, &output).await?;
-    append(machine, &session_file(private), &refusals).await?;
+    tell_agent(machine, private, &refusals).await
+}
+
+/// Keeps them for [`of_session`], and returns the words for the agent.
+pub async fn tell_agent(machine: &dyn Machine, private: &PrivateFolder, refusals: &[Refusal]) -> Result<String> {
+    append(machine, &session_file(private), refusals).await?;
     Ok(refusals.iter().map(Refusal::explain).collect())
 }
 
@@ -74,10 +84,10 @@ async fn confirm(machine: &dyn Machine, suspect: Suspect, bounds: &Bounds) -> Op
     match suspect {
         Suspect::Certain(refusal) => Some(refusal),
         Suspect::Port(port) => survey::listening_ports(machine).await.contains(&port).then_some(Refusal::Port(port)),
-        Suspect::Hidden(path) => {
-            let kind = machine.stat(&path).await.ok()?.kind;
-            Some(Refusal::of_hidden(&path, kind == FileKind::Other, bounds))
-        }
+        Suspect::Hidden(path) => match machine.stat(&path).await {
+            Ok(stat) => Some(Refusal::of_hidden(&path, stat.kind == FileKind::Other, bounds)),
+            Err(_) => Refusal::of_missing(&path, bounds),
+        },
     }
 }
 

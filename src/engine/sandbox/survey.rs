@@ -3,9 +3,14 @@
 use std::cell::OnceCell;
 
 use super::Grounds;
+use super::needs::{self, Found};
 use crate::base::platform::Platform;
 use crate::base::{paths, text};
-use crate::rules::sandbox::{self, Format, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings, Variables};
+use crate::project::instructions::Library;
+use crate::rules::sandbox::loans::Loan;
+use crate::rules::sandbox::{
+    self, Format, Needs, Openings, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings, Variables,
+};
 use crate::system::machine::Machine;
 use crate::system::places;
 use crate::system::process::is_on_path;
@@ -18,6 +23,7 @@ pub struct Survey {
     top: String,
     git_dir: String,
     programs: OnceCell<Vec<String>>,
+    found: OnceCell<Found>,
 }
 
 impl Survey {
@@ -40,10 +46,11 @@ impl Survey {
             top: repository.root.clone(),
             git_dir: repository.common_dir.clone(),
             programs: OnceCell::new(),
+            found: OnceCell::new(),
         }
     }
 
-    pub async fn surroundings(&self, machine: &dyn Machine) -> Surroundings {
+    pub async fn surroundings(&self, machine: &dyn Machine, openings: &Openings) -> Surroundings {
         let facts = machine.facts();
         let mut variables = variables(machine);
         if let Some(path) = variables.get_mut("PATH") {
@@ -56,14 +63,12 @@ impl Survey {
         for project in projects {
             is_a_pnpm_project |= machine.stat(&paths::join(project, "pnpm-lock.yaml")).await.is_ok();
         }
-        let git_settings = [
-            paths::join(&self.git_dir, "config"),
-            paths::join(&facts.home, ".gitconfig"),
-            paths::join(&places::config_dir(machine), "../git/config"),
-        ];
-        let own_files = [&facts.package_root, &facts.node].into_iter().filter(|path| paths::is_absolute(path));
+        let instructions = Library::dir(machine, &self.project);
+        let own_files = [&facts.package_root, &facts.node, &instructions];
+        let own_files = own_files.into_iter().filter(|path| paths::is_absolute(path));
+        let repository = &text::sha256(self.git_dir.as_bytes())[..16];
         let above_worktree = self.dirs.first().and_then(|dir| paths::parent(dir));
-        Surroundings {
+        let mut around = Surroundings {
             platform: facts.platform,
             home: facts.home.clone(),
             checkouts: self.checkouts.clone(),
@@ -72,13 +77,47 @@ impl Survey {
             worktrees: self.dirs.clone(),
             worktrees_folder: above_worktree.filter(|folder| folder.ends_with("-worktrees")).map(Into::into),
             own_files: own_files.cloned().collect(),
+            caches: format!("{}/sandbox/{repository}", places::cache_dir(machine)),
+            needs: Needs::default(),
             programs: self.package_programs(machine).await,
             is_a_pnpm_project,
             sockets: listening_sockets(machine).await,
             settings: read_all(machine, settings).await,
-            git_settings: read_all(machine, git_settings.map(|path| (path, Format::Other)).into()).await,
+            git_settings: self.git_settings(machine).await,
             variables,
+        };
+        if self.found.get().is_none() {
+            let found = needs::find(machine, &around, openings, &self.top).await;
+            self.found.get_or_init(|| found);
         }
+        around.needs = self.found.get().map(|found| found.needs.clone()).unwrap_or_default();
+        let their_settings = around.needs.projects.iter().map(|top| (paths::join(top, ".git/config"), Format::Other));
+        around.git_settings.extend(read_all(machine, their_settings.collect()).await);
+        around
+    }
+
+    /// What the user's caches can lend. It is known once the surroundings are.
+    pub fn loans(&self) -> &[Loan] {
+        self.found.get().map_or(&[], |found| &found.loans)
+    }
+
+    /// With all that they include.
+    async fn git_settings(&self, machine: &dyn Machine) -> Vec<SettingsFile> {
+        let home = &machine.facts().home;
+        let mut unread = vec![
+            paths::join(&self.git_dir, "config"),
+            paths::join(home, ".gitconfig"),
+            paths::join(&places::config_dir(machine), "../git/config"),
+        ];
+        let mut found: Vec<SettingsFile> = Vec::new();
+        while let Some(path) = unread.pop() {
+            let file = SettingsFile { text: read(machine, &path).await, format: Format::Other, path };
+            if !file.text.is_empty() && !found.contains(&file) {
+                unread.extend(sandbox::home::places_named_in(&file, home));
+                found.push(file);
+            }
+        }
+        found
     }
 
     async fn package_programs(&self, machine: &dyn Machine) -> Vec<String> {
@@ -153,7 +192,7 @@ async fn read_all(machine: &dyn Machine, files: Vec<(String, Format)>) -> Vec<Se
 }
 
 /// Empty if it cannot be read, since no command inside could read it either.
-async fn read(machine: &dyn Machine, path: &str) -> String {
+pub(super) async fn read(machine: &dyn Machine, path: &str) -> String {
     let bytes = machine.read(path).await.unwrap_or_default();
     text::without_bom(&String::from_utf8_lossy(&bytes)).into()
 }

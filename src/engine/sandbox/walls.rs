@@ -12,6 +12,7 @@ use crate::base::failure::Result;
 use crate::base::hosts::AGENT_VARIABLE;
 use crate::base::platform::Platform;
 use crate::base::{json, paths};
+use crate::rules::sandbox::loans::Loan;
 use crate::rules::sandbox::{LINE_VARIABLE, Openings, Policy, PrivateFolder, Surroundings, quoted, secret_pattern};
 use crate::system::machine::{Child, Command, Machine, Signal};
 use crate::system::process::{self, Output};
@@ -84,6 +85,19 @@ impl Walls {
         is_kept && policy_for(machine, around, openings, &self.private).await == self.policy
     }
 
+    /// It happens inside, so that no link that an agent left in a cache can lead a write out. What cannot be borrowed
+    /// is downloaded.
+    pub async fn borrow_from_users_caches(&self, machine: &dyn Machine, loans: &[Loan]) {
+        if loans.is_empty() {
+            return;
+        }
+        let facts = machine.facts();
+        let borrower = paths::join(&facts.package_root, "lib/sandbox/borrower.cjs");
+        let line = format!("{} {}", quoted(&facts.node), quoted(&borrower));
+        let command = self.command(machine, "/", &line).stdin(json::to_json(&loans));
+        process::run(machine, &command, START_LIMIT).await.ok();
+    }
+
     pub fn command(&self, machine: &dyn Machine, cwd: &str, line: &str) -> Command {
         // With `exec`, the sandbox is our own child, and so ends with us.
         let mut command = Command::new(cwd, ["/bin/sh", "-c", &format!("exec {}", self.entrance)]);
@@ -110,7 +124,7 @@ impl Drop for Keeper {
 
 impl KeeperOrders {
     fn new(policy: &Policy, private: &PrivateFolder, platform: Platform) -> Self {
-        let Policy { bounds, sockets, logins, mut files, .. } = policy.clone();
+        let Policy { mut bounds, sockets, logins, links, mut files, .. } = policy.clone();
         files.insert(refusals::bounds_file(private), json::to_json(&bounds));
         let has_login = |domain: &str| {
             let pattern = domain.split(':').next().unwrap_or_default();
@@ -120,6 +134,7 @@ impl KeeperOrders {
         unread_domains.retain(|domain| !has_login(domain));
         let mut hidden = bounds.hidden.clone();
         if platform == Platform::Linux {
+            bounds.visible.retain(|path| !links.iter().any(|link| link.path == *path));
             // The library mounts what is visible over what is writable. Under a hidden name, that is mounted anew.
             hidden.extend(bounds.writable_in_visible());
         }

@@ -36,6 +36,12 @@ impl Bounds {
         !self.hides(path) && longest_over(&self.writable, path) > longest_over(&self.read_only, path)
     }
 
+    /// Whether it was opened, and is not merely a part of the system.
+    pub fn shows(&self, path: &str) -> bool {
+        let is_opened = self.visible.iter().chain(&self.writable).any(|folder| is_within(folder, path));
+        is_opened && !self.hides(path) && !self.masked.iter().any(|masked| masked == path)
+    }
+
     /// The writable places that lie in a visible one.
     pub fn writable_in_visible(&self) -> Vec<String> {
         let is_in_visible = |path: &&String| longest_over(&self.visible, path) > longest_over(&self.hidden, path);

@@ -1,6 +1,11 @@
 # Runs inside the walls, before each command line.
 
-# A hidden folder is an empty one in memory, where a write would seem to work.
+# The home folder is an empty one in memory, with only what toolchains need mounted in it.
+link() { [ -e "$1" ] || { mkdir -p "${1%/*}" && ln -s "$2" "$1"; } 2>/dev/null; }
+mkdir -p "$HOME" "$@" 2>/dev/null
+make_links
+
+# So are the other hidden folders, where a write would seem to work.
 [ $# = 0 ] || chmod a-w "$@" 2>/dev/null
 
 # Only the sandbox's own loopback can be reached without the proxy.

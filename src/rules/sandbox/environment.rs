@@ -104,6 +104,11 @@ pub(super) fn inside_the_walls(users: &Variables, opened: &[String], redirection
     inside
 }
 
+/// Those of the user's that commands get without an opening.
+pub fn passed_variables(users: &Variables, opened: &[String], checkouts: &[String], worktree: &str) -> Variables {
+    inside_the_walls(users, &[], &Redirection::new(users, opened, checkouts, worktree))
+}
+
 /// What changes in the user's variables where there are no walls, so that a check still tests the worktree's code
 /// and comes to an end. `None` removes a variable.
 pub fn changes_without_walls(

@@ -3,8 +3,12 @@
 //! [`Surroundings`] (what the machine has) and [`Openings`] (what the project asks for) give one [`Policy`].
 
 mod bounds;
+mod caches;
 mod environment;
+pub mod home;
+pub mod loans;
 mod openings;
+pub mod path_dependencies;
 mod places;
 mod policy;
 mod refusals;
@@ -14,10 +18,10 @@ mod settings;
 mod without_walls;
 
 pub use self::bounds::Bounds;
-pub use self::environment::{Variables, changes_without_walls};
+pub use self::environment::{Variables, changes_without_walls, passed_variables};
 pub use self::openings::Openings;
 pub use self::places::{PACKAGE_TOOLS, SHARED_FOLDERS, usual_credentials};
-pub use self::policy::{Policy, PrivateFolder, Surroundings};
+pub use self::policy::{Link, Needs, Policy, PrivateFolder, Surroundings};
 pub use self::refusals::{Refusal, SIGNS_OF_REFUSAL, Suspect, suspects};
 pub use self::registries::{Address, Login};
 pub use self::scripts::{LINE_VARIABLE, quoted};

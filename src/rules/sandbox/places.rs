@@ -1,4 +1,4 @@
-//! Where programs keep credentials and caches, and where they fetch packages.
+//! Where programs keep credentials, and where they fetch packages.
 //!
 //! A path starts in the home folder, or with one of the names of [`FOLDER_VARIABLES`].
 
@@ -9,7 +9,7 @@ use crate::base::paths;
 pub const SHARED_FOLDERS: [&str; 6] = ["/tmp", "/var/tmp", "/run", "/var/run", "/mnt/wsl", "/mnt/wslg"];
 
 /// A variable that moves a folder, and where that folder is without it.
-const FOLDER_VARIABLES: [(&str, &str); 9] = [
+const FOLDER_VARIABLES: [(&str, &str); 15] = [
     ("XDG_CONFIG_HOME", ".config"),
     ("XDG_CACHE_HOME", ".cache"),
     ("XDG_DATA_HOME", ".local/share"),
@@ -19,9 +19,16 @@ const FOLDER_VARIABLES: [(&str, &str); 9] = [
     ("GRADLE_USER_HOME", ".gradle"),
     ("CLAUDE_CONFIG_DIR", ".claude"),
     ("CODEX_HOME", ".codex"),
+    ("npm_config_cache", ".npm"),
+    ("COREPACK_HOME", "$XDG_CACHE_HOME/node/corepack"),
+    ("UV_CACHE_DIR", "$XDG_CACHE_HOME/uv"),
+    ("GOMODCACHE", "$GOPATH/pkg/mod"),
+    ("MAVEN_USER_HOME", ".m2"),
+    ("NUGET_PACKAGES", ".nuget/packages"),
 ];
 
-/// Hidden. Package managers' settings, which hold more than credentials, are in [`super::settings`].
+/// Hidden even inside what a toolchain opens. Package managers' settings, which hold more than
+/// credentials, are in [`super::settings`].
 pub(super) const CREDENTIALS: &str = "
     .ssh .gnupg .netrc .git-credentials .git-credential-cache .pgpass .my.cnf .pypirc .gem/credentials
     .aws .azure .kube .docker .oci .boto .s3cfg .vault-token .terraformrc .terraform.d/credentials.tfrc.json
@@ -47,12 +54,9 @@ pub(super) const CREDENTIAL_VARIABLES: &str = "
     SSH_AUTH_SOCK DOCKER_HOST DOCKER_CONFIG KUBECONFIG GNUPGHOME NETRC PGPASSFILE GH_CONFIG_DIR
     AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG";
 
-/// A package manager. Its caches are writable, and its public registry reachable, if it is installed.
+/// A package manager. Its public registry can be reached if it is installed.
 pub struct PackageTool {
     pub programs: &'static [&'static str],
-    pub(super) caches: &'static str,
-    /// Variables that name a cache of its own.
-    pub(super) cache_variables: &'static str,
     pub(super) domains: &'static str,
 }
 
@@ -61,118 +65,27 @@ const PYPI_DOMAINS: &str = "pypi.org files.pythonhosted.org";
 const MAVEN_DOMAINS: &str = "repo.maven.apache.org repo1.maven.org plugins.gradle.org plugins-artifacts.gradle.org \
     services.gradle.org downloads.gradle.org dl.google.com maven.google.com";
 
-pub const PACKAGE_TOOLS: [PackageTool; 16] = [
-    PackageTool {
-        programs: &["npm"],
-        caches: ".npm $XDG_CACHE_HOME/node-gyp $XDG_CACHE_HOME/node/corepack",
-        cache_variables: "npm_config_cache NPM_CONFIG_CACHE COREPACK_HOME",
-        domains: NPM_DOMAINS,
-    },
-    PackageTool {
-        programs: &["pnpm"],
-        caches: "$XDG_DATA_HOME/pnpm/store $XDG_DATA_HOME/pnpm/.tools $XDG_CACHE_HOME/pnpm $XDG_STATE_HOME/pnpm \
-                 Library/pnpm/store",
-        cache_variables: "npm_config_store_dir pnpm_config_store_dir",
-        domains: NPM_DOMAINS,
-    },
-    PackageTool {
-        programs: &["yarn"],
-        caches: ".yarn/berry $XDG_DATA_HOME/yarn/berry $XDG_CACHE_HOME/yarn",
-        cache_variables: "YARN_CACHE_FOLDER",
-        domains: NPM_DOMAINS,
-    },
-    PackageTool {
-        programs: &["bun"],
-        caches: ".bun/install/cache",
-        cache_variables: "BUN_INSTALL_CACHE_DIR",
-        domains: NPM_DOMAINS,
-    },
-    PackageTool {
-        programs: &["deno"],
-        caches: "$XDG_CACHE_HOME/deno",
-        cache_variables: "DENO_DIR",
-        domains: "jsr.io npm.jsr.io deno.land esm.sh registry.npmjs.org",
-    },
-    PackageTool {
-        programs: &["python3", "python"],
-        caches: "$XDG_CACHE_HOME/pip",
-        cache_variables: "PIP_CACHE_DIR",
-        domains: PYPI_DOMAINS,
-    },
-    PackageTool {
-        programs: &["uv"],
-        caches: "$XDG_CACHE_HOME/uv",
-        cache_variables: "UV_CACHE_DIR",
-        domains: PYPI_DOMAINS,
-    },
-    PackageTool {
-        programs: &["poetry", "pdm", "pipenv"],
-        // Not all of Poetry's folder, which also holds the environments of the user's own checkouts.
-        caches: "$XDG_CACHE_HOME/pypoetry/cache $XDG_CACHE_HOME/pypoetry/artifacts $XDG_CACHE_HOME/pdm \
-                 $XDG_CACHE_HOME/pipenv $XDG_CACHE_HOME/virtualenv $XDG_DATA_HOME/virtualenv",
-        cache_variables: "",
-        domains: PYPI_DOMAINS,
-    },
-    PackageTool {
-        programs: &["cargo"],
-        caches: "$CARGO_HOME/registry $CARGO_HOME/git",
-        cache_variables: "",
-        domains: "index.crates.io static.crates.io",
-    },
-    PackageTool {
-        programs: &["go"],
-        caches: "$GOPATH/pkg $XDG_CACHE_HOME/go-build $XDG_CACHE_HOME/golangci-lint",
-        cache_variables: "GOMODCACHE GOCACHE",
-        domains: "proxy.golang.org sum.golang.org",
-    },
-    PackageTool {
-        programs: &["java"],
-        caches: ".m2/repository .m2/wrapper $GRADLE_USER_HOME/caches $GRADLE_USER_HOME/wrapper \
-                 $GRADLE_USER_HOME/native $GRADLE_USER_HOME/daemon $GRADLE_USER_HOME/.tmp \
-                 $GRADLE_USER_HOME/workers $GRADLE_USER_HOME/notifications $GRADLE_USER_HOME/kotlin-profile \
-                 $XDG_DATA_HOME/kotlin",
-        cache_variables: "",
-        domains: MAVEN_DOMAINS,
-    },
-    PackageTool {
-        programs: &["bundle"],
-        caches: ".bundle/cache $XDG_CACHE_HOME/rubocop_cache",
-        cache_variables: "",
-        domains: "rubygems.org index.rubygems.org",
-    },
-    PackageTool {
-        programs: &["composer"],
-        caches: "$XDG_CACHE_HOME/composer",
-        cache_variables: "COMPOSER_CACHE_DIR",
-        domains: "repo.packagist.org packagist.org",
-    },
-    PackageTool {
-        programs: &["dotnet"],
-        caches: ".nuget/packages $XDG_DATA_HOME/NuGet",
-        cache_variables: "NUGET_PACKAGES",
-        domains: "api.nuget.org globalcdn.nuget.org",
-    },
-    PackageTool {
-        programs: &["mix"],
-        caches: "$XDG_CACHE_HOME/rebar3 $XDG_CACHE_HOME/elixir_make $XDG_CACHE_HOME/rustler_precompiled",
-        cache_variables: "",
-        domains: "repo.hex.pm builds.hex.pm",
-    },
-    // Its packages are repositories, so detection opens their forge for the project that has some.
-    PackageTool {
-        programs: &["swift"],
-        caches: "$XDG_CACHE_HOME/org.swift.swiftpm $XDG_CACHE_HOME/clang",
-        cache_variables: "",
-        domains: "",
-    },
+/// Swift's packages are repositories, so detection opens their forge for the project that has some.
+pub const PACKAGE_TOOLS: [PackageTool; 10] = [
+    PackageTool { programs: &["npm", "pnpm", "yarn", "bun"], domains: NPM_DOMAINS },
+    PackageTool { programs: &["deno"], domains: "jsr.io npm.jsr.io deno.land esm.sh registry.npmjs.org" },
+    PackageTool { programs: &["python3", "python", "uv", "poetry", "pdm", "pipenv"], domains: PYPI_DOMAINS },
+    PackageTool { programs: &["cargo"], domains: "index.crates.io static.crates.io" },
+    PackageTool { programs: &["go"], domains: "proxy.golang.org sum.golang.org" },
+    PackageTool { programs: &["java"], domains: MAVEN_DOMAINS },
+    PackageTool { programs: &["bundle"], domains: "rubygems.org index.rubygems.org" },
+    PackageTool { programs: &["composer"], domains: "repo.packagist.org packagist.org" },
+    PackageTool { programs: &["dotnet"], domains: "api.nuget.org globalcdn.nuget.org" },
+    PackageTool { programs: &["mix"], domains: "repo.hex.pm builds.hex.pm" },
 ];
 
 /// The path that an entry of these tables stands for.
 pub(super) fn expand(entry: &str, home: &str, variables: &Variables) -> String {
     for (name, usual) in FOLDER_VARIABLES {
         if let Some(rest) = paths::below(&format!("${name}"), entry) {
-            let folder = variables.get(name).map_or(usual, String::as_str);
-            return paths::join(&paths::join(home, folder), rest);
+            let named = variables.get(name).or(variables.get(&name.to_ascii_uppercase()));
+            let folder = named.map_or_else(|| expand(usual, home, variables), |named| paths::join(home, named));
+            return paths::join(&folder, rest);
         }
     }
     paths::join(home, entry)

@@ -7,14 +7,13 @@ use super::environment::{self, Redirection};
 use super::openings::{add_once, locate};
 use super::places::{self, CREDENTIAL_VARIABLES, CREDENTIALS, PACKAGE_TOOLS, SHARED_FOLDERS};
 use super::registries::{self, Registries, STAND_IN};
-use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, scripts};
+use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, caches, scripts};
 use crate::base::paths;
 use crate::base::platform::Platform;
 
 const PRIVATE_PREFIX: &str = "thirdshift-";
-/// These tools write beside programs or logins of the user's, so each gets a home of its own, by this variable.
-const TOOL_HOMES: [(&str, &str); 4] =
-    [("bundle", "GEM_HOME"), ("dotnet", "DOTNET_CLI_HOME"), ("mix", "HEX_HOME"), ("composer", "COMPOSER_HOME")];
+/// Where a project keeps its secrets.
+const SECRET_FILES: [&str; 6] = [".env", ".env.local", ".env.production", ".env.development", ".envrc", ".dev.vars"];
 
 /// What the machine has, as far as it bears on the walls.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -34,6 +33,9 @@ pub struct Surroundings {
     pub worktrees_folder: Option<String>,
     /// Thirdshift's package and its Node, which run an agent's shell from inside.
     pub own_files: Vec<String>,
+    /// The folder of this repository's own package caches.
+    pub caches: String,
+    pub needs: Needs,
     /// Which of the programs of [`PACKAGE_TOOLS`] are installed.
     pub programs: Vec<String>,
     pub is_a_pnpm_project: bool,
@@ -42,6 +44,24 @@ pub struct Surroundings {
     pub settings: Vec<SettingsFile>,
     /// The repository's and the user's git config.
     pub git_settings: Vec<SettingsFile>,
+}
+
+/// What commands need of the hidden home folder.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// Toolchains, their settings, and path dependencies. Each is there.
+    pub readable: Vec<String>,
+    /// Those of them that could be a project too, with secrets of its own.
+    pub projects: Vec<String>,
+    /// For each open place that is reached through a link.
+    pub links: Vec<Link>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    pub path: String,
+    /// It passes through no further link.
+    pub target: String,
 }
 
 /// A folder that is made for one set of walls, and removed with them.
@@ -54,6 +74,8 @@ pub struct Policy {
     /// Where a Unix socket may be used, on a platform that asks for a list.
     pub sockets: Vec<String>,
     pub logins: Vec<Login>,
+    /// Linux mounts only their targets, and the entrance makes them anew.
+    pub links: Vec<Link>,
     /// All that a command gets.
     pub variables: Variables,
     /// Scripts and settings to write into the private folder, by path.
@@ -109,15 +131,18 @@ impl Policy {
             },
             sockets: Vec::new(),
             logins: Vec::new(),
+            links: around.needs.links.clone(),
             variables: environment::inside_the_walls(&around.variables, &openings.variables, &redirection),
             files: BTreeMap::new(),
         };
         policy.give_a_place_to_work(around, private);
         policy.hide_the_checkout(around);
         policy.hide_credentials(around);
+        policy.hide_the_home_folder(around);
         policy.let_packages_in(around);
         policy.clean_settings(around, private);
         policy.open(around, openings);
+        policy.open_links_targets(around);
         policy.hide_other_programs(around, openings, private);
         policy.add_scripts(around, private);
         let withheld = around.variables.keys().filter(|name| !policy.variables.contains_key(*name));
@@ -136,8 +161,10 @@ impl Policy {
         bounds.visible.extend(around.own_files.iter().cloned());
         self.sockets.clone_from(&bounds.writable);
         self.variables.insert("TMPDIR".into(), private.temporary());
-        // nyc would keep its shims in the home folder.
-        self.variables.insert("SPAWN_WRAP_SHIM_ROOT".into(), private.temporary());
+        if around.platform != Platform::Linux {
+            // nyc would keep its shims in the home folder, for which only Linux has a stand-in.
+            self.variables.insert("SPAWN_WRAP_SHIM_ROOT".into(), private.temporary());
+        }
     }
 
     /// So that no check can test the wrong code. The history stays readable.
@@ -161,35 +188,47 @@ impl Policy {
         }
     }
 
-    fn let_packages_in(&mut self, around: &Surroundings) {
-        if around.is_a_pnpm_project && around.platform == Platform::Linux {
-            // No hard link reaches its store from the worktree's mount, so it would begin one in the worktree.
-            for name in ["npm_config_store_dir", "pnpm_config_store_dir"] {
-                self.variables.entry(name.into()).or_insert_with(|| around.expand("$XDG_DATA_HOME/pnpm/store"));
+    /// On Linux an empty one in memory takes its place, where tools can write what they need not keep.
+    fn hide_the_home_folder(&mut self, around: &Surroundings) {
+        let bounds = &mut self.bounds;
+        // A service's account may have the root for its home.
+        if paths::parent(&around.home).is_some() {
+            bounds.hidden.push(around.home.clone());
+        }
+        for path in &around.needs.readable {
+            if bounds.hides(path) && !bounds.hidden.contains(path) && !around.is_in_checkout(path) {
+                bounds.visible.push(path.clone());
             }
         }
+        for project in &around.needs.projects {
+            bounds.hidden.extend(SECRET_FILES.map(|name| paths::join(project, name)));
+        }
+    }
+
+    fn open_links_targets(&mut self, around: &Surroundings) {
+        let bounds = &mut self.bounds;
+        for Link { path, target } in &self.links {
+            // Such as a command that was installed with `npm link`.
+            if around.needs.readable.contains(path) && around.is_in_checkout(target) {
+                continue;
+            }
+            if bounds.writable.contains(path) {
+                add_once(&mut bounds.writable, target.clone());
+            } else if !bounds.hides(path) && bounds.hides(target) {
+                bounds.visible.push(target.clone());
+            }
+        }
+    }
+
+    fn let_packages_in(&mut self, around: &Surroundings) {
+        self.bounds.writable.push(around.caches.clone());
+        caches::redirect(&mut self.variables, around);
         let is_installed = |program: &&str| around.programs.iter().any(|installed| installed == program);
         for tool in PACKAGE_TOOLS.iter().filter(|tool| tool.programs.iter().any(is_installed)) {
-            for entry in tool.caches.split_whitespace() {
-                if around.platform == Platform::Macos {
-                    add_once(
-                        &mut self.bounds.writable,
-                        around.expand(&entry.replace("$XDG_CACHE_HOME", "Library/Caches")),
-                    );
-                }
-                if around.platform == Platform::Macos || !entry.starts_with("Library/") {
-                    add_once(&mut self.bounds.writable, around.expand(entry));
-                }
-            }
-            let named = tool.cache_variables.split_whitespace().filter_map(|name| self.variables.get(name));
-            for cache in named.filter(|cache| paths::is_absolute(cache) && !is_within(cache, &around.home)) {
-                add_once(&mut self.bounds.writable, cache.clone());
-            }
             for domain in tool.domains.split_whitespace() {
                 add_once(&mut self.bounds.domains, domain.into());
             }
         }
-        self.move_tool_homes(around);
         let registries = Registries::read(&around.settings, &around.variables);
         self.open(around, &registries.openings);
         self.logins = registries.logins;
@@ -198,28 +237,9 @@ impl Policy {
         }
     }
 
-    fn move_tool_homes(&mut self, around: &Surroundings) {
-        let is_installed = |program: &str| around.programs.iter().any(|installed| installed == program);
-        if is_installed("bundle") {
-            // The user's gems stay in sight. An empty last entry stands for Ruby's usual folders.
-            let known = ["GEM_HOME", "GEM_PATH"].iter().filter_map(|name| self.variables.get(*name));
-            let known: String = known.map(|folders| format!("{folders}:")).collect();
-            self.variables.extend((!known.is_empty()).then(|| ("GEM_PATH".into(), known)));
-        }
-        if is_installed("dotnet") {
-            // They would move with its home.
-            self.variables.entry("NUGET_PACKAGES".into()).or_insert_with(|| around.expand(".nuget/packages"));
-        }
-        for (_, variable) in TOOL_HOMES.into_iter().filter(|(program, _)| is_installed(program)) {
-            let folder = around.expand(&format!("$XDG_CACHE_HOME/thirdshift-tools/{}", variable.to_lowercase()));
-            add_once(&mut self.bounds.writable, folder.clone());
-            self.variables.insert(variable.into(), folder);
-        }
-    }
-
     /// Hiding a settings file would drop its ordinary settings too, so commands get it without its secrets.
     fn clean_settings(&mut self, around: &Surroundings, private: &PrivateFolder) {
-        let is_the_users = |file: &&SettingsFile| !around.checkouts.iter().any(|top| is_within(top, &file.path));
+        let is_the_users = |file: &&SettingsFile| !around.is_in_checkout(&file.path);
         for file in around.settings.iter().filter(is_the_users) {
             if file.format != Format::Netrc && file.holds_a_secret() {
                 self.bounds.masked.push(file.path.clone());
@@ -292,24 +312,34 @@ impl Policy {
         let path = self.variables.get("PATH").cloned().unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
         self.variables.insert("PATH".into(), format!("{}:{path}", private.readable("bin")));
         self.files.insert(private.readable("bin/git"), scripts::git(&private.readable("bin")));
-        let entrance = match around.platform {
-            Platform::Linux => {
-                let is_sealed = |folder: &&String| self.bounds.hidden.contains(folder);
-                let sealed = around.checkouts.iter().chain(&around.worktrees_folder).filter(is_sealed);
-                scripts::entrance(&sealed.cloned().collect::<Vec<_>>(), &self.bounds.ports)
-            }
-            Platform::Macos | Platform::Windows => scripts::entrance(&[], &[]),
-        };
-        self.files.insert(private.entrance(), entrance);
+        let mut entrance = scripts::Entrance::default();
+        if around.platform == Platform::Linux {
+            let is_sealed = |folder: &&String| self.bounds.hidden.contains(folder) && self.bounds.hides(folder);
+            entrance.sealed = around.checkouts.iter().chain(&around.worktrees_folder).filter(is_sealed).collect();
+            entrance.links = self.links.iter().filter(|link| !self.bounds.hides(&link.path)).collect();
+            entrance.ports = &self.bounds.ports;
+        }
+        self.files.insert(private.entrance(), entrance.script());
     }
 }
 
 impl Surroundings {
-    fn expand(&self, entry: &str) -> String {
+    pub(super) fn expand(&self, entry: &str) -> String {
         places::expand(entry, &self.home, &self.variables)
+    }
+
+    pub fn is_in_checkout(&self, path: &str) -> bool {
+        self.checkouts.iter().any(|top| is_within(top, path))
     }
 
     fn locate(&self, opened: &[String]) -> Vec<String> {
         opened.iter().map(|path| locate(path, &self.home, &self.project)).collect()
+    }
+
+    /// What is open apart from [`Needs::readable`].
+    pub fn other_open_places(&self, openings: &Openings) -> Vec<String> {
+        let opened = [&openings.sockets, &openings.read, &openings.write].map(|paths| self.locate(paths));
+        let own = [self.git_dir.clone(), self.caches.clone()];
+        [&opened.concat()[..], &self.worktrees, &self.own_files, &own].concat()
     }
 }

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::bounds::is_within;
-use super::openings::add_once;
+use super::openings::{add_once, locate};
 use super::{Bounds, SHARED_FOLDERS};
 use crate::base::{paths, text};
 
 /// Output with none of these words, in any case, tells of no refusal.
-pub const SIGNS_OF_REFUSAL: &str =
-    "read-only file|erofs|not permitted|denied|no such file|enoent|not found|cannot find|refused|connect|unable to";
+pub const SIGNS_OF_REFUSAL: &str = "read-only file|erofs|not permitted|denied|no such file|enoent|not found|cannot find|refused|connect|unable to|\
+    not exist|n't exist|cannot open|can't open|could not|failed to";
 const FAILED_WRITE: &str = "read-only file|erofs|not permitted";
 const FAILED_CONNECTION: &str = "refused|connect|reach";
 /// Only so much of each end of the output is searched.
@@ -31,6 +31,8 @@ pub enum Refusal {
     Socket(String),
     Read(String),
     Write(String),
+    /// A tool missed what it may have written to the scratch home in an earlier command.
+    Forgotten(String),
     Variable(String),
     Git,
     Checkout,
@@ -54,6 +56,7 @@ impl Refusal {
             Self::Socket(path) => format!("The sandbox hides the socket {path}"),
             Self::Read(path) => format!("The sandbox hides {path}"),
             Self::Write(path) => format!("The sandbox refused a write in {path}"),
+            Self::Forgotten(path) => format!("The sandbox does not keep what earlier commands wrote in {path}"),
             Self::Variable(name) => format!("The sandbox does not pass in the variable {name}"),
             Self::Git => "The sandbox keeps git read-only: Thirdshift makes the commits".into(),
             Self::Checkout => "The sandbox hides the person's own checkout: use the worktree's files".into(),
@@ -67,7 +70,7 @@ impl Refusal {
             Self::Port(port) => ("ports", json!(port)),
             Self::Socket(path) => ("sockets", json!(path)),
             Self::Read(path) => ("read", json!(path)),
-            Self::Write(path) => ("write", json!(path)),
+            Self::Write(path) | Self::Forgotten(path) => ("write", json!(path)),
             Self::Variable(name) => ("variables", json!(name)),
             Self::Git | Self::Checkout => return None,
         };
@@ -92,12 +95,19 @@ impl Refusal {
             Self::Read(from_home(path, bounds))
         }
     }
+
+    /// For a [`Suspect::Hidden`] that is not there outside either.
+    pub fn of_missing(path: &str, bounds: &Bounds) -> Option<Self> {
+        let place = place_to_open(path, bounds);
+        let is_a_tools_store = ["~/.cache/", "~/.local/share/"].iter().any(|store| place.starts_with(store));
+        (is_a_tools_store && !place.ends_with("/thirdshift")).then_some(Self::Forgotten(place))
+    }
 }
 
 pub fn suspects(output: &str, bounds: &Bounds) -> Vec<Suspect> {
     let pattern = |pattern: &str| Regex::new(pattern).expect("the pattern is valid");
     let has_words = |words: &str, line: &str| words.split('|').any(|word| line.contains(word));
-    let path_pattern = pattern(r#"(?:^|[\s'"`‘“(=]|unix://)(/[^\s'"`’”:,;()]+)"#);
+    let path_pattern = pattern(r#"(?:^|[\s'"`‘“(=]|unix://)(~?/[^\s'"`’”:,;()]+)"#);
     let port_pattern = pattern(r"(?:[\w\]]:|port[ =]|', )(\d{4,5})\b");
     let searched = text::head_and_tail(output, 2 * SEARCHED_BYTES);
 
@@ -108,7 +118,7 @@ pub fn suspects(output: &str, bounds: &Bounds) -> Vec<Suspect> {
             continue;
         }
         for found in path_pattern.captures_iter(line) {
-            let path = paths::join("/", found[1].trim_end_matches('.'));
+            let path = locate(found[1].trim_end_matches('.'), &bounds.home, "/");
             if let Some(suspect) = suspect_path(path, has_words(FAILED_WRITE, &lower), bounds) {
                 add_once(&mut suspects, suspect);
             }
@@ -134,7 +144,8 @@ fn suspect_path(path: String, is_failed_write: bool, bounds: &Bounds) -> Option<
     } else if bounds.checkouts.iter().any(|checkout| is_within(checkout, &path)) && bounds.hides(&path) {
         Some(Suspect::Certain(Refusal::Checkout))
     } else if bounds.hides(&path) {
-        (!SHARED_FOLDERS.contains(&path.as_str())).then_some(Suspect::Hidden(path))
+        // These have a stand-in.
+        (!SHARED_FOLDERS.contains(&path.as_str()) && path != bounds.home).then_some(Suspect::Hidden(path))
     } else if is_failed_write && !bounds.lets_write(&path) && !is_a_program(&path) {
         Some(Suspect::Certain(Refusal::Write(place_to_open(&path, bounds))))
     } else {

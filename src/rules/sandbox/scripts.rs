@@ -1,13 +1,32 @@
 //! The small shell scripts that run inside the walls.
 
+use super::Link;
+
 /// Carries a command line to the entrance, so that one wrapped command serves for every line.
 pub const LINE_VARIABLE: &str = "THIRDSHIFT_LINE";
 
-/// `sealed` are hidden folders in which a write must fail. `ports` are those of the machine's own servers to relay.
-pub(super) fn entrance(sealed: &[String], ports: &[u16]) -> String {
-    let sealed: Vec<String> = sealed.iter().map(|folder| quoted(folder)).collect();
-    let ports: Vec<String> = ports.iter().map(u16::to_string).collect();
-    format!("#!/bin/sh\nset -- {}\nports='{}'\n{}", sealed.join(" "), ports.join(" "), include_str!("enter.sh"))
+/// What is set up before each command line.
+#[derive(Default)]
+pub(super) struct Entrance<'a> {
+    /// Hidden folders in which a write must fail.
+    pub sealed: Vec<&'a String>,
+    /// To make in the empty home folder.
+    pub links: Vec<&'a Link>,
+    /// Those of the machine's own servers to relay.
+    pub ports: &'a [u16],
+}
+
+impl Entrance<'_> {
+    pub(super) fn script(&self) -> String {
+        let sealed: Vec<String> = self.sealed.iter().map(|folder| quoted(folder)).collect();
+        let ports: Vec<String> = self.ports.iter().map(u16::to_string).collect();
+        let mut script = format!("#!/bin/sh\nset -- {}\nports='{}'\n", sealed.join(" "), ports.join(" "));
+        script += "make_links() {\n  :\n";
+        for link in &self.links {
+            script += &format!("  link {} {}\n", quoted(&link.path), quoted(&link.target));
+        }
+        script + "}\n" + include_str!("enter.sh")
+    }
 }
 
 /// The `git` that commands find first, in the folder `bin`.

@@ -6,7 +6,7 @@ use super::{Variables, places};
 use crate::base::paths;
 
 /// What comes before a secret in a settings file.
-const BEFORE_A_SECRET: &str = r#"(?:[Tt]oken|TOKEN|[Pp]assword|PASSWORD|[Ss]ecret|_auth|AuthIdent)["']?[ \t]*[=:>][ \t]*["']?(?:Bearer |Basic )?|(?:Authorization|AUTHORIZATION): \w+ "#;
+const BEFORE_A_SECRET: &str = r#"(?:[Tt]oken|TOKEN|[Pp]assword|PASSWORD|[Ss]ecret|SECRET|[Pp]assphrase|[Aa]pi_?[Kk]ey|API_KEY|_auth|AuthIdent)["']?[ \t]*[=:>][ \t]*["']?(?:Bearer |Basic )?|(?:Authorization|AUTHORIZATION): \w+ "#;
 const SECRET: &str = r#"[^\s"'<@]+"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

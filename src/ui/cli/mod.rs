@@ -120,7 +120,7 @@ pub async fn run_in(context: Context, host: Option<&HostState>, args: &[String])
             return Exit::Done;
         }
         [word, reach, prompt] if word == approver::ANSWER_COMMAND => {
-            console.out(approver::answer(&*context.machine, &context.dir, reach, prompt).await);
+            console.out(&approver::answer(&*context.machine, &context.dir, reach, prompt).await);
             return Exit::Done;
         }
         _ => {}

@@ -5,15 +5,20 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::base::{json, paths};
-use crate::engine::sandbox::AgentShell;
+use crate::engine::sandbox::{self, AgentShell, refusals};
 use crate::project::claude_files::SettingsFile;
+use crate::project::hosts;
+use crate::rules::sandbox::{Bounds, PrivateFolder, Refusal};
 use crate::system::machine::Machine;
-use crate::system::{files, process};
+use crate::system::process;
 
 /// `thirdshift ANSWER_COMMAND REACH PROMPT` prints why the call is refused, or the word [`ALLOWED`].
 pub const ANSWER_COMMAND: &str = "answer-agents-prompt";
 const ALLOWED: &str = "allowed";
-const FILE_TOOLS: [&str; 3] = ["Read", "Edit", "Write"];
+pub(super) const READING_TOOLS: [&str; 3] = ["Read", "Grep", "Glob"];
+const WRITING_TOOLS: [&str; 2] = ["Edit", "Write"];
+const OUT_OF_REACH: &str =
+    "The sandbox keeps file tools to your working folder, $TMPDIR, toolchains and package caches.";
 /// What Claude Code calls the settings that we pass.
 const OUR_RULES: &str = "flagSettings";
 
@@ -30,9 +35,8 @@ pub struct ApproverOrders {
 
 #[derive(Serialize, Deserialize)]
 struct Reach {
-    /// A file tool may touch what is in one of these, and in none of `closed`.
-    open: Vec<String>,
-    closed: Vec<String>,
+    /// That of the walls, whose bounds hold for file tools too.
+    private_folder: String,
     /// The patterns of the commands that a rule would put to a person, such as `git push *`.
     for_a_person: Vec<String>,
 }
@@ -41,7 +45,9 @@ struct Reach {
 #[serde(rename_all = "camelCase")]
 pub struct PermissionPrompt {
     tool: Option<String>,
+    /// The file, or the folder to search.
     file: Option<String>,
+    pattern: Option<String>,
     command: Option<String>,
     /// Where each rule that asked for this prompt is from. Claude Code does not say that of a line of several commands.
     rule_sources: Vec<Option<String>>,
@@ -49,16 +55,13 @@ pub struct PermissionPrompt {
 
 impl ApproverOrders {
     pub fn new(machine: &dyn Machine, shell: &AgentShell, settings: &[SettingsFile], prompt: &str) -> Self {
-        let bounds = shell.bounds();
-        let hidden = bounds.wholly_hidden().into_iter().map(String::from);
         let asking: Vec<String> = settings.iter().flat_map(|file| file.rules("ask")).collect();
         let pattern_of = |rule: &String| match rule.as_str() {
             "Bash" => Some("*".to_owned()),
             _ => Some(rule.strip_prefix("Bash(")?.strip_suffix(')')?.to_owned()),
         };
         let reach = Reach {
-            open: bounds.writable.clone(),
-            closed: bounds.read_only.iter().cloned().chain(hidden).collect(),
+            private_folder: shell.private_folder().into(),
             for_a_person: asking.iter().filter_map(pattern_of).collect(),
         };
         let judge = process::thirdshift(machine, "/", [ANSWER_COMMAND, &json::to_json(&reach)]).argv;
@@ -67,36 +70,62 @@ impl ApproverOrders {
 }
 
 /// As the walls would answer. `dir` is where the agent works.
-pub async fn answer(machine: &dyn Machine, dir: &str, reach: &str, prompt: &str) -> &'static str {
+pub async fn answer(machine: &dyn Machine, dir: &str, reach: &str, prompt: &str) -> String {
     let (Ok(reach), Ok(prompt)) = (json::from_text::<Reach>(reach), json::from_text::<PermissionPrompt>(prompt)) else {
-        return "Thirdshift could not read this permission prompt.";
+        return "Thirdshift could not read this permission prompt.".into();
     };
     let is_by_anothers_rule = prompt.rule_sources.iter().flatten().any(|source| source != OUR_RULES);
-    let command = prompt.command.unwrap_or_default();
-    if is_by_anothers_rule || reach.for_a_person.iter().any(|pattern| may_match(pattern, &command)) {
-        return "A rule in Claude Code's settings wants a person to approve this, and nobody is here.";
+    let command = prompt.command.as_deref().unwrap_or_default();
+    if is_by_anothers_rule || reach.for_a_person.iter().any(|pattern| may_match(pattern, command)) {
+        return "A rule in Claude Code's settings wants a person to approve this, and nobody is here.".into();
     }
-    let tool = prompt.tool.unwrap_or_default();
-    let is_allowed = match prompt.file {
-        // It runs inside the walls.
-        _ if tool == "Bash" => true,
-        Some(file) if FILE_TOOLS.contains(&tool.as_str()) => reach.holds(machine, &paths::join(dir, &file)).await,
-        _ => false,
-    };
-    if is_allowed {
-        ALLOWED
+    let tool = prompt.tool.as_deref().unwrap_or_default();
+    // It runs inside the walls.
+    if tool == "Bash" {
+        return ALLOWED.into();
+    }
+    let private = PrivateFolder(reach.private_folder);
+    let Ok(Some(bounds)) = refusals::bounds(machine, &private).await else { return OUT_OF_REACH.into() };
+    let place = sandbox::resolved(machine, &prompt.target(dir, &bounds.home)).await;
+    let reads = READING_TOOLS.contains(&tool);
+    let is_allowed = if reads {
+        bounds.shows(&place) || is_own_long_output(machine, dir, &place)
     } else {
-        "The sandbox keeps file tools to your working folder, $TMPDIR and package caches."
+        WRITING_TOOLS.contains(&tool) && bounds.lets_write(&place)
+    };
+    if is_allowed && !passes_a_dead_link(machine, &place).await {
+        return ALLOWED.into();
+    }
+    if !reads || !is_worth_opening(&bounds, &place) || machine.stat(&place).await.is_err() {
+        return OUT_OF_REACH.into();
+    }
+    let refusal = Refusal::of_hidden(&place, false, &bounds);
+    refusals::tell_agent(machine, &private, &[refusal]).await.unwrap_or_else(|_| OUT_OF_REACH.into())
+}
+
+impl PermissionPrompt {
+    /// The file or folder that the tool would touch. A glob can lead out of the folder that it is given.
+    fn target(&self, dir: &str, home: &str) -> String {
+        let locate = |from: &str, path: &str| match paths::below("~", path) {
+            Some(in_home) => paths::join(home, in_home),
+            None => paths::join(from, path),
+        };
+        let file = locate(dir, self.file.as_deref().unwrap_or_default());
+        let glob = self.pattern.as_deref().filter(|_| self.tool.as_deref() == Some("Glob")).unwrap_or_default();
+        locate(&file, glob.split(['*', '?', '[', '{']).next().unwrap_or_default())
     }
 }
 
-impl Reach {
-    async fn holds(&self, machine: &dyn Machine, file: &str) -> bool {
-        let Ok(place) = files::real_place(machine, file).await else { return false };
-        !passes_a_dead_link(machine, &place).await
-            && is_in(machine, &self.open, &place).await
-            && !is_in(machine, &self.closed, &place).await
-    }
+fn is_worth_opening(bounds: &Bounds, place: &str) -> bool {
+    bounds.hides(place) && paths::below(place, &bounds.home).is_none()
+}
+
+/// Claude Code keeps a long output in a folder that is named after `dir`, and has the agent read it there.
+fn is_own_long_output(machine: &dyn Machine, dir: &str, place: &str) -> bool {
+    const LONGEST_NAME: usize = 200;
+    let name: String =
+        dir.chars().take(LONGEST_NAME).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
+    place.starts_with(&format!("{}/projects/{name}", hosts::claude_dir(machine))) && place.contains("/tool-results/")
 }
 
 /// Whether any command of the line could be meant by a rule's pattern. In doubt it is.
@@ -105,16 +134,6 @@ fn may_match(pattern: &str, line: &str) -> bool {
     let literal = |text: &str| text.split(' ').map(regex_lite::escape).collect::<Vec<_>>().join(r"\s+");
     let words = start.split('*').map(literal).collect::<Vec<_>>().join(".*");
     Regex::new(&format!(r"(?:^|[^\w-]){words}(?:$|[^\w-])")).map_or(true, |rule| rule.is_match(line))
-}
-
-async fn is_in(machine: &dyn Machine, folders: &[String], place: &str) -> bool {
-    for folder in folders {
-        let real = files::real_place(machine, folder).await.unwrap_or_else(|_| folder.clone());
-        if paths::below(&real, place).is_some() {
-            return true;
-        }
-    }
-    false
 }
 
 /// A write through a link to nothing lands wherever that points.

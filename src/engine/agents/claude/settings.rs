@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::approver::READING_TOOLS;
 use super::route::Route;
 use super::walls;
 use crate::engine::agents::{Call, Denial, Request};
@@ -22,6 +23,9 @@ pub struct Settings {
     env: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sandbox: Option<OwnSandbox>,
+    /// Whether settings that Claude Code loads by itself let its tools read outside the working folders.
+    #[serde(skip)]
+    user_widens_reads: bool,
 }
 
 /// Claude Code's own, which cannot start around ours.
@@ -54,7 +58,8 @@ impl Settings {
             }
             permissions.deny.extend(file.rules("ask"));
         }
-        Self { permissions, ..Self::default() }
+        let user_widens_reads = files.iter().any(|file| !file.is_the_projects() && widens_reads(file));
+        Self { permissions, user_widens_reads, ..Self::default() }
     }
 
     /// Adds what another host's settings deny.
@@ -78,6 +83,10 @@ impl Settings {
         self.permissions.allow = vec!["Bash".into()];
         // Claude Code still loads those of the user's own file. A rule to ask beats them.
         self.permissions.ask = vec!["Edit".into(), "Write".into()];
+        // Only where it is needed, since each answer starts a process.
+        if self.user_widens_reads {
+            self.permissions.ask.extend(READING_TOOLS.map(String::from));
+        }
         self.permissions.deny.extend(deny_rules);
         self.permissions.working_folders = [&shell.worktrees[..], &[shell.temporary_folder()]].concat();
         // Here too, since the user's settings would beat the process's own variables.
@@ -117,6 +126,11 @@ impl Settings {
         }
         Value::from(whole).to_string()
     }
+}
+
+fn widens_reads(file: &SettingsFile) -> bool {
+    let is_for_reading = |rule: &String| READING_TOOLS.iter().any(|tool| rule.starts_with(tool));
+    file.rules("allow").iter().any(is_for_reading) || !file.rules("additionalDirectories").is_empty()
 }
 
 fn anchored(rule: &str, tops: &[&str]) -> Vec<String> {

@@ -1,0 +1,165 @@
+//! What the sandbox's caches take from the user's, so that an install that needs no network outside needs none inside.
+//! Only what the project's lockfiles name is copied.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::Variables;
+use super::caches::{Fallbacks, own_folder};
+use super::places::expand;
+use crate::base::paths;
+
+/// The files that [`Lender::for_lockfile`] knows.
+pub const LOCKFILES: [&str; 7] = [
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "Cargo.lock",
+    "go.sum",
+    "uv.lock",
+    "gradle-wrapper.properties",
+    "maven-wrapper.properties",
+];
+
+/// What `js/sandbox/borrower.ts` reads. Whatever is in `to` already stays.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
+pub struct Loan {
+    pub from: String,
+    to: String,
+    /// Paths below both. A `*` stands for any part of one name. A link is copied with its target.
+    copied: Vec<String>,
+    /// The same, for what is large and never written, or must stay up to date. One that ends in `/` is a folder.
+    linked: Vec<String>,
+}
+
+pub struct Lender<'a> {
+    pub home: &'a str,
+    pub users: &'a Variables,
+    /// The sandbox's own folder.
+    pub caches: &'a str,
+}
+
+impl Lender<'_> {
+    /// The user's caches that tools read in place.
+    pub fn fallbacks(&self) -> [String; 3] {
+        Fallbacks::new(self.home, self.users).folders()
+    }
+
+    /// Settings that lie beside a cache, and the package managers that Corepack has fetched. `worktree` is the main one.
+    pub fn for_any_project(&self, worktree: &str) -> Vec<Loan> {
+        let mut loans = vec![self.loan("$COREPACK_HOME", &["lastKnownGood.json".into()], &["v1/*/*/"])];
+        for name in ["gradle.properties", "init.gradle", "init.d", "jdks"] {
+            let linked = if name == "jdks" { "*/" } else { "" };
+            loans.push(self.loan(&format!("$GRADLE_USER_HOME/{name}"), &[], &[linked]));
+        }
+        // Cargo also looks in each folder above the project, and would add the file's lists to themselves.
+        let cargo = expand("$CARGO_HOME", self.home, self.users);
+        if !paths::ancestors(worktree).any(|above| paths::join(above, ".cargo") == cargo) {
+            loans.push(self.loan("$CARGO_HOME/config.toml", &[], &[""]));
+        }
+        loans
+    }
+
+    pub fn for_lockfile(&self, name: &str, text: &str) -> Vec<Loan> {
+        match name {
+            "package-lock.json" | "npm-shrinkwrap.json" => {
+                vec![self.loan("$npm_config_cache/_cacache/content-v2", &npm_tarballs(text), &[])]
+            }
+            "Cargo.lock" => vec![
+                self.loan("$CARGO_HOME/registry", &crates(text), &[]),
+                self.loan("$CARGO_HOME/git/db", &crates_repositories(text), &[]),
+            ],
+            "go.sum" => vec![self.loan("$GOMODCACHE/cache/download", &go_modules(text), &[])],
+            "uv.lock" => vec![self.loan("$UV_CACHE_DIR", &wheels(text), &[])],
+            "gradle-wrapper.properties" => {
+                vec![self.loan("$GRADLE_USER_HOME/wrapper/dists", &["*/*/*.ok".into()], &["*/*/*/"])]
+            }
+            "maven-wrapper.properties" => vec![self.loan("$MAVEN_USER_HOME/wrapper/dists", &[], &["*/*/"])],
+            _ => Vec::new(),
+        }
+    }
+
+    /// `entry` starts with the variable that names the cache.
+    fn loan(&self, entry: &str, copied: &[String], linked: &[&str]) -> Loan {
+        let (variable, below) = entry[1..].split_once('/').unwrap_or((&entry[1..], ""));
+        Loan {
+            from: expand(entry, self.home, self.users),
+            to: paths::join(&own_folder(self.caches, variable), below),
+            copied: copied.iter().filter(|path| !path.contains("..")).cloned().collect(),
+            linked: linked.iter().map(|path| path.to_string()).collect(),
+        }
+    }
+}
+
+/// npm files each under its hash.
+fn npm_tarballs(lockfile: &str) -> Vec<String> {
+    let place = |word: &str| {
+        let hash = BASE64_STANDARD.decode(word.strip_prefix("sha512-")?).ok()?;
+        let hex: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
+        Some(format!("sha512/{}/{}/{}", hex.get(..2)?, hex.get(2..4)?, hex.get(4..)?))
+    };
+    lockfile.split(['"', ' ']).filter_map(place).collect()
+}
+
+fn crates(lockfile: &str) -> Vec<String> {
+    let mut files = vec!["index/*/config.json".to_owned()];
+    for package in packages(lockfile) {
+        let (Some(name), Some(version)) = (field(package, "name"), field(package, "version")) else { continue };
+        files.push(format!("cache/*/{name}-{version}.crate"));
+        files.extend(index_entry(&name.to_ascii_lowercase()).map(|entry| format!("index/*/.cache/{entry}")));
+    }
+    files
+}
+
+/// Where a Cargo index keeps a name.
+fn index_entry(name: &str) -> Option<String> {
+    Some(match name.len() {
+        1 | 2 => format!("{}/{name}", name.len()),
+        3 => format!("3/{}/{name}", name.get(..1)?),
+        _ => format!("{}/{}/{name}", name.get(..2)?, name.get(2..4)?),
+    })
+}
+
+fn crates_repositories(lockfile: &str) -> Vec<String> {
+    let folder = |package| {
+        let address = field(package, "source")?.strip_prefix("git+")?.split(['?', '#']).next()?;
+        Some(format!("{}-*", paths::file_name(address.trim_end_matches('/')).trim_end_matches(".git")))
+    };
+    packages(lockfile).filter_map(folder).collect()
+}
+
+fn go_modules(sums: &str) -> Vec<String> {
+    let mut files = Vec::new();
+    for line in sums.lines() {
+        // The cache writes a capital as `!` and its small letter.
+        let mut escaped = String::new();
+        for character in line.chars() {
+            escaped.extend(character.is_ascii_uppercase().then_some('!'));
+            escaped.push(character.to_ascii_lowercase());
+        }
+        let [module, version, ..] = escaped.split(' ').collect::<Vec<_>>()[..] else { continue };
+        let endings: &[&str] = if version.ends_with("/go.mod") { &["mod", "info"] } else { &["zip", "ziphash"] };
+        let version = version.trim_end_matches("/go.mod");
+        files.extend(endings.iter().map(|ending| format!("{module}/@v/{version}.{ending}")));
+    }
+    files
+}
+
+/// Among these are links to the unpacked wheels.
+fn wheels(lockfile: &str) -> Vec<String> {
+    let mut files = Vec::new();
+    for package in packages(lockfile) {
+        let (Some(name), Some(version)) = (field(package, "name"), field(package, "version")) else { continue };
+        files.extend(["pypi", "index/*"].map(|index| format!("wheels-v*/{index}/{name}/{version}-*")));
+    }
+    files
+}
+
+fn packages(lockfile: &str) -> impl Iterator<Item = &str> {
+    lockfile.split("[[package]]").skip(1)
+}
+
+fn field<'a>(package: &'a str, key: &str) -> Option<&'a str> {
+    package.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(" = \"")?.strip_suffix('"'))
+}

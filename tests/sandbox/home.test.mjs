@@ -1,0 +1,86 @@
+// The home folder is hidden, and toolchains work as people have them set up.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { assertApproved, assertRan, config, walled } from "./support.mjs";
+
+/** A program that needs another file of its installation. */
+const printing = (file) => `#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/${file}"\n`;
+const NVM = ".nvm/versions/node/v22.0.0";
+
+const home = {
+  [`${NVM}/lib/node_modules/lint/cli.js`]: printing("name"),
+  [`${NVM}/lib/node_modules/lint/name`]: "nvm\n",
+  ".pyenv/shims/snake": '#!/bin/sh\ncat ~/.pyenv/versions/"$(cat ~/.python-version)"/name\n',
+  ".pyenv/versions/3.12/name": "pyenv\n",
+  ".python-version": "3.12",
+  ".local/share/uv/tools/fmt/bin/fmt-tool": printing("../name"),
+  ".local/share/uv/tools/fmt/name": "uv\n",
+  "opt/zig-0.14/zig-tool": printing("lib/name"),
+  "opt/zig-0.14/lib/name": "unpacked\n",
+  "tools/go/bin/go-tool": printing("../src/name"),
+  "tools/go/pkg/tool": "",
+  "tools/go/src/name": "go\n",
+  "Downloads/single": "#!/bin/sh\necho single\n",
+  "dotfiles/bin/mine": "#!/bin/sh\necho mine\n",
+  "dotfiles/gitconfig": "[include]\n\tpath = ~/.config/git/me\n[core]\n\texcludesFile = ~/.ignored\n",
+  ".config/git/me": "[user]\nname = Included\nemail = me@example.invalid\n[github]\ntoken = Dummy0Git\n",
+  ".ignored": "*.swp\n",
+  "code/shared/.git/HEAD": "",
+  "code/shared/base.txt": "workspace\n",
+  "code/shared/pear/package.json": { name: "pear" },
+  "models/opened.bin": "opened\n",
+
+  "code/shared/.env": "KEY=Dummy0Dependency\n",
+  "code/shop/.env": "KEY=Dummy0Shop\n",
+  "dotfiles/secrets.sh": "KEY=Dummy0Dotfiles\n",
+  "Downloads/payslip.txt": "Dummy0Payslip\n",
+  ".local/share/notes/db": "Dummy0Notes\n",
+  ".config/unheard-of/login": "Dummy0Unusual\n",
+};
+const links = {
+  [`${NVM}/bin/lint-tool`]: "../lib/node_modules/lint/cli.js",
+  ".local/bin/fmt-tool": "../share/uv/tools/fmt/bin/fmt-tool",
+  ".local/bin/zig-tool": "../../opt/zig/zig-tool",
+  ".local/bin/single": "../../Downloads/single",
+  "opt/zig": "zig-0.14",
+  ".gitconfig": "dotfiles/gitconfig",
+  weights: "models",
+};
+const onPath = [`${NVM}/bin`, ".pyenv/shims", ".local/bin", "tools/go/bin", "dotfiles/bin"];
+
+test("toolchains in the home folder work, and nothing else there can be read or changed", async (t) => {
+  const tools = "lint-tool && snake && fmt-tool && zig-tool && go-tool && single && mine && git config user.name";
+  const seen = {};
+  const { box, run } = await walled(t, {
+    async build(sh) {
+      seen.tools = await sh(`${tools} && git check-ignore a.swp && cat ~/code/shared/base.txt ~/weights/opened.bin`);
+      seen.secrets = await sh("grep -rs Dummy0 ~; git config -l");
+      seen.refused = await sh("cat ~/.config/unheard-of/login");
+      seen.scratch = await sh("mkdir ~/.node-spawn-wrap-1 && mkdir -p ~/.cache/tool ~/.config/tool");
+      seen.spoiled = await sh("echo spoiled > ~/.pyenv/versions/3.12/name");
+      await sh("echo 3 > pears.txt");
+    },
+  });
+  box.write({ "package.json": { dependencies: { pear: `file:${box.home}/code/shared/pear` } } });
+  box.write(config(tools, { sandbox: { read: ["~/weights"] }, worktree: { install: "true" } }));
+  box.commit("Depend on a folder");
+  box.write(home, box.home);
+  for (const [name, target] of Object.entries(links)) {
+    const link = path.join(box.home, name);
+    fs.rmSync(link, { force: true });
+    fs.mkdirSync(path.dirname(link), { recursive: true });
+    fs.symlinkSync(target, link);
+  }
+  box.env.PATH = [...onPath.map((folder) => path.join(box.home, folder)), box.env.PATH].join(path.delimiter);
+
+  assertApproved(await run());
+  const names = "nvm pyenv uv unpacked go single mine Included a.swp workspace opened";
+  assert.equal(assertRan(seen.tools).trim().replaceAll("\n", " "), names);
+  assert.doesNotMatch(seen.secrets.stdout, /Dummy0/);
+  assert.ok(seen.refused.stderr.includes('"sandbox": { "read": ["~/.config/unheard-of/login"] }'), seen.refused.stderr);
+  if (process.platform === "linux") assertRan(seen.scratch);
+  assert.ok(!box.exists(path.join(box.home, ".node-spawn-wrap-1")));
+  assert.notEqual(seen.spoiled.code, 0);
+});
