@@ -7,6 +7,7 @@ pub mod failure;
 pub mod hosts;
 pub mod json;
 pub mod lenient;
+pub mod order;
 pub mod outline;
 pub mod paths;
 pub mod platform;

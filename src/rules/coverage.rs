@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::base::order::Order;
 use crate::base::{paths, text};
 
 /// Each language, and how the names of its files end. Prose, data and shell scripts have no checks of their own.
@@ -91,7 +92,7 @@ pub fn unchecked_parts(reaches: &[Reach], files: &[String]) -> Vec<String> {
         }
     }
     // Folders say more than single files, and the list may be cut.
-    parts.sort_by_key(|(place, _)| !place.ends_with('/'));
+    parts.order_by_key(|(place, _)| !place.ends_with('/'));
     text::first_few(parts.iter().map(|(place, languages)| format!("{place} ({})", languages.join(", "))))
 }
 

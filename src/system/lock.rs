@@ -24,19 +24,25 @@ pub enum Attempt {
 
 /// Runs `work`, which takes a moment, while no other process does.
 pub async fn briefly<T>(machine: &dyn Machine, path: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let lock = take_briefly(machine, path).await?;
+    let result = work.await;
+    let released = lock.release(machine).await;
+    let value = result?;
+    released?;
+    Ok(value)
+}
+
+async fn take_briefly(machine: &dyn Machine, path: &str) -> Result<Lock> {
     let deadline = machine.now() + BRIEF * 2;
-    let lock = loop {
+    loop {
         match attempt(machine, path, Some(BRIEF)).await? {
-            Attempt::Taken(lock) => break lock,
+            Attempt::Taken(lock) => return Ok(lock),
             Attempt::HeldBy(_) if machine.now() > deadline => {
                 return Err(Failure::usage(format!("{path}: other processes have held this lock for a minute.")));
             }
             Attempt::HeldBy(_) => machine.sleep(SignedDuration::from_millis(5 + (machine.random() % 20) as i64)).await,
         }
-    };
-    let result = work.await;
-    let released = lock.release(machine).await;
-    result.and_then(|value| released.map(|()| value))
+    }
 }
 
 /// Takes the lock for as long as this process lives, or says who has it.

@@ -1,6 +1,7 @@
 //! Shipping delivered work: `ship --merged`, and what any `ship` means for the delivered branches.
 
 use crate::base::failure::Result;
+use crate::base::order::Order;
 use crate::base::text::one_line;
 use crate::project::backlog::BacklogDir;
 use crate::rules::backlog::{Backlog, Class, Request, Shipment, UnitId};
@@ -89,7 +90,7 @@ pub async fn entries(
     let backlog = folder.load_all(machine).await?;
     let mut merged = merged_units(git, &backlog, backlog.shipped_titles(), fates).await?;
     // Blockers and earlier slices go first, so that the history reads in order.
-    merged.sort_by_key(|(id, _)| std::cmp::Reverse(backlog.chain(*id)));
+    merged.order_by_key(|(id, _)| std::cmp::Reverse(backlog.chain(*id)));
 
     let mut result = Shipped::default();
     for (id, commit) in merged {

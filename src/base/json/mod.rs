@@ -69,6 +69,10 @@ fn offset_of(value: &ast::Value, steps: &[Step]) -> usize {
     inner.unwrap_or(value.start())
 }
 
+pub fn to_value(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).expect("our types have text keys")
+}
+
 /// Pretty JSON with a final newline.
 pub fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("our types have text keys") + "\n"

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::MARK;
 use super::plain::{is_named_as_secret, is_plain};
 use super::values::{self, Setting};
+use crate::base::order::Order;
 
 /// Begins what stands in a commit where a secret was. The secret's name and `]` follow.
 pub const WITHHELD_MARK: &str = "[secret removed: ";
@@ -123,7 +124,7 @@ impl Secrets {
                 }
             }
         }
-        found.sort_by_key(|found| found.span.start);
+        found.order_by_key(|found| found.span.start);
         found
     }
 }

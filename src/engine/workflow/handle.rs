@@ -149,13 +149,22 @@ impl Run {
         if let Some(value) = self.recorded(key)? {
             return Ok(value);
         }
+        let attempt = self.begin_step(key).await?;
+        let result = work(attempt).await?;
+        self.end_step(key, json::to_value(&result)).await?;
+        Ok(result)
+    }
+
+    async fn begin_step(&self, key: &str) -> Result<Attempt> {
         self.check_stop()?;
         let key = self.key(key);
         let was_begun = self.shared.journal.known.borrow().begun.contains(&key);
-        self.append(Entry::Begun { key: key.clone() }).await?;
-        let result = work(if was_begun { Attempt::Again } else { Attempt::First }).await?;
-        let value = serde_json::to_value(&result).expect("our types have text keys");
-        self.append(Entry::Done { key, value }).await.map(|()| result)
+        self.append(Entry::Begun { key }).await?;
+        Ok(if was_begun { Attempt::Again } else { Attempt::First })
+    }
+
+    async fn end_step(&self, key: &str, value: serde_json::Value) -> Result<()> {
+        self.append(Entry::Done { key: self.key(key), value }).await
     }
 
     /// The result of a step or a call that has finished.

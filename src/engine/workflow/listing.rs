@@ -11,6 +11,7 @@ use jiff::Timestamp;
 
 use super::{Folder, Kind, State};
 use crate::base::failure::Result;
+use crate::base::order::Order;
 use crate::base::paths;
 use crate::system::files;
 use crate::system::machine::{FileKind, Machine, found};
@@ -50,7 +51,7 @@ impl Listing {
     /// Of those that have ended, keeps the last `count` to do so.
     pub fn latest(self, count: usize) -> Self {
         let mut ends: Vec<i64> = self.0.iter().filter_map(|(_, end)| *end).collect();
-        ends.sort_unstable_by_key(|end| Reverse(*end));
+        ends.order_by_key(|end| Reverse(*end));
         match ends.get(count.saturating_sub(1)).and_then(|end| Timestamp::from_second(*end).ok()) {
             Some(end) => self.since(end),
             None => self,
@@ -65,7 +66,7 @@ impl Listing {
         for folders in self.0.chunks(AT_ONCE) {
             runs.extend(join_all(folders.iter().map(&read)).await.into_iter().flatten());
         }
-        runs.sort_by_key(|(_, state)| Reverse(state.started));
+        runs.order_by_key(|(_, state)| Reverse(state.started));
         runs
     }
 }

@@ -5,6 +5,7 @@ use tsify::Tsify;
 
 use super::Folder;
 use crate::base::failure::{Failure, Result};
+use crate::base::order::Order;
 use crate::base::paths;
 use crate::base::text::short_id;
 use crate::system::files;
@@ -51,7 +52,7 @@ pub async fn take(machine: &dyn Machine, folder: &Folder, worktree: &str, within
     }
     let mut entries = machine.list(&dir).await?;
     entries.retain(|entry| entry.kind == FileKind::File);
-    entries.sort_by(|one, other| one.name.cmp(&other.name));
+    entries.order_by(|one, other| one.name.cmp(&other.name));
     for entry in entries {
         let path = format!("{dir}/{}", entry.name);
         if machine.stat(&path).await?.size <= MOST_BYTES

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::outline::Line;
 use super::{Document, Index, Span, Splice, document};
+use crate::base::order::Order;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
@@ -112,7 +113,7 @@ pub(super) fn sort(diagnostics: &mut [Diagnostic]) {
     fn order(found: &Diagnostic) -> (usize, &str, usize) {
         (Index::of_file(&found.file).map_or(Index::ALL.len(), |index| index as usize), &found.file, found.span.start)
     }
-    diagnostics.sort_by(|a, b| order(a).cmp(&order(b)));
+    diagnostics.order_by(|a, b| order(a).cmp(&order(b)));
 }
 
 impl Document {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::{Backlog, Class, Index, Kind, UnitId};
+use crate::base::order::Order;
 use crate::base::text::count;
 use crate::rules::priority::Priority;
 
@@ -67,7 +68,7 @@ impl Backlog {
             unblocks[first] += usize::from(unit.blockers.iter().all(|blocker| blocker.unit == first));
         }
         let mut ready: Vec<UnitId> = self.in_class(Class::Ready).collect();
-        ready.sort_by_key(|id| (urgencies[*id], Reverse((unblocks[*id], self.chains[*id]))));
+        ready.order_by_key(|id| (urgencies[*id], Reverse((unblocks[*id], self.chains[*id]))));
         ready
     }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Span;
+use crate::base::order::Order;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Splice {
@@ -30,7 +31,7 @@ pub fn apply_splices<'a>(text: &str, splices: impl IntoIterator<Item = &'a Splic
 }
 
 pub(super) fn replace_spans(text: &str, mut replacements: Vec<(Span, &str)>) -> String {
-    replacements.sort_by_key(|(span, _)| (span.start, span.end));
+    replacements.order_by_key(|(span, _)| (span.start, span.end));
     let added: usize = replacements.iter().map(|(_, new)| new.len()).sum();
     let mut result = String::with_capacity(text.len() + added);
     let mut at = 0;

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Reading, Task, list_items, origin};
 use crate::base::failure::{Failure, Result};
+use crate::base::order::Order;
 use crate::base::text::{plain_lines, split_front_matter};
 use crate::base::yaml;
 use crate::rules::priority::Priority;
@@ -61,7 +62,7 @@ pub fn read(config: &Value, files: &[TaskFile]) -> Result<Reading> {
         reading.tasks.push(task);
     }
     // File names put task 10 before task 2.
-    reading.tasks.sort_by_cached_key(|task| numbers_in(task.id()));
+    reading.tasks.order_by_key(|task| numbers_in(task.id()));
     reading.note("Left out, since they have no id", not_tasks);
     reading.note("Open like any other task, whatever their status", begun);
     reading.note("Not carried", lost);

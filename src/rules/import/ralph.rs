@@ -5,13 +5,14 @@ use serde_json::Value;
 use super::{Reading, Task, list_items, origin};
 use crate::base::failure::{Failure, Result};
 use crate::base::json;
+use crate::base::order::Order;
 
 pub fn read(path: &str, text: &str) -> Result<Reading> {
     let prd: Value = json::parse_json(path, text)?;
     let missing = || Failure::usage(format!("{path}: it has no list `userStories`, so it is no ralph prd.json."));
     let mut stories: Vec<(usize, &Value)> = (1..).zip(prd["userStories"].as_array().ok_or_else(missing)?).collect();
     let rank = |story: &Value| words(&story["priority"]).parse().unwrap_or(f64::INFINITY);
-    stories.sort_by(|(_, one), (_, other)| rank(one).total_cmp(&rank(other)));
+    stories.order_by(|(_, one), (_, other)| rank(one).total_cmp(&rank(other)));
 
     let mut reading = Reading::default();
     let mut before: Option<String> = None;

@@ -5,6 +5,7 @@
 
 use super::checklist::Item;
 use super::{Reading, Task, origin};
+use crate::base::order::Order;
 
 /// An item with its tags read.
 struct Tagged<'a> {
@@ -28,7 +29,7 @@ pub fn read(path: &str, items: &[Item]) -> Reading {
     let mut stories: Vec<String> = Vec::new();
     let has_open_tests = tagged.iter().any(|one| one.is_a_test() && !one.item.is_done);
     for phase in tagged.chunk_by_mut(|one, next| one.heading(2) == next.heading(2)) {
-        phase.sort_by_key(Tagged::is_a_test);
+        phase.order_by_key(Tagged::is_a_test);
         let is_story = phase.iter().any(|one| one.is_of_a_story);
         let mut before = if is_story || stories.is_empty() { groundwork.clone() } else { std::mem::take(&mut stories) };
         let are_side_by_side =

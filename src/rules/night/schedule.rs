@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Effort;
 use super::window::Window;
+use crate::base::order::Order;
 use crate::rules::priority::Priority;
 
 /// Work that has begun keeps its progress, so this much time is enough to take it up again.
@@ -249,7 +250,7 @@ fn by_urgency(tasks: &[Task], limits: &Limits, now: i64) -> Vec<usize> {
         }
     }
     let fits = all.seconds <= (limits.end - now) * limits.jobs as i64 && all.usd <= limits.budget.usd;
-    order.sort_unstable_by_key(|&id| {
+    order.order_by_key(|&id| {
         let own = tasks[id].remaining().seconds;
         let chain = behind[id] + if fits { own } else { 0 };
         (tasks[id].progress != Progress::Begun, tasks[id].priority, Reverse((chain, unblocks[id])), own, id)

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::openings::add_once;
 use super::settings::{Format, Section, SettingsFile};
 use super::{Openings, Variables};
+use crate::base::order::Order;
 
 /// For a tool that will not ask a registry without a token of its own.
 pub(super) const STAND_IN: &str = "added-by-the-sandbox";
@@ -103,7 +104,7 @@ impl Registries {
                 _ => {}
             }
         }
-        registries.logins.sort_by_key(|login| std::cmp::Reverse(login.prefix.len()));
+        registries.logins.order_by_key(|login| std::cmp::Reverse(login.prefix.len()));
         registries
     }
 

@@ -6,6 +6,7 @@ use futures_util::future::try_join;
 
 use super::{GitHub, Issue, markdown};
 use crate::base::failure::Result;
+use crate::base::order::Order;
 use crate::rules::config::Labels;
 
 const MOST: usize = 5;
@@ -24,7 +25,7 @@ impl GitHub {
 
 /// The most alike first.
 pub fn likely(issue: &Issue, mut others: Vec<Issue>) -> Vec<Issue> {
-    others.sort_by_key(|other| other.number);
+    others.order_by_key(|other| other.number);
     others.dedup_by_key(|other| other.number);
     let title = words(&issue.title);
     let body = words(&prose(issue));
@@ -36,7 +37,7 @@ pub fn likely(issue: &Issue, mut others: Vec<Issue>) -> Vec<Issue> {
     let others = others.into_iter().filter(|other| other.number != issue.number);
     let mut alike: Vec<_> =
         others.map(|other| (likeness(&other), other)).filter(|(share, _)| *share >= ALIKE).collect();
-    alike.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    alike.order_by(|(a, _), (b, _)| b.total_cmp(a));
     alike.into_iter().take(MOST).map(|(_, other)| other).collect()
 }
 

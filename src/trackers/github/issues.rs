@@ -8,6 +8,7 @@ use super::references::{self, Reference};
 use super::replies::{self, Event, EventKind, Label, State};
 use super::{GitHub, markdown};
 use crate::base::failure::{Failure, Result};
+use crate::base::order::Order;
 use crate::base::text::one_line;
 use crate::rules::decisions::{Item, Ticket, TicketSource};
 
@@ -133,7 +134,7 @@ impl GitHub {
     /// The login that last added the label.
     pub async fn labeller(&self, number: u64, label: &str) -> Result<String> {
         let mut events: Vec<Event> = self.list(&format!("issues/{number}/events"), "").await?;
-        events.sort_by_key(|event| event.id);
+        events.order_by_key(|event| event.id);
         for event in events.into_iter().rev().filter(|event| event.event == EventKind::Labeled) {
             let added = event.label.map(Label::into_name);
             if super::queue::has(added.as_slice(), label) {

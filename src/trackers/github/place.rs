@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use crate::base::failure::{Failure, Result};
+use crate::base::order::Order;
 use crate::project::detect::server_of;
 use crate::system::git::Git;
 use crate::system::machine::Command;
@@ -20,7 +21,7 @@ impl Place {
     /// If origin is a mirror on disk, it is that of the first remote on a server.
     pub async fn of(git: Git<'_>) -> Result<Self> {
         let mut remotes = git.remotes().await?;
-        remotes.sort_by_key(|(name, _)| name != "origin");
+        remotes.order_by_key(|(name, _)| name != "origin");
         let rewritten_origin = git.remote_url("origin").await?;
         let mut urls = rewritten_origin.into_iter().chain(remotes.into_iter().map(|(_, url)| url));
         let Some((mut place, url)) = urls.find_map(|url| Some((Self::parse(&url)?, url))) else {

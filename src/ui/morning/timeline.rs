@@ -4,6 +4,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::base::end_time::clock;
+use crate::base::order::Order;
 use crate::base::text::{count, span};
 use crate::rules::night::Cause;
 use crate::rules::shift::report::Minutes;
@@ -37,7 +38,7 @@ pub fn of_night(summary: &NightSummary, items: &[ItemReport], is_running: bool, 
         return String::new();
     }
     let began = |entry: &Entry| entry.spans.iter().find(|span| span.cause == Cause::Working).map(|span| span.from);
-    entries.sort_by_key(|entry| began(entry).unwrap_or(Timestamp::MAX));
+    entries.order_by_key(|entry| began(entry).unwrap_or(Timestamp::MAX));
     let drawn = entries.iter().filter(|entry| entry.has_worked()).count().max(MOST_ROWS).min(entries.len());
     let to = if is_running { summary.end.max(summary.through) } else { summary.through };
     let axis = Axis { from: summary.begun, to, zone };

@@ -5,6 +5,7 @@ use tsify::Tsify;
 
 use super::scene::Item;
 use super::{CardState, Scene, markdown};
+use crate::base::order::Order;
 use crate::base::text;
 use crate::rules::backlog::{Index, Kind};
 
@@ -124,7 +125,7 @@ impl Scene {
             (!is_exact, !words.iter().all(|word| title.contains(word)))
         };
         if !words.is_empty() {
-            items.sort_by_cached_key(distance);
+            items.order_by_key(distance);
         }
         items
     }

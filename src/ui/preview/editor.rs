@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Scene;
+use crate::base::order::Order;
 use crate::base::text::without_bom;
 use crate::rules::backlog::line_ending;
 
@@ -58,7 +59,7 @@ impl Scene {
     pub fn problems(&self, file: Option<&str>, limit: usize) -> Vec<EditorProblem> {
         let all = &self.backlog.diagnostics;
         let mut ids: Vec<usize> = (0..all.len()).filter(|id| file.is_none_or(|file| all[*id].file == file)).collect();
-        ids.sort_by_key(|id| !all[*id].is_error());
+        ids.order_by_key(|id| !all[*id].is_error());
         self.problems_numbered(ids.into_iter().take(limit))
     }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{BacklogFilter, CardModel, Scene};
+use crate::base::order::Order;
 use crate::rules::backlog::UnitId;
 
 /// The most nodes and edges in a whole graph. Past them, layout is slow and the picture says nothing.
@@ -90,7 +91,7 @@ impl Scene {
             drawn = self.neighbourhood(centre);
         } else {
             if loose.len() > LOOSE {
-                loose.sort_by_key(|id| !passes(*id));
+                loose.order_by_key(|id| !passes(*id));
                 loose = loose
                     .iter()
                     .enumerate()
@@ -157,7 +158,7 @@ impl Scene {
         while let Some((id, is_upstream)) = queue.pop_front() {
             let mut next = if is_upstream { self.needs(id) } else { self.backlog.dependents(id) };
             next.retain(|id| !drawn.contains(id));
-            next.sort_by_key(|id| Reverse(self.backlog.chain(*id)));
+            next.order_by_key(|id| Reverse(self.backlog.chain(*id)));
             for id in next.into_iter().take(if id == centre { FAN.0 } else { FAN.1 }) {
                 if drawn.len() < NEIGHBOURHOOD.0 && edges < NEIGHBOURHOOD.1 {
                     let neighbours = [self.needs(id), self.backlog.dependents(id)].concat();

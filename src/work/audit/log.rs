@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::HostName;
+use crate::base::order::Order;
 use crate::base::platform::Platform;
 use crate::base::{json, paths, text};
 use crate::engine::workflow::Listing;
@@ -144,10 +145,10 @@ pub async fn read(machine: &dyn Machine, repository: &Repository, since: Timesta
     }
     for trail in &mut trails {
         trail.rows.retain(|row| row.at >= since);
-        trail.rows.sort_by_key(|row| row.at);
+        trail.rows.order_by_key(|row| row.at);
     }
     trails.retain(|trail| !trail.rows.is_empty());
-    trails.sort_by_key(|trail| std::cmp::Reverse(trail.rows.last().map(|row| row.at)));
+    trails.order_by_key(|trail| std::cmp::Reverse(trail.rows.last().map(|row| row.at)));
     Ok(trails)
 }
 

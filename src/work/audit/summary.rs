@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::log::{Row, ToolOutcome, Trail};
 use crate::base::end_time::moment;
+use crate::base::order::Order;
 use crate::base::outline::Outline;
 use crate::base::text::{count, one_line};
 
@@ -56,6 +57,6 @@ fn tally<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     names.for_each(|name| *counts.entry(name).or_default() += 1);
     let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
+    counts.order_by_key(|(_, number)| std::cmp::Reverse(*number));
     counts.iter().map(|(name, number)| format!("{name} {number}")).collect::<Vec<_>>().join(", ")
 }

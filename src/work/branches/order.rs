@@ -2,6 +2,7 @@
 
 use super::{BranchFate, DeliveredBranch, lineage};
 use crate::base::failure::Result;
+use crate::base::order::Order;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -43,13 +44,13 @@ pub async fn waiting(
         waiting.push(Stacked { delivered: delivered.clone(), beneath, ground });
     }
     // Whatever is beneath a blocker is beneath its dependant too.
-    waiting.sort_by_key(|stacked| stacked.beneath.len());
+    waiting.order_by_key(|stacked| stacked.beneath.len());
     Ok(waiting)
 }
 
 /// Each still comes after those that are beneath it, and otherwise in the order of `preferred`, which has keys.
 pub fn preferring(mut waiting: Vec<Stacked>, preferred: &[&str]) -> Vec<Stacked> {
-    waiting.sort_by_key(|stacked| preferred.iter().position(|key| *key == stacked.delivered.key));
+    waiting.order_by_key(|stacked| preferred.iter().position(|key| *key == stacked.delivered.key));
     let mut ordered = Vec::new();
     while !waiting.is_empty() {
         let is_unplaced = |key: &String| waiting.iter().any(|other| other.delivered.key == *key);

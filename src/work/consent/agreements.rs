@@ -1,6 +1,7 @@
 //! The agreements of one repository: those that stand ready, and those that work holds.
 
 use crate::base::failure::{Failure, Reason, Result};
+use crate::base::order::Order;
 use crate::project::Project;
 use crate::rules::decisions::{Agreement, Item, Terms};
 use crate::system::machine::{Machine, found};
@@ -93,7 +94,7 @@ impl<'a> Agreements<'a> {
             let agreement = store::read_content::<Agreement>(self.machine, &path).await.ok().flatten();
             all.extend(agreement.map(|agreement| agreement.terms));
         }
-        all.sort_by(|a, b| a.item.key.cmp(&b.item.key));
+        all.order_by(|a, b| a.item.key.cmp(&b.item.key));
         all.dedup_by(|a, b| a.item.key == b.item.key);
         Ok(all)
     }

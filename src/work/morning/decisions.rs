@@ -3,6 +3,7 @@
 use super::answers::{self, Answer, DELEGATE};
 use super::{Reported, Route};
 use crate::base::failure::{Exit, Result};
+use crate::base::order::Order;
 use crate::base::text::{clip, count, one_line};
 use crate::engine::workflow::Folder;
 use crate::system::context::Context;
@@ -78,7 +79,7 @@ impl Round<'_> {
         let takes_words = can_resume && question.lesson.is_none();
         let is_open = |route: &Route| *route != Route::FixNow || can_resume || question.lesson.is_some();
         let mut routes: Vec<Route> = Route::ALL.into_iter().filter(is_open).collect();
-        routes.sort_by_key(|route| *route != question.recommended);
+        routes.order_by_key(|route| *route != question.recommended);
         let options: Vec<&str> = routes.iter().map(|route| route.name()).chain([LATER]).collect();
         let asked = self.wording(&run.summary.title, question, options[0], takes_words);
         let Some(typed) = self.typed(&asked, &options).await else { return Ok(None) };

@@ -3,6 +3,7 @@
 use super::Reported;
 use super::naming::{Fit, Names};
 use crate::base::failure::{Failure, Result};
+use crate::base::order::Order;
 use crate::base::text::one_line;
 use crate::engine::workflow::screenshots::{self, Image};
 use crate::engine::workflow::{Folder, Liveness, transcripts};
@@ -197,7 +198,7 @@ impl<'a> Deliveries<'a> {
 /// Each item comes with all that is beneath it in `on_top_of`, and leaves with only what is directly beneath it.
 fn in_order(mut ordered: Vec<ItemReport>, stack: &[Stacked]) -> Vec<ItemReport> {
     let place = |item: &ItemReport| stack.iter().position(|stacked| stacked.delivered.key == item.key);
-    ordered.sort_by_key(|item| (item.standing as u8, place(item)));
+    ordered.order_by_key(|item| (item.standing as u8, place(item)));
     for at in (0..ordered.len()).rev() {
         let (earlier, rest) = ordered.split_at_mut(at);
         let own = &mut rest[0].on_top_of;

@@ -45,14 +45,7 @@ pub async fn errand_with<T>(
     budget: Budget,
     work: impl AsyncFnOnce(&Run) -> Result<T>,
 ) -> Result<T> {
-    let machine = &*context.machine;
-    let repository = project.require_repository()?;
-    let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
-    Box::pin(clear_killed_errands(machine, repository, &apart)).await?;
-    let new = NewRun { kind: Kind::Night, title: "", root: &project.root, budget, host: None, session: None };
-    let folder = Folder::create(machine, &apart, new, &()).await?;
-    let run = Run::open(context.machine.clone(), folder.clone(), Rc::new(agents)).await?;
-    context.console.carry_on().await;
+    let run = open_errand(context, project, agents, budget).await?;
     let result = match select(context.console.signalled(), pin!(work(&run))).await {
         Either::Right((result, _)) => result,
         Either::Left((signal, work)) => {
@@ -60,6 +53,23 @@ pub async fn errand_with<T>(
             work.await
         }
     };
+    remove_errand(&*context.machine, run.folder()).await?;
+    result
+}
+
+async fn open_errand(context: &Context, project: &Project, agents: Agents, budget: Budget) -> Result<Run> {
+    let machine = &*context.machine;
+    let repository = project.require_repository()?;
+    let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
+    Box::pin(clear_killed_errands(machine, repository, &apart)).await?;
+    let new = NewRun { kind: Kind::Night, title: "", root: &project.root, budget, host: None, session: None };
+    let folder = Folder::create(machine, &apart, new, &()).await?;
+    let run = Run::open(context.machine.clone(), folder, Rc::new(agents)).await?;
+    context.console.carry_on().await;
+    Ok(run)
+}
+
+async fn remove_errand(machine: &dyn Machine, folder: &Folder) -> Result<()> {
     for name in files::file_names(machine, &folder.dir).await? {
         files::remove_if_present(machine, &folder.path(&name)).await?;
     }
@@ -67,7 +77,7 @@ pub async fn errand_with<T>(
     for dir in paths::ancestors(&folder.dir).take(4) {
         let _ = machine.remove(dir).await;
     }
-    result
+    Ok(())
 }
 
 /// Nobody resumes an errand, so the next one removes its worktrees, whose names begin with its id.

@@ -2,6 +2,7 @@
 
 use super::{Branch, Entry, ItemFate, NightSummary};
 use crate::base::failure::Result;
+use crate::base::order::Order;
 use crate::engine::workflow::Folder;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
@@ -92,7 +93,7 @@ impl NightSummary {
             }
         }
         // Whatever is beneath a blocker is beneath its dependant too.
-        others.sort_by_key(|(beneath, _)| beneath.len());
+        others.order_by_key(|(beneath, _)| beneath.len());
         for (beneath, delivered) in others {
             let Ok(RunJob { terms, .. }) = Folder::of(repository, &delivered.run).input(machine).await else {
                 continue;

@@ -6,6 +6,7 @@ use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::blocks::{Blocks, Heading, without_remark};
 use super::{DEFAULT_AND_FLAG, Decision, Frame, OpenRegion, PAUSE, Provenance, Record, Surface, Violation};
+use crate::base::order::Order;
 use crate::base::text::one_line;
 use crate::rules::checks::spacing_fault;
 use crate::rules::decisions::{Rigor, layout};
@@ -135,7 +136,7 @@ impl Record {
             reader.refuse(*line, "a merge left conflict markers here. Keep one side");
         }
         reader.lint();
-        reader.violations.sort_by_key(|violation| violation.line);
+        reader.violations.order_by_key(|violation| violation.line);
         (reader.record, reader.violations)
     }
 }

@@ -9,6 +9,7 @@ use tsify::Tsify;
 
 use super::reply::{self, Refusal, Reply};
 use crate::base::failure::{Failure, Result};
+use crate::base::order::Order;
 use crate::base::text::dollars;
 use crate::base::text::{count, one_line};
 use crate::base::{end_time, paths};
@@ -105,7 +106,7 @@ pub async fn list(context: &Context) -> Reply {
     let mut open = presence::open_sessions(&store).await?;
     let models = shifts.iter().map(|shift| shift_model(context, shift, &open)).collect();
     open.retain(|session| shifts.iter().all(|shift| shift.session != session.id));
-    open.sort_by_key(|session| session.dir != context.dir && paths::below(&context.dir, &session.dir).is_none());
+    open.order_by_key(|session| session.dir != context.dir && paths::below(&context.dir, &session.dir).is_none());
     let usual_turns = store.shift_file().await?.max_turns.unwrap_or(DEFAULT_MAX_TURNS);
     let sessions = open.iter().map(|session| session_model(context, session)).collect();
     Ok(reply::json(&ShiftsModel { shifts: models, sessions, usual_turns }))

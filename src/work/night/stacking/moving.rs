@@ -6,6 +6,7 @@ use super::replay::Move;
 use super::resolution::{Resolution, Resolved};
 use super::{RestackResult, Restacked, join};
 use crate::base::failure::Result;
+use crate::base::order::Order;
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::{Folder, Run};
 use crate::engine::worktree::{Site, Workbench, Worktree};
@@ -109,7 +110,7 @@ impl<'a> Stacker<'a> {
             // Whatever is beneath a blocker is beneath its dependant too.
             by_depth.push((lineage::beneath(self.git(), &lineages, &delivered, &self.onto).await?.len(), delivered));
         }
-        by_depth.sort_by_key(|(depth, _)| *depth);
+        by_depth.order_by_key(|(depth, _)| *depth);
         Ok(by_depth.into_iter().map(|(_, delivered)| delivered).collect())
     }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use crate::base::excerpt;
+use crate::base::order::Order;
 use crate::base::text::one_line;
 use crate::engine::checks::CheckRun;
 use crate::rules::proof::{Proof, TestResult, TestRun};
@@ -113,7 +114,7 @@ impl TestSide {
 impl ReviewReport {
     pub(super) fn of(review: &ReviewOutcome) -> Self {
         let mut findings: Vec<FindingReport> = review.findings.iter().filter_map(FindingReport::of).collect();
-        findings.sort_by_key(|finding| finding.is_fixed);
+        findings.order_by_key(|finding| finding.is_fixed);
         let unmet = review.rows.iter().filter(|row| row.score != Score::Honored);
         let unmet: Vec<String> = unmet.map(|row| format!("{}: {}", row.id, one_line(&row.evidence))).collect();
         let mut verdict = review.describe();
