@@ -22,7 +22,13 @@ fn a_python_tool_is_used_only_if_asked_for_and_the_install_brings_it() {
     let talk = "[project]\nname = \"black-scholes\"\nkeywords = [\"black\"]\ndependencies = [\"mypy-extensions\"]\n\
         # we do not use mypy\n[dependency-groups]\ntest = ['pytest-cov']\n";
     let poetry = "[tool.poetry]\nname = \"ruff\"\n[tool.poetry.group.dev.dependencies]\npytest = \"^8\"\n";
-    let cases: [Case; 10] = [
+    let dotted = ("pyproject.toml", "[project]\noptional-dependencies.tests = [\n  \"pytest\",\n]\n[tool.ruff]\n");
+    let hooks = (".pre-commit-config.yaml", "repos:\n  - hooks:\n      - id: black\r\n");
+    let cases: [Case; 11] = [
+        (
+            &[dotted, hooks],
+            &["pip install -e \".[dev,test,tests]\" black ruff", "ruff check .", "pytest", "black --check ."],
+        ),
         (&[extra, ("requirements.txt", "flask\n")], &["pip install -r requirements.txt -e \".[dev]\"", "pytest"]),
         (&[extra, ("requirements.txt", "pytest==8\r\n")], &["pip install -r requirements.txt", "pytest"]),
         (&[extra, ("uv.lock", "")], &["uv sync --locked --extra dev", "uv run --extra dev pytest"]),

@@ -7,6 +7,7 @@ use super::tree::Folder;
 use crate::base::platform::Platform;
 
 const REQUIREMENT_LISTS: [&str; 2] = ["requirements.txt", "requirements-dev.txt"];
+const PRE_COMMIT: &str = ".pre-commit-config.yaml";
 
 #[derive(Clone, Copy)]
 struct Manager {
@@ -76,6 +77,7 @@ struct Environment {
 pub fn tooling(survey: &Survey, folder: Folder, toolchain: &'static Toolchain) -> Tooling {
     let manifests = toolchain.manifests.split(' ');
     let mut mentions: Vec<Mention> = manifests.flat_map(|file| mentions_in(file, folder.text(file))).collect();
+    mentions.extend(black_as_a_hook(folder));
     let manager_in = |folder: Folder| MANAGERS.into_iter().find(|manager| folder.has(manager.lockfile).is_some());
     let manager = manager_in(folder).or_else(|| manager_in(survey.tree.folder("")));
     // A manager reads no requirements file.
@@ -129,6 +131,13 @@ fn uses_for<'a>(
         (!is_unwanted).then(|| Use { step, tool: tool.name, arguments: arguments.into(), source: folder.path(file) })
     };
     TOOLS.iter().filter(|tool| tool.step == step).find_map(as_configured).into_iter().collect()
+}
+
+/// Black needs no settings, so a hook may be all that says that it formats the project, and not ruff.
+fn black_as_a_hook(folder: Folder) -> Option<Mention> {
+    let is_hook = |line: &str| line.split_whitespace().eq(["-", "id:", "black"]);
+    let has_hook = folder.text(PRE_COMMIT).lines().any(is_hook);
+    has_hook.then(|| Mention { name: "black".into(), place: Place::Nowhere, file: PRE_COMMIT })
 }
 
 fn surest<'a>(mentions: &'a [Mention], tool: &str) -> Option<&'a Mention> {
@@ -225,6 +234,11 @@ fn mentions_in(file: &'static str, text: &str) -> Vec<Mention> {
         let assignment = line.split_once('=').filter(|(name, value)| is_name(name.trim()) && !value.starts_with('='));
         key = assignment.map_or(key, |(name, _)| name.trim());
         let value = assignment.map_or(line, |(_, value)| value);
+        // `optional-dependencies.tests` under `[project]` is `tests` in a table of its own.
+        let (table, key) = match (table, key.strip_prefix("optional-dependencies.")) {
+            ("project", Some(extra)) => ("project.optional-dependencies", extra),
+            _ => (table, key),
+        };
         let place = match (table, key) {
             _ if file.ends_with(".txt") => Place::List,
             (_, "name" | "keywords" | "description") => continue,

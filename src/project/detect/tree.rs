@@ -18,7 +18,7 @@ const MOST_WALKED: usize = 20_000;
 const NOT_PACKAGES: &str = "node_modules target vendor dist build out venv env tmp third_party deps example examples \
     Example Examples sample samples test tests testdata fixtures templates docs fuzz bench benches benchmark benchmarks";
 /// Files that are read beside those that the table names.
-const ALSO_READ: &str = "pnpm-workspace.yaml mypy.ini .mypy.ini";
+const ALSO_READ: &str = "pnpm-workspace.yaml mypy.ini .mypy.ini .pre-commit-config.yaml";
 const WORKFLOWS: &str = ".github/workflows/*.{yml,yaml} .gitlab-ci.yml";
 
 /// Paths are from the project's root.
