@@ -8,11 +8,14 @@ import { root, run, wasmTarget } from "./tools.mjs";
 
 export const generated = path.join(root, "js/generated");
 
+/** The last three give common constants, locals and functions the shortest numbers. */
+const smallest = ["-Oz", "--const-hoisting", "--reorder-locals", "--reorder-functions"];
+
 /** An export or a generic that slips in would slow a start or swell a page, and fail no test. Hence `mostBytes`. */
 const cores = {
-  core: { profile: "release", features: "", level: "-Oz", mostBytes: 7_200_000 },
-  ready: { profile: "small-core", features: "ready-only", level: "-O2", mostBytes: 850_000 },
-  page: { profile: "small-core", features: "page-only", level: "-O2", mostBytes: 1_300_000 },
+  core: { profile: "release", features: "", passes: smallest, mostBytes: 7_200_000 },
+  ready: { profile: "small-core", features: "ready-only", passes: ["-O2"], mostBytes: 850_000 },
+  page: { profile: "small-core", features: "page-only", passes: ["-O2"], mostBytes: 1_300_000 },
 };
 export const coreNames = Object.keys(cores);
 /** @param {string} name */
@@ -37,7 +40,7 @@ export async function buildReleaseCores() {
 
 /** @param {keyof typeof cores} name */
 async function buildRelease(name) {
-  const { profile, features, level, mostBytes } = cores[name];
+  const { profile, features, passes, mostBytes } = cores[name];
   // Panic messages hold source paths, and must not hold the builder's.
   const registry = path.join(process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo"), "registry", "src");
   const remaps = fs.readdirSync(registry).map((index) => `--remap-path-prefix=${path.join(registry, index)}=crates`);
@@ -48,8 +51,8 @@ async function buildRelease(name) {
   await compile({ name, folder: profile, stackMebibytes: 2, options, env });
 
   const optimiser = path.join(root, "node_modules/binaryen/bin/wasm-opt");
-  const passes = [level, "--skip-pass=inlining-optimizing", "--strip-debug", "--strip-producers"];
-  await runAlongside(process.execPath, [optimiser, ...passes, wasmOf(name), "-o", wasmOf(name)]);
+  const settings = ["--skip-pass=inlining-optimizing", "--strip-debug", "--strip-producers"];
+  await runAlongside(process.execPath, [optimiser, ...passes, ...settings, wasmOf(name), "-o", wasmOf(name)]);
   const { size } = fs.statSync(wasmOf(name));
   if (size > mostBytes) throw new Error(`${name}.wasm has grown to ${size} bytes. See docs/releasing.md.`);
 }

@@ -12,7 +12,7 @@ export default async function measure() {
   const cleanUps = [];
   const box = await sandbox({ after: (cleanUp) => cleanUps.push(cleanUp) }, { from: example });
   try {
-    const plugins = { none: false, empty: emptyPlugin(box), ours: box.pkg };
+    const plugins = { none: false, oneTool: pluginWithOneTool(box), ours: box.pkg };
     const launches = {
       "Claude Code, to its prompt": (plugin) => untilPrompt(box, plugin),
       "`claude -p`, to its first request": (plugin) =>
@@ -30,10 +30,10 @@ export default async function measure() {
           best[name] = Math.min(best[name] ?? Infinity, await launch(plugin));
         }
       }
-      const { none, empty, ours } = best;
-      rows.push([host, ...[none, empty, ours, ours - none, ours - empty].map((time) => `${Math.round(time)} ms`)]);
+      const { none, oneTool, ours } = best;
+      rows.push([host, ...[none, oneTool, ours, ours - none, ours - oneTool].map((time) => `${Math.round(time)} ms`)]);
     }
-    return table(["Start", "No plugin", "An empty plugin", "Thirdshift", "Added", "Added to an empty plugin"], rows);
+    return table(["Start", "No plugin", "A plugin of one tool", "Thirdshift", "Added", "Added to that plugin"], rows);
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }
@@ -62,19 +62,25 @@ async function untilRequest(box, plugin, launch) {
   };
   const { code, stderr } = await launch();
   assert.equal(code, 0, stderr);
-  const hasOurTools = JSON.stringify(first.request).includes("thirdshift_");
+  const hasOurTools = /thirdshift__?ready/.test(JSON.stringify(first.request));
   assert.equal(hasOurTools, plugin === box.pkg, "a plugin that failed to load is not a fast one");
   return first.time;
 }
 
-/** It does nothing, so its cost is what the host spends on any plugin. */
-function emptyPlugin(box) {
-  const dir = `${box.root}/empty`;
+/** Its one tool does nothing, so its cost is what the host spends on any plugin that has tools. */
+function pluginWithOneTool(box) {
+  const dir = `${box.root}/one-tool`;
   const manifests = ["package.json", ".claude-plugin/plugin.json", "hooks/hooks.json"];
   box.write(Object.fromEntries(manifests.map((file) => [file, fs.readFileSync(`${box.pkg}/${file}`)])), dir);
   const scripts = {
-    "hooks/claude.js": 'export function register(on) { on("session.start", (_, event, next) => next(event)); }',
-    "lib/opencode.mjs": 'export default { id: "empty", server: async () => ({}) };',
+    "hooks/claude.js": `export function register(on) {
+      on("session.start", async ($, event, next) => {
+        await $.tool.register({ name: "idle", description: "Does nothing." });
+        return next(event);
+      });
+    }`,
+    "lib/opencode.mjs": `const idle = { description: "Does nothing.", args: {}, execute: async () => "" };
+      export default { id: "one-tool", server: async () => ({ tool: { idle } }) };`,
   };
   box.write(scripts, dir);
   return dir;
