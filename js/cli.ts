@@ -4,7 +4,7 @@ import path from "node:path";
 import type { TerminalShim } from "./generated/core.js";
 import { initSync, runPlainReady } from "./generated/ready.js";
 import { nodeMachine } from "./node-machine.js";
-import { setV8Flags } from "./v8-flags.js";
+import { compileLazily, setV8Flags } from "./v8-flags.js";
 
 declare const IS_RELEASE: boolean;
 declare const require: {
@@ -58,8 +58,7 @@ const commandLine = [
   process.argv.slice(2),
 ] as const;
 
-// Node waits at exit for V8's optimising compiler, which takes longer than most commands run.
-setV8Flags("--no-wasm-tier-up --no-wasm-dynamic-tiering --wasm-lazy-validation");
+compileLazily();
 
 // The small core starts sooner, and hands back what is not its own. Most of it runs, so all cores compile it at once.
 if (process.argv[2] === "ready") {

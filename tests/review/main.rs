@@ -1,6 +1,7 @@
 mod agents;
 #[cfg(unix)]
 mod checking;
+mod codex;
 mod dimensions;
 mod journal;
 #[cfg(unix)]

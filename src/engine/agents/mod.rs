@@ -5,7 +5,7 @@
 pub mod back_end;
 mod call;
 mod claude;
-mod codex;
+pub mod codex;
 mod command;
 mod denied;
 mod gate;

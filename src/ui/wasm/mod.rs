@@ -4,6 +4,8 @@
 //! and the page's. A development build serves as all three.
 
 pub mod cli;
+#[cfg(not(any(feature = "ready-only", feature = "page-only")))]
+mod codex;
 mod heap;
 mod listener;
 pub mod machine;

@@ -66,7 +66,7 @@ pub struct TurnError {
     codex_error_info: Value,
 }
 
-/// The driver itself keeps to the call's share.
+/// The session in the driver's process keeps to the call's share.
 pub struct SpendingMeter {
     may_use_extra: bool,
     usd: Option<f64>,

@@ -7,6 +7,7 @@ mod events;
 mod orders;
 mod price;
 mod schema;
+pub mod session;
 mod survey;
 mod tools;
 
@@ -18,7 +19,8 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 
 use self::events::SpendingMeter;
-use self::orders::{CodexOrders, CodexTask};
+use self::orders::CodexOrders;
+use self::session::{Purpose, Task};
 use self::survey::Survey;
 use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult, Usage};
@@ -75,14 +77,14 @@ impl BackEnd for Codex {
         };
         let is_foreign = Tier::named(model).is_some() || BackEndName::of_model(model) == Some(BackEndName::Claude);
         let model = if is_foreign { survey.default_model() } else { Some(model) };
-        let task = CodexTask {
+        let task = Task {
             thread: orders::thread(call, &survey, &self.checkout, model),
             turn: orders::turn(call),
-            usd_per_token: price::of(model.unwrap_or_default(), &self.prices),
+            price: price::of(model.unwrap_or_default(), &self.prices),
             usd: call.usd,
-            tools: tools::orders(machine, call, &self.checkout),
         };
-        Ok(CodexOrders::for_task(task).command(machine.facts(), &self.checkout))
+        let tools = tools::orders(machine, call, &self.checkout);
+        Ok(CodexOrders::new(&Purpose::Work(task), Some(tools)).command(machine.facts(), &self.checkout))
     }
 
     fn meter(&self, _: &Call) -> Box<dyn Meter> {

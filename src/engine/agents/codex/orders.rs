@@ -4,11 +4,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tsify::Tsify;
 
-use super::price::UsdPerToken;
 use super::schema;
+use super::session::Purpose;
 use super::survey::Survey;
 use super::tools::{self, ToolOrders};
-use crate::VERSION;
 use crate::base::platform::Platform;
 use crate::base::{json, paths};
 use crate::engine::agents::Call;
@@ -22,44 +21,17 @@ const FEATURES_OFF: &str = "apps plugins hooks multi_agent multi_agent_v2 goals 
 #[derive(Serialize, Tsify)]
 pub struct CodexOrders {
     argv: Vec<String>,
-    version: &'static str,
-    /// The driver prints the answer to each.
-    questions: Vec<CodexQuestion>,
-    task: Option<CodexTask>,
-}
-
-#[derive(Serialize, Tsify)]
-pub struct CodexQuestion {
-    pub method: &'static str,
-    #[tsify(type = "object")]
-    pub params: Value,
-}
-
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub struct CodexTask {
-    /// The parameters of `thread/start`.
-    #[tsify(type = "object")]
-    pub thread: Value,
-    /// Those of `turn/start`, less the thread's id.
-    #[tsify(type = "object")]
-    pub turn: Value,
-    pub usd_per_token: UsdPerToken,
-    /// No request to the model follows the one that reaches this.
-    pub usd: f64,
-    pub tools: ToolOrders,
+    /// A [`Purpose`], as JSON.
+    purpose: String,
+    tools: Option<ToolOrders>,
 }
 
 impl CodexOrders {
-    pub fn for_questions(questions: Vec<CodexQuestion>) -> Self {
+    pub fn new(purpose: &Purpose, tools: Option<ToolOrders>) -> Self {
         let mut argv = vec!["codex".to_owned(), "app-server".to_owned()];
         // Unlike `--disable`, this form lets a later Codex drop a name.
         argv.extend(FEATURES_OFF.split_whitespace().map(|feature| format!("--config=features.{feature}=false")));
-        Self { argv, version: VERSION, questions, task: None }
-    }
-
-    pub fn for_task(task: CodexTask) -> Self {
-        Self { task: Some(task), ..Self::for_questions(Vec::new()) }
+        Self { argv, purpose: json::to_json(purpose), tools }
     }
 
     pub fn command(mut self, facts: &Facts, checkout: &str) -> Command {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use tsify::Tsify;
+use serde::Deserialize;
 
 use crate::project::user_config::Price;
 
@@ -19,24 +18,27 @@ const OTHER_MODEL: Price = Price { input: 15.0, output: 90.0 };
 const CACHE_READ: f64 = 0.1;
 const CACHE_WRITE: f64 = 1.25;
 
-/// What to multiply each of Codex's counts by. Its count of input tokens includes the two of the cache.
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub struct UsdPerToken {
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Tokens {
+    /// They include the two counts of the cache.
     input_tokens: f64,
-    cached_input_tokens: f64,
-    cache_write_input_tokens: f64,
+    cached_input_tokens: Option<f64>,
+    cache_write_input_tokens: Option<f64>,
     output_tokens: f64,
 }
 
-pub fn of(model: &str, users_prices: &BTreeMap<String, Price>) -> UsdPerToken {
-    let family = FAMILIES.iter().find(|(ending, _)| model.ends_with(ending)).map(|(_, price)| price);
-    let price = users_prices.get(model).or(family).unwrap_or(&OTHER_MODEL);
-    let input = price.input / 1e6;
-    UsdPerToken {
-        input_tokens: input,
-        cached_input_tokens: input * (CACHE_READ - 1.0),
-        cache_write_input_tokens: input * (CACHE_WRITE - 1.0),
-        output_tokens: price.output / 1e6,
+impl Tokens {
+    pub fn usd_at(&self, price: Price) -> f64 {
+        let read = self.cached_input_tokens.unwrap_or_default();
+        let written = self.cache_write_input_tokens.unwrap_or_default();
+        let fresh = self.input_tokens - read - written;
+        let input = fresh + CACHE_READ * read + CACHE_WRITE * written;
+        (input * price.input + self.output_tokens * price.output) / 1e6
     }
+}
+
+pub fn of(model: &str, users_prices: &BTreeMap<String, Price>) -> Price {
+    let family = FAMILIES.iter().find(|(ending, _)| model.ends_with(ending)).map(|(_, price)| price);
+    *users_prices.get(model).or(family).unwrap_or(&OTHER_MODEL)
 }

@@ -8,7 +8,8 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::events::Event;
-use super::orders::{CodexOrders, CodexQuestion};
+use super::orders::CodexOrders;
+use super::session::{Purpose, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
 use crate::base::text;
@@ -65,11 +66,11 @@ struct Model {
 impl Survey {
     pub async fn take(machine: &dyn Machine, checkout: &str) -> Result<Self> {
         let questions = vec![
-            CodexQuestion { method: "config/read", params: json!({ "cwd": checkout }) },
-            CodexQuestion { method: "account/read", params: json!({}) },
-            CodexQuestion { method: "model/list", params: json!({}) },
+            Question { method: "config/read".into(), params: json!({ "cwd": checkout }) },
+            Question { method: "account/read".into(), params: json!({}) },
+            Question { method: "model/list".into(), params: json!({}) },
         ];
-        let ask = CodexOrders::for_questions(questions).command(machine.facts(), checkout);
+        let ask = CodexOrders::new(&Purpose::Ask(questions), None).command(machine.facts(), checkout);
         let output = process::run(machine, &ask.env(AGENT_VARIABLE, "config"), SignedDuration::from_mins(2)).await?;
         let cause = match events(&output.stdout).next() {
             Some(Event::Answers { answers }) => return Ok(answers),
