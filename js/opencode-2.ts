@@ -131,7 +131,9 @@ function caller(context: Context, added: Record<string, Method>) {
 }
 
 async function post({ url, password, body }: { url: string; password: string; body: object }): Promise<void> {
-  const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}`, "content-type": "application/json" };
+  const authorization = `Basic ${btoa(`opencode:${password}`)}`;
+  // The service may close a kept connection just as the next question goes out on it.
+  const headers = { authorization, "content-type": "application/json", connection: "close" };
   const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
   if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
 }
