@@ -16,7 +16,9 @@ if (step) {
   const { spawn } = processes;
   processes.spawn = (program, args, options) => {
     const child = spawn(program, args, options);
-    if (!/agent\.cjs|systemd-inhibit|caffeinate/.test([program, ...args].join(" "))) {
+    // The watchdog and other helpers last all night. Nothing reads their output.
+    const isAwaited = child.stdout && !/agent\.cjs|systemd-inhibit|caffeinate/.test([program, ...args].join(" "));
+    if (isAwaited) {
       child.on("spawn", () => (busy += 1)).on("close", () => child.pid && (busy -= 1));
     }
     return child;

@@ -39,9 +39,9 @@ const scenes = {
   timeline: {
     colorScheme: "dark",
     view: "report",
-    height: 768,
+    height: 606,
     project: scriptedNight,
-    arrange: (page) => page.locator(".timeline").waitFor(),
+    arrange: (page) => page.locator(".timeline").evaluate((timeline) => timeline.scrollIntoView({ block: "center" })),
   },
 };
 

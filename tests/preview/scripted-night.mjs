@@ -9,7 +9,7 @@ import { building } from "../harness/scripted-run.mjs";
 import { accepted } from "../night/support.mjs";
 
 const MINUTE = 60_000;
-const [evening, quotaGone, quotaBack, morning] = ["09T22:30", "10T01:35", "10T03:00", "10T07:40"].map((time) =>
+const [evening, quotaGone, quotaBack, morning] = ["09T22:30", "09T23:50", "10T00:45", "10T07:40"].map((time) =>
   Date.parse(`2026-06-${time}Z`),
 );
 /** Minutes for an item of size 1. Other roles take one. */
@@ -42,7 +42,7 @@ export async function scriptedNight(box) {
     items[request.dir] ??= request.task.item;
     const size = Object.entries(sizes).find(([word]) => items[request.dir]?.includes(word))?.[1] ?? 1;
     const taken = (minutes[request.role] ?? 1) * size * (request.task.part?.redChecks ? 0.3 : 1);
-    for (const until = now() + taken * MINUTE; now() < until; ) await pause(10);
+    for (const until = now() + taken * MINUTE; now() < until; ) await pause(10, undefined, { ref: false });
     return answer({ reply: await honest(request), costUsd: Math.round(taken * 6.5) / 100 });
   });
 
