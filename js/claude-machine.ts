@@ -111,6 +111,10 @@ async function factsOf($: Engine): Promise<Facts> {
     XDG_CONFIG_HOME: $.env.get("XDG_CONFIG_HOME"),
     XDG_DATA_HOME: $.env.get("XDG_DATA_HOME"),
     CLAUDE_CONFIG_DIR: $.env.get("CLAUDE_CONFIG_DIR"),
+    // These say that an agent's shell started this Claude Code.
+    CLAUDE_CODE_SESSION_ID: $.env.get("CLAUDE_CODE_SESSION_ID"),
+    OPENCODE_SESSION_ID: $.env.get("OPENCODE_SESSION_ID"),
+    THIRDSHIFT_SESSION: $.env.get("THIRDSHIFT_SESSION"),
     THIRDSHIFT_AGENT: $.env.get("THIRDSHIFT_AGENT"),
     OC_NIGHT_DIR: $.env.get("OC_NIGHT_DIR"),
     OC_NIGHT_CONFIG: $.env.get("OC_NIGHT_CONFIG"),

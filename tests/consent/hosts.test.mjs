@@ -140,6 +140,14 @@ test("headless hosts have nobody to ask", async (t) => {
   assert.ok(!box.exists(standing));
 });
 
+test("claude: an agent starts no shift by way of a Claude Code of its own", async (t) => {
+  const box = await sandbox(t);
+  const nested = `claude --plugin-dir ${box.pkg} -p "/thirdshift:shift --session another for 8h" </dev/null`;
+  box.model.script = inTurn(claudeWithKey.shell(nested), "Done.");
+  await box.claude.print("Keep going all night", { args: ["--allowedTools", "Bash"] });
+  assert.match(box.model.requests.at(-1).toolResults[0].text, /No shift was started/);
+});
+
 test("no skill or brief is larger than 3 KB", async (t) => {
   const box = await sandbox(t);
   const skills = fs.readdirSync(`${box.pkg}/skills`).map((name) => `${box.pkg}/skills/${name}/SKILL.md`);

@@ -22,6 +22,7 @@ use super::{Answer, Place, Plugin, Reply, Voice, commands, wording};
 use crate::base::failure::Exit;
 use crate::base::lenient;
 use crate::base::text;
+use crate::system::context::AGENT_SHELL_VARIABLES;
 use crate::system::host::{Adapter, Bridge};
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
@@ -88,7 +89,11 @@ impl Claude {
             Hook::Command(command) => {
                 let (session, dir) = self.whereabouts().await;
                 let place = Place { session: &session, dir: &dir };
-                let reply = self.plugin.slash(place, &command.command, &command.args, command.origin.voice()).await?;
+                let voice = match command.origin.voice() {
+                    Voice::Script if self.was_started_by_an_agent(&session) => Voice::Machine,
+                    voice => voice,
+                };
+                let reply = self.plugin.slash(place, &command.command, &command.args, voice).await?;
                 return self.command_result(&command.command, reply, next).await;
             }
             Hook::OwnTool(input) => {
@@ -125,6 +130,12 @@ impl Claude {
         }
         let new_shift = || ClaudeShift::start(machine.clone(), self.adapter.clone(), tasks.clone(), !is_attended);
         state.supervisor.get_or_init(|| self.shift.get_or_init(new_shift).supervisor.clone());
+    }
+
+    /// As by `claude -p` in the shell of another session.
+    fn was_started_by_an_agent(&self, own_session: &str) -> bool {
+        let facts = self.plugin.machine.facts();
+        AGENT_SHELL_VARIABLES.iter().filter_map(|name| facts.var(name)).any(|session| session != own_session)
     }
 
     /// Hears a prompt, and adds the brief to the command that it is for. No organisation's guard objects to that.
