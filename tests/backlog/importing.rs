@@ -62,6 +62,34 @@ fn a_second_import_adds_only_what_is_new() {
 }
 
 #[test]
+fn what_the_person_has_removed_stays_out_until_they_delete_its_line() {
+    let machine = project([("TODO.md", "- Dig\n- Plant\n")]);
+    run(&machine, &["import"]);
+    run(&machine, &["ship", "Dig"]);
+    put(&machine, ".claude/FEATURES.md", "# Features\n");
+    put(&machine, ".claude/FEATURES_HISTORY.md", "# Features (history)\n");
+    let list = file(&machine, "features/imported.txt");
+    put(&machine, ".claude/features/imported.txt", &format!("\u{feff}{}", list.replace('\n', " \r\n")));
+    let said = run(&machine, &["import"]);
+    assert_has(&said, "Nothing is new.");
+    assert_has(&said, "removed them from the backlog: \"Dig\", \"Plant\". To have one again");
+    assert!(!run(&machine, &["ready"]).contains("import"));
+
+    put(&machine, ".claude/features/imported.txt", &list.replace("TODO.md#plant\n", ""));
+    run(&machine, &["import"]);
+    assert_eq!(classification(&machine), json!({ "ready": ["Plant"] }));
+}
+
+#[test]
+fn titles_that_differ_only_in_punctuation_are_told_apart_in_any_order() {
+    let machine = project([("TODO.md", "- [ ] Support C++\n")]);
+    run(&machine, &["import"]);
+    put(&machine, "TODO.md", "- [ ] Support C#\n- [x] Support C\n- [ ] Support `C++`\n");
+    assert!(!run(&machine, &["import"]).contains("done in its source"));
+    assert_eq!(classification(&machine), json!({ "ready": ["Support C++", "Support C#"] }));
+}
+
+#[test]
 fn spec_kits_phases_and_parallel_tasks_become_dependencies() {
     let tasks = "# Tasks: Orchard\n\n## Phase 1: Setup\n\n- [x] T001 Init\n- [ ] T002 [P] Lint\n- [ ] T003 [P] Schema\n\n\
         ## Phase 2: User Story 1 - Trees (Priority: P1)\n\n### Tests for User Story 1\n\n- [ ] T004 [P] [US1] Test trees\n\n\

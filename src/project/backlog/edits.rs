@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{BacklogDir, histories};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
-use crate::rules::backlog::{Addition, Backlog, Edit, Index, Request, Scaffold, Shipment, Sources, Subject};
+use crate::rules::backlog::{Addition, Backlog, Edit, IMPORTED_LIST, Index, Request, Scaffold, Shipment, Sources, Subject};
 use crate::system::machine::Machine;
 use crate::system::{files, lock, store};
 
@@ -178,7 +178,8 @@ impl BacklogDir {
                 rivals.retain(|page| page.to_lowercase().starts_with(&stem));
                 self.read_pages(machine, &mut sources, rivals).await?;
             }
-            Request::Add(_) | Request::Import(_) | Request::Ship(_) => {}
+            Request::Import(_) => self.read_into(machine, &mut sources, &[IMPORTED_LIST]).await?,
+            Request::Add(_) | Request::Ship(_) => {}
             Request::Graduate(_) => self.read_breakouts(machine, &mut sources).await?,
             Request::Repair | Request::Unwrap => self.read_all_pages(machine, &mut sources).await?,
         }

@@ -33,7 +33,7 @@ pub use self::accents::folded;
 pub use self::combine::{Clash, ClashChoice, ClashSide, Combined, Versions, combine, first_conflict_marker};
 pub use self::diagnostic::{Code, Diagnostic, Repair, Severity};
 pub use self::document::{Document, Entry, Index, Kind, Section, Slice};
-pub use self::edit::{Addition, Edit, Gates, Graduation, Request, Scaffold, Shipment, Subject};
+pub use self::edit::{Addition, Edit, Gates, Graduation, IMPORTED_LIST, Request, Scaffold, Shipment, Subject};
 pub use self::find::FindError;
 pub use self::gates::{Gate, GateKind, Item, ItemKind};
 pub use self::linking::Relink;

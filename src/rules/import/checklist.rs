@@ -1,6 +1,6 @@
 //! A Markdown checklist, such as a `TODO.md`. It is read by the line, since people indent these as they please.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::{Reading, Task, after_marker, checkbox, origin, spec_kit};
 use crate::base::text::{clip, count, plain_lines, split_front_matter};
@@ -40,17 +40,16 @@ pub fn read(path: &str, text: &str) -> Reading {
 }
 
 fn plain(path: &str, items: &[Item]) -> Reading {
-    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+    let mut taken = FxHashSet::default();
     let mut reading = Reading::default();
     for item in items {
         let mut task = item.task(&item.words);
-        // Only its words tell an item again, wherever it is moved and however it is ticked.
-        let words = task.title.to_lowercase();
-        let words: Vec<&str> = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let id = words.join("-");
-        let used = uses.entry(id.clone()).or_default();
-        *used += 1;
-        task.origin = origin(path, &if *used == 1 { id } else { format!("{id}-{used}") });
+        // Only its title tells an item again, wherever it is moved and however it is ticked. Punctuation counts, as
+        // `C++` is not `C#`, so only items of the very same title are told apart by their order.
+        let id = task.title.to_lowercase().replace('`', "");
+        let numbered = (2..).map(|number| format!("{id} ({number})"));
+        let mut origins = [id.clone()].into_iter().chain(numbered).map(|id| origin(path, &id));
+        task.origin = origins.find(|origin| taken.insert(origin.clone())).expect("numbers do not run out");
         reading.tasks.push(task);
     }
     reading

@@ -66,7 +66,7 @@ impl Task {
 }
 
 pub fn id_in(origin: &str) -> &str {
-    origin.rsplit_once('#').map_or(origin, |(_, id)| id)
+    origin.split_once('#').map_or(origin, |(_, id)| id)
 }
 
 /// It is written as inline code, on one line.

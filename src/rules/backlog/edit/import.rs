@@ -1,5 +1,5 @@
-//! Bringing in another tool's tasks. Each entry names its origin, which follows it into the history, so that no task
-//! is brought in twice.
+//! Bringing in another tool's tasks. Each entry names its origin, and a list keeps every origin whatever becomes of
+//! its entry, so that no task is brought in twice.
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,12 +13,17 @@ use crate::rules::import::{Task, id_in};
 
 const LONGEST_TITLE: usize = 250;
 const ORIGIN: &str = "**Imported from:** `";
+/// One origin to a line. Its folder is committed or ignored along with the rest of the backlog.
+pub const IMPORTED_LIST: &str = "features/imported.txt";
+const LIST_HEADING: &str = "# `thirdshift import` has brought these in. To have one again, delete its line.";
 
 /// What a task of the source is to the backlog.
 enum Standing<'a> {
     /// Done there, or shipped here.
     Finished,
     Present(&'a Entry),
+    /// Brought in before, and now in neither an index nor a history.
+    Removed,
     /// Its position among the new ones.
     New(usize),
 }
@@ -51,6 +56,7 @@ impl Backlog {
                 edit.append_entries(kind, &own.join("\n\n"))?;
             }
         }
+        importer.list_origins(&mut edit);
         let after = self.checked(&edit)?;
         let read_back: FxHashSet<&str> = lookup::entries(&after.sources).map(|(_, entry)| entry.key.as_str()).collect();
         if let Some(lost) = importer.new.iter().find(|new| !read_back.contains(inline::key(&new.title).as_str())) {
@@ -63,6 +69,11 @@ impl Backlog {
         edit.imported = importer.new.into_iter().map(|new| new.title).collect();
         edit.notes = importer.notes;
         Ok(edit)
+    }
+
+    fn listed_origins(&self) -> impl Iterator<Item = &str> {
+        let list = text::without_bom(self.sources.text(IMPORTED_LIST).unwrap_or_default());
+        list.lines().map(str::trim).filter(|line| !line.is_empty() && *line != LIST_HEADING)
     }
 }
 
@@ -84,6 +95,7 @@ impl Edit {
 impl<'a> Importer<'a> {
     fn new(backlog: &'a Backlog) -> Self {
         let mut standings = FxHashMap::default();
+        standings.extend(backlog.listed_origins().map(|origin| (origin, Standing::Removed)));
         for (_, text) in backlog.sources.files() {
             standings.extend(origins_in(text).map(|origin| (origin, Standing::Finished)));
         }
@@ -99,6 +111,7 @@ impl<'a> Importer<'a> {
             lookup::entries(&self.backlog.sources).filter(|(_, entry)| !entry.done && entry.kind != Kind::Pattern);
         let mut taken: FxHashSet<String> = open.map(|(_, entry)| entry.key.clone()).collect();
         let mut seen: FxHashMap<&str, &Task> = FxHashMap::default();
+        let mut removed = Vec::new();
         for task in tasks {
             if *seen.entry(&task.origin).or_insert(task) != task {
                 let note = format!("\"{}\" is left out, since another task has its id, {}.", task.title, task.id());
@@ -117,11 +130,36 @@ impl<'a> Importer<'a> {
                     self.notes.push(format!("\"{}\" is done in its source and open here. Ship it.", entry.title));
                     Standing::Finished
                 }
+                Some(Standing::Removed) if task.is_done => Standing::Finished,
+                Some(Standing::Removed) => {
+                    removed.push(format!("\"{}\"", task.title));
+                    continue;
+                }
                 Some(_) => continue,
             };
             self.standings.insert(&task.origin, standing);
         }
+        if !removed.is_empty() {
+            let titles = text::first_few(removed.into_iter()).join(", ");
+            let way_back = format!("To have one again, delete its line in the backlog's {IMPORTED_LIST}.");
+            self.notes.push(format!("Left out, since you have removed them from the backlog: {titles}. {way_back}"));
+        }
         self.note_new_blockers(tasks);
+    }
+
+    /// It is written last. After a crash the entries are there already, so their origins count as well as the new ones.
+    fn list_origins(&self, edit: &mut Edit) {
+        let mut listed: FxHashSet<&str> = self.backlog.listed_origins().collect();
+        let in_backlog = self.backlog.sources.files().flat_map(|(_, text)| origins_in(text));
+        let origins = in_backlog.chain(self.new.iter().map(|new| new.task.origin.as_str()));
+        let unlisted: Vec<&str> = origins.filter(|origin| listed.insert(origin)).collect();
+        if unlisted.is_empty() {
+            return;
+        }
+        let list = edit.text(IMPORTED_LIST).unwrap_or(LIST_HEADING);
+        let ending = splice::line_ending(list);
+        let longer = [list.trim_end(), ending, &unlisted.join(ending), ending].concat();
+        edit.put(IMPORTED_LIST, longer);
     }
 
     /// Links find entries by title, so no two may share one.
@@ -197,6 +235,7 @@ impl<'a> Importer<'a> {
         const DRAFT: &str = "that is a draft";
         match self.standings.get(origin).ok_or("the source has no such task")? {
             Standing::Finished => Ok(None),
+            Standing::Removed => Err("you have removed that from the backlog"),
             Standing::Present(entry) if entry.kind == Kind::Draft => Err(DRAFT),
             Standing::Present(entry) => {
                 Ok(Some(self.backlog.sources.document(entry.kind.index()).link_to(entry, None)))

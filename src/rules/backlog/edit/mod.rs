@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::add::{Addition, Gates};
 pub use self::graduate::Graduation;
+pub use self::import::IMPORTED_LIST;
 pub use self::scaffold::Scaffold;
 pub use self::ship::Shipment;
 use super::{Backlog, Code, Index, Sources, Splice, apply_splices};

@@ -7,7 +7,7 @@ use crate::base::failure::{Exit, Failure, Result};
 use crate::base::paths;
 use crate::base::text::{count, first_few, one_line};
 use crate::project::backlog::{BacklogDir, import};
-use crate::rules::backlog::{Edit, Request};
+use crate::rules::backlog::{Edit, IMPORTED_LIST, Request};
 use crate::system::context::Context;
 
 #[derive(Args)]
@@ -73,7 +73,9 @@ fn outcome(context: &Context, folder: &BacklogDir, edit: &Edit) -> String {
     if edit.imported.is_empty() {
         return "Nothing is new.\n".into();
     }
-    let files = changed_paths(context, folder, edit).join(" and ");
+    let mut indexes = changed_paths(context, folder, edit);
+    indexes.retain(|path| !path.ends_with(IMPORTED_LIST));
+    let files = indexes.join(" and ");
     let ready = first_few(edit.became_ready.iter().cloned());
     format!("Added {} to {files}.\n{}", count(edit.imported.len(), "entry"), listed(context, "Ready", &ready))
 }
