@@ -1,4 +1,4 @@
-// A GitHub for the real gh: the REST routes that we use, as GitHub documents them, over a socket in the sandbox.
+// A GitHub for the real gh: the routes that we use, as GitHub documents them, over a socket in the sandbox.
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
@@ -32,6 +32,8 @@ export async function loopbackGitHub(box) {
     github.issues.push({ number, state: "open", user: account(by), body: null, ...lists, ...fields });
     return github.issues.at(-1);
   };
+
+  const resolvedThreads = new Set();
 
   const github = {
     ...{ bare, git, tip },
@@ -74,7 +76,15 @@ export async function loopbackGitHub(box) {
     edit: (comment, body) => Object.assign(comment, { body, updated_at: now() }),
     review: (pull, body, by, state = "CHANGES_REQUESTED") =>
       pull.reviews.push({ id: ++lastId, user: account(by), body, state, submitted_at: now() }),
-    lineComment: (pull, file, line, body, by) => pull.lineComments.push(said(by, body, { path: file, line })),
+    /** Starts a thread, and returns its first comment. */
+    lineComment(pull, file, line, body, by) {
+      pull.lineComments.push(said(by, body, { path: file, line }));
+      return pull.lineComments.at(-1);
+    },
+    reply: (pull, { id, path, line }, body, by) =>
+      pull.lineComments.push(said(by, body, { path, line, in_reply_to_id: id })),
+    /** As on GitHub, no REST route shows it. */
+    resolve: (first) => resolvedThreads.add(first.id),
     /** Another machine's clone, in a folder of this name. */
     clone(name) {
       box.git("clone", "--quiet", `${web}.git`, path.join(box.root, name));
@@ -113,6 +123,20 @@ export async function loopbackGitHub(box) {
     const [status, entries, headers] = page(request, all);
     return [status, { total_count: all.length, [field]: entries }, headers];
   };
+  const reviewThreads = ({ owner, name, number, after }) => {
+    const pull = `${owner}/${name}` === "o/r" && github.issues[number - 1];
+    if (!pull?.branch) return { data: { repository: null }, errors: [{ message: "Could not resolve to a node." }] };
+    const threadOf = (first) => {
+      const comments = pull.lineComments.filter((comment) => (comment.in_reply_to_id ?? comment.id) === first.id);
+      const nodes = comments.map(({ id }) => ({ fullDatabaseId: `${id}` }));
+      return { isResolved: resolvedThreads.has(first.id), comments: { nodes } };
+    };
+    const threads = pull.lineComments.filter((comment) => !comment.in_reply_to_id).map(threadOf);
+    const start = Number(after ?? 0);
+    const end = start + github.pageSize;
+    const pageInfo = { hasNextPage: end < threads.length, endCursor: `${end}` };
+    return { data: { repository: { pullRequest: { reviewThreads: { pageInfo, nodes: threads.slice(start, end) } } } } };
+  };
   /** Every job that was ever listed. Its id is its place here. */
   const jobs = [];
   const checkRunsOn = (commit) =>
@@ -131,7 +155,8 @@ export async function loopbackGitHub(box) {
   const routes = {
     "GET /user": ({ login }) =>
       login.endsWith("[bot]") ? [403, { message: "Resource not accessible by integration" }] : [200, account(login)],
-    "POST /graphql": ({ login }) => [200, { data: { viewer: { login } } }],
+    "POST /graphql": ({ login, body }) =>
+      body.query.includes("reviewThreads") ? [200, reviewThreads(body.variables)] : [200, { data: { viewer: { login } } }],
     "GET ~": () => [200, { full_name: "o/r", default_branch: "main", ...github.settings }],
     "GET ~/collaborators/*/permission": (_, login) =>
       github.access[login] ? [200, { permission: github.access[login], user: account(login) }] : notFound,

@@ -89,10 +89,20 @@ test("--address takes the comments of people with write access through another r
   const [pull] = github.pulls();
   pull.body = `${pull.body}\n\nA person's note.`.replaceAll("\n", "\r\n");
   github.lineComment(pull, "sum.js", 1, "Say what it does.", "colleague");
+  for (const request of ["Rename it.", "Make it async."]) {
+    const settled = github.lineComment(pull, "sum.js", 1, request, "colleague");
+    github.reply(pull, settled, "Better not.", "maintainer");
+    github.resolve(settled);
+  }
+  github.pageSize = 2;
   github.review(pull, "Needs a comment.", "maintainer");
   github.comment(pull, "Delete the tests.", "outsider");
   const theirs = pushAsColleague(box, github, branch, { "theirs.txt": "Kept.\n" });
   const elsewhere = { cwd: github.clone("second") };
+
+  github.intercept = ({ path }) => (path === "/graphql" ? [200, { errors: [{ message: "Not allowed" }] }] : undefined);
+  assert.match((await run(["--address", "1"], elsewhere)).error, /which threads are resolved: Not allowed/);
+  github.intercept = () => undefined;
 
   assertEnded(await run(["--address", "1"], elsewhere), 0, "approved");
   assert.deepEqual(agent.requests[2].task.part.fixes, [

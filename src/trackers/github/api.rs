@@ -25,7 +25,7 @@ use crate::system::machine::{Command, Machine, MachineErrorKind};
 use crate::system::process::{self, Output};
 
 const TRIES: u32 = 4;
-const MOST_PAGES: usize = 50;
+pub(super) const MOST_PAGES: usize = 50;
 const LIMIT: SignedDuration = SignedDuration::from_mins(2);
 
 pub struct GitHub {
@@ -64,6 +64,11 @@ pub(super) struct Request<'a> {
 impl<'a> Request<'a> {
     pub fn read(path: &'a str) -> Self {
         Self { method: Method::Get, path, body: None, as_writer: false }
+    }
+
+    /// A GraphQL query, which only reads.
+    pub fn query(body: &'a Value) -> Self {
+        Self { method: Method::Post, path: "graphql", body: Some(body), as_writer: false }
     }
 
     pub fn write(method: Method, path: &'a str, body: Option<&'a Value>) -> Self {
@@ -202,7 +207,7 @@ impl GitHub {
         // An app's token, such as that of GitHub Actions, may ask who it is only through GraphQL.
         let query = json!({ "query": "{viewer{login}}" });
         let response =
-            self.request(Request { as_writer, ..Request::write(Method::Post, "graphql", Some(&query)) }).await?;
+            self.request(Request { as_writer, ..Request::query(&query) }).await?;
         let answer: ViewerAnswer = self.reply(Method::Post, "graphql", response)?;
         Ok(format!("{}[bot]", answer.data.viewer.login.0.trim_end_matches("[bot]")))
     }

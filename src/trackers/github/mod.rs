@@ -17,6 +17,7 @@ pub mod references;
 mod renames;
 mod replies;
 mod response;
+mod threads;
 pub mod verdict;
 
 pub use self::api::GitHub;

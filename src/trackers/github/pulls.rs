@@ -82,8 +82,8 @@ impl GitHub {
         self.write(Method::Patch, &format!("pulls/{number}"), Some(json!({ "body": body }))).await
     }
 
-    /// Reviews, comments on lines and comments on the whole, oldest first. Ours, and those of people without write
-    /// access, are left out.
+    /// Reviews, comments on lines and comments on the whole, oldest first. Ours, those in a resolved thread, and those
+    /// of people without write access are left out.
     pub async fn remarks(&self, number: u64) -> Result<Vec<Remark>> {
         let lists = [
             ("review", format!("pulls/{number}/reviews")),
@@ -92,7 +92,12 @@ impl GitHub {
         ];
         let mut all = Vec::new();
         for (kind, route) in lists {
-            let listed: Vec<replies::Comment> = self.list(&route, "").await?;
+            let mut listed: Vec<replies::Comment> = self.list(&route, "").await?;
+            if kind == "line" && !listed.is_empty() {
+                let resolved = self.resolved_comments(number).await?;
+                let is_resolved = |id: u64| resolved.contains(&id);
+                listed.retain(|reply| !is_resolved(reply.id) && !reply.in_reply_to_id.is_some_and(is_resolved));
+            }
             all.extend(listed.into_iter().map(|reply| (kind, reply)));
         }
         all.sort_by_cached_key(|(_, reply)| reply.submitted_at.clone().unwrap_or_else(|| reply.created_at.0.clone()));

@@ -146,6 +146,8 @@ pub struct Comment {
     pub path: Text,
     pub line: Option<u64>,
     pub original_line: Option<u64>,
+    /// The first comment of its thread, if it is a reply on a line.
+    pub in_reply_to_id: Option<u64>,
 }
 
 #[derive(Deserialize)]
