@@ -5,4 +5,5 @@ mod dashboard;
 mod decisions;
 mod excerpts;
 mod nights;
+mod places;
 mod report;

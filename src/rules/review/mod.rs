@@ -3,6 +3,7 @@
 pub mod dimensions;
 mod findings;
 mod ledger;
+pub mod lines;
 mod outcome;
 pub mod patch;
 pub mod prompts;

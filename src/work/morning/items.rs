@@ -13,6 +13,7 @@ use crate::system::places::Repository;
 use crate::work::branches::lineage::{self, HoldReasons, Lineage};
 use crate::work::branches::order::{self, Stacked};
 use crate::work::branches::{self, BranchFate, DeliveredBranch, aside};
+use crate::work::review::follow_findings;
 use crate::work::run::RunSummary;
 use crate::work::run::change::ChangeSummary;
 use crate::work::run::report::{ItemReport, Standing, resolved_conflict};
@@ -92,6 +93,13 @@ impl<'a> Deliveries<'a> {
             let change = ChangeSummary::read(self.git(), base, head).await.unwrap_or_default();
             item.changes = change.commits;
             item.files = change.files;
+        }
+        if let (Some(review), Some(head)) = (&run.summary.review, &item.head) {
+            // A restack or a person may have moved their lines. If git has dropped what was reviewed, they stay.
+            let mut moved = review.clone();
+            if follow_findings(self.git(), &mut moved.findings, &review.fingerprint, head).await.is_ok() {
+                item.move_findings(review, &moved);
+            }
         }
         let reviewed = run.summary.review.as_ref().map_or("", |review| &review.fingerprint);
         item.screenshots = screenshots::list(machine, &run.folder, reviewed).await?;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Hooks, Target};
+use super::{Hooks, Target, follow_findings};
 use crate::base::diff;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::{section, sha256};
 use crate::engine::workflow::Run;
 use crate::rules::review::shards::{self, SHARD_BYTES};
-use crate::rules::review::stamp;
+use crate::rules::review::{Finding, lines, stamp};
 use crate::system::files;
 use crate::system::git::{Git, Patch};
 
@@ -109,6 +109,17 @@ impl<'a> Artifact<'a> {
             };
         }
         Ok(in_parts("What has changed since it was found clean", &changes))
+    }
+
+    /// Moves the findings' places from one version to another.
+    pub async fn follow(&self, findings: &mut [Finding], from: &str, to: &str) -> Result<()> {
+        let Target::Document { path } = self.target else {
+            return follow_findings(self.git(), findings, from, to).await;
+        };
+        for finding in findings.iter_mut().filter(|finding| finding.file == *path) {
+            finding.line = lines::line_after(&self.texts[from], &self.texts[to], finding.line);
+        }
+        Ok(())
     }
 
     async fn git_diff(&self, from: &str, to: &str, paths: &[String]) -> Result<String> {

@@ -51,6 +51,7 @@ impl<'a> Driver<'a> {
 
     async fn conclude(&mut self) -> Result<Conclusion> {
         loop {
+            let version_before = self.review.version.clone();
             match self.review.next() {
                 Next::Read(_) => self.round().await?,
                 Next::Fix => self.fix().await?,
@@ -60,6 +61,9 @@ impl<'a> Driver<'a> {
                     self.run.step("end", async |_| self.artifact.restore(&self.review.version).await).await?;
                     return Ok(conclusion);
                 }
+            }
+            if self.review.version != version_before {
+                self.artifact.follow(&mut self.review.ledger.findings, &version_before, &self.review.version).await?;
             }
             if let Some(halted) = self.halted()? {
                 self.artifact.restore(&self.review.version).await?;

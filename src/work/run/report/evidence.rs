@@ -63,7 +63,7 @@ pub struct ReviewReport {
 pub struct FindingReport {
     /// Empty for a finding about a decision.
     pub file: String,
-    /// In the version that its reviewer read, so a fix may have moved it. 0 for the whole file.
+    /// In the item's head. 0 for the whole file.
     pub line: u32,
     /// `file:line`.
     pub place: String,

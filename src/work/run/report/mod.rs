@@ -16,9 +16,10 @@ use super::change::{ChangeSummary, Explanation};
 use super::summary::{Ci, FollowUp, Route, RunSummary, StageTime, describe_flakes};
 use crate::base::excerpt;
 use crate::base::failure::{Exit, Reason};
-use crate::base::text::first_few;
+use crate::base::text::{first_few, one_line};
 use crate::engine::workflow::screenshots::Screenshot;
 use crate::engine::workflow::transcripts::Transcript;
+use crate::rules::review::ReviewOutcome;
 use crate::system::git::FileSize;
 
 /// In its sentences, code stands between backticks.
@@ -141,6 +142,19 @@ impl ItemReport {
             effort: summary.spent.describe(),
             timings: summary.stages.iter().map(StageTime::describe).collect(),
             ..Self::default()
+        }
+    }
+
+    /// `moved` is the run's `review` with its findings at other places.
+    pub fn move_findings(&mut self, review: &ReviewOutcome, moved: &ReviewOutcome) {
+        self.review = Some(ReviewReport::of(moved));
+        for question in &mut self.questions {
+            let mut pairs = review.findings.iter().zip(&moved.findings);
+            if let Some((before, after)) = pairs.find(|(before, _)| one_line(&before.summary) == question.text)
+                && let Some(rest) = question.detail.strip_prefix(&format!("{} ", before.place()))
+            {
+                question.detail = format!("{} {rest}", after.place());
+            }
         }
     }
 }
