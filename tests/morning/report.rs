@@ -139,6 +139,26 @@ fn a_diff_past_the_cap_is_named_with_the_command_that_prints_it_and_smaller_file
 }
 
 #[test]
+fn a_kill_leaves_the_transcript_of_the_agent_at_work() {
+    let scene = project(&[]);
+    scene.set_variable("SHOP_API_KEY", "s3cr3t-of-the-shop");
+    let said = json!({ "type": "said", "text": "Reading sum.js" });
+    let agent = format!("echo '{said}'; echo Logged s3cr3t-of-the-shop >&2; exec sleep 30");
+    let config = json!({ "agents": { "command": agent }, "sandbox": false });
+    scene.home.write(".config/thirdshift/config.json", config.to_string());
+    let running = scene.start_run(&["Add sums", "--rigor", "light"]);
+    scene.wait_until(|| {
+        let files = scene.at(".git/thirdshift").files();
+        let transcript = files.iter().find(|file| file.ends_with("/0001-builder.txt"));
+        let text = transcript.map(|file| scene.at(".git/thirdshift").read(file)).unwrap_or_default();
+        text.contains("[Said]") && text.contains("[Log]")
+    });
+    scene.kill(&running);
+    let shown = scene.cli(&["show", "add-sums", "--transcript"]).stdout;
+    assert_in_order(&shown, &["[Asked]", "Reading sum.js", "Logged [redacted]", "still at work"]);
+}
+
+#[test]
 fn a_transcript_is_redacted_and_capped_outlasts_a_stop_and_goes_after_30_days() {
     let scene = project(&[]);
     let token = format!("ghp_{}", "a1B2".repeat(9));

@@ -17,15 +17,16 @@ impl Run {
     /// Runs a long process, such as a check. Its tree ends at `limit`, at the cut-off, or when the run is to stop now.
     /// The result is not journalled: call it inside a [`Self::step`].
     pub async fn exec(&self, command: Command, limit: SignedDuration) -> Result<Output> {
-        self.exec_until(command, limit, &mut |_| false).await
+        self.exec_until(command, limit, &mut |_| false, &|_| {}).await
     }
 
-    /// It also ends at the first line of output that `is_enough`.
+    /// It also ends at the first line of output that `is_enough`. `hear_log` gets whole lines of stderr as they come.
     pub(super) async fn exec_until(
         &self,
         command: Command,
         limit: SignedDuration,
         is_enough: &mut dyn FnMut(&str) -> bool,
+        hear_log: &dyn Fn(&str),
     ) -> Result<Output> {
         let machine = self.machine();
         self.unless_cut_off(async {}).await?;
@@ -41,7 +42,7 @@ impl Run {
             self.append(Entry::Spawned { pid }).await?;
         }
         let mut output = Output::default();
-        let listened = process::within(machine, limit, listen(&*child.0, &mut output, is_enough));
+        let listened = process::within(machine, limit, listen(&*child.0, &mut output, is_enough, hear_log));
         let heard = self.unless_cut_off(listened).await;
         output.timed_out = heard == Ok(None);
         if heard != Ok(Some(Heard::Exit)) {
@@ -62,20 +63,42 @@ enum Heard {
     Enough,
 }
 
-/// Collects output, and shows each whole line to `is_enough`.
-async fn listen(child: &dyn Child, output: &mut Output, is_enough: &mut dyn FnMut(&str) -> bool) -> Heard {
-    let mut shown = 0;
+/// Collects output, and shows each whole line to `is_enough` or `hear_log`.
+async fn listen(
+    child: &dyn Child,
+    output: &mut Output,
+    is_enough: &mut dyn FnMut(&str) -> bool,
+    hear_log: &dyn Fn(&str),
+) -> Heard {
+    let mut stdout = LineReader::default();
+    let mut stderr = LineReader::default();
     loop {
-        let known = output.stdout.len();
         if output.add(child, child.next().await) {
             return Heard::Exit;
         }
-        let Some(line_end) = output.stdout[known..].rfind('\n') else { continue };
-        let new_lines = &output.stdout[shown..=known + line_end];
-        shown += new_lines.len();
-        if new_lines.lines().any(&mut *is_enough) {
+        if let Some(lines) = stderr.new_lines(&output.stderr) {
+            hear_log(lines);
+        }
+        if stdout.new_lines(&output.stdout).is_some_and(|lines| lines.lines().any(&mut *is_enough)) {
             return Heard::Enough;
         }
+    }
+}
+
+/// Follows a text that only grows.
+#[derive(Default)]
+struct LineReader {
+    bytes_searched: usize,
+    bytes_given: usize,
+}
+
+impl LineReader {
+    /// The lines that have become whole since the last call.
+    fn new_lines<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        let unsearched = std::mem::replace(&mut self.bytes_searched, text.len());
+        let end = unsearched + text[unsearched..].rfind('\n')? + 1;
+        let start = std::mem::replace(&mut self.bytes_given, end);
+        Some(&text[start..end])
     }
 }
 

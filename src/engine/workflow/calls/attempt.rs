@@ -1,7 +1,7 @@
 //! One try: starting the agent, following what it costs, and journalling what it came to.
 
 use futures_util::StreamExt;
-use futures_util::future::join;
+use futures_util::future::join3;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Question;
@@ -11,7 +11,7 @@ use crate::base::{end_time, json, text};
 use crate::engine::agents::{Call, CallResult, Fault, Player, Usage};
 use crate::engine::workflow::Run;
 use crate::engine::workflow::journal::{CallRecord, Entry};
-use crate::engine::workflow::transcripts::Recorder;
+use crate::engine::workflow::transcripts::{LiveTranscript, Recorder};
 use crate::system::files;
 use crate::system::machine::{Command, Machine};
 
@@ -118,11 +118,11 @@ impl Run {
         let mut recorder = Recorder::new(self.secrets());
         recorder.add("Asked", &request.prompt);
         recorder.add("Told of its last reply", correction.unwrap_or_default());
-        let outcome = match self.run_agent(key, player, &call, command, limit, &mut recorder).await {
+        let transcript = LiveTranscript::begin(machine, self.folder(), &request.role, recorder).await;
+        let outcome = match self.run_agent(key, player, &call, command, limit, &transcript).await {
             Ok(outcome) => outcome,
             Err(failure) => {
-                recorder.add("Cut short", &failure.to_string());
-                self.keep_transcript(recorder, &request.role).await;
+                transcript.cut_short(&failure.to_string()).await;
                 return Err(failure);
             }
         };
@@ -154,19 +154,16 @@ impl Run {
             fault: miss.as_ref().map(|miss| miss.cause.clone()),
             tools: outcome.tools,
         };
-        recorder.add_ending(&call);
+        transcript.record(|recorder| recorder.add_ending(&call));
         // A night that waits for its quota is turned away again and again.
-        let has_worked = !call.refused || recorder.has_heard_agent();
+        let has_worked = !call.refused || transcript.record(|recorder| recorder.has_heard_agent());
         self.record(call).await?;
         if has_worked {
-            self.keep_transcript(recorder, &request.role).await;
+            transcript.finish().await;
+        } else {
+            transcript.discard().await;
         }
         Ok(miss)
-    }
-
-    /// A reply is paid for, so the work goes on even if its transcript cannot be written.
-    async fn keep_transcript(&self, recorder: Recorder, role: &str) {
-        let _ = recorder.save(self.machine(), self.folder(), role).await;
     }
 
     /// Journals its cost as that grows: neither a time-out, a stop nor a kill makes it free. A call that
@@ -178,16 +175,24 @@ impl Run {
         call: &Call<'_>,
         command: Command,
         limit: SignedDuration,
-        recorder: &mut Recorder,
+        transcript: &LiveTranscript<'_>,
     ) -> Result<CallResult> {
         let machine = self.machine();
         let mut meter = player.back_end.meter(call);
         let cost_file = player.back_end.unprinted_cost_file(&command);
         let mut dearest_request: f64 = 0.0;
         let (report, mut readings) = futures_channel::mpsc::unbounded();
+        let (tell_of_change, changes) = futures_channel::mpsc::unbounded();
         let exec = async {
+            let hear_log = |lines: &str| {
+                if transcript.hear_log(lines) {
+                    let _ = tell_of_change.unbounded_send(());
+                }
+            };
             let mut is_enough = |line: &str| {
-                recorder.read(line);
+                if transcript.record(|recorder| recorder.read(line)) {
+                    let _ = tell_of_change.unbounded_send(());
+                }
                 let before = meter.usd();
                 let is_enough = meter.read(line, machine.now());
                 if let Some(usd) = meter.usd().filter(|usd| Some(*usd) != before) {
@@ -197,7 +202,8 @@ impl Run {
                 }
                 is_enough
             };
-            let output = self.exec_until(command, limit, &mut is_enough).await;
+            let output = self.exec_until(command, limit, &mut is_enough, &hear_log).await;
+            tell_of_change.close_channel();
             report.close_channel();
             output
         };
@@ -207,13 +213,13 @@ impl Run {
             }
             Ok::<_, Failure>(())
         };
-        let (output, journalled) = join(exec, journal).await;
+        let (output, journalled, ()) = join3(exec, journal, transcript.keep_up(changes)).await;
         if output.is_err() && meter.usd().is_some() {
             self.append_to_all(key, &|key| Entry::Abandoned { key }).await?;
         }
         journalled?;
         let output = output?;
-        recorder.add_log(&output.stderr);
+        transcript.record(|recorder| recorder.add_log(&output.stderr));
         let mut outcome = player.outcome(&output, machine.now());
         let has_total = outcome.usd.is_some_and(|usd| usd > 0.0);
         if !has_total {

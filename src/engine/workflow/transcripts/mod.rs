@@ -1,5 +1,6 @@
 //! What each agent was asked, said and ran: one text file for each try, in the run's folder.
 
+mod live;
 mod turns;
 
 use std::collections::VecDeque;
@@ -8,6 +9,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use tsify::Tsify;
 
+pub(super) use self::live::LiveTranscript;
 use super::Folder;
 use super::journal::CallRecord;
 use crate::base::failure::{Failure, Result};
@@ -15,7 +17,7 @@ use crate::base::secrets::{Secrets, secrets};
 use crate::base::text::{count, head_and_tail};
 use crate::base::{excerpt, paths};
 use crate::system::files;
-use crate::system::machine::{Machine, MachineErrorKind, WriteMode, WriteOptions};
+use crate::system::machine::Machine;
 
 pub const FOLDER: &str = "transcripts";
 /// Of one transcript. Past it, the middle is left out.
@@ -31,6 +33,7 @@ pub struct Transcript {
 }
 
 /// Takes in an agent's output as it comes, so that a call which is cut short has a transcript too.
+#[derive(Clone)]
 pub(super) struct Recorder {
     secrets: Rc<Secrets>,
     start: String,
@@ -45,12 +48,14 @@ impl Recorder {
         Self { secrets, start: String::new(), end: VecDeque::new(), end_bytes: 0, left_out: 0, has_heard_agent: false }
     }
 
-    /// Takes in one line of any back end's output.
-    pub fn read(&mut self, line: &str) {
-        for turn in turns::in_line(line) {
+    /// Takes in one line of any back end's output. Says whether it told of any step.
+    pub fn read(&mut self, line: &str) -> bool {
+        let turns = turns::in_line(line);
+        for turn in &turns {
             self.has_heard_agent = true;
             self.add(&turn.label, &turn.text);
         }
+        !turns.is_empty()
     }
 
     pub fn has_heard_agent(&self) -> bool {
@@ -106,21 +111,6 @@ impl Recorder {
         }
     }
 
-    /// Numbers it after those that the run has.
-    pub async fn save(self, machine: &dyn Machine, folder: &Folder, role: &str) -> Result<()> {
-        let text = self.into_text();
-        let options = WriteOptions { mode: WriteMode::CreateNew, permissions: Some(0o600) };
-        let mut number = list(machine, folder).await?.len();
-        loop {
-            number += 1;
-            let path = folder.path(&format!("{FOLDER}/{number:04}-{role}.txt"));
-            match machine.write(&path, text.as_bytes(), options).await {
-                Err(error) if error.kind == MachineErrorKind::AlreadyExists => {}
-                written => return Ok(written?),
-            }
-        }
-    }
-
     fn into_text(self) -> String {
         let mut text = self.start;
         if self.left_out > 0 {
@@ -131,7 +121,7 @@ impl Recorder {
     }
 }
 
-/// In the order that the agents ended.
+/// In the order that the agents began.
 pub async fn list(machine: &dyn Machine, folder: &Folder) -> Result<Vec<Transcript>> {
     let mut names = files::file_names(machine, &folder.path(FOLDER)).await?;
     names.sort();
