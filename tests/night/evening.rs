@@ -28,6 +28,35 @@ fn set_up_and_the_checks_are_proved_in_a_fresh_worktree_before_any_agent_starts(
 }
 
 #[test]
+fn the_checks_can_be_rehearsed_without_a_backlog() {
+    let scene = project(ALONE, &[]);
+    scene.remove(".claude/FEATURES.md");
+    assert_matches(&scene.cli(&["night", "--rehearse", "--checks"]).assert_code(0).stdout, "Proved");
+    assert_matches(&scene.cli(&["night", "--rehearse"]).assert_code(2).stderr, "There is no backlog");
+}
+
+#[test]
+fn a_resume_while_another_night_goes_on_says_only_that_and_changes_nothing() {
+    let scene = project(APART, &[]);
+    scene.cast(builders(APART).role("builder", |_, _| Answer::never()));
+    let first = scene.start_night(&["One"]);
+    scene.wait_for_call("builder");
+    scene.kill(&first);
+    let older = scene.list(".git/thirdshift/runs").into_iter().find(|id| id.starts_with("night")).unwrap();
+    scene.forget_calls();
+    scene.start_night(&["Two"]);
+    scene.wait_for_call("builder");
+
+    let state = scene.run_folder(&older).read("state.json");
+    for resume in ["--resume".to_owned(), format!("--resume={older}")] {
+        let refused = scene.cli(&["night", &resume, "--max-usd", "99"]);
+        assert_matches(&refused.assert_code(2).stderr, r"^error: night-\S+ is going on");
+        assert_lacks(&refused.stderr, &older);
+    }
+    assert_eq!(scene.run_folder(&older).read("state.json"), state);
+}
+
+#[test]
 fn nothing_starts_without_a_yes_an_end_or_anything_that_could_finish() {
     let scene = project(&[("One", &[]), ("Two", &["One"]), ("Paid", &["a vote"])], &[]);
     let assert_refused = |args: &str, code, message| {

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::request::Request;
 use super::{Choice, Forecast, Past, proof, stalls};
-use crate::base::failure::{Exit, Failure, Result};
+use crate::base::failure::{Exit, Failure, Reason, Result};
 use crate::base::text::one_line;
 use crate::engine::sandbox;
 use crate::engine::worktree::{self, Site};
@@ -32,7 +32,8 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    pub async fn of(context: &Context, project: &Project, request: &Request) -> Result<Self> {
+    /// The checks can be tried with no work at hand, so with `tries_checks` there need be none.
+    pub async fn of(context: &Context, project: &Project, request: &Request, tries_checks: bool) -> Result<Self> {
         let machine = &*context.machine;
         let now = machine.now();
         let end = request.end.unwrap_or(now + USUAL_NIGHT);
@@ -40,7 +41,10 @@ impl Rehearsal {
         let limits = request.limits(context, budget, end).await?;
         let mut past = Past::read(machine, project).await?;
         rejections::look_for(context, project, &mut past.delivered, false).await?;
-        let choice = Choice::make(context, project, (&request.pick, &request.choices), &past, limits).await?;
+        let choice = match Choice::make(context, project, (&request.pick, &request.choices), &past, limits).await {
+            Err(failure) if failure.reason == Reason::NothingToDo && tries_checks => Choice::default(),
+            made => made?,
+        };
         let mut routine = project.routine(machine).await?;
         if request.choices.no_sandbox {
             routine.sandboxed = Some(false);

@@ -76,8 +76,12 @@ pub async fn resume(context: &Context, request: &Request, id: &str) -> Result<Fo
     if request.choices != Choices::default() {
         return Err(Failure::usage("A resumed night keeps its terms. For other terms, leave out --resume."));
     }
-    let folder = request.launch.resume(context, Kind::Night, id).await?;
     let repository = Repository::require(machine, &context.dir).await?;
+    // Taking a night up prints its header and may change its limits, so another night is looked for first.
+    let named = if id.is_empty() { String::new() } else { Folder::find(machine, &repository, id).await?.id };
+    refuse_second(context, &repository, &named).await?;
+    let folder = request.launch.resume(context, Kind::Night, id).await?;
+    // A question may have been open for a long time.
     refuse_second(context, &repository, &folder.id).await?;
     let mut fates = branches::fates(machine, &repository).await?;
     rejections::look_for(context, &Project { repository: Some(repository), ..Project::default() }, &mut fates, true)

@@ -19,7 +19,7 @@ pub async fn rehearse(
     request: &Request,
     args: &NightArgs,
 ) -> Result<Exit> {
-    let rehearsal = Rehearsal::of(context, project, request).await?;
+    let rehearsal = Rehearsal::of(context, project, request, args.checks).await?;
     let Rehearsal { now, end, budget, limits, ref choice, .. } = rehearsal;
     let zone = context.machine.time_zone();
     let forecast = rehearsal.forecast();
