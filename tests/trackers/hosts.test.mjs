@@ -123,6 +123,15 @@ for (const [name, host] of Object.entries(hosts)) {
     await host.slash(box, "intake", "shop-7", [process.execPath, atlassian, calls]);
     assert.equal(box.read(calls), "getJiraIssue\n");
     assert.match(box.model.requests[2].toolResults[0].text, /only reads JIRA/);
+
+    // Where a session starts the run, a ticket that was read long ago is read again.
+    const digest = async () => (await box.cli(["run", "SHOP-7", "--host", name, "--dry-run"])).stdout;
+    const reading = ".git/thirdshift/jira/shop-7.json";
+    box.write({ [reading]: box.read(reading).replace(/\d{4}-\d\d-\d\d/, "2020-06-15") });
+    assert.match(await digest(), /SHOP-7 is built as it was read \w+ 1\d Jun/);
+    await host.slash(box, "run", "shop-7", [process.execPath, atlassian, calls]);
+    assert.equal(box.read(calls), "getJiraIssue\ngetJiraIssue\n");
+    assert.match(await digest(), /SHOP-7 is built as it was read (today|yesterday)/);
     fs.rmSync(frame);
     assertEnded(await summaryOf(box, await accepted(box, ["SHOP-7", "--host", name])), 0, "approved");
 

@@ -6,7 +6,7 @@ use crate::project::Project;
 use crate::rules::decisions::Item;
 use crate::system::context::{Caller, Context};
 use crate::system::machine::Machine;
-use crate::work::consent::{Agreements, items, records};
+use crate::work::consent::{Agreements, items, jira_reads, records};
 use crate::work::run::RunSummary;
 use crate::work::sentence::Reader;
 
@@ -27,7 +27,8 @@ pub async fn find(context: &Context, project: &Project, request: &Request) -> Re
     let is_agreed = Agreements::of(machine, project)?.standing(&item.key).await?.is_some();
     let is_known = is_agreed || has_run(machine, project, &item).await?;
     let lacks_record = loaded.path.is_none() && item.needs_intake() && !is_known;
-    let is_open = request.wants_intake || lacks_record || loaded.record.is_outdated_for(&item);
+    let is_stale = jira_reads::is_stale(machine, project, &item).await?;
+    let is_open = request.wants_intake || lacks_record || is_stale || loaded.record.is_outdated_for(&item);
     Ok(if can_ask && is_open { Found::Open(Some(item)) } else { Found::Settled(item) })
 }
 

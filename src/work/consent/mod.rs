@@ -15,6 +15,7 @@ pub mod frames;
 mod gate;
 pub mod intake;
 pub mod items;
+pub mod jira_reads;
 mod proposal;
 pub mod records;
 pub mod shown;

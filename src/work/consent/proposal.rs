@@ -3,7 +3,7 @@
 use futures_util::future::join3;
 use serde::Deserialize;
 
-use super::{Agreements, Proposal, gate, items, records, tickets};
+use super::{Agreements, Proposal, gate, items, jira_reads, records, tickets};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::lenient;
 use crate::base::{json, paths};
@@ -42,6 +42,7 @@ pub async fn propose(
             let rows = loaded.unbacked.join(", ");
             proposal.warnings.push(format!("The record credits you with {rows}, but no answer of yours backs that."));
         }
+        proposal.warnings.extend(jira_reads::describe(machine, project, &proposal.terms.item).await?);
         proposals.push(proposal);
     }
     Ok(proposals)

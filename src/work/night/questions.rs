@@ -1,4 +1,4 @@
-//! The questions that are still open before a night. An item that is agreed has none.
+//! The questions that are still open before a night. An item that is agreed has none, unless its ticket has changed.
 
 use super::Choice;
 use super::request::Request;
@@ -8,7 +8,7 @@ use crate::project::Project;
 use crate::rules::decisions::record::OpenRegion;
 use crate::rules::decisions::{Item, Record};
 use crate::system::context::{Caller, Context};
-use crate::work::consent::{Witness, intake, records};
+use crate::work::consent::{Witness, intake, jira_reads, records};
 
 const LEAVE: &str = "Leave it open";
 const DELEGATE: &str = "Take a default and flag it";
@@ -38,6 +38,11 @@ pub async fn ask(
             unasked.push(item);
         }
         recorded.push((item, loaded.record));
+    }
+    for (item, _) in choice.open() {
+        if !unasked.contains(&item) && jira_reads::is_stale(&*context.machine, project, item).await? {
+            unasked.push(item);
+        }
     }
     let has_agent = matches!(context.caller, Caller::Slash(_)) || request.follows_intake && context.session().is_some();
     if let Some(item) = unasked.first().filter(|_| has_agent) {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::witness::{OpenIntake, Witness};
-use super::{frames, items, records, tickets};
+use super::{frames, items, jira_reads, records, tickets};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{HostName, Session};
 use crate::base::json;
@@ -70,6 +70,11 @@ pub async fn record(context: &Context, witness: &Witness, mut input: Value) -> R
         |intake: &OpenIntake| intake.key.as_ref().map_or(item.source == Source::Conversation, |key| *key == item.key);
     let intake = heard.intake.filter(is_for_item);
 
+    let has_read_jira = item.is_from_jira() && !submission.spec.trim().is_empty();
+    if item.is_from_jira() && intake.is_some() && !has_read_jira {
+        return Err(unsaved("Read the ticket, and pass its text as `spec`."));
+    }
+
     let mut record = records::load(machine, &project, &item).await?.record;
     let answers = intake.as_ref().map_or(&[][..], |intake| &intake.answers);
     let images = submission.frame_images.clone();
@@ -92,6 +97,9 @@ pub async fn record(context: &Context, witness: &Witness, mut input: Value) -> R
         files::replace(machine, &items::draft_path(&project, &item.key)?, spec.text.as_bytes()).await?;
     }
     let path = records::save(machine, &project, &item, &record).await?;
+    if has_read_jira {
+        jira_reads::note(machine, &project, &item).await?;
+    }
     let name = name_of(context, &project, &item);
     items::set_latest(context, &project, &name).await?;
 
