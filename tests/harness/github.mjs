@@ -156,7 +156,9 @@ export async function loopbackGitHub(box) {
     "GET /user": ({ login }) =>
       login.endsWith("[bot]") ? [403, { message: "Resource not accessible by integration" }] : [200, account(login)],
     "POST /graphql": ({ login, body }) =>
-      body.query.includes("reviewThreads") ? [200, reviewThreads(body.variables)] : [200, { data: { viewer: { login } } }],
+      body.query.includes("reviewThreads")
+        ? [200, reviewThreads(body.variables)]
+        : [200, { data: { viewer: { login } } }],
     "GET ~": () => [200, { full_name: "o/r", default_branch: "main", ...github.settings }],
     "GET ~/collaborators/*/permission": (_, login) =>
       github.access[login] ? [200, { permission: github.access[login], user: account(login) }] : notFound,

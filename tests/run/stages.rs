@@ -132,6 +132,37 @@ fn only_cited_edits_to_the_spec_are_built_and_the_others_become_proposals() {
 }
 
 #[test]
+fn the_hunk_numbers_that_the_first_release_stored_never_choose_an_edit() {
+    let spec = "# Sums\n\nAdd two numbers fast.\n\nKeep it pure.\n\nLog nothing.\n";
+    for had_kept_the_spec in [true, false] {
+        let scene = project(&[("sums.md", spec)]);
+        let edit = |bad, good| Defect { once: true, ..Defect::new(".thirdshift-work/spec.md", bad, good) };
+        let hunks = json!([{ "hunk": 1, "within": true, "quote": "add two numbers fast", "reason": "How fast." }]);
+        let cast = Cast::writing(&[("sum.js", GOOD)])
+            .finding(edit("fast", "in constant time"))
+            .finding(edit("Log nothing.", "Send it to us."))
+            .changing("citer", move |_, reply| reply["hunks"] = hunks.clone());
+        scene.cast(cast);
+        let running = scene.start_run(&["sums.md", "--rigor", "thorough"]);
+        scene.wait_for_call("planner");
+        scene.kill(&running);
+
+        let folder = scene.run_folder(&scene.list(".git/thirdshift/runs")[0]);
+        let journal = folder.read("journal.jsonl").replace("cited-hunks", "citations");
+        let journal = journal.replace("\"hunk\":1", "\"hunk\":2");
+        let lines = journal.split_inclusive('\n').filter(|line| had_kept_the_spec || !line.contains("spec/kept"));
+        folder.write("journal.jsonl", lines.collect::<String>());
+        folder.remove(&thirdshift::system::store::spare_of("journal.jsonl"));
+        scene.forget_calls();
+        let summary = resume(&scene, &[]);
+        let branch = summary.assert_ended(0, "approved").text("branch");
+        assert_eq!(scene.calls_to("citer").len(), usize::from(!had_kept_the_spec));
+        assert_eq!(scene.shown(branch, "sums.md"), spec.replace("fast", "in constant time"));
+        assert_matches(scene.calls_to("builder")[0].shared(), "(?s)constant time.*not to be built.*Send it to us");
+    }
+}
+
+#[test]
 fn stamps_and_git_say_where_an_item_already_stands() {
     let plan = ".claude/plans/2027-01-01-sums.md";
     let scene = project(&[("sums.md", "# Sums\n\nAdd two numbers.\n")]);

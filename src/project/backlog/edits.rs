@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{BacklogDir, histories};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
-use crate::rules::backlog::{Addition, Backlog, Edit, IMPORTED_LIST, Index, Request, Scaffold, Shipment, Sources, Subject};
+use crate::rules::backlog::{
+    Addition, Backlog, Edit, IMPORTED_LIST, Index, Request, Scaffold, Shipment, Sources, Subject,
+};
 use crate::system::machine::Machine;
 use crate::system::{files, lock, store};
 

@@ -206,8 +206,7 @@ impl GitHub {
         }
         // An app's token, such as that of GitHub Actions, may ask who it is only through GraphQL.
         let query = json!({ "query": "{viewer{login}}" });
-        let response =
-            self.request(Request { as_writer, ..Request::query(&query) }).await?;
+        let response = self.request(Request { as_writer, ..Request::query(&query) }).await?;
         let answer: ViewerAnswer = self.reply(Method::Post, "graphql", response)?;
         Ok(format!("{}[bot]", answer.data.viewer.login.0.trim_end_matches("[bot]")))
     }

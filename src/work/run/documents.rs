@@ -24,6 +24,9 @@ use crate::rules::tier::Tier;
 use crate::system::files;
 use crate::work::review::{self, Brief, Hooks, Target};
 
+/// In the run's folder: the spec that is built.
+const KEPT_SPEC: &str = "spec.md";
+
 // Doc comments on the fields of replies are read by the model.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 struct Citations {
@@ -79,9 +82,14 @@ impl Documents<'_> {
         self.leave_unresolved(Subject::Spec, &outcome);
 
         let edited = outcome.document.as_ref().unwrap_or(&agreed);
-        let hunks = diff::stretches(&agreed, edited);
-        let citations = self.cite(&run, &agreed, &hunks).await?;
-        let mut spec = self.keep_cited(&agreed, &hunks, &citations);
+        let mut spec = match kept_by_first_release(&run).await? {
+            Some(text) => Reviewed { concerns: concerns_between(&text, edited), text },
+            None => {
+                let hunks = diff::stretches(&agreed, edited);
+                let citations = self.cite(&run, &agreed, &hunks).await?;
+                self.keep_cited(&agreed, &hunks, &citations)
+            }
+        };
         let has_every_edit = spec.text == *edited;
         run.step("kept", async |_| self.keep_spec(&spec.text, outcome.passed() && has_every_edit).await).await?;
         spec.concerns.extend(concerns_of(&outcome, has_every_edit));
@@ -129,7 +137,7 @@ impl Documents<'_> {
             task: json!({ "hunks": changed }),
             ..Request::reader("citer", &self.worktree.root, prompt)
         };
-        let ask = run.ask("citations", &request, |_: &Citations| Ok(()));
+        let ask = run.ask("cited-hunks", &request, |_: &Citations| Ok(()));
         Ok(or_without(self.setting, self.worktree, "citing", ask).await?.hunks)
     }
 
@@ -152,7 +160,7 @@ impl Documents<'_> {
             let why = rulings.first().map_or("Nobody showed that the agreement covers it.", |ruling| &ruling.reason);
             let detail = format!("{}\n{why}", describe(hunk));
             self.setting.progress.defer(FollowUp::new("proposal", &proposal(hunk), &detail, Route::Track));
-            concerns.push(format!("Proposed and not agreed, so not to be built. {}", one_line(&proposal(hunk))));
+            concerns.push(not_agreed(hunk));
         }
         Reviewed { text, concerns }
     }
@@ -161,7 +169,7 @@ impl Documents<'_> {
     async fn keep_spec(&self, text: &str, has_passed: bool) -> Result<()> {
         let Setting { run, job, .. } = self.setting;
         let machine = run.machine();
-        files::replace_private(machine, &run.folder().path("spec.md"), text.as_bytes()).await?;
+        files::replace_private(machine, &run.folder().path(KEPT_SPEC), text.as_bytes()).await?;
         let (Source::Spec, Some(spec)) = (&job.terms.item.source, &job.terms.item.spec) else { return Ok(()) };
         let Some(path) = &spec.path else { return Ok(()) };
         let base = &job.base().commit;
@@ -224,6 +232,24 @@ impl Documents<'_> {
         let is_more_work = finding.status == Status::OutsideAgreement;
         progress.defer(FollowUp { recommended: if is_more_work { Route::Track } else { Route::Skip }, ..follow_up });
     }
+}
+
+/// Version 0.1.0 cut some edits into other hunks, so the numbers in its `citations` are never read. If it has acted on
+/// them, the text that came of that stands. Otherwise they are asked for anew, under another key.
+async fn kept_by_first_release(run: &Run) -> Result<Option<String>> {
+    if run.recorded::<Citations>("citations")?.is_none() || run.recorded::<()>("kept")?.is_none() {
+        return Ok(None);
+    }
+    files::read_text(run.machine(), &run.folder().path(KEPT_SPEC)).await
+}
+
+/// One for each edit that `kept` lacks.
+fn concerns_between(kept: &str, edited: &str) -> Vec<String> {
+    diff::stretches(kept, edited).iter().filter(|hunk| hunk.is_change()).map(not_agreed).collect()
+}
+
+fn not_agreed(hunk: &Stretch) -> String {
+    format!("Proposed and not agreed, so not to be built. {}", one_line(&proposal(hunk)))
 }
 
 /// The findings that whoever builds from the document must hear of. One that was fixed counts if its edit may be gone.
