@@ -1,12 +1,21 @@
-//! How two texts differ, line by line.
+//! How two texts differ, line by line or piece by piece.
+
+use std::ops::Range;
 
 use diffy::{DiffOptions, HunkRange, PatchFormatter};
+use rustc_hash::FxHashMap;
 
 /// Whole lines that two texts share, or that differ between them.
 #[derive(Debug, PartialEq)]
 pub struct Stretch {
     pub old: String,
     pub new: String,
+}
+
+/// The pieces at `old` became those at `new`.
+pub struct Change {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
 }
 
 /// As `git apply` reads it. Empty if the texts are equal.
@@ -28,9 +37,7 @@ pub fn stretches(old: &str, new: &str) -> Vec<Stretch> {
     let shared = |lines: &[&str]| Stretch { old: lines.concat(), new: lines.concat() };
     let mut stretches = Vec::new();
     let mut old_done = 0;
-    for hunk in DiffOptions::new().set_context_len(0).create_patch(old, new).hunks() {
-        let in_old = indexes(hunk.old_range());
-        let in_new = indexes(hunk.new_range());
+    for Change { old: in_old, new: in_new } in changed_lines(old, new) {
         stretches.push(shared(&old_lines[old_done..in_old.start]));
         old_done = in_old.end;
         stretches.push(Stretch { old: old_lines[in_old].concat(), new: new_lines[in_new].concat() });
@@ -40,8 +47,28 @@ pub fn stretches(old: &str, new: &str) -> Vec<Stretch> {
     stretches
 }
 
+/// How one list of pieces, such as words or titles, became another.
+pub fn changes<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<Change> {
+    // The library compares only lines, so each piece is given a number to stand for it on one.
+    let mut numbers = FxHashMap::default();
+    let [old_lines, new_lines] = [old, new].map(|pieces| {
+        let mut lines = String::new();
+        for piece in pieces {
+            let unused = numbers.len();
+            lines += &format!("{}\n", numbers.entry(*piece).or_insert(unused));
+        }
+        lines
+    });
+    changed_lines(&old_lines, &new_lines)
+}
+
+fn changed_lines(old: &str, new: &str) -> Vec<Change> {
+    let patch = DiffOptions::new().set_context_len(0).create_patch(old, new);
+    patch.hunks().iter().map(|hunk| Change { old: indexes(hunk.old_range()), new: indexes(hunk.new_range()) }).collect()
+}
+
 /// A hunk counts lines from 1, and an empty one names the line before it.
-fn indexes(range: HunkRange) -> std::ops::Range<usize> {
+fn indexes(range: HunkRange) -> Range<usize> {
     let start = if range.is_empty() { range.start() } else { range.start() - 1 };
     start..start + range.len()
 }

@@ -14,6 +14,7 @@ pub mod night;
 pub mod notice;
 pub mod priority;
 pub mod proof;
+pub mod prose;
 pub mod review;
 pub mod sandbox;
 pub mod shift;

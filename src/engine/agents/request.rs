@@ -100,10 +100,6 @@ impl Request {
         }
     }
 
-    pub fn tester(role: &str, dir: &str, prompt: impl Into<String>) -> Self {
-        Self { tools: Tools::Shell, ..Self::reader(role, dir, prompt) }
-    }
-
     pub fn editor(role: &str, dir: &str, prompt: impl Into<String>, commands: &[String]) -> Self {
         let tools = Tools::Edit { commands: commands.to_vec() };
         Self { tools, limit: SignedDuration::from_mins(60), ..Self::reader(role, dir, prompt) }

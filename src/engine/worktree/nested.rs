@@ -8,8 +8,7 @@ use crate::system::files;
 use crate::system::git::Git;
 use crate::system::machine::found;
 
-/// The mode of an index entry that names another repository's commit.
-pub const GITLINK: &str = "160000";
+
 
 #[derive(Clone, Copy)]
 pub struct Nested<'a> {

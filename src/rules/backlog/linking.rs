@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::combine::changes;
+use crate::base::diff;
 use super::lookup::{Lookup, Target};
 use super::{Backlog, Code, Diagnostic, Entry, EntryId, Index, ItemKind, Sources, Splice, UnitId, inline};
 
@@ -64,7 +64,7 @@ fn renamed<'a>(before: &Sources, now: &'a Sources) -> FxHashMap<EntryId, &'a Ent
         let entries = &now.document(index).entries;
         let old_titles: Vec<&str> = before.document(index).entries.iter().map(|entry| entry.title.as_str()).collect();
         let new_titles: Vec<&str> = entries.iter().map(|entry| entry.title.as_str()).collect();
-        for change in changes(&old_titles, &new_titles).into_iter().filter(|it| it.old.len() == it.new.len()) {
+        for change in diff::changes(&old_titles, &new_titles).into_iter().filter(|it| it.old.len() == it.new.len()) {
             for (position, entry) in change.old.zip(&entries[change.new]) {
                 if entry.is_work() && !entry.title.is_empty() && !old_titles.contains(&entry.title.as_str()) {
                     renamed.insert(EntryId { index, position }, entry);

@@ -1,9 +1,9 @@
 //! The commonest conflict of a night: two items each add a changelog line, or a test, at the same place.
 
+use crate::rules::prose::is_document;
 use crate::base::paths;
 use crate::rules::test_conventions::is_test_material;
 
-const PROSE_ENDINGS: [&str; 3] = [".md", ".rst", ".adoc"];
 const LOG_NAMES: [&str; 5] = ["CHANGELOG", "ChangeLog", "CHANGES", "HISTORY", "NEWS"];
 /// In these, a key that is written twice hides the first.
 const DATA_ENDINGS: [&str; 5] = [".json", ".yaml", ".yml", ".toml", ".snap"];
@@ -14,7 +14,7 @@ const NAMING: [&str; 9] = ["def ", "async def ", "class ", "function ", "sub ", 
 pub fn may_keep_both(path: &str) -> bool {
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
     let is_log = LOG_NAMES.contains(&paths::file_name(path).trim_end_matches(".txt"));
-    is_log || ends_in(&PROSE_ENDINGS) || is_test_material(path) && !ends_in(&DATA_ENDINGS)
+    is_log || is_document(path) || is_test_material(path) && !ends_in(&DATA_ENDINGS)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::patch::FileChange;
 use super::{Dimension, dimensions};
+use crate::rules::prose;
 use crate::base::text::one_line;
 
 pub const WEB_COMPONENTS: &str = "**/*.{tsx,jsx,vue,svelte}";
 /// The decision of the row in a record that asks for specialists.
 pub const PANEL_ROW: &str = "review panel";
-const PROSE: &[&str] = &[".md", ".mdx", ".txt", ".rst", ".adoc"];
 const MIGRATION_FOLDERS: &[&str] = &["migrations", "migration", "migrate", "alembic"];
 const SCHEMA_FILES: &[&str] = &[".sql", ".prisma"];
 const SCHEMA_STATEMENTS: &[&str] = &["create table ", "alter table ", "drop table ", "truncate table "];
@@ -62,7 +62,7 @@ impl Specialists {
 
     fn cause_in(&self, file: &FileChange, specialist: &str) -> Option<String> {
         let path = file.path()?;
-        let is_prose = PROSE.iter().any(|end| path.ends_with(end));
+        let is_prose = prose::is_prose(path);
         let what = match specialist {
             "accessibility" if self.is_web_component(path) => "is a web component",
             "design" if self.has_design && self.is_web_component(path) => "is a web component",

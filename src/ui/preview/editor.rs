@@ -8,6 +8,7 @@ use tsify::Tsify;
 
 use super::Scene;
 use crate::base::order::Order;
+use crate::base::diff::{self, Stretch};
 use crate::base::text::without_bom;
 use crate::rules::backlog::line_ending;
 
@@ -98,18 +99,14 @@ pub(super) fn shown(text: &str) -> String {
 
 /// What to replace in `before` to get `after`. The cursor and the undo history of all else stay in place.
 pub(super) fn difference(before: &str, after: &str) -> Vec<EditorChange> {
-    let old_lines: Vec<&str> = before.split_inclusive('\n').collect();
-    let new_lines: Vec<&str> = after.split_inclusive('\n').collect();
     let mut changes = Vec::new();
     let mut to = 0;
-    for operation in similar::capture_diff_slices(similar::Algorithm::Myers, &old_lines, &new_lines) {
-        let old = old_lines[operation.old_range()].concat();
+    for Stretch { old, new } in diff::stretches(before, after) {
         let from = to;
         to += old.encode_utf16().count();
-        if operation.tag() == similar::DiffTag::Equal {
+        if old == new {
             continue;
         }
-        let new = new_lines[operation.new_range()].concat();
         changes.push(match new.strip_prefix(&old) {
             // A last line that only gained its line ending is still the line that the person typed.
             Some(added) => EditorChange { from: to, to, insert: added.into() },

@@ -1,5 +1,6 @@
 //! An agent's `git commit` first passes the project's typecheck. This stops a slip; a script could still commit.
 
+use crate::rules::prose::is_prose;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::Project;
@@ -8,9 +9,6 @@ use crate::system::machine::Machine;
 use crate::system::places::Repository;
 use crate::work::consent::shown;
 use crate::work::consent::shown::CHECK;
-
-/// Files that no typecheck reads.
-const PROSE: [&str; 4] = [".md", ".txt", ".rst", ".adoc"];
 
 pub enum Ruling {
     Pass,
@@ -31,7 +29,7 @@ pub async fn rule(machine: &dyn Machine, repository: &Repository, dir: &str, lin
         return Ok(Ruling::Pass);
     }
     let uncommitted = Git::inside(machine, &there.root).uncommitted_files().await?;
-    if uncommitted.iter().all(|path| PROSE.iter().any(|end| path.ends_with(end))) {
+    if uncommitted.iter().all(|path| is_prose(path)) {
         return Ok(Ruling::Pass);
     } else if !shown::was_shown(machine, repository, &check).await? {
         return Ok(Ruling::Unshown);

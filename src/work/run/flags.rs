@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::rules::prose::is_prose;
 use crate::base::failure::Result;
 use crate::base::json;
 use crate::base::paths;
@@ -198,11 +199,10 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_test(path: &str) -> bool {
-    let is_prose = [".md", ".txt", ".rst"].iter().any(|ending| path.ends_with(ending));
     let is_word = |word: &str| {
         ["test", "tests", "spec", "specs", "e2e"].contains(&word) || word.ends_with("Test") || word.ends_with("Tests")
     };
-    !is_prose && path.split(['/', '.', '_', '-']).any(is_word)
+    !is_prose(path) && path.split(['/', '.', '_', '-']).any(is_word)
 }
 
 #[cfg(test)]

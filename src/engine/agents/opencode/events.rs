@@ -4,11 +4,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::base::json;
 use crate::base::quota::ProviderError;
+use crate::base::{json, lenient, text};
 
 /// opencode's own backoff is shorter than this. A longer wait is a quota's, and is ours to do.
 pub const LONG_WAIT: SignedDuration = SignedDuration::from_secs(90);
+const LONGEST_BODY: usize = 400;
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -67,6 +68,7 @@ pub struct FinishPart {
 pub struct SessionError {
     #[serde(alias = "type")]
     name: String,
+    #[serde(deserialize_with = "lenient::field")]
     data: Option<ErrorData>,
     message: String,
     status: Option<u16>,
@@ -83,13 +85,15 @@ struct Response {
 #[serde(default, rename_all = "camelCase")]
 struct ErrorData {
     message: String,
+    #[serde(deserialize_with = "lenient::field")]
     status_code: Option<u16>,
+    #[serde(deserialize_with = "lenient::field")]
     response_headers: Option<Headers>,
     /// JSON, as the provider sent it.
     response_body: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct ResponseBody {
     error: BodyError,
 }
@@ -99,6 +103,7 @@ struct ResponseBody {
 struct BodyError {
     #[serde(rename = "type")]
     kind: Option<String>,
+    message: Option<String>,
     resets_at: Option<i64>,
 }
 
@@ -139,9 +144,19 @@ impl Event {
 }
 
 impl SessionError {
-    /// Whether a person ended the turn, on version 2.
+    /// Whether a person ended the turn.
     pub fn is_abort(&self) -> bool {
-        matches!(self.name.as_str(), "aborted" | "permission.rejected")
+        matches!(self.name.as_str(), "MessageAbortedError" | "aborted" | "permission.rejected")
+    }
+}
+
+impl BodyError {
+    /// A gateway may give its cause in another shape, or as plain text.
+    fn in_body(body: String) -> Self {
+        match json::from_text::<ResponseBody>(&body) {
+            Ok(parsed) => parsed.error,
+            Err(_) => Self { message: Some(text::clip(&body, LONGEST_BODY)), ..Self::default() },
+        }
     }
 }
 
@@ -153,12 +168,12 @@ impl From<SessionError> for ProviderError {
             response_headers: Some(Headers { retry_after: retry_after_ms.map(|ms| (ms / 1000.0).to_string()) }),
             response_body: response.map(|response| response.body),
         });
-        let body = data.response_body.and_then(|text| json::from_text::<ResponseBody>(&text).ok());
-        let BodyError { kind, resets_at } = body.unwrap_or_default().error;
+        let BodyError { kind, message: said, resets_at } = BodyError::in_body(data.response_body.unwrap_or_default());
         let kind = kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
+        let more = said.filter(|said| !data.message.contains(said)).map(|said| format!(" {said}")).unwrap_or_default();
         Self {
             status: data.status_code,
-            message: format!("{name}: {}{kind}", data.message),
+            message: format!("{name}: {}{kind}{more}", data.message),
             retry_after: data.response_headers.and_then(|headers| headers.retry_after),
             resets_at: resets_at.and_then(|second| Timestamp::from_second(second).ok()),
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lines;
+use crate::base::diff;
 use crate::rules::backlog::{Document, Index, Span};
 
 pub struct Blocks<'a> {
@@ -85,7 +85,7 @@ impl<'a> Blocks<'a> {
     /// A new title is a rename if it stands in place of one that is gone, over much the same words.
     fn recognise_renamed(&mut self, base: &Blocks) {
         let mut taken: FxHashSet<String> = self.all.iter().map(|block| block.key.clone()).collect();
-        for change in lines::changes(&base.keys(), &self.keys()) {
+        for change in diff::changes(&base.keys(), &self.keys()) {
             for block in self.all[change.new].iter_mut().filter(|block| base.get(&block.key).is_none()) {
                 let mut gone = base.all[change.old.clone()].iter().filter(|old| !taken.contains(&old.key));
                 if let Some(old) = gone.find(|old| old.resembles(block)) {

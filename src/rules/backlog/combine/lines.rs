@@ -1,16 +1,9 @@
 //! Combining two changed copies of a text: by line, and inside a line by gate item or by word.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
-
 use super::{Clash, Judge, Versions};
+use crate::base::diff::{self, Change};
 use crate::rules::backlog::gates::{self, Label};
 use crate::rules::backlog::{Gate, GateKind, ItemKind, Span};
-
-/// The pieces `old` of the base became the pieces `new` of one side.
-pub struct Change {
-    pub old: Span,
-    pub new: Span,
-}
 
 enum Region<'a> {
     Settled(&'a [&'a str]),
@@ -119,20 +112,6 @@ fn combine_words(texts: Versions<&str>) -> Option<String> {
     Some(combined)
 }
 
-pub fn changes(base: &[&str], side: &[&str]) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let mut old = 0..0;
-    let mut new = 0..0;
-    for operation in capture_diff_slices(Algorithm::Myers, base, side) {
-        old = old.end..old.end + operation.old_range().len();
-        new = new.end..new.end + operation.new_range().len();
-        if operation.tag() != DiffTag::Equal {
-            changes.push(Change { old: old.clone(), new: new.clone() });
-        }
-    }
-    changes
-}
-
 /// Unlike in git, changes that only touch are both taken: neighbouring lines of a backlog have little to do with each
 /// other.
 fn regions<'a>(pieces: Versions<&'a [&'a str]>) -> Vec<Region<'a>> {
@@ -173,7 +152,7 @@ struct Side {
 
 impl Side {
     fn new(base: &[&str], side: &[&str]) -> Self {
-        Self { changes: changes(base, side), taken: 0 }
+        Self { changes: diff::changes(base, side), taken: 0 }
     }
 
     fn next_change(&self) -> Option<Span> {

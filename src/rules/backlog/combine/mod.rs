@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use self::blocks::{Block, Blocks, Shape};
-pub(super) use self::lines::changes;
+use crate::base::diff;
 use super::Index;
 use super::outline::{Outline, Role};
 
@@ -110,7 +110,7 @@ fn combine_index(index: Index, texts: Versions<&str>, judge: &mut Judge) -> Stri
 
 /// The disk's order. What only I have, and what I moved, goes after the block that it follows in my version.
 fn order<'a>(base: &Blocks, mine: &'a Blocks, disk: &'a Blocks) -> Vec<&'a Block<'a>> {
-    let changes = lines::changes(&base.keys(), &mine.keys());
+    let changes = diff::changes(&base.keys(), &mine.keys());
     let placed_by_me: FxHashSet<&str> =
         changes.into_iter().flat_map(|change| &mine.all[change.new]).map(|block| block.key.as_str()).collect();
     let mut followers: FxHashMap<Option<&str>, Vec<&Block>> = FxHashMap::default();

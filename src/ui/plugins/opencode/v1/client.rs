@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::message::{UserMessage, our_part, parts_of, text_of};
-use super::replies::{Agent, NamedError, Response, Rule, SessionStatus, StoredMessage};
+use super::replies::{Agent, Response, Rule, SessionStatus, StoredMessage};
 use crate::base::lenient;
 use crate::project::hosts::OpencodeConfig;
 use crate::rules::shift::events::{Ask, AskKind, TurnOutcome};
@@ -57,7 +57,7 @@ impl Client {
     async fn request(&self, method: &str, options: Value) -> Result<Value, String> {
         let response: Response = lenient::read(&self.bridge.call(method, options).await?);
         match response.error {
-            Some(error) => Err(lenient::read::<NamedError>(&error).data.message.unwrap_or_else(|| error.to_string())),
+            Some(error) => Err(error["data"]["message"].as_str().map_or_else(|| error.to_string(), Into::into)),
             None => Ok(response.data),
         }
     }
@@ -165,7 +165,7 @@ impl Api for Client {
 /// The message that a turn ended on, as opencode stores it.
 fn outcome(StoredMessage { info, parts }: StoredMessage, declined_in: Option<&str>) -> TurnOutcome {
     match info.error {
-        Some(error) if error.name == "MessageAbortedError" => return TurnOutcome::Aborted,
+        Some(error) if error.is_abort() => return TurnOutcome::Aborted,
         Some(error) => return TurnOutcome::Failed(error.into()),
         None if info.time.completed.is_none() => return TurnOutcome::Unfinished,
         None => {}

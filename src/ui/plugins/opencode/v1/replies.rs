@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use super::message::Part;
 use crate::base::lenient;
-use crate::base::quota::ProviderError;
+use crate::engine::agents::opencode::SessionError;
 use crate::ui::plugins::opencode::api::Verdict;
 
 /// The client returns HTTP failures instead of throwing them.
@@ -14,44 +14,6 @@ use crate::ui::plugins::opencode::api::Verdict;
 pub struct Response {
     pub data: Value,
     pub error: Option<Value>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct NamedError {
-    pub name: String,
-    #[serde(deserialize_with = "lenient::field")]
-    pub data: ErrorData,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ErrorData {
-    pub message: Option<String>,
-    response_body: Option<String>,
-    #[serde(deserialize_with = "lenient::field")]
-    status_code: Option<u16>,
-    #[serde(deserialize_with = "lenient::field")]
-    response_headers: Headers,
-}
-
-#[derive(Default, Deserialize)]
-struct Headers {
-    #[serde(rename = "retry-after")]
-    retry_after: Option<String>,
-}
-
-impl From<NamedError> for ProviderError {
-    fn from(NamedError { name, data }: NamedError) -> Self {
-        let message = data.message.unwrap_or_default();
-        let body = data.response_body.unwrap_or_default();
-        Self {
-            status: data.status_code,
-            message: format!("{name}: {message} {body}"),
-            retry_after: data.response_headers.retry_after,
-            resets_at: None,
-        }
-    }
 }
 
 #[derive(Default, Deserialize)]
@@ -71,7 +33,7 @@ pub struct StoredInfo {
     pub provider_id: String,
     pub time: Times,
     pub finish: Option<String>,
-    pub error: Option<NamedError>,
+    pub error: Option<SessionError>,
     /// Whether it is a compaction's summary. A user's message has an object here.
     #[serde(deserialize_with = "lenient::field")]
     pub summary: bool,
