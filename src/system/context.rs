@@ -90,6 +90,12 @@ impl Context {
         Ok(())
     }
 
+    /// Only a plain yes counts. No comes first, so that a stray Enter on a dialog agrees to nothing.
+    pub async fn confirms(&self, question: &str) -> bool {
+        let answer = self.console.ask(question, &["No", "Yes"]).await;
+        answer.is_some_and(|answer| answer.trim().eq_ignore_ascii_case("yes"))
+    }
+
     pub fn style(&self) -> Style {
         Style { colour: self.console.is_terminal() && self.machine.facts().var("NO_COLOR").is_none() }
     }

@@ -147,11 +147,11 @@ impl Launch {
         }
         let routes = describe(&added).join("; ");
         context.console.err(&format!("The settings have changed since this work was agreed to. Now {routes}.\n"));
-        match context.console.ask("Go on that way?", &["No", "Yes"]).await {
-            Some(answer) if answer.trim().eq_ignore_ascii_case("yes") => Ok(added),
-            _ => Err(Failure::new(Reason::NotAgreed, "Not agreed, so no agent was started.")
-                .hint("Put the settings back, or say yes at a terminal. `--host NAME` also agrees to that back end.")),
+        if context.confirms("Go on that way?").await {
+            return Ok(added);
         }
+        Err(Failure::new(Reason::NotAgreed, "Not agreed, so no agent was started.")
+            .hint("Put the settings back, or say yes at a terminal. `--host NAME` also agrees to that back end."))
     }
 }
 

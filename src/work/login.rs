@@ -40,8 +40,7 @@ pub async fn agree_to_commands(context: &Context, checkout: &str, agents: &Agent
         context.console.err(&format!("  {}\n", exact(&format!("{}: {}", command.title(), command.line))));
     }
     context.only_a_person("let a repository's command run")?;
-    let answer = context.console.ask("May agents log in with that?", &["No", "Yes"]).await;
-    if !answer.is_some_and(|answer| answer.trim().eq_ignore_ascii_case("yes")) {
+    if !context.confirms("May agents log in with that?").await {
         let remedy =
             "Say yes at a terminal or in a session, or copy the key into your own .claude/settings.local.json.";
         return Err(Failure::new(Reason::NotAgreed, "Not agreed, so no agent was started.").hint(remedy));

@@ -234,11 +234,14 @@ pub(super) async fn extend(machine: &dyn Machine, repo: &Repository, delivered: 
 /// The item has shipped. What was rejected on the way stays known.
 pub(super) async fn end(machine: &dyn Machine, repo: &Repository, key: &str, was_dropped: bool) -> Result<()> {
     let mut lineage = load(machine, repo, key).await;
-    lineage.replaced.extend(std::mem::take(&mut lineage.heads).into_iter().filter(|_| was_dropped));
-    match lineage.replaced.is_empty() {
-        true => store::remove(machine, &path(repo, key)).await,
-        false => store::write(machine, &path(repo, key), &lineage).await,
+    let heads = std::mem::take(&mut lineage.heads);
+    if was_dropped {
+        lineage.replaced.extend(heads);
     }
+    if lineage.replaced.is_empty() {
+        return store::remove(machine, &path(repo, key)).await;
+    }
+    store::write(machine, &path(repo, key), &lineage).await
 }
 
 async fn load(machine: &dyn Machine, repo: &Repository, key: &str) -> Lineage {

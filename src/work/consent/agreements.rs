@@ -4,7 +4,7 @@ use crate::base::failure::{Failure, Reason, Result};
 use crate::base::order::Order;
 use crate::project::Project;
 use crate::rules::decisions::{Agreement, Item, Terms};
-use crate::system::machine::{Machine, found};
+use crate::system::machine::{FileKind, Machine, found};
 use crate::system::{files, lock, store};
 
 pub struct Agreements<'a> {
@@ -102,11 +102,8 @@ impl<'a> Agreements<'a> {
     /// The runs and nights that hold an agreement.
     pub async fn holders(&self) -> Result<Vec<String>> {
         let entries = found(self.machine.list(&format!("{}/held", self.dir)).await)?.unwrap_or_default();
-        Ok(entries
-            .into_iter()
-            .filter(|entry| entry.kind == crate::system::machine::FileKind::Dir)
-            .map(|e| e.name)
-            .collect())
+        let folders = entries.into_iter().filter(|entry| entry.kind == FileKind::Dir);
+        Ok(folders.map(|folder| folder.name).collect())
     }
 
     /// The latest agreement that no work has taken. It may not be usable from here.

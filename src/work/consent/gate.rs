@@ -98,10 +98,11 @@ pub async fn agree(context: &Context, project: &Project, proposals: &[Proposal],
     let store = Agreements::of(&*context.machine, project)?;
     for proposal in proposals {
         shown::remember_routine(&*context.machine, project.require_repository()?, &proposal.terms.routine).await?;
-        match tickets::carries_agreement(project, &proposal.terms.item) {
-            true => tickets::enqueue(context, project, proposal).await?,
-            false => store.put(&given(context, proposal, &origin)).await?,
-        }
+        if tickets::carries_agreement(project, &proposal.terms.item) {
+tickets::enqueue(context, project, proposal).await?
+} else {
+store.put(&given(context, proposal, &origin)).await?
+}
     }
     Ok(origin)
 }

@@ -150,10 +150,11 @@ pub fn refusal(project: &Project, terms: &Terms) -> Option<Failure> {
         }
         _ => return None,
     };
-    let next = match carries_agreement(project, item) {
-        true => format!("`thirdshift agree {key}` shows the terms and queues it."),
-        false => "`tracker.writes` is off, so the label is yours to set.".into(),
-    };
+    let next = if carries_agreement(project, item) {
+format!("`thirdshift agree {key}` shows the terms and queues it.")
+} else {
+"`tracker.writes` is off, so the label is yours to set.".into()
+};
     Some(Failure::new(reason, format!("{name} is not queued: {why}. {next}")))
 }
 

@@ -158,11 +158,12 @@ impl<'a> Following<'a> {
                 Ok(look) => {
                     faults = 0;
                     ci::note(machine, &pull.folder, head, look.standing()).await?;
-                    let has_settled = match look.is_empty() {
-                        true => waited >= LATEST_START || !self.expects_jobs(github, job, head).await?,
-                        // A quick job may have ended before a slow one is even listed.
-                        false => !look.is_pending() && look == previous,
-                    };
+                    let has_settled = if look.is_empty() {
+waited >= LATEST_START || !self.expects_jobs(github, job, head).await?
+} else {
+// A quick job may have ended before a slow one is even listed.
+                        !look.is_pending() && look == previous
+};
                     if has_settled || is_last {
                         return Ok(look);
                     }

@@ -32,16 +32,11 @@ pub(super) struct Night<'a> {
 impl Night<'_> {
     /// Starts or resumes the item's run.
     pub async fn carry(&self, id: usize) -> Result<run::RunSummary> {
-        let (repository, entry) = (self.project.require_repository()?, self.summary.borrow().items[id].clone());
+        let repository = self.project.require_repository()?;
+        let entry = self.summary.borrow().items[id].clone();
         let run = match entry.run {
             Some(run) => run,
-            None => {
-                let (run, branch) =
-                    self.run.step(&format!("{}/enlisted", entry.key), async |_| self.enlist(id).await).await?;
-                let entry = &mut self.summary.borrow_mut().items[id];
-                (entry.run, entry.branch, entry.fate) = (Some(String::clone(&run)), Some(branch), ItemFate::Unfinished);
-                run
-            }
+            None => self.give_a_run(id, &entry.key).await?,
         };
         // After a kill, only a saved summary leads to the agents that the run has left behind.
         self.save().await?;
@@ -51,11 +46,23 @@ impl Night<'_> {
             // It stays delivered whatever happens here, and the trial merge tells of a fault that lasts.
             let _ = Box::pin(self.line_up_newcomer(id)).await;
         }
-        if let Some(moved) = self.summary.borrow().items[id].branch.as_ref().filter(|branch| !branch.follows.is_empty())
+        if let Some(branch) = &self.summary.borrow().items[id].branch
+            && !branch.follows.is_empty()
         {
-            ended.head = Some(moved.head.clone());
+            // It was moved on top of others after its run ended.
+            ended.head = Some(branch.head.clone());
         }
         Ok(ended)
+    }
+
+    /// Returns the id of the item's new run.
+    async fn give_a_run(&self, id: usize, key: &str) -> Result<String> {
+        let (run, branch) = self.run.step(&format!("{key}/enlisted"), async |_| self.enlist(id).await).await?;
+        let entry = &mut self.summary.borrow_mut().items[id];
+        entry.run = Some(run.clone());
+        entry.branch = Some(branch);
+        entry.fate = ItemFate::Unfinished;
+        Ok(run)
     }
 
     /// Records how it ended. `cut` is why the night as a whole could not go on, if it could not.
@@ -77,7 +84,10 @@ impl Night<'_> {
             (Some(Reason::Interrupted | Reason::Terminated), _) => (open, Cause::Stopped.as_reason().into()),
             (Some(Reason::BudgetSpent | Reason::EndTime), Some(cause)) => (open, cause.as_reason().into()),
             (Some(Reason::LoginRefused), _) => {
-                notes.extend((!self.is_refused.replace(true)).then_some(own));
+                let was_known = self.is_refused.replace(true);
+                if !was_known {
+                    notes.push(own);
+                }
                 (open, Cause::Login.as_reason().into())
             }
             // These are no fault of the item.
@@ -90,14 +100,21 @@ impl Night<'_> {
             (Some(reason), _) if reason.exit() == Exit::NotAgreed => (ItemFate::Held, own),
             _ => (ItemFate::Parked, own),
         };
-        if let (Some(branch), Ok(run), None) = (&mut entry.branch, &ended, reason) {
-            (branch.head, branch.url) = (run.head.clone().unwrap_or_default(), run.url.clone());
+        if entry.fate == ItemFate::Delivered
+            && let Some(branch) = &mut entry.branch
+            && let Ok(run) = ended
+        {
+            branch.head = run.head.unwrap_or_default();
+            branch.url = run.url;
         }
     }
 
     async fn enlist(&self, id: usize) -> Result<(String, Branch)> {
-        let (machine, repository, night) = (self.run.machine(), self.project.require_repository()?, self.run.id());
-        let (agreements, key) = (Agreements::of(machine, &self.project)?, self.summary.borrow().items[id].key.clone());
+        let machine = self.run.machine();
+        let repository = self.project.require_repository()?;
+        let night = self.run.id();
+        let agreements = Agreements::of(machine, &self.project)?;
+        let key = self.summary.borrow().items[id].key.clone();
         let missing = || Failure::new(Reason::NotAgreed, "This night holds no agreement to it.");
         let mut job = self.jobs.iter().find(|job| job.terms.item.key == key).ok_or_else(missing)?.clone();
         agreements.held(night, &key).await?;

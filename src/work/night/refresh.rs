@@ -7,60 +7,21 @@ use crate::engine::workflow::Folder;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
-use crate::work::branches::{self, DeliveredBranch, lineage};
+use crate::work::branches::lineage::{self, HoldReasons, Lineage};
+use crate::work::branches::{self, BranchFate, DeliveredBranch};
 use crate::work::run::{self, RunJob};
 
 impl NightSummary {
     pub async fn refresh(&mut self, machine: &dyn Machine, repository: &Repository) -> Result<()> {
-        let (fates, lineages) = (branches::fates(machine, repository).await?, lineage::all(machine, repository).await?);
+        let fates = branches::fates(machine, repository).await?;
+        let lineages = lineage::all(machine, repository).await?;
         let hold_reasons = lineage::hold_reasons(machine, repository, &fates).await?;
         for entry in &mut self.items {
-            let before = entry.branch.clone().filter(|_| entry.awaits_merge());
-            if let Some(run) = &entry.run
-                && let Ok(Some(summary)) = run::RunSummary::load(machine, &Folder::of(repository, run)).await
-            {
-                if summary.spent != entry.spent && entry.has_left_the_night(machine, repository).await {
-                    entry.spent_since.usd += (summary.spent.usd - entry.spent.usd).max(0.0);
-                    entry.spent_since.unpriced += summary.spent.unpriced.saturating_sub(entry.spent.unpriced);
-                }
-                entry.take_in(&summary);
-            }
-            match fates
-                .iter()
-                .find(|(delivered, _)| delivered.key == entry.key && entry.outdated.as_ref() != Some(&delivered.run))
-            {
-                _ if entry.fate == ItemFate::Moved => {}
-                // A kill came between its delivery and its end, so its run has yet to clear up.
-                Some((delivered, branches::BranchFate::Waiting))
-                    if entry.is_open() && !has_ended(machine, repository, delivered).await => {}
-                Some((delivered, branches::BranchFate::Waiting)) => entry.deliver(delivered),
-                Some((delivered, branches::BranchFate::Dropped)) if entry.awaits_merge() => {
-                    entry.hold(delivered.why_dropped().into())
-                }
-                Some((_, branches::BranchFate::Merged(_))) if entry.is_built() => entry.fate = ItemFate::Merged,
-                Some((delivered, branches::BranchFate::Merged(_))) => {
-                    entry.deliver(delivered);
-                    entry.fate = ItemFate::Merged;
-                }
-                _ if entry.fate == ItemFate::Unfinished && entry.is_discarded(machine, repository).await? => {
-                    entry.hold("its branch was deleted".into());
-                }
-                _ if !entry.awaits_merge() => {}
-                // Both shipping and more work remove the delivery.
-                _ if lineages.iter().any(|own| own.key == entry.key && !own.has_shipped()) => {
-                    entry.hold("it was taken up again, and that work is not delivered".into());
-                }
-                _ => entry.fate = ItemFate::Merged,
-            }
-            if (entry.awaits_merge() || matches!(entry.fate, ItemFate::Unfinished | ItemFate::Parked))
-                && let Some(reason) = entry.branch.as_ref().and_then(|branch| hold_reasons.get(&branch.name))
-                && let Some(why) = reason.hold(entry.awaits_merge())
-            {
-                entry.hold(why);
-            }
-            if entry.fate != ItemFate::Merged
-                && before.as_ref() != entry.branch.as_ref().filter(|_| entry.awaits_merge())
-            {
+            let offered_before = entry.branch_to_merge().cloned();
+            entry.take_in_its_run(machine, repository).await;
+            entry.follow_its_branch(machine, repository, &fates, &lineages).await?;
+            entry.hold_if_on_lost_work(&hold_reasons);
+            if entry.fate != ItemFate::Merged && offered_before.as_ref() != entry.branch_to_merge() {
                 self.trial = None;
             }
         }
@@ -84,11 +45,12 @@ impl NightSummary {
 
     /// Adds every other branch that waits for a merge into the same base, since the person will merge those too.
     pub(super) async fn gather(&mut self, machine: &dyn Machine, repository: &Repository, onto: &str) -> Result<()> {
-        let (git, lineages) = (Git::new(machine, &repository.root), lineage::all(machine, repository).await?);
+        let git = Git::new(machine, &repository.root);
+        let lineages = lineage::all(machine, repository).await?;
         let mut others = Vec::new();
         for (delivered, fate) in branches::fates(machine, repository).await? {
             let is_known = self.items.iter().any(|entry| entry.key == delivered.key);
-            if fate == branches::BranchFate::Waiting && delivered.into == self.base.name && !is_known {
+            if fate == BranchFate::Waiting && delivered.into == self.base.name && !is_known {
                 others.push((lineage::beneath(git, &lineages, &delivered, onto).await?, delivered));
             }
         }
@@ -109,6 +71,77 @@ impl NightSummary {
 }
 
 impl Entry {
+    fn branch_to_merge(&self) -> Option<&Branch> {
+        self.branch.as_ref().filter(|_| self.awaits_merge())
+    }
+
+    /// What its run has spent since it left the night is counted apart.
+    async fn take_in_its_run(&mut self, machine: &dyn Machine, repository: &Repository) {
+        let Some(run) = &self.run else { return };
+        let Ok(Some(summary)) = run::RunSummary::load(machine, &Folder::of(repository, run)).await else { return };
+        if summary.spent != self.spent && self.has_left_the_night(machine, repository).await {
+            self.spent_since.usd += (summary.spent.usd - self.spent.usd).max(0.0);
+            self.spent_since.unpriced += summary.spent.unpriced.saturating_sub(self.spent.unpriced);
+        }
+        self.take_in(&summary);
+    }
+
+    /// Gives it the fate that its branch has met.
+    async fn follow_its_branch(
+        &mut self,
+        machine: &dyn Machine,
+        repository: &Repository,
+        fates: &[(DeliveredBranch, BranchFate)],
+        lineages: &[Lineage],
+    ) -> Result<()> {
+        if self.fate == ItemFate::Moved {
+            return Ok(());
+        }
+        let is_its_own =
+            |delivered: &DeliveredBranch| delivered.key == self.key && self.outdated.as_ref() != Some(&delivered.run);
+        match fates.iter().find(|(delivered, _)| is_its_own(delivered)) {
+            Some((delivered, BranchFate::Waiting)) => {
+                // A kill may have come between its delivery and its end, and then its run has yet to clear up.
+                if !self.is_open() || has_ended(machine, repository, delivered).await {
+                    self.deliver(delivered);
+                }
+            }
+            Some((delivered, BranchFate::Merged(_))) => {
+                if !self.is_built() {
+                    self.deliver(delivered);
+                }
+                self.fate = ItemFate::Merged;
+            }
+            Some((delivered, BranchFate::Dropped)) if self.awaits_merge() => self.hold(delivered.why_dropped().into()),
+            _ if self.fate == ItemFate::Unfinished && self.is_discarded(machine, repository).await? => {
+                self.hold("its branch was deleted".into());
+            }
+            _ if self.awaits_merge() => self.explain_lost_delivery(lineages),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Both shipping and more work remove a delivery.
+    fn explain_lost_delivery(&mut self, lineages: &[Lineage]) {
+        if lineages.iter().any(|own| own.key == self.key && !own.has_shipped()) {
+            self.hold("it was taken up again, and that work is not delivered".into());
+        } else {
+            self.fate = ItemFate::Merged;
+        }
+    }
+
+    fn hold_if_on_lost_work(&mut self, hold_reasons: &HoldReasons) {
+        let has_work = self.awaits_merge() || matches!(self.fate, ItemFate::Unfinished | ItemFate::Parked);
+        if has_work
+            && let Some(branch) = &self.branch
+            && let Some(reason) = hold_reasons.get(&branch.name)
+            && let Some(why) = reason.hold(self.awaits_merge())
+        {
+            self.hold(why);
+        }
+    }
+
     /// Whether its run was last taken up by someone other than this night.
     async fn has_left_the_night(&self, machine: &dyn Machine, repository: &Repository) -> bool {
         let Some(run) = &self.run else { return false };

@@ -55,8 +55,7 @@ async fn person_agrees(context: &Context, routine: &Routine) -> bool {
     for line in shown::what_runs(routine) {
         context.console.err(&format!("  {}\n", exact(&line)));
     }
-    let answer = context.console.ask("Run them on the fixes?", &["No", "Yes"]).await;
-    answer.is_some_and(|answer| answer.trim().eq_ignore_ascii_case("yes"))
+    context.confirms("Run them on the fixes?").await
 }
 
 pub struct Checker<'a> {

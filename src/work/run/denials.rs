@@ -41,24 +41,41 @@ fn program(used: &ToolUse) -> Option<&str> {
 }
 
 fn advice(group: &[&ToolUse], host: Option<BackEndName>) -> String {
-    let Some(host) = host else { return "Your agent command decides that.".into() };
-    let is_claude = host == BackEndName::Claude;
-    if !is_claude && host != BackEndName::Opencode {
-        return "Agents may not leave their worktree or the sandbox.".into();
-    }
-    let file = if is_claude { "~/.claude/settings.json" } else { "~/.config/opencode/opencode.json" };
-    let key = if is_claude { "permissions" } else { "permission" };
+    let settings = match host {
+        Some(BackEndName::Claude) => &CLAUDE_SETTINGS,
+        Some(BackEndName::Opencode) => &OPENCODE_SETTINGS,
+        Some(BackEndName::Codex) => return "Agents may not leave their worktree or the sandbox.".into(),
+        None => return "Your agent command decides that.".into(),
+    };
+    let HostSettings { file, key, list, rule_allowing } = settings;
     if program(group[0]).is_none() {
         return format!("If no rule under {key} in {file} or the project's settings denies it, agents never may.");
     }
-    let rule = |denied: &&ToolUse| match is_claude {
-        true => format!("`{}`", Value::from(format!("Bash({})", denied.target))),
-        false => format!("`{}: \"allow\"`", Value::from(denied.target.as_str())),
-    };
-    let rules = first_few(group.iter().map(rule)).join(", ");
-    let list = if is_claude { "allow" } else { "bash" };
+    let rules = first_few(group.iter().map(|denied| format!("`{}`", rule_allowing(&denied.target)))).join(", ");
     format!("To allow that, add {rules} to {key}.{list} in {file}, and take out any rule that denies it.")
 }
+
+/// Where and how a host's user allows a command.
+struct HostSettings {
+    file: &'static str,
+    key: &'static str,
+    list: &'static str,
+    rule_allowing: fn(&str) -> String,
+}
+
+const CLAUDE_SETTINGS: HostSettings = HostSettings {
+    file: "~/.claude/settings.json",
+    key: "permissions",
+    list: "allow",
+    rule_allowing: |command| Value::from(format!("Bash({command})")).to_string(),
+};
+
+const OPENCODE_SETTINGS: HostSettings = HostSettings {
+    file: "~/.config/opencode/opencode.json",
+    key: "permission",
+    list: "bash",
+    rule_allowing: |command| format!("{}: \"allow\"", Value::from(command)),
+};
 
 #[cfg(test)]
 mod tests {

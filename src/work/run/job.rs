@@ -236,7 +236,8 @@ impl RunJob {
     /// Whether the spec bears this event's stamp for the text that it has now.
     pub fn spec_is_stamped(&self, event: &str) -> bool {
         self.terms.item.spec.as_ref().is_some_and(|spec| {
-            let (stamps, content) = (stamp::read(&spec.text).unwrap_or_default(), stamp::fingerprint(&spec.text));
+            let stamps = stamp::read(&spec.text).unwrap_or_default();
+            let content = stamp::fingerprint(&spec.text);
             stamps.iter().any(|stamp| stamp.event == event && stamp.content == content)
         })
     }

@@ -71,7 +71,7 @@ impl Start {
                 .iter()
                 .for_each(|one| context.console.out(&format!("The agent proposes a shift {}", plan(context, one))));
             // No comes first, so that a stray Enter on a dialog starts nothing.
-            if context.console.ask("Start this shift?", &["No", "Yes"]).await.as_deref() != Some("Yes") {
+            if !context.confirms("Start this shift?").await {
                 context.console.out("No shift was started.\n");
                 return Ok(Exit::NotAgreed);
             }

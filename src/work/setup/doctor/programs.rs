@@ -134,9 +134,10 @@ impl Program {
     }
 
     fn missing(&self, is_needed: bool) -> Finding {
-        match is_needed {
-            true => Finding::with_fix(Status::Fail, self.topic, "not on PATH", self.fix),
-            false => Finding::note(self.topic, "not on PATH, and not needed here"),
-        }
+        if is_needed {
+Finding::with_fix(Status::Fail, self.topic, "not on PATH", self.fix)
+} else {
+Finding::note(self.topic, "not on PATH, and not needed here")
+}
     }
 }
