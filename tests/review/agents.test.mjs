@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { apiError, programs, sandbox, toolCall, waitFor } from "../harness/index.mjs";
+import { apiError, opencode1, programs, sandbox, toolCall, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 import { broken, defect } from "./support.mjs";
 
@@ -83,3 +83,13 @@ for (const host of programs) {
     assert.match(conclusion.message, /limit of \$0\.25/);
   });
 }
+
+test("agents side by side whose very first requests are dear pass the limit by one request at most", async (t) => {
+  // Each costs $2.40.
+  const dear = { ...opencode1.read("sum.js"), usage: { input_tokens: 0, output_tokens: 160_000 } };
+  const box = await sandbox(t, { script: () => dear });
+  box.write({ "sum.js": broken });
+  const { stdout } = await box.cli(["review", "code", "--rigor", "thorough", "--host", "opencode", "--max-usd", "4"]);
+  assert.match(stdout, /limit of \$4\.00/);
+  assert.equal(box.model.requests.length, 2);
+});

@@ -31,6 +31,7 @@ fn without_a_yes_no_command_runs_and_the_fix_waits_in_its_patch() {
     assert_matches(&declined.stderr, "test: sh check.sh\n.*without the sandbox");
     assert_held_back(&scene, &declined, "nobody has agreed");
 
+    scene.set_user_config(json!({ "agents": { "mayReview": true } }));
     scene.set_variable("CLAUDE_CODE_SESSION_ID", "an agent's");
     let by_an_agent = scene.cli_answering(&REVIEW, &["Yes"]);
     assert_held_back(&scene, &by_an_agent, "nobody has agreed");

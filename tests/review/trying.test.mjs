@@ -142,3 +142,15 @@ test("a reviewer's screenshots reach the report, and nothing else in their folde
   assert.deepEqual([screenshots.map(({ caption }) => caption), files.length], [["Sum page"], 1]);
   assert.ok((await box.cli(["report", "--html"])).stdout.includes(`src="data:image/png;base64,${png}"`));
 });
+
+test("after a yes, the project's check runs on the fix inside the walls", async (t) => {
+  const box = await sandbox(t, { files: { "sum.js": old, ...config() }, walls: true });
+  await scriptedAgent(box, reviewing(defect));
+  box.write({ "sum.js": flawed, "check.sh": `touch ${box.dir}/escaped\ngrep -q 'a + b' sum.js\n` });
+  const terminal = box.cliInTerminal(["review", "code"]);
+  assert.match(await terminal.waitFor("Run them on the fixes?"), /test: sh check\.sh/);
+  await terminal.enter("yes");
+  assert.equal(await terminal.exited(), 0, terminal.screen());
+  assert.match(box.read(".git/thirdshift/checks-passed.json"), /sh check\.sh/);
+  assert.deepEqual([box.read("sum.js"), box.exists("escaped")], [good, false]);
+});

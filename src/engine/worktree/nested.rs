@@ -8,8 +8,6 @@ use crate::system::files;
 use crate::system::git::Git;
 use crate::system::machine::found;
 
-
-
 #[derive(Clone, Copy)]
 pub struct Nested<'a> {
     pub(super) worktree: &'a Worktree,

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diff;
 use super::lookup::{Lookup, Target};
 use super::{Backlog, Code, Diagnostic, Entry, EntryId, Index, ItemKind, Sources, Splice, UnitId, inline};
+use crate::base::diff;
 
 /// A link that a rename broke, and what mends it.
 pub struct Relink {

@@ -1,7 +1,7 @@
 //! The commonest conflict of a night: two items each add a changelog line, or a test, at the same place.
 
-use crate::rules::prose::is_document;
 use crate::base::paths;
+use crate::rules::prose::is_document;
 use crate::rules::test_conventions::is_test_material;
 
 const LOG_NAMES: [&str; 5] = ["CHANGELOG", "ChangeLog", "CHANGES", "HISTORY", "NEWS"];

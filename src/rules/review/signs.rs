@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::patch::FileChange;
 use super::{Dimension, dimensions};
-use crate::rules::prose;
 use crate::base::text::one_line;
+use crate::rules::prose;
 
 pub const WEB_COMPONENTS: &str = "**/*.{tsx,jsx,vue,svelte}";
 /// The decision of the row in a record that asks for specialists.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::Scene;
-use crate::base::order::Order;
 use crate::base::diff::{self, Stretch};
+use crate::base::order::Order;
 use crate::base::text::without_bom;
 use crate::rules::backlog::line_ending;
 

@@ -93,10 +93,10 @@ async fn resume(context: &Context, request: &Request, id: &str) -> Result<Folder
     let repository = Repository::require(machine, &context.dir).await?;
     let is_id = request.item.is_empty() && (id.is_empty() || Folder::find(machine, &repository, id).await.is_ok());
     let id = if is_id {
-id.to_owned()
-} else {
-latest_run_of(context, &repository, &format!("{id} {}", request.item)).await?
-};
+        id.to_owned()
+    } else {
+        latest_run_of(context, &repository, &format!("{id} {}", request.item)).await?
+    };
     let folder = request.launch.resume(context, Kind::Run, &id).await?;
     earlier::refuse_outdated(machine, &repository, &folder).await?;
     Ok(folder)

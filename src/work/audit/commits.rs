@@ -1,9 +1,9 @@
 //! An agent's `git commit` first passes the project's typecheck. This stops a slip; a script could still commit.
 
-use crate::rules::prose::is_prose;
 use crate::base::failure::Result;
 use crate::base::paths;
 use crate::project::Project;
+use crate::rules::prose::is_prose;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;

@@ -99,10 +99,10 @@ pub async fn agree(context: &Context, project: &Project, proposals: &[Proposal],
     for proposal in proposals {
         shown::remember_routine(&*context.machine, project.require_repository()?, &proposal.terms.routine).await?;
         if tickets::carries_agreement(project, &proposal.terms.item) {
-tickets::enqueue(context, project, proposal).await?
-} else {
-store.put(&given(context, proposal, &origin)).await?
-}
+            tickets::enqueue(context, project, proposal).await?
+        } else {
+            store.put(&given(context, proposal, &origin)).await?
+        }
     }
     Ok(origin)
 }

@@ -151,10 +151,10 @@ pub fn refusal(project: &Project, terms: &Terms) -> Option<Failure> {
         _ => return None,
     };
     let next = if carries_agreement(project, item) {
-format!("`thirdshift agree {key}` shows the terms and queues it.")
-} else {
-"`tracker.writes` is off, so the label is yours to set.".into()
-};
+        format!("`thirdshift agree {key}` shows the terms and queues it.")
+    } else {
+        "`tracker.writes` is off, so the label is yours to set.".into()
+    };
     Some(Failure::new(reason, format!("{name} is not queued: {why}. {next}")))
 }
 

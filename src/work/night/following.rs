@@ -159,11 +159,11 @@ impl<'a> Following<'a> {
                     faults = 0;
                     ci::note(machine, &pull.folder, head, look.standing()).await?;
                     let has_settled = if look.is_empty() {
-waited >= LATEST_START || !self.expects_jobs(github, job, head).await?
-} else {
-// A quick job may have ended before a slow one is even listed.
+                        waited >= LATEST_START || !self.expects_jobs(github, job, head).await?
+                    } else {
+                        // A quick job may have ended before a slow one is even listed.
                         !look.is_pending() && look == previous
-};
+                    };
                     if has_settled || is_last {
                         return Ok(look);
                     }

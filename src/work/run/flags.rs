@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::rules::prose::is_prose;
 use crate::base::failure::Result;
 use crate::base::json;
 use crate::base::paths;
 use crate::base::text::{count, without_bom};
 use crate::engine::worktree::Worktree;
+use crate::rules::prose::is_prose;
 use crate::rules::review::patch::{self, FileChange, Paths};
 use crate::system::git::{Git, Patch};
 

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use self::blocks::{Block, Blocks, Shape};
-use crate::base::diff;
 use super::Index;
 use super::outline::{Outline, Role};
+use crate::base::diff;
 
 /// A file as both sides began with it, and as each has it now.
 #[derive(Clone, Copy)]

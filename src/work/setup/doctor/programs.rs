@@ -135,9 +135,9 @@ impl Program {
 
     fn missing(&self, is_needed: bool) -> Finding {
         if is_needed {
-Finding::with_fix(Status::Fail, self.topic, "not on PATH", self.fix)
-} else {
-Finding::note(self.topic, "not on PATH, and not needed here")
-}
+            Finding::with_fix(Status::Fail, self.topic, "not on PATH", self.fix)
+        } else {
+            Finding::note(self.topic, "not on PATH, and not needed here")
+        }
     }
 }
