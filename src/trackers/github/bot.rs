@@ -5,11 +5,12 @@ use std::cell::RefCell;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jiff::{SignedDuration, Timestamp};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::GitHub;
-use super::api::{Method, Request, encoded};
+use super::api::{Method, encoded};
 use super::replies::AppToken;
+use super::response::Response;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
 use crate::base::text::one_line;
@@ -115,10 +116,7 @@ impl App {
         let proof = signed_proof(&*github.machine, &self.client, &self.key_file).await?;
         let route = format!("app/installations/{}/access_tokens", encoded(&self.installation));
         let scope = json!({ "repositories": [paths::file_name(&github.current().await?.repository)] });
-        let mut exchange = with_token(github.command(Request::write(Method::Post, &route, Some(&scope))), &proof);
-        // gh would call it a `token`, and GitHub takes an app's proof only as `Bearer`.
-        exchange.argv.extend(["--header".into(), format!("Authorization: Bearer {proof}")]);
-        let response = github.send(&exchange).await?;
+        let response = post_with_proof(github, &route, &scope, &proof).await?;
         let granted: AppToken = github
             .reply(Method::Post, &route, response)
             .map_err(|failure| broken(failure.to_string().trim_end_matches('.')))?;
@@ -126,6 +124,37 @@ impl App {
             return Err(broken("GitHub gave the app no token"));
         }
         Ok(granted.token.0)
+    }
+}
+
+/// GitHub takes an app's proof only as `Bearer`. gh could be given that header only as an argument, which every user
+/// of the machine can read. curl takes it from its input.
+async fn post_with_proof(github: &GitHub, route: &str, body: &Value, proof: &str) -> Result<Response> {
+    let machine = &*github.machine;
+    let here = &machine.facts().package_root;
+    let mut settings = vec![
+        ("url", format!("{}/{route}", api_address(&github.place.server))),
+        ("header", format!("Authorization: Bearer {proof}")),
+        ("header", "Content-Type: application/json".into()),
+        ("data", body.to_string()),
+    ];
+    let socket = github.run_gh(&Command::new(here, ["gh", "config", "get", "http_unix_socket"])).await?.stdout;
+    if !socket.trim().is_empty() {
+        settings.push(("unix-socket", socket.trim().into()));
+    }
+    let config: String = settings.iter().map(|(name, value)| format!("{name} = {}\n", json!(value))).collect();
+    let flags = ["--disable", "--silent", "--show-error", "--include", "--suppress-connect-headers", "--config", "-"];
+    let curl = Command::new(here, ["curl"].into_iter().chain(flags)).stdin(config);
+    let output = process::run(machine, &curl, SignedDuration::from_mins(1)).await;
+    Ok(Response::parse(&output.map_err(|error| broken(format!("an app logs in through `curl` ({error})")))?))
+}
+
+/// As gh has it.
+fn api_address(server: &str) -> String {
+    match server {
+        "github.localhost" => format!("http://api.{server}"),
+        _ if server == "github.com" || server.ends_with(".ghe.com") => format!("https://api.{server}"),
+        _ => format!("https://{server}/api/v3"),
     }
 }
 
