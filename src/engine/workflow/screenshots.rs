@@ -12,6 +12,8 @@ use crate::system::files;
 use crate::system::machine::{FileKind, Machine, found};
 
 pub const FOLDER: &str = "screenshots";
+/// This file says that they show a program that could reach secrets or the person's own data.
+const PRIVATE_MARK: &str = "screenshots-are-private";
 const MOST: usize = 12;
 const MOST_BYTES: u64 = 2 << 20;
 
@@ -82,6 +84,15 @@ async fn keep(machine: &dyn Machine, folder: &Folder, version: &str, name: &str,
     let stem: String = stem.chars().take(50).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
     let extension = image.media_type.trim_start_matches("image/");
     files::replace_unsynced(machine, &format!("{dir}/{prefix}{stem}.{extension}"), &image.bytes).await
+}
+
+/// No picture can be redacted, so these stay out of what is passed on.
+pub async fn mark_as_private(machine: &dyn Machine, folder: &Folder) -> Result<()> {
+    files::replace_unsynced(machine, &folder.path(PRIVATE_MARK), b"").await
+}
+
+pub async fn are_private(machine: &dyn Machine, folder: &Folder) -> bool {
+    files::exists(machine, &folder.path(PRIVATE_MARK)).await.unwrap_or(true)
 }
 
 /// `version` is the git tree that was reviewed last.

@@ -13,7 +13,7 @@ use crate::base::end_time;
 use crate::base::failure::Result;
 use crate::base::outline::{Block, Outline, pieces};
 use crate::base::text::{count, span};
-use crate::engine::workflow::Liveness;
+use crate::engine::workflow::{Folder, Liveness, screenshots};
 use crate::rules::shift::report::ShiftReport;
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -97,8 +97,13 @@ pub async fn document(report: &Report, machine: &dyn Machine) -> Result<String> 
 /// The item's screenshots and its diff. What cannot be read is said so, and the rest of the page stands.
 async fn attach(machine: &dyn Machine, repository: &Repository, item: &ItemReport, room: &mut Room) -> String {
     let mut html = String::new();
+    let are_private = screenshots::are_private(machine, &Folder::of(repository, &item.run)).await;
     for screenshot in &item.screenshots {
         let caption = escape(&screenshot.caption);
+        if are_private {
+            html += &format!(r#"<p class="note">The screenshot "{caption}" is left out: it could show a secret.</p>"#);
+            continue;
+        }
         html += &match morning::screenshot(machine, repository, item, &screenshot.name).await {
             Ok(image) if image.bytes.len() <= room.image_bytes => {
                 room.image_bytes -= image.bytes.len();

@@ -134,6 +134,11 @@ impl Desk<'_> {
     /// Keeps what a reader has left for the person. The review stands without it.
     pub async fn keep_screenshots(&self, version: &str) {
         if let Some(copy) = &*self.worktree {
+            let Routine { copy: copied, openings, .. } = &copy.routine;
+            let could_show_a_secret = !copied.is_empty() || !openings.lines().is_empty();
+            if could_show_a_secret && screenshots::mark_as_private(copy.run.machine(), copy.run.folder()).await.is_err() {
+                return;
+            }
             let within = format!("{SCRATCH}/screenshots");
             let _ = screenshots::take(copy.run.machine(), copy.run.folder(), &copy.dir, &within, version).await;
         }
