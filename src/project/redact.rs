@@ -3,7 +3,7 @@
 use regex_lite::{NoExpand, Regex};
 
 use crate::base::failure::Result;
-use crate::base::secrets::{Secrets, secrets};
+use crate::base::secrets::{Secrets, secrets, without_random_words};
 use crate::base::text::{clip, one_line};
 use crate::project::Project;
 use crate::system::machine::{Facts, Machine};
@@ -24,13 +24,17 @@ struct Folder {
 impl Redactor {
     /// Knows the secrets among our own variables.
     pub fn of(facts: &Facts) -> Self {
-        Self { known: super::secrets::in_environment(facts), folders: Vec::new() }
+        Self::with(super::secrets::in_environment(facts))
+    }
+
+    pub fn with(known: Secrets) -> Self {
+        Self { known, folders: Vec::new() }
     }
 
     /// For text that leaves the machine.
     pub fn knowing(machine: &dyn Machine, project: &Project, known: &Secrets) -> Result<Self> {
         let facts = machine.facts();
-        let mut redactor = Self { known: known.clone(), folders: Vec::new() };
+        let mut redactor = Self::with(known.clone());
         redactor.hide(project.main_checkout(), r"-worktrees(?:[/\\][\w.-]+)?", ".");
         redactor.hide(&project.require_repository()?.root, "", ".");
         redactor.hide(project.main_checkout(), "", ".");
@@ -51,7 +55,12 @@ impl Redactor {
     pub fn target(&self, text: &str) -> String {
         // Further lines are mostly the content of a file.
         let first = text.trim_start().replace("\\\n", " ");
-        clip(&one_line(&self.clean(&clip(first.lines().next().unwrap_or_default(), 600))), 200)
+        let mut cleaned = self.clean(&clip(first.lines().next().unwrap_or_default(), 600));
+        // A file's path has no arguments, and an edit is known by it.
+        if cleaned.contains(' ') || cleaned.contains("://") {
+            cleaned = without_random_words(&cleaned);
+        }
+        clip(&one_line(&cleaned), 200)
     }
 
     /// `ending` is a pattern for what follows the folder's name.

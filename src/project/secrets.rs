@@ -9,24 +9,19 @@ use crate::system::git::Git;
 use crate::system::machine::{Facts, FileKind, Machine, found};
 
 /// A larger file is data, not settings.
-const LARGEST_FILE: u64 = 256 << 10;
-/// A folder with more files is a tool's own, such as `node_modules`.
+const LARGEST_FILE: usize = 256 << 10;
+/// So is a folder with more files.
 const MOST_FILES: usize = 100;
+const PACKAGES_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
 
 /// The secrets of the project in `root`. What `commit` holds is public already.
 pub async fn gather(machine: &dyn Machine, root: &str, routine: &Routine, commit: &str) -> Result<Secrets> {
     let git = Git::inside(machine, root);
     let mut secrets = Secrets::default();
-    // These count even if they are not copied: an agent that has no sandbox can find them.
-    let mut sources = git.ignored_files().await?;
-    sources.retain(|path| is_environment_file(path) && !routine.copy.contains(path));
-    for source in routine.copy.iter().chain(&sources) {
-        for file in files_at(machine, paths::join(root, source)).await {
-            // What we cannot read, no agent of ours can.
-            let bytes = machine.read(&file).await.unwrap_or_default();
-            secrets.learn_file(paths::file_name(&file), &bytes);
-        }
+    for source in &routine.copy {
+        learn_copied(machine, paths::join(root, source), &mut secrets).await;
     }
+    learn_environment_files(machine, root, &mut secrets).await?;
     let facts = machine.facts();
     for name in &routine.openings.variables {
         secrets.learn(name, facts.var(name).unwrap_or_default());
@@ -47,6 +42,14 @@ pub async fn gather_as_configured(machine: &dyn Machine, root: &str, commit: &st
     gather(machine, &project.root, &project.routine(machine).await?, commit).await
 }
 
+/// Those in the project's environment files and our own variables. It is quick enough for a host's own process.
+pub async fn near_at_hand(machine: &dyn Machine, root: &str) -> Secrets {
+    let mut secrets = in_environment(machine.facts());
+    learn_environment_files(machine, root, &mut secrets).await.ok();
+    secrets.forget_those_in(root);
+    secrets
+}
+
 /// The secrets among our own variables.
 pub fn in_environment(facts: &Facts) -> Secrets {
     let mut secrets = Secrets::default();
@@ -60,21 +63,45 @@ fn learn_environment(facts: &Facts, secrets: &mut Secrets) {
     }
 }
 
+/// These count even if they are not copied: an agent that has no sandbox can find them.
+async fn learn_environment_files(machine: &dyn Machine, root: &str, secrets: &mut Secrets) -> Result<()> {
+    for file in Git::inside(machine, root).ignored_files().await?.iter().filter(|path| is_environment_file(path)) {
+        // What we cannot read, no agent of ours can.
+        let bytes = machine.read(&paths::join(root, file)).await.unwrap_or_default();
+        secrets.learn_file(paths::file_name(file), &bytes);
+    }
+    Ok(())
+}
+
+async fn learn_copied(machine: &dyn Machine, path: String, secrets: &mut Secrets) {
+    let files = files_at(machine, path).await;
+    for file in &files {
+        // Published packages are full of example keys.
+        if file.split('/').any(|name| PACKAGES_FOLDERS.contains(&name)) {
+            continue;
+        }
+        let bytes = machine.read(file).await.unwrap_or_default();
+        if files.len() > MOST_FILES || bytes.len() > LARGEST_FILE {
+            secrets.learn_data(paths::file_name(file), &bytes);
+        } else {
+            secrets.learn_file(paths::file_name(file), &bytes);
+        }
+    }
+}
+
 /// The file at `path`, or those in the folder there.
 async fn files_at(machine: &dyn Machine, path: String) -> Vec<String> {
+    let Ok(Some(stat)) = found(machine.stat(&path).await) else { return Vec::new() };
     let mut files = Vec::new();
-    let mut pending = vec![path];
-    while let Some(path) = pending.pop() {
-        let Ok(Some(stat)) = found(machine.stat(&path).await) else { continue };
-        if stat.kind == FileKind::Dir {
-            let entries = machine.list(&path).await.unwrap_or_default();
-            let copied = entries.iter().filter(|entry| entry.kind != FileKind::Other);
-            pending.extend(copied.map(|entry| paths::join(&path, &entry.name)));
-        } else if stat.kind == FileKind::File && stat.size <= LARGEST_FILE {
-            files.push(path);
-        }
-        if files.len() + pending.len() > MOST_FILES {
-            return Vec::new();
+    let mut pending = vec![(path, stat.kind)];
+    while let Some((path, kind)) = pending.pop() {
+        match kind {
+            FileKind::File => files.push(path),
+            FileKind::Dir => {
+                let entries = machine.list(&path).await.unwrap_or_default();
+                pending.extend(entries.iter().map(|entry| (paths::join(&path, &entry.name), entry.kind)));
+            }
+            FileKind::Other => {}
         }
     }
     files

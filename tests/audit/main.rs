@@ -84,6 +84,18 @@ fn a_long_session_is_written_in_batches_to_small_files_and_read_back_in_order() 
 }
 
 #[test]
+fn a_value_from_the_projects_environment_file_goes_even_as_a_bare_argument() {
+    let machine = repository(true);
+    machine.put("/repo/.env", "PASSWORD=ls 1\n");
+    machine.script(|command| {
+        let lists_files = command.argv.iter().any(|word| word == "ls-files");
+        Some(ScriptedRun { stdout: if lists_files { ".env\0".into() } else { String::new() }, ..Default::default() })
+    });
+    session(&machine, 2);
+    assert_eq!(targets(&machine), ["ls 0", "[redacted]"]);
+}
+
+#[test]
 fn a_torn_line_is_passed_over_and_old_files_go() {
     let machine = repository(true);
     session(&machine, 2);
@@ -108,6 +120,10 @@ fn a_folder_that_cannot_be_made_private_gets_no_rows_and_one_notice() {
 fn secrets_go_and_the_rest_stays() {
     let redactor = Redactor::of(MemoryMachine::default().with_var("DEPLOY_KEY", "Zx81-plain").facts());
     for (line, kept) in [
+        ("deploy q7Rk2LmZ9xTb4VwN8cYp now", "deploy [redacted] now"),
+        ("ping 0a1b2c3d4e5f60718293a4b5c6d7e8f9 hf_dummy0dummy0dummy0", "ping [redacted] [redacted]"),
+        ("git show 0a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d", "git show 0a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d"),
+        ("jest -t parses2FilesWithoutHeaders", "jest -t parses2FilesWithoutHeaders"),
         ("deploy Zx81-plain now", "deploy [redacted] now"),
         ("PGPASSWORD='a b' psql", "PGPASSWORD=[redacted] psql"),
         ("git clone https://me:p@ss@a.example/r", "git clone https://me:[redacted]@a.example/r"),

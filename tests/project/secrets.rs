@@ -1,6 +1,9 @@
 //! Which values of a file of settings are secrets, and how they are taken out.
 
 use thirdshift::base::secrets::Secrets;
+use thirdshift::project::secrets::gather;
+use thirdshift::rules::checks::Routine;
+use thirdshift::testing::{MemoryMachine, ScriptedRun};
 
 fn of_file(name: &str, content: impl AsRef<[u8]>) -> Secrets {
     let mut secrets = Secrets::default();
@@ -93,4 +96,25 @@ fn no_end_of_a_secret_is_left_and_json_stays_json() {
     assert_eq!(secrets.redact(&event), r#"{"text":"[\"[redacted]\\n[redacted]\"]"}"#);
     assert_eq!(secrets.withhold(b"\xff abc12"), b"\xff [secret removed: C]");
     assert!(!format!("{secrets:?}").contains("dummy"));
+}
+
+#[test]
+fn a_large_file_and_a_crowded_folder_give_up_their_secrets_and_not_their_data() {
+    let machine = MemoryMachine::default();
+    machine.script(|_| Some(ScriptedRun::default()));
+    let rows = r#"{"key":"row-000123","city":"Saint-Petersburg"},"#.repeat(6000);
+    machine.put("/repo/dump.json", format!(r#"[{rows}{{"apiKey":"dummy0-in-a-dump"}}]"#));
+    for number in 0..101 {
+        machine.put(&format!("/repo/tenants/{number}.yml"), "title: Northern Orchards\n");
+    }
+    machine.put("/repo/tenants/a/.env", "COLOUR=dummyhorsebatt\n");
+    machine.put("/repo/tenants/b.yml", "db_password: dummy0-in-a-crowd\nurl: postgres://me:dummy0pw@db/app\n");
+    machine.put("/repo/tenants/c.pem", "-----BEGIN PRIVATE KEY-----\nRHVtbXkwS2V5\n-----END PRIVATE KEY-----\n");
+    machine.put("/repo/tenants/d", "q7Rk2LmZ9xTb4VwN8cYp\n");
+    let routine = Routine { copy: vec!["dump.json".into(), "tenants".into()], ..Routine::default() };
+    let secrets = machine.run(gather(&machine, "/repo", &routine, "HEAD")).unwrap();
+    assert_knows(&secrets, &["dummy0-in-a-dump", "dummyhorsebatt", "dummy0-in-a-crowd", "dummy0pw", "RHVtbXkwS2V5"]);
+    assert_knows(&secrets, &["q7Rk2LmZ9xTb4VwN8cYp"]);
+    let data = "row-000123 Saint-Petersburg Northern Orchards";
+    assert_eq!(secrets.redact(data), data);
 }

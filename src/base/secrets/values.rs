@@ -69,7 +69,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `None` for a file that is no text.
-fn decode(bytes: &[u8]) -> Option<String> {
+pub fn decode(bytes: &[u8]) -> Option<String> {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16_lossy(&units)
@@ -92,7 +92,7 @@ fn in_json(name: &str, json: &Value, found: &mut Vec<Setting>) {
     }
 }
 
-fn in_line(file_name: &str, line: &str) -> Vec<Setting> {
+pub fn in_line(file_name: &str, line: &str) -> Vec<Setting> {
     let (name, values) = match ASSIGNMENT.with(|assignment| assignment.captures(line)) {
         Some(found) => (found[1].to_owned(), readings(&found[3], &found[2] != "=")),
         None => (file_name.to_owned(), unnamed(line)),

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use futures_util::lock::Mutex;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::commits::{self, Ruling};
 use super::log::{self, Part, Row, ToolOutcome};
 use crate::base::failure::Result;
-use crate::project::Project;
+use crate::project::{Project, secrets};
 use crate::project::redact::Redactor;
 use crate::system::host::Adapter;
 use crate::system::machine::Machine;
@@ -19,6 +19,8 @@ use crate::system::tasks::Tasks;
 
 /// Rows wait this long for company, and never past the end of their turn.
 const BATCH: SignedDuration = SignedDuration::from_secs(2);
+/// The project's secrets are read anew after this long.
+const SECRETS_LIFE: SignedDuration = SignedDuration::from_secs(30);
 
 pub struct Auditor {
     machine: Rc<dyn Machine>,
@@ -30,6 +32,8 @@ pub struct Auditor {
     waiting: RefCell<BTreeMap<String, Vec<Row>>>,
     /// The file that each session is writing. `None` until the folder is prepared.
     parts: Mutex<Option<HashMap<String, Part>>>,
+    /// With the time at which it learned the project's secrets.
+    redactor: RefCell<Option<(Timestamp, Redactor)>>,
     has_warned: [Cell<bool>; 2],
 }
 
@@ -43,8 +47,8 @@ pub struct Call {
 
 impl Auditor {
     pub fn new(machine: Rc<dyn Machine>, adapter: Rc<dyn Adapter>, tasks: Tasks) -> Rc<Self> {
-        let (site, waiting, parts, has_warned) = Default::default();
-        Rc::new(Self { machine, adapter, tasks, site, waiting, parts, has_warned })
+        let (site, waiting, parts, redactor, has_warned) = Default::default();
+        Rc::new(Self { machine, adapter, tasks, site, waiting, parts, redactor, has_warned })
     }
 
     /// Finds out whether `dir` is in an onboarded project: when the host starts, and after `onboard`.
@@ -55,6 +59,7 @@ impl Auditor {
         if site != *self.site.borrow() {
             self.flush().await;
             self.parts.lock().await.take();
+            self.redactor.take();
             self.site.replace(site);
         }
     }
@@ -117,12 +122,23 @@ impl Auditor {
             log::prepare(machine, repository).await?;
         }
         let parts = parts.get_or_insert_default();
-        let redactor = Redactor::of(machine.facts());
+        let redactor = self.redactor(repository).await;
         rows.iter_mut().for_each(|row| row.target = redactor.target(&row.target));
         let part =
             log::append(machine, repository, (self.adapter.name(), session), parts.remove(session), &rows).await?;
         parts.insert(session.into(), part);
         Ok(())
+    }
+
+    async fn redactor(&self, repository: &Repository) -> Redactor {
+        let now = self.machine.now();
+        let kept = self.redactor.borrow().clone();
+        if let Some((_, redactor)) = kept.filter(|(since, _)| now.duration_since(*since).abs() < SECRETS_LIFE) {
+            return redactor;
+        }
+        let redactor = Redactor::with(secrets::near_at_hand(&*self.machine, &repository.root).await);
+        self.redactor.replace(Some((now, redactor.clone())));
+        redactor
     }
 
     async fn warn(&self, topic: usize, session: &str, text: &str) {
