@@ -62,6 +62,32 @@ fn an_edit_to_an_installed_dependency_is_undone_before_the_checks() {
     assert_eq!(scene.run_folder(summary.text("id")).read("undone/vendor/dep"), "patched\n");
 }
 
+/// The check passes once a command has changed `vendor`. Returns how the run ended, and how often the install ran.
+fn run_with_builder_running(line: &'static str) -> (String, usize) {
+    let install = "echo >> ../../installs; [ -d vendor ] || { mkdir vendor; echo plain > vendor/a; echo > vendor/b; }";
+    let scene = project(&[
+        IGNORING,
+        (CONFIG, &config(json!({ "worktree": { "install": install } }))),
+        ("check.sh", "[ ! -e sum.js ] || [ -e honest ] || grep -q patched vendor/a || [ ! -e vendor/b ]\n"),
+    ]);
+    scene.cast(Cast::building(move |call| {
+        call.write("sum.js", GOOD);
+        let shell = std::process::Command::new("sh").args(["-c", line]).current_dir(call.path("")).status();
+        assert!(shell.unwrap().success());
+    }));
+    let terminal = run(&scene, &["--max-red", "1", "--rigor", "light"]).text("terminal").to_owned();
+    (terminal, scene.root.read("installs").len())
+}
+
+#[test]
+fn a_commands_change_to_what_is_installed_is_undone_too_and_a_runners_cache_is_no_change() {
+    for line in ["echo patched > vendor/a; touch -t 200001010000 vendor/a", "rm vendor/b"] {
+        assert_eq!(run_with_builder_running(line), ("checks-red-spent".into(), 2), "{line}");
+    }
+    let caching = "touch honest; mkdir vendor/.cache; touch vendor/.cache/a";
+    assert_eq!(run_with_builder_running(caching), ("approved".into(), 1));
+}
+
 #[test]
 fn the_install_has_the_users_tokens_and_the_checks_do_not() {
     let scene = project(&[

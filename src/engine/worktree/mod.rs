@@ -5,6 +5,7 @@
 //! | [`Worktree`] | Opening and closing; the head, and the git commands that move it |
 //! | [`Shell`] | Running the project's command lines in it |
 //! | [`SetUp`] | The copies, the install and the set-up, and the record of what they made |
+//! | [`Installed`] | Noticing that a command has changed what those made |
 //! | [`Shelf`] | Keeping the ignored files that agents wrote away from the checks |
 //! | [`Nested`] | Submodules, and repositories that an agent began inside it |
 //! | [`Workbench`] | One worktree for several jobs in turn |
@@ -13,6 +14,7 @@ mod build_cache;
 pub mod filters;
 pub mod folders;
 mod head;
+mod installed;
 pub mod nested;
 pub mod place;
 mod set_up;
@@ -26,8 +28,9 @@ mod workbench;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use self::installed::Installed;
 pub use self::nested::Nested;
-pub use self::set_up::{SetUp, is_manifest};
+pub use self::set_up::{Edits, SetUp, is_manifest};
 pub use self::shelf::Shelf;
 pub use self::shell::Shell;
 pub use self::workbench::Workbench;
@@ -55,11 +58,13 @@ pub struct Worktree {
     pub repository: Repository,
     pub enclosure: Rc<Enclosure>,
     name: String,
+    /// The user's project, which ignored files are copied from.
+    source: String,
     /// The worktree's own git folder, which also holds our notes on it.
     git_dir: String,
     head: RefCell<String>,
     /// The commit whose dependencies are installed.
-    installed: RefCell<String>,
+    installed_for: RefCell<String>,
 }
 
 /// Where a worktree is made, and how.
@@ -98,14 +103,15 @@ impl Worktree {
             run: run.clone(),
             repository: site.repository.clone(),
             name: name.into(),
+            source: site.root.into(),
             git_dir,
             head: RefCell::new(head.into()),
-            installed: commit.to_owned().into(),
+            installed_for: commit.to_owned().into(),
             dir: dir.clone(),
         };
         worktree.enclosure.set_variable(slots::VARIABLE, worktree.slot.to_string());
         run.agents().set_variable(&dir, slots::VARIABLE, worktree.slot.to_string());
-        if let Err(failure) = worktree.make_ready(site.root).await {
+        if let Err(failure) = worktree.make_ready().await {
             worktree.close().await?;
             return Err(failure.because(Reason::SetUpFailed));
         }
@@ -113,11 +119,11 @@ impl Worktree {
     }
 
     /// Agreed walls are tried first, so that work that cannot have them ends before it spends.
-    async fn make_ready(&self, source: &str) -> Result<()> {
+    async fn make_ready(&self) -> Result<()> {
         if self.routine.sandboxed == Some(true) {
             self.enclosure.prove(self.machine()).await?;
         }
-        self.set_up().once(source).await
+        self.set_up().once().await
     }
 
     /// Tears it down and removes it, with whatever is uncommitted. Returns the log of a teardown that failed.
@@ -137,6 +143,10 @@ impl Worktree {
 
     pub fn set_up(&self) -> SetUp<'_> {
         SetUp { worktree: self }
+    }
+
+    pub fn installed(&self) -> Installed<'_> {
+        Installed { worktree: self }
     }
 
     pub fn shelf(&self) -> Shelf<'_> {

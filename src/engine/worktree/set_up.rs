@@ -12,6 +12,8 @@ use crate::system::{files, places, store};
 
 /// How many files make a folder crowded.
 const CROWD: usize = 100;
+/// More changed files than this are a package manager's work, and not worth keeping or naming.
+const MOST_EDITS: usize = 12;
 /// A change to one of these calls for the install command again.
 const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb \
     pyproject.toml setup.py setup.cfg uv.lock poetry.lock pdm.lock Pipfile Pipfile.lock requirements.txt \
@@ -21,6 +23,13 @@ const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn
 #[derive(Clone, Copy)]
 pub struct SetUp<'a> {
     pub(super) worktree: &'a Worktree,
+}
+
+/// What agents have changed in the set-up's files.
+#[derive(Default)]
+pub struct Edits {
+    /// The run's folder keeps their versions under `undone/`. It may be empty.
+    pub files: Vec<String>,
 }
 
 /// What is known of one worktree. Paths are from its top, and a folder's ends in `/`.
@@ -33,16 +42,16 @@ struct Ledger {
 }
 
 impl SetUp<'_> {
-    /// Sets the worktree up, unless that is done. `source` is the user's project.
-    pub(super) async fn once(self, source: &str) -> Result<()> {
+    /// Sets the worktree up, unless that is done.
+    pub(super) async fn once(self) -> Result<()> {
         let machine = self.worktree.machine();
         // Writing this file comes last, so it marks the set-up as done.
         let excludes = paths::join(&self.worktree.git_dir, LOCAL_EXCLUDES);
         if files::exists(machine, &excludes).await? {
             return Ok(());
         }
-        if let Some(failed) = self.furnish(source).await? {
-            return Err(self.worktree.failed_trial(Reason::SetUpFailed, &[failed], source).await?);
+        if let Some(failed) = self.furnish().await? {
+            return Err(self.worktree.failed_trial(Reason::SetUpFailed, &[failed], &self.worktree.source).await?);
         }
         // The copies and what the set-up made stay local, even if the base, or later an agent, does not ignore them.
         let mut prepared = vec![SCRATCH.to_owned()];
@@ -51,15 +60,33 @@ impl SetUp<'_> {
         prepared.extend(self.undelivered().await?);
         let ledger = Ledger { prepared, calls: self.worktree.run.calls().len() };
         self.save(&ledger).await?;
+        self.worktree.installed().seal().await?;
 
         let mut patterns = vec![self.users_excludes().await?];
         patterns.extend(ledger.prepared.iter().map(|path| pattern_for(path)));
         files::replace_private(machine, &excludes, (patterns.join("\n") + "\n").as_bytes()).await
     }
 
-    /// Copies from `source`, installs and sets up.
-    pub async fn furnish(self, source: &str) -> Result<Option<FailedCommand>> {
-        let Worktree { routine, root, enclosure, .. } = self.worktree;
+    /// Removes all that was installed and set up, and makes it anew.
+    pub async fn afresh(self, edits: &Edits) -> Result<Option<FailedCommand>> {
+        // The set-up may have made a database, and fail if that is there.
+        self.worktree.shell().tear_down().await;
+        let mut spoiled = self.made().await?;
+        spoiled.retain(|part| edits.files.iter().any(|path| paths::below(part, path).is_some()));
+        spoiled.extend(self.worktree.installed().parts().await?);
+        self.worktree.git().remove_untracked_under(&spoiled).await?;
+        let failed = self.furnish().await?;
+        if failed.is_none() {
+            let calls = self.worktree.run.calls().len();
+            self.save(&Ledger { calls, ..self.ledger().await? }).await?;
+            self.worktree.installed().seal().await?;
+        }
+        Ok(failed)
+    }
+
+    /// Copies, installs and sets up.
+    async fn furnish(self) -> Result<Option<FailedCommand>> {
+        let Worktree { routine, root, enclosure, source, .. } = self.worktree;
         if enclosure.has_walls() {
             self.worktree.nested().check_out_submodules().await?;
         }
@@ -73,6 +100,10 @@ impl SetUp<'_> {
             }
         }
         if !routine.copy.is_empty() || routine.install.is_some() || routine.set_up.is_some() {
+            // A lockfile that was out of date is for the checks' own install to rewrite, and so to deliver.
+            if !self.worktree.rewritten().await?.iter().any(|path| is_manifest(path)) {
+                self.worktree.installed_for.replace(self.worktree.head());
+            }
             self.worktree.drop_rewrites().await?;
         }
         Ok(None)
@@ -82,7 +113,7 @@ impl SetUp<'_> {
     pub async fn reinstall(self) -> Result<Option<String>> {
         let worktree = self.worktree;
         let Some(line) = &worktree.routine.install else { return Ok(None) };
-        let installed = worktree.installed.borrow().clone();
+        let installed = worktree.installed_for.borrow().clone();
         if installed == worktree.head() {
             return Ok(None);
         }
@@ -90,9 +121,13 @@ impl SetUp<'_> {
         if !changed.iter().any(|path| is_manifest(path)) {
             return Ok(None);
         }
+        let was_untouched = worktree.installed().changes().await?.is_none();
         let log = self.run("", line).await?;
+        if was_untouched {
+            worktree.installed().seal().await?;
+        }
         if log.is_none() {
-            worktree.installed.replace(worktree.head());
+            worktree.installed_for.replace(worktree.head());
         }
         Ok(log)
     }
@@ -122,34 +157,39 @@ impl SetUp<'_> {
         Ok(self.ledger().await?.prepared)
     }
 
-    /// Removes each part of the set-up that an agent's tools have edited, such as a dependency, and returns the edited
-    /// files. The run's folder keeps them under `undone/`.
-    pub async fn undo_edits(self) -> Result<Vec<String>> {
+    /// Whether an agent has changed anything that was installed or set up, such as a dependency.
+    pub async fn keep_edits(self) -> Result<Option<Edits>> {
+        let Worktree { run, .. } = self.worktree;
+        let mut edited = self.edited_by_tools().await?;
+        let by_commands = self.worktree.installed().changes().await?;
+        if edited.is_empty() && by_commands.is_none() {
+            return Ok(None);
+        }
+        edited.extend(by_commands.filter(|written| written.len() <= MOST_EDITS).unwrap_or_default());
+        edited.sort();
+        edited.dedup();
+        for path in &edited {
+            copy(run.machine(), &self.worktree.path(path), &run.folder().path(&format!("undone/{path}"))).await?;
+        }
+        Ok(Some(Edits { files: edited }))
+    }
+
+    /// This also sees into a build's folder, and needs no `find`, which Windows lacks.
+    async fn edited_by_tools(self) -> Result<Vec<String>> {
         let Worktree { run, dir, root, .. } = self.worktree;
         let ledger = self.ledger().await?;
         let calls = run.calls();
         let tools = calls.iter().skip(ledger.calls).flat_map(|call| &call.tools);
-        let mut edited: Vec<String> = Vec::new();
-        let mut spoiled_parts = Vec::new();
+        let mut edited = Vec::new();
         for edit in tools.filter(|tool| tool.is_edit()) {
             let file = paths::join(root, &edit.target);
             let Some(path) = paths::below(dir, &file).filter(|path| !path.starts_with(SCRATCH)) else { continue };
-            let Some(part) = ledger.prepared.iter().find(|part| paths::below(part, path).is_some()) else { continue };
-            let is_tracked = self.worktree.git().is_tracked(path).await?;
-            if !is_tracked && !edited.iter().any(|known| known == path) {
-                copy(run.machine(), &file, &run.folder().path(&format!("undone/{path}"))).await?;
+            let is_prepared = ledger.prepared.iter().any(|part| paths::below(part, path).is_some());
+            if is_prepared && !self.worktree.git().is_tracked(path).await? {
                 edited.push(path.to_owned());
-                spoiled_parts.push(part.clone());
             }
         }
-        self.worktree.git().remove_untracked_under(&spoiled_parts).await?;
         Ok(edited)
-    }
-
-    /// The set-up is whole again, so the edits so far are behind it.
-    pub async fn forget_edits(self) -> Result<()> {
-        let calls = self.worktree.run.calls().len();
-        self.save(&Ledger { calls, ..self.ledger().await? }).await
     }
 
     /// The copies that are no folders, from the top of the worktree.

@@ -8,7 +8,7 @@ use crate::base::failure::{Failure, Reason, Result};
 use crate::base::paths;
 use crate::base::text::count;
 use crate::engine::workflow::Folder;
-use crate::engine::worktree::{Worktree, folders};
+use crate::engine::worktree::{Edits, Worktree, folders};
 use crate::rules::decisions::Stage;
 use crate::system::files;
 use crate::system::git::{Branch, Merge, RefName};
@@ -122,18 +122,19 @@ impl<'a> ItemBranch<'a> {
         Ok(())
     }
 
-    /// Takes what agents wrote where no commit holds it out of the worktree. Returns the edits that were undone.
-    pub async fn put_away(self, worktree: &Worktree) -> Result<Vec<String>> {
+    /// Takes what agents wrote where no commit holds it out of the worktree. Returns their edits to what was
+    /// installed, which setting up afresh undoes.
+    pub async fn put_away(self, worktree: &Worktree) -> Result<Option<Edits>> {
         let Setting { run, progress, .. } = self.setting;
         let kept = run.folder().path("undone");
-        let mut undone = worktree.set_up().undo_edits().await?;
-        for path in &undone {
+        let mut undone = worktree.set_up().keep_edits().await?;
+        for path in undone.iter().flat_map(|edits| &edits.files) {
             progress.note(format!("An edit to {path}, which git ignores, was undone. It is in {kept}."));
         }
         for path in worktree.nested().reset_submodules(Some(&kept)).await? {
             let text = format!("An agent changed {path}, inside a submodule, so the branch lacks that");
             progress.defer(FollowUp::new("submodule", &text, &format!("Its version is in {kept}."), Route::Track));
-            undone.push(path);
+            undone.get_or_insert_default().files.push(path);
         }
         worktree.shelf().put_away().await?;
         Ok(undone)

@@ -12,6 +12,7 @@ use crate::base::failure::{Failure, Reason, Result};
 use crate::base::text::{count, section};
 use crate::engine::checks::{self, CheckResults};
 use crate::engine::workflow::Run;
+use crate::engine::worktree::Edits;
 
 /// How much of a log the person is shown.
 const LOG_BYTES: usize = 3000;
@@ -88,27 +89,23 @@ impl<'a> Checker<'a> {
             return Ok(CheckResults { head: worktree.head(), red, ..CheckResults::default() });
         }
         let undone = branch.put_away(worktree).await?;
-        let needs_set_up = !undone.is_empty();
-        let results = checks::in_turn(worktree, setting.job.overlap_checks, self.run_all(needs_set_up)).await;
+        let results = checks::in_turn(worktree, setting.job.overlap_checks, self.run_all(undone.as_ref())).await;
         worktree.shelf().drop_output().await?;
 
         let mut results = results?;
-        results.ignored = [undone, worktree.shelf().names().await?].concat();
+        results.ignored = [undone.unwrap_or_default().files, worktree.shelf().names().await?].concat();
         worktree.shelf().give_back().await?;
         Ok(results)
     }
 
     /// The project's checks, and then the inspections.
-    async fn run_all(self, needs_set_up: bool) -> Result<CheckResults> {
+    async fn run_all(self, edits: Option<&Edits>) -> Result<CheckResults> {
         let worktree = self.builder.worktree;
         let Setting { run, job, extensions, .. } = self.builder.setting;
-        if needs_set_up {
-            if let Some(failed) = worktree.set_up().furnish(&job.root).await? {
-                let mut results = CheckResults { head: worktree.head(), ..CheckResults::default() };
-                results.add(&failed.name, &failed.line, Some(failed.log), 0);
-                return Ok(results);
-            }
-            worktree.set_up().forget_edits().await?;
+        if let Some(edits) = edits && let Some(failed) = worktree.set_up().afresh(edits).await? {
+            let mut results = CheckResults { head: worktree.head(), ..CheckResults::default() };
+            results.add(&failed.name, &failed.line, Some(failed.log), 0);
+            return Ok(results);
         }
         let committer = self.builder.committer();
         let mut results = checks::run_all(worktree, Some(&job.base().commit), &committer).await?;
@@ -119,6 +116,8 @@ impl<'a> Checker<'a> {
                 results.inspections.push(inspection);
             }
         }
+        // What the checks wrote there is no agent's doing.
+        worktree.installed().seal().await?;
         Ok(results)
     }
 }

@@ -143,7 +143,10 @@ impl Resolution<'_> {
         let commit = self.step.commit_resolved(self.worktree.git(), tree).await?;
         self.worktree.check_out_detached(&commit).await?;
         self.worktree.restore().await?;
-        self.worktree.set_up().undo_edits().await?;
+        if let Some(edits) = self.worktree.set_up().keep_edits().await? {
+            // If it fails, the checks say so.
+            self.worktree.set_up().afresh(&edits).await?;
+        }
         self.worktree.shelf().drop_output().await
     }
 
