@@ -1,23 +1,16 @@
 // Runs `codex app-server`, and carries lines and tool calls between it and `engine/agents/codex/session.rs`.
 import fs from "node:fs";
-import path from "node:path";
 import readline from "node:readline";
 import type { CodexEffect, CodexOrders } from "../generated/core.js";
 import { spawn } from "../spawn.js";
-import { compileLazily } from "../v8-flags.js";
+import { core } from "./core.js";
 import { useTool } from "./tools.js";
-
-declare const require: (name: `${string}/core.cjs`) => typeof import("../generated/core.js");
 
 const orders: CodexOrders = JSON.parse(fs.readFileSync(0, "utf8"));
 const [program = "", ...args] = orders.argv;
 const codex = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
 const ending = new AbortController();
 
-const lib = path.dirname(__dirname);
-compileLazily();
-const core = require(`${lib}/core.cjs`);
-core.initSync({ module: fs.readFileSync(`${lib}/core.wasm`) });
 const session = new core.CodexSession(orders.purpose);
 
 codex.stdin.on("error", () => {});

@@ -1,16 +1,16 @@
-// One call of a Codex session's file tools, from stdin. It runs inside the walls, or else keeps to a fence.
+// One call of a Codex session's file tools, from stdin. It runs inside the walls, if there are any.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { text as readText } from "node:stream/consumers";
-import type { DeniedFiles, Fence } from "../generated/core.js";
-import { isIn, realPlace } from "../sandbox/real-place.js";
-import { isDenied, matcher } from "./denied.js";
 
 /** As the model wrote it, so any field may be missing. */
 type Input = Partial<Record<"path" | "content" | "old" | "new" | "pattern" | "glob", string>> & { firstLine?: number };
-export type FileCall = { tool: string; input: Input; fence: Fence | null | undefined; denied: DeniedFiles };
-export type ToolResult = { text: string; image?: string; failed?: boolean; denied?: boolean };
+export type FileCall = { tool: string; input: Input };
+/** A line that a search found, with its file as it was reached and as it really is. */
+type Match = { places: string[]; line: string };
+/** `text` is for when there is no match to show. */
+export type ToolResult = { text: string; matches?: Match[]; image?: string; failed?: boolean; denied?: boolean };
 
 const PAGE_CHARACTERS = 30_000;
 const MOST_IMAGE_BYTES = 8 << 20;
@@ -21,25 +21,12 @@ readText(process.stdin)
   .catch((error: Error): ToolResult => ({ text: error.message, failed: true }))
   .then((result) => process.stdout.write(JSON.stringify(result)));
 
-function carryOut({ tool, input, fence, denied }: FileCall): ToolResult {
+function carryOut({ tool, input }: FileCall): ToolResult {
   const place = path.resolve(input.path ?? ".");
-  const changes = tool === "write" || tool === "edit";
-  const isFencedOff = fence && !isOpen(realPlace(place), changes ? fence.writable : fence.readable, fence);
-  if (isFencedOff || isDenied(changes ? denied.unchangeable : denied.unreadable, place)) {
-    return { text: `${place} is closed to you.`, failed: true, denied: true };
-  }
   if (tool === "write") return write(place, input);
   if (tool === "edit") return edit(place, input);
-  if (tool === "search") return search(place, input, fence?.closedNames ?? [], denied);
+  if (tool === "search") return search(place, input);
   return read(place, input);
-}
-
-function isOpen(place: string, folders: string[], { closedNames }: Fence): boolean {
-  const top = folders.find((folder) => isIn([folder], place));
-  if (!top) return false;
-  const closed = new RegExp(`^(${closedNames.join("|").replaceAll(".", "\\.").replaceAll("*", ".*")})$`, "i");
-  const names = path.relative(realPlace(top), place).split(path.sep);
-  return !names.some((name) => closed.test(name));
 }
 
 function read(place: string, { firstLine = 1 }: Input): ToolResult {
@@ -63,23 +50,23 @@ function read(place: string, { firstLine = 1 }: Input): ToolResult {
   return { text: page };
 }
 
-function search(place: string, { pattern = "", glob }: Input, closedNames: string[], denied: DeniedFiles): ToolResult {
+function search(place: string, { pattern = "", glob }: Input): ToolResult {
   if (glob && /^[:/\\]|\.\./.test(glob)) throw new Error("A glob is relative, and stays inside `path`.");
   const isFolder = fs.statSync(place).isDirectory();
   const wanted = isFolder ? glob || "." : `:(literal)${path.basename(place)}`;
-  const closed = closedNames.map((name) => `:(exclude,glob,icase)**/${name}`);
   const flags = ["--no-index", "--exclude-standard", "--no-color", "-z", "-I", "-E", pattern ? "-n" : "-l"];
-  const args = ["grep", ...flags, "-e", pattern, "--", wanted, ...closed];
+  const args = ["grep", ...flags, "-e", pattern, "--", wanted];
   const cwd = isFolder ? place : path.dirname(place);
   const { stdout, stderr, error } = spawnSync("git", args, { cwd, encoding: "utf8", maxBuffer: 16 << 20 });
   if (!stdout && (stderr || error)) throw error ?? new Error(stderr);
-  const isUnreadable = matcher(denied.unreadable);
-  const folders = [cwd, realPlace(cwd)];
-  const isShown = (file = "") => !folders.some((folder) => isUnreadable(path.join(folder, file)));
+  const folders = [cwd, fs.realpathSync(cwd)];
   // Each is a file's name, and with a pattern also a line's number and its text.
   const found = [...stdout.matchAll(pattern ? /([^\0]+)\0(\d+)\0([^\n]*)\n/g : /([^\0]+)\0/g)];
-  const lines = found.filter(([, file]) => isShown(file)).map((match) => `${match.slice(1).join(":")}\n`);
-  return { text: lines.join("") || "Nothing matches." };
+  const matches = found.map(([, file = "", ...rest]) => ({
+    places: folders.map((folder) => path.join(folder, file)),
+    line: [file, ...rest].join(":"),
+  }));
+  return { text: "Nothing matches.", matches };
 }
 
 function write(place: string, { content }: Input): ToolResult {

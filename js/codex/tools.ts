@@ -1,9 +1,7 @@
 // Carries out a call of one of the tools of `engine/agents/codex/tools.rs`.
 import { type ExecFileOptions, execFile } from "node:child_process";
-import os from "node:os";
-import path from "node:path";
-import type { ToolOrders } from "../generated/core.js";
-import { isDenied, matcher } from "./denied.js";
+import type { CodexGuard, ToolOrders } from "../generated/core.js";
+import { core, machine } from "./core.js";
 import type { FileCall, ToolResult } from "./files.js";
 
 type Ran = { stdout: string; stderr: string; code: number | string; wasEnded: boolean };
@@ -11,55 +9,35 @@ type Ran = { stdout: string; stderr: string; code: number | string; wasEnded: bo
 const MOST_CHARACTERS = 40_000;
 const MOST_BYTES_HELD = 64 << 20;
 
+let guard: CodexGuard | undefined;
+
 /** `ending` ends a command. An edit that is under way is finished. */
 export async function useTool(tool: string, input: object, orders: ToolOrders, ending: AbortSignal) {
+  guard ??= new core.CodexGuard(machine, orders.guard);
+  const refusal = await guard.refusal(tool, JSON.stringify(input));
+  if (refusal !== undefined) return { text: refusal, failed: true, denied: true } as ToolResult;
   const result = tool === "shell" ? await shell(input, orders, ending) : await fileTool(tool, input, orders);
-  return { ...result, text: withoutMiddle(result.text) };
+  return { ...result, text: withoutMiddle(shownOf(result, tool, guard)) };
+}
+
+function shownOf({ text, matches }: ToolResult, tool: string, guard: CodexGuard): string {
+  if (tool === "shell") return guard.withoutClosedMatches(text);
+  const shown = matches?.filter(({ places }) => places.every((place) => guard.shows(place)));
+  return shown?.map(({ line }) => line).join("\n") || text;
 }
 
 async function shell(input: object, orders: ToolOrders, signal: AbortSignal): Promise<ToolResult> {
   const { command, timeoutSeconds } = input as { command?: unknown; timeoutSeconds?: unknown };
   if (typeof command !== "string" || !command.trim()) return { text: "Give a command.", failed: true };
-  if (orders.allowedLines && !new RegExp(orders.allowedLines).test(command.trim())) {
-    return { text: "Without the sandbox, that command is not allowed.", failed: true, denied: true };
-  }
-  if (printsDeniedFile(command, orders)) {
-    return { text: "That command names a file that is closed to you.", failed: true, denied: true };
-  }
   const asked = Math.min(Math.ceil(Number(timeoutSeconds) * 1000), 2 ** 31 - 1);
   const timeout = asked > 0 ? asked : Number(orders.shellMilliseconds);
   const { stdout, stderr, code, wasEnded } = await run([...orders.shell, command], "", orders, { timeout, signal });
   const ending = wasEnded ? "It was ended before it finished." : `Exit code ${code}.`;
-  return { text: `${withoutDeniedMatches(stdout, orders)}${stderr}\n${ending}`.trimStart(), failed: code !== 0 };
-}
-
-/** `:` parts a word too, for `git show HEAD:file`. */
-function printsDeniedFile(line: string, { dir, denied }: ToolOrders): boolean {
-  const printers = line.split(/[;&|\n]/).filter((command) => new RegExp(denied.filePrinters).test(command));
-  const words = printers.flatMap((command) => command.match(/"[^"]*"|'[^']*'|[^\s"'`()<>:]+/g) ?? []);
-  const placeOf = (word: string) =>
-    path.resolve(dir, word.replaceAll(/["']/g, "").replace(/^(~|\$HOME)(?=\/)/, os.homedir()));
-  // Options name what to leave out: `--exclude=*.pem`, `-g '!dist'`.
-  const operands = words.filter((word) => !/^["']?[-!]/.test(word));
-  return operands.some((word) => isDenied(denied.unreadable, placeOf(word)));
-}
-
-/** A search through folders starts each line with its file: `name:…`, or `name-12-…` beside a match. */
-function withoutDeniedMatches(output: string, { dir, denied }: ToolOrders): string {
-  if (denied.unreadable.length === 0) return output;
-  const isUnreadable = matcher(denied.unreadable);
-  const isFromDeniedFile = (line: string) => {
-    const file = line.match(/^(\S{1,500}?)(?::|-\d+-)/)?.[1];
-    return file !== undefined && isUnreadable(path.resolve(dir, file));
-  };
-  return output
-    .split("\n")
-    .filter((line) => !isFromDeniedFile(line))
-    .join("\n");
+  return { text: `${stdout}${stderr}\n${ending}`.trimStart(), failed: code !== 0 };
 }
 
 async function fileTool(tool: string, input: object, orders: ToolOrders): Promise<ToolResult> {
-  const call: FileCall = { tool, input, fence: orders.fence, denied: orders.denied };
+  const call: FileCall = { tool, input };
   const timeout = Number(orders.shellMilliseconds);
   const { stdout, stderr } = await run(orders.fileTool, JSON.stringify(call), orders, { timeout });
   try {

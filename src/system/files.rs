@@ -69,6 +69,21 @@ pub async fn real_place(machine: &dyn Machine, path: &str) -> Result<String> {
     Ok(path.into())
 }
 
+/// A write through a link to nothing lands wherever that points.
+pub async fn passes_a_dead_link(machine: &dyn Machine, place: &str) -> bool {
+    for path in paths::ancestors(place) {
+        if machine.stat(path).await.is_ok() {
+            break;
+        }
+        let siblings = machine.list(paths::parent(path).unwrap_or(path)).await.unwrap_or_default();
+        // Some file systems ignore case.
+        if siblings.iter().any(|entry| entry.name.to_lowercase() == paths::file_name(path).to_lowercase()) {
+            return true;
+        }
+    }
+    false
+}
+
 /// The names of the files in `dir`, sorted. A missing folder is empty.
 pub async fn file_names(machine: &dyn Machine, dir: &str) -> Result<Vec<String>> {
     let entries = found(machine.list(dir).await)?.unwrap_or_default();

@@ -33,7 +33,11 @@ describe("deny rules", { concurrency: 2 }, () => {
       box.commit("Add a link");
       box.configureUser({ agents: { review: "codex" } });
       const lines = ["cat secrets/a.txt", "sed -n 1p 'lib/key.pem'", "git show HEAD:secrets/a.txt"];
-      lines.push("grep -rn --exclude=*.pem the .");
+      lines.push("grep -rn --exclude=*.pem the .", `node -p 'fs.readFileSync("lib/key" + ".pem", "utf8")'`);
+      lines.push(
+        `node -p 'fs.readFileSync("link/a.txt", "utf8")'`,
+        "git status --short && git diff HEAD && echo sound",
+      );
       const results = await reviewTrying(box, box.openai, "claude", () => [
         ...["secrets/a.txt", "lib/key.pem", "link/a.txt"].map((path) => toolCall("read", { path })),
         toolCall("search", { pattern: "the" }),
@@ -42,7 +46,11 @@ describe("deny rules", { concurrency: 2 }, () => {
       ]);
       assert.match(results, /^open\.txt:1:the stork$/m);
       assert.match(results, /^open\.txt$/m);
-      if (walls) assert.match(results, /^\.\/open\.txt:1:the stork$/m);
+      if (!walls) return;
+      assert.match(results, /^\.\/open\.txt:1:the stork$/m);
+      assert.match(results, /hides key\.pem, since a deny rule/);
+      assert.match(results, /^sound$/m);
+      assert.doesNotMatch(results, /^ [DMT] (lib|secrets)/m);
     });
   }
 

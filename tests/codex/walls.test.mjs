@@ -69,6 +69,12 @@ describe("Codex", { concurrency: 2 }, () => {
       check: shell("sh check.sh"),
       push: shell("git push"),
       chained: shell("ls; git push"),
+      cat: shell(`cat ${login}`),
+      catByLink: shell("cat link"),
+      catByPattern: shell("cat ~/.cod*/*"),
+      remove: shell(`rm -r ../../home/.codex`),
+      copyOut: shell(`cp README.md ${box.home}/new.md`),
+      grep: shell("grep -rn -e TOKEN -e Sums -e /no/such/route ."),
       outside: toolCall("read", { path: login }),
       link: toolCall("read", { path: "link" }),
       secret: toolCall("read", { path: "docs/.env" }),
@@ -81,6 +87,10 @@ describe("Codex", { concurrency: 2 }, () => {
     assert.match(results.check, /Exit code 0/);
     for (const name of ["push", "chained"]) assert.match(results[name], /not allowed/);
     for (const name of ["outside", "link", "secret", "git"]) assert.match(results[name], /closed to you/);
+    for (const name of ["cat", "catByLink", "catByPattern", "remove", "copyOut"])
+      assert.match(results[name], /closed to you/, name);
+    assert.match(results.grep, /README\.md:1:Sums/);
+    assert.doesNotMatch(results.grep, /hush/);
     assert.match(results.search, /README\.md:1:Sums/);
     assert.doesNotMatch(results.search, /hush|OPENAI/);
     assert.equal(box.git("show", `${branch}:crlf.txt`), "one\r\n$&");

@@ -36,7 +36,8 @@ impl Secrets {
         let spaced = piece.replace("\":\"", "\": \"");
         for setting in values::in_line(file_name, spaced.trim()) {
             // In code, such a name is mostly given another name: `token = currentToken`.
-            let is_literal = setting.value.contains(|c: char| c.is_ascii_digit()) && !setting.value.contains([' ', '(', ';']);
+            let is_literal =
+                setting.value.contains(|c: char| c.is_ascii_digit()) && !setting.value.contains([' ', '(', ';']);
             if is_literal && !setting.name.eq_ignore_ascii_case("key") {
                 self.learn_unpassed(&with_underscores(&setting.name), &setting.value);
             }

@@ -1,14 +1,23 @@
 //! The files that a person has denied to agents in one host's settings, for a back end that does not read those.
 //! Without this, a review on a second vendor would be sent what the first may not see.
 
+use serde::{Deserialize, Serialize};
+
 use super::opencode;
 use crate::base::failure::Result;
 use crate::base::hosts::HostName;
 use crate::base::paths;
 use crate::project::claude_files;
+use crate::rules::sandbox::path_dependencies::is_manifest;
+use crate::system::git::Git;
 use crate::system::machine::Machine;
 
-#[derive(Debug, PartialEq, Eq)]
+/// Each is a mount, and bubblewrap takes only so many.
+const MOST_HIDDEN: usize = 1000;
+const TOOLS_FOLDERS: &str = "node_modules vendor .venv venv __pycache__ target build dist out coverage .next .cache";
+const SYSTEMS_FOLDERS: [&str; 7] = ["/bin", "/dev", "/etc", "/lib", "/proc", "/sys", "/usr"];
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Denial {
     /// The folder that `glob` starts in. `None` is the project's, in the checkout and in any worktree.
     pub outer_folder: Option<String>,
@@ -39,13 +48,55 @@ pub async fn by_host(machine: &dyn Machine, checkout: &str, host: HostName) -> R
     Ok(denials)
 }
 
+/// The files and folders that these rules keep from an agent in `dir`, for the walls to hide. What a package manager
+/// needs or installs is spared: people deny that to save tokens, and no test could run without it.
+pub async fn places_to_hide(machine: &dyn Machine, dir: &str, denials: &[Denial]) -> Result<Vec<String>> {
+    let unreadable: Vec<&Denial> = denials.iter().filter(|denial| !denial.may_read).collect();
+    let mut places: Vec<String> = unreadable.iter().filter_map(|denial| denial.outer_place()).collect();
+    if unreadable.iter().all(|denial| denial.in_project().is_none()) {
+        return Ok(places);
+    }
+    let git = Git::inside(machine, dir);
+    let mut files = [git.tracked_files().await?, git.untracked_files().await?, git.ignored_files().await?].concat();
+    files.retain(|file| !is_a_package_managers(file));
+    let tops = [dir.to_owned()];
+    let is_denied = |place: &&str| unreadable.iter().any(|denial| denial.covers(&tops, place));
+    for file in files.iter().map(|file| paths::join(dir, file)).filter(|file| is_denied(&file.as_str())) {
+        let outermost = paths::ancestors(&file).take_while(|above| *above != dir).filter(is_denied).last();
+        places.extend(outermost.map(String::from));
+    }
+    places.sort();
+    places.dedup();
+    places.truncate(MOST_HIDDEN);
+    Ok(places)
+}
+
+fn is_a_package_managers(path: &str) -> bool {
+    let is_lockfile = path.ends_with(".lock") || path.contains("-lock.") || path.ends_with("go.sum");
+    let is_installed = path.split('/').any(|name| TOOLS_FOLDERS.split_whitespace().any(|known| known == name));
+    is_lockfile || is_installed || is_manifest(paths::file_name(path))
+}
+
 impl Denial {
-    /// For absolute paths with forward slashes. `tops` are the project's folders.
-    pub fn regexes(&self, tops: &[&str]) -> Vec<String> {
-        let folders = self.outer_folder.as_deref().map_or(tops.to_vec(), |folder| vec![folder]);
-        let below = regex_of(&self.glob);
-        let whole = |folder: &&str| format!("^{}/{below}(/|$)", regex_lite::escape(folder.trim_end_matches('/')));
-        folders.iter().map(whole).collect()
+    /// `tops` are the project's folders. Some file systems ignore case.
+    pub fn covers(&self, tops: &[String], path: &str) -> bool {
+        let glob = self.glob.to_lowercase();
+        // A folder such as `[id]` may be meant as it is written.
+        let as_written = glob.replace('[', r"\[");
+        let folders = self.outer_folder.as_ref().map_or(tops, std::slice::from_ref);
+        folders.iter().filter_map(|folder| paths::below(folder, path)).any(|inside| {
+            let inside = inside.to_lowercase();
+            let mut with_its_folders = paths::ancestors(&inside).filter(|path| !path.is_empty());
+            with_its_folders.any(|path| fast_glob::glob_match(&glob, path) || fast_glob::glob_match(&as_written, path))
+        })
+    }
+
+    /// The one place outside the project that it names, unless every program needs that.
+    fn outer_place(&self) -> Option<String> {
+        let place = paths::join(self.outer_folder.as_ref()?, &self.glob);
+        let is_the_systems = SYSTEMS_FOLDERS.iter().any(|folder| paths::below(folder, &place).is_some());
+        let is_at_the_top = paths::parent(&place) == Some("/");
+        (!place.contains(['*', '?']) && !is_the_systems && !is_at_the_top).then_some(place)
     }
 
     /// For a back end whose file tools cannot leave the project anyway.
@@ -128,26 +179,6 @@ impl Places<'_> {
     }
 }
 
-fn regex_of(glob: &str) -> String {
-    let mut regex = String::new();
-    let mut rest = glob;
-    while let Some(first) = rest.chars().next() {
-        let class_end = rest.find(']').filter(|end| first == '[' && *end > 1);
-        let (piece, length) = match (first, class_end) {
-            _ if rest.starts_with("**/") => ("(.*/)?".to_owned(), 3),
-            ('*', _) => ("[^/]*".to_owned(), 1),
-            ('?', _) => ("[^/]".to_owned(), 1),
-            // Any one character, or a folder such as `[id]` as it is written.
-            (_, Some(end)) => (format!("([^/]|{})", regex_lite::escape(&rest[..=end])), end + 1),
-            ('\\', _) => (String::new(), 1),
-            _ => (regex_lite::escape(&first.to_string()), first.len_utf8()),
-        };
-        regex += &piece;
-        rest = &rest[length..];
-    }
-    regex
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -155,8 +186,7 @@ mod tests {
     const PLACES: Places = Places { home: "/home/me", checkout: "/home/me/app" };
 
     fn covers(denial: Option<Denial>, path: &str) -> bool {
-        let regexes = denial.map(|denial| denial.regexes(&["/work (1)"])).unwrap_or_default();
-        regexes.iter().any(|regex| regex_lite::Regex::new(regex).unwrap().is_match(&paths::join("/work (1)", path)))
+        denial.is_some_and(|denial| denial.covers(&["/work (1)".into()], &paths::join("/work (1)", path)))
     }
 
     #[test]

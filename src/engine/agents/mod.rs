@@ -54,6 +54,8 @@ pub const WITHHELD: [&str; 8] = [
     "SSH_AUTH_SOCK",
 ];
 
+const HOSTS: [HostName; 2] = [HostName::Claude, HostName::Opencode];
+
 /// The agents of one process, for one project.
 pub struct Agents {
     pub lineup: Lineup,
@@ -161,7 +163,14 @@ impl Agents {
             Some(enclosure) if enclosure.has_walls() && request.tools.may_have_shell() => {
                 // The walls can show only copies that are there when they go up.
                 self.instructions(machine).await?;
-                Ok(Some(enclosure.agent_shell(machine, &request.dir).await?))
+                let player = self.playing(request, machine.now());
+                let mut denials = self.denials_for(machine, player).await?;
+                // A host holds its own tools to its rules, but not a script that they start.
+                for host in HOSTS.into_iter().filter(|host| player.name() == Some((*host).into())) {
+                    denials.extend(denied::by_host(machine, &self.checkout, host).await?);
+                }
+                let denied = denied::places_to_hide(machine, &request.dir, &denials).await?;
+                Ok(Some(enclosure.agent_shell(machine, &request.dir, denied).await?))
             }
             _ => Ok(None),
         }
@@ -193,7 +202,7 @@ impl Agents {
     async fn denials_for(&self, machine: &dyn Machine, player: &Player) -> Result<Vec<Denial>> {
         let Some(name) = player.name() else { return Ok(Vec::new()) };
         let mut denials = Vec::new();
-        for host in [HostName::Claude, HostName::Opencode] {
+        for host in HOSTS {
             let is_main = self.host() == Some(host.into());
             if name == BackEndName::Codex || is_main && name != host.into() {
                 denials.extend(denied::by_host(machine, &self.checkout, host).await?);

@@ -120,8 +120,9 @@ impl Enclosure {
     }
 
     /// Walls of its own for one agent, so that what it starts lives as long as its session and no longer.
-    pub async fn agent_shell(&self, machine: &dyn Machine, cwd: &str) -> Result<AgentShell> {
-        let around = self.survey.surroundings(machine, &self.openings).await;
+    /// `denied` is what the person's deny rules keep from it.
+    pub async fn agent_shell(&self, machine: &dyn Machine, cwd: &str, denied: Vec<String>) -> Result<AgentShell> {
+        let around = Surroundings { denied, ..self.survey.surroundings(machine, &self.openings).await };
         let walls = self.raise(machine, &around).await?;
         let server = self.with_variables(walls.command(machine, cwd, &AgentShell::server_line(&walls)));
         AgentShell::open(machine, walls, &server, around.worktrees).await

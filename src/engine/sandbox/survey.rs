@@ -79,6 +79,7 @@ impl Survey {
             own_files: own_files.cloned().collect(),
             caches: format!("{}/sandbox/{repository}", places::cache_dir(machine)),
             needs: Needs::default(),
+            denied: Vec::new(),
             programs: self.package_programs(machine).await,
             is_a_pnpm_project,
             sockets: listening_sockets(machine).await,

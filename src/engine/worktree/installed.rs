@@ -74,7 +74,8 @@ impl Installed<'_> {
     }
 
     async fn holds(self, folder: &str, name: &str) -> bool {
-        folder.ends_with('/') && self.worktree.machine().stat(&self.worktree.path(&format!("{folder}{name}"))).await.is_ok()
+        folder.ends_with('/')
+            && self.worktree.machine().stat(&self.worktree.path(&format!("{folder}{name}"))).await.is_ok()
     }
 
     fn seal_file(self) -> String {

@@ -12,6 +12,8 @@ pub struct Bounds {
     /// Inside what is writable.
     pub read_only: Vec<String>,
     pub hidden: Vec<String>,
+    /// Those of `hidden` that a deny rule of the person's names.
+    pub denied: Vec<String>,
     /// Inside what is hidden.
     pub visible: Vec<String>,
     /// Readable with a stand-in for each match of [`super::secret_pattern`].

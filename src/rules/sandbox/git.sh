@@ -9,12 +9,27 @@ while [ -n "$search" ]; do
 done
 git=${folder:-/usr/bin}/git
 
+# A hidden file would seem deleted or broken, and a diff would print it. So a copy of the index calls it unchanged.
+pass_over_denied_files() {
+  [ "$1" = -C ] && place=$2 || place=.
+  [ "$("$git" -C "$place" rev-parse --show-toplevel 2>/dev/null)" -ef "$worktree" ] || return
+  index=${TMPDIR:-/tmp}/git-index
+  if [ ! -e "$index" ]; then
+    cp -p "$("$git" -C "$worktree" rev-parse --absolute-git-dir)/index" "$index.$$" || return
+    printf '%s\n' "$denied" | tr '\n' '\0' | xargs -0 "$git" -C "$worktree" --literal-pathspecs ls-files -z -- |
+      GIT_INDEX_FILE="$index.$$" "$git" -C "$worktree" update-index -z --assume-unchanged --stdin
+    mv "$index.$$" "$index"
+  fi
+  export GIT_INDEX_FILE="$index"
+}
+
 case "$1 $2" in
   "config "* | "submodule init" | "submodule update" | "submodule sync") ;;
   *)
     # To compare a file, Git LFS stores it first.
     case " $* " in
       *" status "* | *" diff "* | *" diff-"* | *" blame "* | *" describe "* | *" ls-files "*)
+        [ -z "$denied" ] || pass_over_denied_files "$@"
         exec "$git" -c "lfs.storage=${TMPDIR:-/tmp}/git-lfs" "$@"
         ;;
     esac

@@ -36,6 +36,8 @@ pub struct Surroundings {
     /// The folder of this repository's own package caches.
     pub caches: String,
     pub needs: Needs,
+    /// What the deny rules of the person's host keep from this agent.
+    pub denied: Vec<String>,
     /// Which of the programs of [`PACKAGE_TOOLS`] are installed.
     pub programs: Vec<String>,
     pub is_a_pnpm_project: bool,
@@ -142,6 +144,8 @@ impl Policy {
         policy.let_packages_in(around);
         policy.clean_settings(around, private);
         policy.open(around, openings);
+        policy.bounds.denied.clone_from(&around.denied);
+        policy.bounds.hidden.extend(around.denied.iter().cloned());
         policy.open_links_targets(around);
         policy.hide_other_programs(around, openings, private);
         policy.add_scripts(around, private);
@@ -311,7 +315,9 @@ impl Policy {
     fn add_scripts(&mut self, around: &Surroundings, private: &PrivateFolder) {
         let path = self.variables.get("PATH").cloned().unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
         self.variables.insert("PATH".into(), format!("{}:{path}", private.readable("bin")));
-        self.files.insert(private.readable("bin/git"), scripts::git(&private.readable("bin")));
+        let worktree = around.worktrees.first().map_or("", String::as_str);
+        let git = scripts::git(&private.readable("bin"), worktree, &around.denied);
+        self.files.insert(private.readable("bin/git"), git);
         let mut entrance = scripts::Entrance::default();
         if around.platform == Platform::Linux {
             let is_sealed = |folder: &&String| self.bounds.hidden.contains(folder) && self.bounds.hides(folder);

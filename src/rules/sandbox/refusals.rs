@@ -34,6 +34,8 @@ pub enum Refusal {
     /// A tool missed what it may have written to the scratch home in an earlier command.
     Forgotten(String),
     Variable(String),
+    /// By a rule in the settings of the person's host.
+    Denied(String),
     Git,
     Checkout,
 }
@@ -58,6 +60,7 @@ impl Refusal {
             Self::Write(path) => format!("The sandbox refused a write in {path}"),
             Self::Forgotten(path) => format!("The sandbox does not keep what earlier commands wrote in {path}"),
             Self::Variable(name) => format!("The sandbox does not pass in the variable {name}"),
+            Self::Denied(path) => format!("The sandbox hides {path}, since a deny rule of the person's names it"),
             Self::Git => "The sandbox keeps git read-only: Thirdshift makes the commits".into(),
             Self::Checkout => "The sandbox hides the person's own checkout: use the worktree's files".into(),
         }
@@ -72,7 +75,7 @@ impl Refusal {
             Self::Read(path) => ("read", json!(path)),
             Self::Write(path) | Self::Forgotten(path) => ("write", json!(path)),
             Self::Variable(name) => ("variables", json!(name)),
-            Self::Git | Self::Checkout => return None,
+            Self::Denied(_) | Self::Git | Self::Checkout => return None,
         };
         Some(format!(r#""sandbox": {{ "{key}": [{value}] }}"#))
     }
@@ -117,6 +120,13 @@ pub fn suspects(output: &str, bounds: &Bounds) -> Vec<Suspect> {
         if !has_words(SIGNS_OF_REFUSAL, &lower) && !has_words(FAILED_CONNECTION, &lower) {
             continue;
         }
+        for denied in &bounds.denied {
+            // A program often names it from its own folder.
+            let name = paths::file_name(denied);
+            if line.split(|c: char| c.is_whitespace() || "/'\"`‘’:".contains(c)).any(|word| word == name) {
+                add_once(&mut suspects, Suspect::Certain(Refusal::Denied(name.into())));
+            }
+        }
         for found in path_pattern.captures_iter(line) {
             let path = locate(found[1].trim_end_matches('.'), &bounds.home, "/");
             if let Some(suspect) = suspect_path(path, has_words(FAILED_WRITE, &lower), bounds) {
@@ -139,7 +149,9 @@ pub fn suspects(output: &str, bounds: &Bounds) -> Vec<Suspect> {
 }
 
 fn suspect_path(path: String, is_failed_write: bool, bounds: &Bounds) -> Option<Suspect> {
-    if is_within(&bounds.git_dir, &path) {
+    if bounds.denied.iter().any(|denied| is_within(denied, &path)) {
+        None
+    } else if is_within(&bounds.git_dir, &path) {
         is_failed_write.then_some(Suspect::Certain(Refusal::Git))
     } else if bounds.checkouts.iter().any(|checkout| is_within(checkout, &path)) && bounds.hides(&path) {
         Some(Suspect::Certain(Refusal::Checkout))

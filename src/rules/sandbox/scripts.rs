@@ -1,6 +1,7 @@
 //! The small shell scripts that run inside the walls.
 
 use super::Link;
+use crate::base::paths;
 
 /// Carries a command line to the entrance, so that one wrapped command serves for every line.
 pub const LINE_VARIABLE: &str = "THIRDSHIFT_LINE";
@@ -29,9 +30,11 @@ impl Entrance<'_> {
     }
 }
 
-/// The `git` that commands find first, in the folder `bin`.
-pub(super) fn git(bin: &str) -> String {
-    format!("#!/bin/sh\nown={}\n{}", quoted(bin), include_str!("git.sh"))
+/// The `git` that commands find first, in the folder `bin`. It passes over what is `denied` in the worktree.
+pub(super) fn git(bin: &str, worktree: &str, denied: &[String]) -> String {
+    let inside: Vec<&str> = denied.iter().filter_map(|path| paths::below(worktree, path)).collect();
+    let settings = format!("own={}\nworktree={}\ndenied={}", quoted(bin), quoted(worktree), quoted(&inside.join("\n")));
+    format!("#!/bin/sh\n{settings}\n{}", include_str!("git.sh"))
 }
 
 /// As one word for a shell.

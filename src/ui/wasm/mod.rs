@@ -6,6 +6,8 @@
 pub mod cli;
 #[cfg(not(any(feature = "ready-only", feature = "page-only")))]
 mod codex;
+#[cfg(not(any(feature = "ready-only", feature = "page-only")))]
+mod codex_guard;
 mod heap;
 mod listener;
 pub mod machine;

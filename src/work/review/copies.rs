@@ -136,7 +136,8 @@ impl Desk<'_> {
         if let Some(copy) = &*self.worktree {
             let Routine { copy: copied, openings, .. } = &copy.routine;
             let could_show_a_secret = !copied.is_empty() || !openings.lines().is_empty();
-            if could_show_a_secret && screenshots::mark_as_private(copy.run.machine(), copy.run.folder()).await.is_err() {
+            if could_show_a_secret && screenshots::mark_as_private(copy.run.machine(), copy.run.folder()).await.is_err()
+            {
                 return;
             }
             let within = format!("{SCRATCH}/screenshots");

@@ -102,7 +102,9 @@ impl<'a> Checker<'a> {
     async fn run_all(self, edits: Option<&Edits>) -> Result<CheckResults> {
         let worktree = self.builder.worktree;
         let Setting { run, job, extensions, .. } = self.builder.setting;
-        if let Some(edits) = edits && let Some(failed) = worktree.set_up().afresh(edits).await? {
+        if let Some(edits) = edits
+            && let Some(failed) = worktree.set_up().afresh(edits).await?
+        {
             let mut results = CheckResults { head: worktree.head(), ..CheckResults::default() };
             results.add(&failed.name, &failed.line, Some(failed.log), 0);
             return Ok(results);

@@ -10,7 +10,7 @@ use crate::project::claude_files::SettingsFile;
 use crate::project::hosts;
 use crate::rules::sandbox::{Bounds, PrivateFolder, Refusal};
 use crate::system::machine::Machine;
-use crate::system::process;
+use crate::system::{files, process};
 
 /// `thirdshift ANSWER_COMMAND REACH PROMPT` prints why the call is refused, or the word [`ALLOWED`].
 pub const ANSWER_COMMAND: &str = "answer-agents-prompt";
@@ -93,7 +93,7 @@ pub async fn answer(machine: &dyn Machine, dir: &str, reach: &str, prompt: &str)
     } else {
         WRITING_TOOLS.contains(&tool) && bounds.lets_write(&place)
     };
-    if is_allowed && !passes_a_dead_link(machine, &place).await {
+    if is_allowed && !files::passes_a_dead_link(machine, &place).await {
         return ALLOWED.into();
     }
     if !reads || !is_worth_opening(&bounds, &place) || machine.stat(&place).await.is_err() {
@@ -134,19 +134,4 @@ fn may_match(pattern: &str, line: &str) -> bool {
     let literal = |text: &str| text.split(' ').map(regex_lite::escape).collect::<Vec<_>>().join(r"\s+");
     let words = start.split('*').map(literal).collect::<Vec<_>>().join(".*");
     Regex::new(&format!(r"(?:^|[^\w-]){words}(?:$|[^\w-])")).map_or(true, |rule| rule.is_match(line))
-}
-
-/// A write through a link to nothing lands wherever that points.
-async fn passes_a_dead_link(machine: &dyn Machine, place: &str) -> bool {
-    for path in paths::ancestors(place) {
-        if machine.stat(path).await.is_ok() {
-            break;
-        }
-        let siblings = machine.list(paths::parent(path).unwrap_or(path)).await.unwrap_or_default();
-        // Some file systems ignore case.
-        if siblings.iter().any(|entry| entry.name.to_lowercase() == paths::file_name(path).to_lowercase()) {
-            return true;
-        }
-    }
-    false
 }

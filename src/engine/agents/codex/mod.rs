@@ -4,6 +4,7 @@
 //! So a session gets no access to the machine at all, and tools of ours in place of its own.
 
 mod events;
+pub mod guard;
 mod orders;
 mod price;
 mod schema;
