@@ -1,5 +1,7 @@
 //! The entry points of the plugins.
 
+mod opencode_agent;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 

@@ -5,6 +5,7 @@ mod events;
 mod meter;
 mod model;
 mod outcome;
+pub mod overseer;
 mod project;
 mod recipient;
 mod resolved;
@@ -17,7 +18,6 @@ use futures_util::lock::Mutex;
 use jiff::Timestamp;
 
 use self::config::{AGENT, INLINE_CONFIG, InlineConfig, Permission};
-use self::events::LONG_WAIT;
 pub use self::events::SessionError;
 use self::meter::StepMeter;
 use self::resolved::ResolvedConfig;
@@ -38,12 +38,8 @@ use crate::system::{files, places};
 
 /// Read by our plugin in the agent.
 const MAX_USD_VARIABLE: &str = "THIRDSHIFT_MAX_USD";
-const LONG_WAIT_VARIABLE: &str = "THIRDSHIFT_LONG_WAIT_MS";
 const COST_FILE_VARIABLE: &str = "THIRDSHIFT_COST_FILE";
 const SHELL_VARIABLE: &str = "THIRDSHIFT_SHELL";
-const TOOLS_VARIABLE: &str = "THIRDSHIFT_TOOLS";
-/// The only tools of version 2 that an agent may be offered. Its permissions narrow them further.
-const TOOLS: &str = "read,grep,glob,edit,write,patch,shell";
 const ASK_FOR_JSON: &str = "End with a message that holds one JSON object and nothing else. It must fit this schema:";
 
 pub struct Opencode {
@@ -170,8 +166,6 @@ impl BackEnd for Opencode {
             .env(INLINE_CONFIG, config)
             .env(MAX_USD_VARIABLE, call.usd.to_string())
             .env(COST_FILE_VARIABLE, paths::join(call.scratch, &format!("{:016x}.usd", machine.random())))
-            .env(TOOLS_VARIABLE, TOOLS)
-            .env(LONG_WAIT_VARIABLE, LONG_WAIT.as_millis().to_string())
             .env("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", call.shell_milliseconds());
         Ok(command.stdin(format!("{prompt}\n\n{ask_for_json}")))
     }
