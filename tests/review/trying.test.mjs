@@ -141,6 +141,14 @@ test("a reviewer's screenshots reach the report, and nothing else in their folde
   const { screenshots, files } = await summaryOf(box, ["show", "add-sums"]);
   assert.deepEqual([screenshots.map(({ caption }) => caption), files.length], [["Sum page"], 1]);
   assert.ok((await box.cli(["report", "--html"])).stdout.includes(`src="data:image/png;base64,${png}"`));
+
+  // With a secret in the worktree, a picture could show it.
+  box.write({ ...config({ worktree: { copy: [".env"] } }), ".gitignore": ".env\n", ".env": "KEY=Dummy0Shown\n" });
+  box.commit("Copy the settings");
+  await summaryOf(box, await accepted(box, ["-m", "Add more sums", "--rigor", "light"]));
+  const page = (await box.cli(["report", "--html"])).stdout;
+  assert.match(page, /is left out: it could show a secret/);
+  assert.ok(page.split(png).length <= 2);
 });
 
 test("after a yes, the project's check runs on the fix inside the walls", async (t) => {
