@@ -63,17 +63,20 @@ test("toolchains in the home folder work, and nothing else there can be read or 
       await sh("echo 3 > pears.txt");
     },
   });
-  box.write({ "package.json": { dependencies: { pear: `file:${box.home}/code/shared/pear` } } });
+  // The checkout and its worktrees lie in the home folder too.
+  fs.copyFileSync(path.join(box.home, ".gitconfig"), path.join(box.root, ".gitconfig"));
+  Object.assign(box.env, { HOME: box.root, XDG_DATA_HOME: undefined, XDG_CACHE_HOME: undefined });
+  box.write({ "package.json": { dependencies: { pear: `file:${box.root}/code/shared/pear` } } });
   box.write(config(tools, { sandbox: { read: ["~/weights"] }, worktree: { install: "true" } }));
   box.commit("Depend on a folder");
-  box.write(home, box.home);
+  box.write(home, box.root);
   for (const [name, target] of Object.entries(links)) {
-    const link = path.join(box.home, name);
+    const link = path.join(box.root, name);
     fs.rmSync(link, { force: true });
     fs.mkdirSync(path.dirname(link), { recursive: true });
     fs.symlinkSync(target, link);
   }
-  box.env.PATH = [...onPath.map((folder) => path.join(box.home, folder)), box.env.PATH].join(path.delimiter);
+  box.env.PATH = [...onPath.map((folder) => path.join(box.root, folder)), box.env.PATH].join(path.delimiter);
 
   assertApproved(await run());
   const names = "nvm pyenv uv unpacked go single mine Included a.swp workspace opened";
@@ -81,6 +84,6 @@ test("toolchains in the home folder work, and nothing else there can be read or 
   assert.doesNotMatch(seen.secrets.stdout, /Dummy0/);
   assert.ok(seen.refused.stderr.includes('"sandbox": { "read": ["~/.config/unheard-of/login"] }'), seen.refused.stderr);
   if (process.platform === "linux") assertRan(seen.scratch);
-  assert.ok(!box.exists(path.join(box.home, ".node-spawn-wrap-1")));
+  assert.ok(!box.exists(path.join(box.root, ".node-spawn-wrap-1")));
   assert.notEqual(seen.spoiled.code, 0);
 });

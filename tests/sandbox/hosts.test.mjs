@@ -159,5 +159,12 @@ test("claude: the person's own allow rules let no file tool out", async (t) => {
   assert.match(results.login, /denied/);
   assert.ok(results.diary.includes('"read": ["~/Documents/diary.txt"]'), results.diary);
   assert.match(results.own, /orchard/);
+
+  // A reviewer of a document has no shell, and so no walls.
+  const review = reviewingModel();
+  const calls = [read(path.join(box.home, "Documents/diary.txt")), grep(box.home)];
+  box.model.script = (request) => calls[request.step] ?? review({ ...request, step: request.step - calls.length });
+  box.write({ "plan.md": "# Plan\n\nCount the pears.\n" });
+  assertRan(await box.cli(["review", "plan", "plan.md", "--rigor", "light", "--host", "claude"]));
   assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0/);
 });

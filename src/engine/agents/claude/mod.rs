@@ -103,7 +103,11 @@ impl BackEnd for ClaudeCode {
         let settings = match call.shell {
             Some(shell) => users.inside_walls(call, shell, walls::deny_rules(shell, &own_folder, &library)),
             None => {
-                users.for_agent(request, shells, &walls::credentials(machine, &own_folder, &[&request.dir, &library]))
+                let mut closed = walls::credentials(machine, &own_folder, &[&request.dir, &library]);
+                if users.user_widens_reads && !request.tools.edits() {
+                    closed.extend(walls::rest_of_home(machine, &[&request.dir, &library, &own_folder]).await);
+                }
+                users.for_agent(request, shells, &closed)
             }
         };
         let settings_file = call.store_settings(machine, &settings.reading(&library).with_route(&route)).await?;

@@ -25,7 +25,7 @@ pub struct Settings {
     sandbox: Option<OwnSandbox>,
     /// Whether settings that Claude Code loads by itself let its tools read outside the working folders.
     #[serde(skip)]
-    user_widens_reads: bool,
+    pub user_widens_reads: bool,
 }
 
 /// Claude Code's own, which cannot start around ours.

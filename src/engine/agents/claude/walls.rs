@@ -67,6 +67,27 @@ pub fn credentials(machine: &dyn Machine, own_folder: &str, readable: &[&str]) -
     sparing(usual_credentials(&machine.facts().home, &sandbox::variables(machine)), own_folder, readable)
 }
 
+/// All in the home folder but the `needed` folders. A deny rule has no exceptions, so each of their neighbours is named.
+pub async fn rest_of_home(machine: &dyn Machine, needed: &[&str]) -> Vec<String> {
+    let mut needed: Vec<String> = needed.iter().map(|dir| dir.to_string()).collect();
+    for dir in needed.clone() {
+        needed.push(sandbox::resolved(machine, &dir).await);
+    }
+    let mut rest = Vec::new();
+    let mut unlisted = vec![machine.facts().home.clone()];
+    while let Some(folder) = unlisted.pop() {
+        if needed.iter().any(|dir| paths::below(dir, &folder).is_some()) {
+            continue;
+        }
+        for entry in machine.list(&folder).await.unwrap_or_default() {
+            let path = paths::join(&folder, &entry.name);
+            let leads_to_needed = needed.iter().any(|dir| paths::below(&path, dir).is_some());
+            if leads_to_needed { unlisted.push(path) } else { rest.push(path) }
+        }
+    }
+    rest
+}
+
 /// `hidden` without what holds a `readable` folder, and of Claude Code's own folder with only the secrets.
 fn sparing(mut hidden: Vec<String>, own_folder: &str, readable: &[&str]) -> Vec<String> {
     hidden.retain(|path| path != own_folder && readable.iter().all(|dir| paths::below(path, dir).is_none()));
