@@ -26,12 +26,13 @@ impl Response {
         let text = output.stdout.replace("\r\n", "\n");
         let (head, body) = text.split_once("\n\n").unwrap_or((&text, ""));
         let status = head.strip_prefix("HTTP/").and_then(|line| line.split_whitespace().nth(1)?.parse().ok());
-        let body = json::from_text(if body.trim().is_empty() { "null" } else { body });
+        let body = json::from_text::<Value>(if body.trim().is_empty() { "null" } else { body });
         let headers = head.lines().filter_map(|line| line.split_once(':'));
         let headers = headers.map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())).collect();
         match (status, body) {
             (Some(status @ 300..), body) => Self { status, headers, body: body.unwrap_or_default() },
-            (Some(status), Ok(body)) if output.succeeded() => Self { status, headers, body },
+            // gh also fails on GraphQL's errors, which come in a whole answer.
+            (Some(status), Ok(body)) if output.succeeded() || body["errors"].is_array() => Self { status, headers, body },
             // An answer that was cut off is none.
             _ => Self { status: UNANSWERED, headers, body: json!({ "message": secrets(&output.stderr) }) },
         }

@@ -62,7 +62,7 @@ pub struct Outcome {
 }
 
 enum Plan {
-    Merge(MergePlan),
+    Merge(Box<MergePlan>),
     Rework(Box<ReworkPlan>),
     Reject(Box<RejectPlan>),
     Restore(Box<RestorePlan>),
@@ -140,7 +140,7 @@ impl Plan {
     async fn of(context: &Context, project: &Project, act: &Act) -> Result<Self> {
         let items = Items::as_they_stand(context, project).await?;
         Ok(match act {
-            Act::Merge(merge) => Self::Merge(MergePlan::of(context, project, &items, merge).await?),
+            Act::Merge(merge) => Self::Merge(MergePlan::of(context, project, &items, merge).await?.into()),
             Act::Rework(rework) => Self::Rework(ReworkPlan::of(context, project, &items, rework).await?.into()),
             Act::Reject { item, reason } => {
                 Self::Reject(RejectPlan::of(context, project, &items, item, reason).await?.into())
