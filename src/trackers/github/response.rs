@@ -32,7 +32,9 @@ impl Response {
         match (status, body) {
             (Some(status @ 300..), body) => Self { status, headers, body: body.unwrap_or_default() },
             // gh also fails on GraphQL's errors, which come in a whole answer.
-            (Some(status), Ok(body)) if output.succeeded() || body["errors"].is_array() => Self { status, headers, body },
+            (Some(status), Ok(body)) if output.succeeded() || body["errors"].is_array() => {
+                Self { status, headers, body }
+            }
             // An answer that was cut off is none.
             _ => Self { status: UNANSWERED, headers, body: json!({ "message": secrets(&output.stderr) }) },
         }
