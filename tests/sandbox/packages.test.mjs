@@ -55,6 +55,8 @@ const projects = {
     env: { RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), ".rustup") },
     lock: "cargo generate-lockfile --offline",
     fetch: "cargo fetch --locked",
+    // The check passes only on the crate as it was published.
+    spoil: `cargo fetch && echo 'pub const COUNT: u32 = 4;' > "$(ls $CARGO_HOME/registry/src/*/pear-*/src/lib.rs)" && ! cargo test --lib`,
     add: "cargo add pear --registry our-own && echo '#[test] fn three() { assert_eq!(pear::COUNT, 3) }' > src/lib.rs",
   },
 };
@@ -62,7 +64,7 @@ const projects = {
 const trusting = (certificate) =>
   Object.fromEntries(["SSL_CERT_FILE", "CARGO_HTTP_CAINFO", "npm_config_cafile"].map((name) => [name, certificate]));
 
-for (const [name, { lockfile, files, home, env, lock, add, fetch }] of Object.entries(projects)) {
+for (const [name, { lockfile, files, home, env, lock, add, fetch, spoil }] of Object.entries(projects)) {
   test(`${name}: a dependency comes from a private registry and is delivered, and its login stays outside`, async (t) => {
     const seen = {};
     const { box, run } = await walled(t, {
@@ -70,6 +72,7 @@ for (const [name, { lockfile, files, home, env, lock, add, fetch }] of Object.en
       async build(sh) {
         if (seen.added) return sh("echo 3 > pears.txt");
         seen.added = await sh(add);
+        if (spoil) seen.spoiled = await sh(spoil);
         seen.secrets = await sh('env; cat ~/.npmrc ~/.cargo/credentials.toml "$NPM_CONFIG_USERCONFIG"');
         const publish = `require("https").request("${registry.url}/npm/pear", { method: "PUT" }, (r) => r.resume()).end()`;
         seen.published = await sh(`node -e '${publish}'`);
@@ -83,6 +86,7 @@ for (const [name, { lockfile, files, home, env, lock, add, fetch }] of Object.en
 
     const summary = await run();
     assertRan(seen.added ?? assert.fail(JSON.stringify(summary)));
+    if (spoil) assertRan(seen.spoiled);
     assertApproved(summary);
     assert.ok(summary.checks.length > 0 && summary.checks.every((check) => check.green));
     assert.match(box.git("show", `${summary.branch}:${lockfile}`), /"(node_modules\/)?pear"/);

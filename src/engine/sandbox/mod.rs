@@ -83,6 +83,11 @@ impl Enclosure {
         self.has_walls
     }
 
+    /// The folder of its own package caches, if it has walls.
+    pub fn caches(&self) -> Option<&str> {
+        self.has_walls.then_some(&self.survey.caches)
+    }
+
     fn holds(&self, dir: &str) -> bool {
         self.survey.dirs.iter().any(|top| paths::below(top, dir).is_some())
     }

@@ -19,6 +19,8 @@ use crate::system::process::is_on_path;
 pub struct Survey {
     pub dirs: Vec<String>,
     pub checkouts: Vec<String>,
+    /// The folder of this repository's own package caches.
+    pub caches: String,
     project: String,
     top: String,
     git_dir: String,
@@ -39,7 +41,9 @@ impl Survey {
         }
         // A repository of dotfiles is the home folder, where the toolchains are too.
         checkouts.retain(|checkout| paths::below(checkout, &machine.facts().home).is_none());
+        let repositorys_hash = &text::sha256(repository.common_dir.as_bytes())[..16];
         Self {
+            caches: format!("{}/sandbox/{repositorys_hash}", places::cache_dir(machine)),
             dirs: grounds.dirs,
             checkouts,
             project: grounds.project.into(),
@@ -66,7 +70,6 @@ impl Survey {
         let instructions = Library::dir(machine, &self.project);
         let own_files = [&facts.package_root, &facts.node, &instructions];
         let own_files = own_files.into_iter().filter(|path| paths::is_absolute(path));
-        let repository = &text::sha256(self.git_dir.as_bytes())[..16];
         let above_worktree = self.dirs.first().and_then(|dir| paths::parent(dir));
         let mut around = Surroundings {
             platform: facts.platform,
@@ -77,7 +80,7 @@ impl Survey {
             worktrees: self.dirs.clone(),
             worktrees_folder: above_worktree.filter(|folder| folder.ends_with("-worktrees")).map(Into::into),
             own_files: own_files.cloned().collect(),
-            caches: format!("{}/sandbox/{repository}", places::cache_dir(machine)),
+            caches: self.caches.clone(),
             needs: Needs::default(),
             denied: Vec::new(),
             programs: self.package_programs(machine).await,

@@ -1,11 +1,14 @@
 //! Noticing that a command has changed what was installed or set up. No commit would hold that change, so no check may
 //! pass on it.
 
+use std::collections::BTreeSet;
+
 use jiff::SignedDuration;
 
 use super::{SCRATCH, Worktree};
 use crate::base::failure::Result;
 use crate::base::paths;
+use crate::rules::sandbox::{quoted, unpacked_crates};
 use crate::system::machine::Command;
 use crate::system::{files, process};
 
@@ -54,6 +57,35 @@ impl Installed<'_> {
         let written = self.files(&parts, &["-cnewer", &seal]).await;
         let is_same = written.is_empty() && self.files(&parts, &[]).await.len().to_string() == sealed_count;
         Ok((!is_same).then_some(written))
+    }
+
+    /// Removes each crate that was edited in the sandbox's cache, so that Cargo unpacks it anew, and all that was built.
+    pub async fn restore_crates(self) -> Result<()> {
+        let Some(unpacked) = self.worktree.enclosure.caches().map(unpacked_crates) else { return Ok(()) };
+        if !files::exists(self.worktree.machine(), &unpacked).await? {
+            return Ok(());
+        }
+        // An unpacked file keeps the time that it has in its archive, and Cargo then adds one of its own.
+        let seal = self.seal_file();
+        let find = Command::new(&unpacked, ["find", ".", "-type", "f", "-newer", &seal, "!", "-name", ".cargo-ok"]);
+        let edited = process::run(self.worktree.machine(), &find, LIMIT).await.unwrap_or_default().stdout;
+        // Each is `./REGISTRY/CRATE/FILE`.
+        let crate_of = |file: &str| {
+            let folder = paths::ancestors(file).find(|folder| folder.matches('/').count() == 2)?;
+            Some(quoted(&paths::join(&unpacked, folder)))
+        };
+        let crates: BTreeSet<String> = edited.lines().filter_map(crate_of).collect();
+        if crates.is_empty() {
+            return Ok(());
+        }
+        // Inside the walls, where no link can lead it to the user's files.
+        let line = format!("rm -rf {}", Vec::from_iter(crates).join(" "));
+        self.worktree.shell().run("", &line, LIMIT).await?;
+        let mut builds = Vec::new();
+        for path in self.worktree.git().ignored_matches().await? {
+            builds.extend(self.holds(&path, ".rustc_info.json").await.then_some(path));
+        }
+        self.worktree.git().remove_untracked_under(&builds).await
     }
 
     /// Those in `parts` that pass these tests of `find`'s.

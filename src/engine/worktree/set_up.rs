@@ -121,6 +121,7 @@ impl SetUp<'_> {
         if !changed.iter().any(|path| is_manifest(path)) {
             return Ok(None);
         }
+        worktree.installed().restore_crates().await?;
         let was_untouched = worktree.installed().changes().await?.is_none();
         let log = self.run("", line).await?;
         if was_untouched {
@@ -160,6 +161,7 @@ impl SetUp<'_> {
     /// Whether an agent has changed anything that was installed or set up, such as a dependency.
     pub async fn keep_edits(self) -> Result<Option<Edits>> {
         let Worktree { run, .. } = self.worktree;
+        self.worktree.installed().restore_crates().await?;
         let mut edited = self.edited_by_tools().await?;
         let by_commands = self.worktree.installed().changes().await?;
         if edited.is_empty() && by_commands.is_none() {

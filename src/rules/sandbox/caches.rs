@@ -31,6 +31,11 @@ pub(super) fn own_folder(caches: &str, variable: &str) -> String {
     paths::join(caches, &variable.to_ascii_lowercase())
 }
 
+/// Where Cargo unpacks crates. It builds them there, so they are as good as installed in every worktree.
+pub fn unpacked_crates(caches: &str) -> String {
+    paths::join(&own_folder(caches, "CARGO_HOME"), "registry/src")
+}
+
 /// The user's caches that their tools can read beside a cache of their own.
 pub(super) struct Fallbacks {
     maven: String,

@@ -18,6 +18,7 @@ mod settings;
 mod without_walls;
 
 pub use self::bounds::Bounds;
+pub use self::caches::unpacked_crates;
 pub use self::environment::{Variables, changes_without_walls, passed_variables};
 pub use self::openings::Openings;
 pub use self::places::{PACKAGE_TOOLS, SHARED_FOLDERS, usual_credentials};
