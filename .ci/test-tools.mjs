@@ -16,6 +16,7 @@ const oldestGit = "2.30.2";
 const forTheSandbox = [
   { program: "bwrap", flag: "--version", name: "bubblewrap" },
   { program: "socat", flag: "-V", name: "socat" },
+  { program: "curl", flag: "--version", name: "curl" },
 ];
 const isDebian = fs.existsSync("/etc/os-release") && /^ID=debian$/m.test(fs.readFileSync("/etc/os-release", "utf8"));
 const firefox = isDebian ? "firefox-esr" : "firefox";
