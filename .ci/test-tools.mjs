@@ -16,13 +16,13 @@ const oldestGit = "2.30.2";
 const forTheSandbox = [
   { program: "bwrap", flag: "--version", name: "bubblewrap" },
   { program: "socat", flag: "-V", name: "socat" },
-  { program: "curl", flag: "--version", name: "curl" },
 ];
 const isDebian = fs.existsSync("/etc/os-release") && /^ID=debian$/m.test(fs.readFileSync("/etc/os-release", "utf8"));
 const firefox = isDebian ? "firefox-esr" : "firefox";
 /** Each program, its flag for a version, and its package in apt and Homebrew. */
 const fromSystem = {
   node: [
+    { program: "curl", flag: "--version", name: "curl" },
     { program: "tmux", flag: "-V", name: "tmux" },
     { program: "rg", flag: "--version", name: "ripgrep" },
     { program: process.env.THIRDSHIFT_CHROMIUM ?? "chromium", flag: "--version", name: "chromium" },
