@@ -3,23 +3,24 @@
 //! Most need nothing: they still merge cleanly, and their own merge checks the result.
 
 use super::moving::{Checking, Footing};
-use super::{OnConflict, Restacked, Stacker};
+use super::{Restacked, Stacker};
 use crate::base::failure::Result;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::Workbench;
 use crate::system::git::{Git, Merge};
 use crate::system::places::Repository;
-use crate::work::branches::DeliveredBranch;
+use crate::work::branches::{BranchFate, DeliveredBranch};
 
 /// Puts those of the `waiting` branches on the user's HEAD that cannot stay where they are. It calls no agent.
 pub async fn restack_after_merge(
     run: &Run,
     repository: &Repository,
     bench: &Workbench<'_>,
+    fates: Vec<(DeliveredBranch, BranchFate)>,
     waiting: Vec<DeliveredBranch>,
 ) -> Result<Vec<Restacked>> {
     let head = Git::new(run.machine(), &repository.root).require_commit("HEAD").await?;
-    let mut stacker = Stacker::new(run, repository, &head, OnConflict::Leave).await?;
+    let mut stacker = Stacker::knowing(run, repository, &head, fates);
     for delivered in stacker.lowest_first(waiting).await? {
         let can_stay = match stacker.footing(&delivered, &[]).await? {
             Ok(footing) => stacker.can_stay(bench, &delivered, &footing).await?,

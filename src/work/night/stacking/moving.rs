@@ -66,7 +66,17 @@ fn as_strs(commits: &[String]) -> Vec<&str> {
 impl<'a> Stacker<'a> {
     pub async fn new(run: &'a Run, repository: &'a Repository, onto: &str, on_conflict: OnConflict) -> Result<Self> {
         let fates = branches::fates(run.machine(), repository).await?;
-        Ok(Self { run, repository, onto: onto.into(), on_conflict, fates, done: Vec::new() })
+        Ok(Self { on_conflict, ..Self::knowing(run, repository, onto, fates) })
+    }
+
+    /// For a caller that has read the fates, which takes several git commands for each branch. It leaves conflicts.
+    pub fn knowing(
+        run: &'a Run,
+        repository: &'a Repository,
+        onto: &str,
+        fates: Vec<(DeliveredBranch, BranchFate)>,
+    ) -> Self {
+        Self { run, repository, onto: onto.into(), on_conflict: OnConflict::Leave, fates, done: Vec::new() }
     }
 
     pub(super) fn git(&self) -> Git<'a> {

@@ -35,10 +35,10 @@ impl Merging<'_> {
             self.outcome.say(format!("To ship \"{title}\", bring {into} here and run `thirdshift ship --merged`."));
         }
 
-        let waiting = fates.into_iter().filter(|(_, fate)| *fate == BranchFate::Waiting);
-        let waiting: Vec<DeliveredBranch> = waiting.map(|(delivered, _)| delivered).collect();
+        let waiting = fates.iter().filter(|(_, fate)| *fate == BranchFate::Waiting);
+        let waiting: Vec<DeliveredBranch> = waiting.map(|(delivered, _)| delivered.clone()).collect();
         if !here.is_empty() && !self.plan.request.skips_restack {
-            self.restack(&waiting).await;
+            self.restack(fates, &waiting).await;
         }
         stacking::discard_trial(self.machine(), self.repository).await?;
         if !self.became_ready.is_empty() {
@@ -133,7 +133,7 @@ impl Merging<'_> {
     }
 
     /// The merge stands whatever comes of this.
-    async fn restack(&mut self, waiting: &[DeliveredBranch]) {
+    async fn restack(&mut self, fates: Vec<(DeliveredBranch, BranchFate)>, waiting: &[DeliveredBranch]) {
         let Some(trunk) = &self.plan.trunk else { return };
         let is_movable = |delivered: &&DeliveredBranch| {
             delivered.url.is_none() && delivered.seen.held.is_none() && branches::local_name(&delivered.into) == trunk
@@ -142,8 +142,8 @@ impl Merging<'_> {
         if movable.is_empty() {
             return;
         }
-        let restacked = Box::pin(stacking::restack_after_merge(self.run, self.repository, self.bench, movable)).await;
-        let restacked = match restacked {
+        let restack = stacking::restack_after_merge(self.run, self.repository, self.bench, fates, movable);
+        let restacked = match Box::pin(restack).await {
             Ok(restacked) => restacked,
             Err(failure) => {
                 let line = format!("The rest is not restacked. `thirdshift night --restack` does that. {failure}");

@@ -10,8 +10,7 @@ use crate::rules::config::MergeMethod;
 use crate::system::git::Merge;
 use crate::work::branches::DeliveredBranch;
 use crate::work::branches::order::Stacked;
-use crate::work::night;
-use crate::work::night::stacking::{self, OnConflict, Stacker};
+use crate::work::night::stacking::{self, Stacker};
 use crate::work::run::{RunJob, RunSummary};
 
 /// How much of a red check's log is shown.
@@ -36,7 +35,7 @@ impl Merging<'_> {
     pub(super) async fn combine(&mut self, from: &str, items: &[&Stacked], method: MergeMethod) -> Result<Combination> {
         let worktree = self.bench.bare(from).await?;
         let from = worktree.head();
-        let stacker = Stacker::new(self.run, self.repository, &from, OnConflict::Leave).await?;
+        let stacker = Stacker::knowing(self.run, self.repository, &from, self.plan.fates.clone());
         let mut steps: Vec<Step> = Vec::new();
         for Stacked { delivered, beneath, .. } in items {
             let is_there =
@@ -99,13 +98,7 @@ impl Merging<'_> {
         {
             green.extend(summary.checked);
         }
-        if let Some(night) = night::Report::since(machine, self.repository, None).await?.pop()
-            && let Some(trial) = night.summary.trial
-            && !trial.verdict.runs.is_empty()
-            && trial.verdict.red.is_empty()
-        {
-            green.push(trial.verdict.head);
-        }
+        green.extend(self.plan.green_trial.clone());
         for commit in green {
             if self.git().resolve(&commit).await?.is_some() && self.have_same_files(&commit, &combination.to).await? {
                 return Ok(true);

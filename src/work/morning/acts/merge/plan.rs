@@ -30,6 +30,10 @@ pub struct MergePlan {
     pub(super) to_clear: Vec<DeliveredBranch>,
     /// A line for each that cannot be merged.
     pub(super) left_out: Vec<String>,
+    /// Of every delivery, before the merge.
+    pub(super) fates: Vec<(DeliveredBranch, BranchFate)>,
+    /// The latest night's trial merge, if checks ran on that and passed.
+    pub(super) green_trial: Option<String>,
     pub(super) hook: Option<PostMergeHook>,
     /// The keys of the items that were asked for. Any other is taken because it lies beneath one.
     asked_for: Vec<String>,
@@ -51,6 +55,8 @@ impl MergePlan {
             to_merge: Vec::new(),
             to_clear: Vec::new(),
             left_out: Vec::new(),
+            fates: items.fates.clone(),
+            green_trial: None,
             hook: PostMergeHook::find(machine, repository).await?,
             asked_for: Vec::new(),
             finished: Vec::new(),
@@ -67,8 +73,11 @@ impl MergePlan {
                 plan.to_clear.push(delivered.clone());
             }
         }
-        // The order is that of the report.
         let night = night::Report::since(machine, repository, None).await?.pop();
+        let trial = night.as_ref().and_then(|night| night.summary.trial.as_ref());
+        let green_trial = trial.filter(|trial| !trial.verdict.runs.is_empty() && trial.verdict.red.is_empty());
+        plan.green_trial = green_trial.map(|trial| trial.verdict.head.clone());
+        // The order is that of the report.
         let reported: Vec<&str> =
             night.iter().flat_map(|night| night.summary.to_merge()).map(|entry| &*entry.key).collect();
         let waiting = order::preferring(items.waiting.clone(), &reported);
