@@ -180,6 +180,21 @@ fn a_verdict_that_is_missing_vague_or_at_odds_with_its_findings_is_no_verdict() 
 }
 
 #[test]
+fn a_fault_that_spoils_two_dimensions_costs_no_second_call() {
+    let world = World::new(Standard, "BUG security leak");
+    let is_first = Cell::new(true);
+    let agent = world.agents(move |request| {
+        is_first.replace(false).then(|| {
+            let mut report = honest(request, "BUG security leak\n");
+            report["verdicts"][0]["clean"] = false.into();
+            report
+        })
+    });
+    assert_eq!(statuses(&world.review()), [Status::Fixed]);
+    assert_eq!(agent.calls("reviewer"), 2, "one before the fix, and one after");
+}
+
+#[test]
 fn a_short_honest_note_costs_no_second_call() {
     let world = World::new(Standard, "");
     let agent = world.agents(|request| {

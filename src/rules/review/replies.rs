@@ -141,10 +141,12 @@ impl Report {
             filled(&claim.summary, "summary of a finding")?;
             filled(&claim.evidence, "evidence of a finding")?;
         }
+        let blocking: Vec<&Claim> = self.findings.iter().filter(|claim| claim.severity == Severity::Blocking).collect();
         for DimensionVerdict { dimension, clean, .. } in &self.verdicts {
-            let mut own = self.findings.iter().filter(|claim| claim.dimension == *dimension);
-            let is_blocked = own.any(|claim| claim.severity == Severity::Blocking);
-            if *clean == is_blocked {
+            let hides_a_finding = *clean && blocking.iter().any(|claim| claim.dimension == *dimension);
+            // One fault may spoil several dimensions, and is reported under only one.
+            let lacks_a_finding = !*clean && blocking.is_empty();
+            if hides_a_finding || lacks_a_finding {
                 return Err(format!("`{dimension}` must be clean exactly when it has no blocking finding"));
             }
         }
