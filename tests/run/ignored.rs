@@ -89,6 +89,18 @@ fn a_commands_change_to_what_is_installed_is_undone_too_and_a_runners_cache_is_n
 }
 
 #[test]
+fn building_in_the_folder_that_dotnets_install_made_is_no_change() {
+    let install = "echo >> ../../installs; mkdir -p vendor; touch vendor/project.assets.json";
+    let scene = project(&[IGNORING, (CONFIG, &config(json!({ "worktree": { "install": install } })))]);
+    scene.cast(Cast::building(|call| {
+        call.write("sum.js", GOOD);
+        std::fs::write(call.path("vendor/app.dll"), "built").unwrap();
+    }));
+    assert_eq!(run(&scene, &["--rigor", "light"]).text("terminal"), "approved");
+    assert_eq!(scene.root.read("installs").len(), 1);
+}
+
+#[test]
 fn the_install_has_the_users_tokens_and_the_checks_do_not() {
     let scene = project(&[
         (CONFIG, &config(json!({ "worktree": { "install": r#"test -n "$NPM_TOKEN""# } }))),

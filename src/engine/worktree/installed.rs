@@ -1,19 +1,19 @@
 //! Noticing that a command has changed what was installed or set up. No commit would hold that change, so no check may
 //! pass on it.
 
-use std::collections::BTreeSet;
-
 use jiff::SignedDuration;
 
+use super::packages::CachedPackages;
 use super::{SCRATCH, Worktree};
 use crate::base::failure::Result;
 use crate::base::paths;
-use crate::rules::sandbox::{quoted, unpacked_crates};
 use crate::system::machine::Command;
 use crate::system::{files, process};
 
 /// What test runners and compilers keep among the installed files.
 const INCIDENTAL: &str = "__pycache__ *.pyc *.tsbuildinfo .cache .vite .vite-temp .vitest .tmp .lock";
+/// A folder with one of these is a build's. .NET's install makes the folder that it then builds in.
+const BUILD_MARKS: [&str; 2] = ["CACHEDIR.TAG", "project.assets.json"];
 const LIMIT: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl Installed<'_> {
         candidates.dedup();
         let mut parts = Vec::new();
         for part in candidates.into_iter().filter(|part| !part.starts_with(SCRATCH)) {
-            if !self.holds(&part, "CACHEDIR.TAG").await || self.holds(&part, "pyvenv.cfg").await {
+            if !self.is_a_builds(&part).await {
                 parts.push(part);
             }
         }
@@ -59,33 +59,31 @@ impl Installed<'_> {
         Ok((!is_same).then_some(written))
     }
 
-    /// Removes each crate that was edited in the sandbox's cache, so that Cargo unpacks it anew, and all that was built.
-    pub async fn restore_crates(self) -> Result<()> {
-        let Some(unpacked) = self.worktree.enclosure.caches().map(unpacked_crates) else { return Ok(()) };
-        if !files::exists(self.worktree.machine(), &unpacked).await? {
-            return Ok(());
+    /// Undoes edits to the packages in the sandbox's caches. Says whether any was undone since the seal, in which case
+    /// the install has to fetch it anew.
+    pub async fn restore_packages(self) -> Result<bool> {
+        let Some(packages) = CachedPackages::of(self.worktree) else { return Ok(false) };
+        packages.restore().await?;
+        if !packages.were_restored_since(&self.seal_file()).await? {
+            return Ok(false);
         }
-        // An unpacked file keeps the time that it has in its archive, and Cargo then adds one of its own.
-        let seal = self.seal_file();
-        let find = Command::new(&unpacked, ["find", ".", "-type", "f", "-newer", &seal, "!", "-name", ".cargo-ok"]);
-        let edited = process::run(self.worktree.machine(), &find, LIMIT).await.unwrap_or_default().stdout;
-        // Each is `./REGISTRY/CRATE/FILE`.
-        let crate_of = |file: &str| {
-            let folder = paths::ancestors(file).find(|folder| folder.matches('/').count() == 2)?;
-            Some(quoted(&paths::join(&unpacked, folder)))
-        };
-        let crates: BTreeSet<String> = edited.lines().filter_map(crate_of).collect();
-        if crates.is_empty() {
-            return Ok(());
-        }
-        // Inside the walls, where no link can lead it to the user's files.
-        let line = format!("rm -rf {}", Vec::from_iter(crates).join(" "));
-        self.worktree.shell().run("", &line, LIMIT).await?;
+        // Cargo takes it that a published crate never changes, and would keep what it built from the edit.
         let mut builds = Vec::new();
         for path in self.worktree.git().ignored_matches().await? {
             builds.extend(self.holds(&path, ".rustc_info.json").await.then_some(path));
         }
-        self.worktree.git().remove_untracked_under(&builds).await
+        self.worktree.git().remove_untracked_under(&builds).await?;
+        Ok(true)
+    }
+
+    async fn is_a_builds(self, folder: &str) -> bool {
+        for mark in BUILD_MARKS {
+            if self.holds(folder, mark).await {
+                // uv tags its environments too.
+                return !self.holds(folder, "pyvenv.cfg").await;
+            }
+        }
+        false
     }
 
     /// Those in `parts` that pass these tests of `find`'s.

@@ -6,6 +6,7 @@
 //! | [`Shell`] | Running the project's command lines in it |
 //! | [`SetUp`] | The copies, the install and the set-up, and the record of what they made |
 //! | [`Installed`] | Noticing that a command has changed what those made |
+//! | `CachedPackages` | Undoing edits to the packages in the sandbox's caches |
 //! | [`Shelf`] | Keeping the ignored files that agents wrote away from the checks |
 //! | [`Nested`] | Submodules, and repositories that an agent began inside it |
 //! | [`Workbench`] | One worktree for several jobs in turn |
@@ -16,6 +17,7 @@ pub mod folders;
 mod head;
 mod installed;
 pub mod nested;
+mod packages;
 pub mod place;
 mod set_up;
 mod shelf;

@@ -6,6 +6,7 @@ use super::{SCRATCH, Worktree};
 use crate::base::failure::{Reason, Result};
 use crate::base::{paths, text};
 use crate::project::trial::FailedCommand;
+use crate::rules::checks::Routine;
 use crate::system::git::LOCAL_EXCLUDES;
 use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
 use crate::system::{files, places, store};
@@ -49,6 +50,10 @@ impl SetUp<'_> {
         let excludes = paths::join(&self.worktree.git_dir, LOCAL_EXCLUDES);
         if files::exists(machine, &excludes).await? {
             return Ok(());
+        }
+        // An earlier run may have ended before its edits were undone. A worktree for git's own work uses no package.
+        if self.worktree.routine != Routine::default() {
+            self.worktree.installed().restore_packages().await?;
         }
         if let Some(failed) = self.furnish().await? {
             return Err(self.worktree.failed_trial(Reason::SetUpFailed, &[failed], &self.worktree.source).await?);
@@ -121,7 +126,7 @@ impl SetUp<'_> {
         if !changed.iter().any(|path| is_manifest(path)) {
             return Ok(None);
         }
-        worktree.installed().restore_crates().await?;
+        worktree.installed().restore_packages().await?;
         let was_untouched = worktree.installed().changes().await?.is_none();
         let log = self.run("", line).await?;
         if was_untouched {
@@ -161,10 +166,10 @@ impl SetUp<'_> {
     /// Whether an agent has changed anything that was installed or set up, such as a dependency.
     pub async fn keep_edits(self) -> Result<Option<Edits>> {
         let Worktree { run, .. } = self.worktree;
-        self.worktree.installed().restore_crates().await?;
+        let has_lost_packages = self.worktree.installed().restore_packages().await?;
         let mut edited = self.edited_by_tools().await?;
         let by_commands = self.worktree.installed().changes().await?;
-        if edited.is_empty() && by_commands.is_none() {
+        if edited.is_empty() && by_commands.is_none() && !has_lost_packages {
             return Ok(None);
         }
         edited.extend(by_commands.filter(|written| written.len() <= MOST_EDITS).unwrap_or_default());

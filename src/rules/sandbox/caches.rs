@@ -12,7 +12,7 @@ const CACHE_VARIABLES: &str = "
     PIP_CACHE_DIR UV_CACHE_DIR POETRY_CACHE_DIR PDM_CACHE_DIR PIPENV_CACHE_DIR VIRTUALENV_OVERRIDE_APP_DATA
     CARGO_HOME GOPATH GOMODCACHE GOCACHE GOLANGCI_LINT_CACHE GRADLE_USER_HOME MAVEN_USER_HOME
     GEM_HOME BUNDLE_USER_CACHE COMPOSER_HOME COMPOSER_CACHE_DIR DOTNET_CLI_HOME NUGET_PACKAGES HEX_HOME
-    REBAR_CACHE_DIR CCACHE_DIR";
+    REBAR_CACHE_DIR CCACHE_DIR PRE_COMMIT_HOME";
 /// npm warns of these, so only a project of pnpm's gets them.
 const PNPM_VARIABLES: [&str; 2] = ["npm_config_store_dir", "npm_config_cache_dir"];
 /// From Yarn 2 on, this would move a cache that the project commits.
@@ -29,11 +29,6 @@ pub(super) fn names_a_cache(name: &str) -> bool {
 /// The sandbox's own folder for this variable.
 pub(super) fn own_folder(caches: &str, variable: &str) -> String {
     paths::join(caches, &variable.to_ascii_lowercase())
-}
-
-/// Where Cargo unpacks crates. It builds them there, so they are as good as installed in every worktree.
-pub fn unpacked_crates(caches: &str) -> String {
-    paths::join(&own_folder(caches, "CARGO_HOME"), "registry/src")
 }
 
 /// The user's caches that their tools can read beside a cache of their own.

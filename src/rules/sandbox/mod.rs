@@ -15,10 +15,10 @@ mod refusals;
 mod registries;
 mod scripts;
 mod settings;
+pub mod unpacked;
 mod without_walls;
 
 pub use self::bounds::Bounds;
-pub use self::caches::unpacked_crates;
 pub use self::environment::{Variables, changes_without_walls, passed_variables};
 pub use self::openings::Openings;
 pub use self::places::{PACKAGE_TOOLS, SHARED_FOLDERS, usual_credentials};
