@@ -23,8 +23,10 @@ const home = {
   "tools/go/pkg/tool": "",
   "tools/go/src/name": "go\n",
   "Downloads/single": "#!/bin/sh\necho single\n",
-  "dotfiles/bin/mine": "#!/bin/sh\necho mine\n",
-  "dotfiles/gitconfig": "[include]\n\tpath = ~/.config/git/me\n[core]\n\texcludesFile = ~/.ignored\n",
+  "setup/bin/mine": printing("../lib/name"),
+  "setup/lib/name": "mine\n",
+  "at-home": "#!/bin/sh\necho at-home\n",
+  "setup/gitconfig": "[include]\n\tpath = ~/.config/git/me\n[core]\n\texcludesFile = ~/.ignored\n",
   ".config/git/me": "[user]\nname = Included\nemail = me@example.invalid\n[github]\ntoken = Dummy0Git\n",
   ".ignored": "*.swp\n",
   "code/shared/.git/HEAD": "",
@@ -34,7 +36,10 @@ const home = {
 
   "code/shared/.env": "KEY=Dummy0Dependency\n",
   "code/shop/.env": "KEY=Dummy0Shop\n",
-  "dotfiles/secrets.sh": "KEY=Dummy0Dotfiles\n",
+  "setup/secrets.sh": "KEY=Dummy0Dotfiles\n",
+  "cloud/Dropbox/diary.txt": "Dummy0Diary\n",
+  "clients/contract.txt": "Dummy0Contract\n",
+  ".bundle/config": '---\nBUNDLE_GEMS__EXAMPLE__COM: "me:Dummy0Bundler"\n',
   "Downloads/payslip.txt": "Dummy0Payslip\n",
   ".local/share/notes/db": "Dummy0Notes\n",
   ".config/unheard-of/login": "Dummy0Unusual\n",
@@ -45,13 +50,15 @@ const links = {
   ".local/bin/zig-tool": "../../opt/zig/zig-tool",
   ".local/bin/single": "../../Downloads/single",
   "opt/zig": "zig-0.14",
-  ".gitconfig": "dotfiles/gitconfig",
+  ".gitconfig": "setup/gitconfig",
+  ".secrets": "setup/secrets.sh",
+  Dropbox: "cloud/Dropbox",
   weights: "models",
 };
-const onPath = [`${NVM}/bin`, ".pyenv/shims", ".local/bin", "tools/go/bin", "dotfiles/bin"];
+const onPath = [`${NVM}/bin`, ".pyenv/shims", ".local/bin", "tools/go/bin", "setup/bin", "."];
 
 test("toolchains in the home folder work, and nothing else there can be read or changed", async (t) => {
-  const tools = "lint-tool && snake && fmt-tool && zig-tool && go-tool && single && mine && git config user.name";
+  const tools = "lint-tool && snake && fmt-tool && zig-tool && go-tool && single && mine && at-home && git config user.name";
   const seen = {};
   const { box, run } = await walled(t, {
     async build(sh) {
@@ -66,6 +73,7 @@ test("toolchains in the home folder work, and nothing else there can be read or 
   // The checkout and its worktrees lie in the home folder too.
   fs.copyFileSync(path.join(box.home, ".gitconfig"), path.join(box.root, ".gitconfig"));
   Object.assign(box.env, { HOME: box.root, XDG_DATA_HOME: undefined, XDG_CACHE_HOME: undefined });
+  box.env.MISE_TRUSTED_CONFIG_PATHS = path.join(box.root, "clients");
   box.write({ "package.json": { dependencies: { pear: `file:${box.root}/code/shared/pear` } } });
   box.write(config(tools, { sandbox: { read: ["~/weights"] }, worktree: { install: "true" } }));
   box.commit("Depend on a folder");
@@ -79,7 +87,7 @@ test("toolchains in the home folder work, and nothing else there can be read or 
   box.env.PATH = [...onPath.map((folder) => path.join(box.root, folder)), box.env.PATH].join(path.delimiter);
 
   assertApproved(await run());
-  const names = "nvm pyenv uv unpacked go single mine Included a.swp workspace opened";
+  const names = "nvm pyenv uv unpacked go single mine at-home Included a.swp workspace opened";
   assert.equal(assertRan(seen.tools).trim().replaceAll("\n", " "), names);
   assert.doesNotMatch(seen.secrets.stdout, /Dummy0/);
   assert.ok(seen.refused.stderr.includes('"sandbox": { "read": ["~/.config/unheard-of/login"] }'), seen.refused.stderr);

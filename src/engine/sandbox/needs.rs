@@ -101,17 +101,32 @@ impl Finder<'_> {
             }
         }
         for folder in folders {
+            if self.is_in_home(&folder) && self.is_too_wide(&folder) {
+                // Such as the home folder itself. Its programs are opened one by one.
+                let entries = self.machine.list(&folder).await.unwrap_or_default();
+                let undotted = entries.iter().filter(|entry| !entry.name.starts_with('.'));
+                programs.extend(undotted.map(|entry| paths::join(&folder, &entry.name)));
+            }
             self.open_installation_of(&folder).await;
             self.open_installation_of(&resolved(self.machine, &folder).await).await;
             self.open(&folder).await;
         }
         programs.retain(|program| self.is_in_home(program));
         for named in programs {
+            if !self.is_program(&named).await {
+                continue;
+            }
             for program in [resolved(self.machine, &named).await, named] {
                 self.open_installation_of(paths::parent(&program).unwrap_or_default()).await;
                 self.open(&program).await;
             }
         }
+    }
+
+    /// A link on `PATH` may also lead to a folder or a document.
+    async fn is_program(&self, path: &str) -> bool {
+        let Ok(stat) = self.machine.stat(path).await else { return false };
+        stat.kind == FileKind::File && stat.permissions.is_none_or(|permissions| permissions & 0o111 != 0)
     }
 
     /// As they are written, since a link may lead through others that must be there too.
@@ -136,9 +151,28 @@ impl Finder<'_> {
         }
         let entries = self.machine.list(top).await.unwrap_or_default();
         let has_signs = entries.iter().any(|entry| home::SIGNS_OF_INSTALLATION.contains(&entry.name.as_str()));
-        if has_signs || paths::file_name(top) == "node_modules" {
+        if has_signs && self.holds_dotfiles(top).await {
+            self.open_all(&home::SCRIPT_LIBRARIES.map(|name| paths::join(top, name))).await;
+        } else if has_signs || paths::file_name(top) == "node_modules" {
             self.open_project(top).await;
         }
+    }
+
+    /// By its name, or because a dotfile of the home folder is a link into it.
+    async fn holds_dotfiles(&self, folder: &str) -> bool {
+        if paths::file_name(folder).contains("dotfiles") {
+            return true;
+        }
+        let home = &self.around.home;
+        let folder = resolved(self.machine, folder).await;
+        let entries = self.machine.list(home).await.unwrap_or_default();
+        for link in entries.iter().filter(|entry| entry.kind == FileKind::Other && entry.name.starts_with('.')) {
+            let target = resolved(self.machine, &paths::join(home, &link.name)).await;
+            if paths::below(&folder, &target).is_some_and(|inside| !inside.is_empty()) {
+                return true;
+            }
+        }
+        false
     }
 
     async fn open_project(&mut self, top: &str) {

@@ -25,9 +25,10 @@ const TOOLCHAINS: &str = "
     Library/Python Library/Java Library/Android/sdk Library/Developer/Toolchains Library/Fonts
     Library/Caches/ms-playwright Library/Caches/Cypress";
 
-/// These name a folder that holds more than a toolchain.
+/// These name a folder that holds more than a toolchain, the user's projects, or a file of secrets.
 const WIDE_VARIABLES: &str = "HOME PATH SHELL GOPATH CARGO_HOME GRADLE_USER_HOME BUN_INSTALL \
-    XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME XDG_STATE_HOME";
+    XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME XDG_STATE_HOME \
+    MISE_TRUSTED_CONFIG_PATHS MISE_IGNORED_CONFIG_PATHS MISE_CEILING_PATHS MISE_ENV_FILE UV_ENV_FILE";
 
 /// They hold the files of many programs, or the user's own, so a program in one does not open it.
 const GENERAL_FOLDERS: &str = ".local Library Desktop Documents Downloads $GOPATH \
@@ -35,6 +36,9 @@ const GENERAL_FOLDERS: &str = ".local Library Desktop Documents Downloads $GOPAT
 
 /// A folder with one of these in it, beside its programs, is their installation.
 pub const SIGNS_OF_INSTALLATION: [&str; 7] = ["lib", "lib64", "libexec", "pkg", "packages", "pyvenv.cfg", "_internal"];
+
+/// All that programs get of a repository of dotfiles, beside their own folder.
+pub const SCRIPT_LIBRARIES: [&str; 2] = ["lib", "libexec"];
 
 /// The settings whose value is a file that the tool reads. Git's `path` is an include.
 const PATH_SETTINGS: &str = "path excludesfile attributesfile templatedir sslcainfo \

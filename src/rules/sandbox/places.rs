@@ -43,6 +43,7 @@ pub(super) const CREDENTIALS: &str = "
     $XDG_CONFIG_HOME/rclone $XDG_CONFIG_HOME/sops $XDG_CONFIG_HOME/stripe $XDG_CONFIG_HOME/netlify
     $XDG_CONFIG_HOME/.wrangler $XDG_CONFIG_HOME/containers/auth.json $XDG_CONFIG_HOME/composer/auth.json
     $XDG_CONFIG_HOME/configstore $XDG_CONFIG_HOME/fish $XDG_CONFIG_HOME/opencode $XDG_CONFIG_HOME/thirdshift
+    $XDG_CONFIG_HOME/mise/age.txt
     $XDG_CONFIG_HOME/google-chrome $XDG_CONFIG_HOME/chromium $XDG_CONFIG_HOME/BraveSoftware
     $XDG_DATA_HOME/keyrings $XDG_DATA_HOME/python_keyring $XDG_DATA_HOME/uv/credentials $XDG_DATA_HOME/fish
     $XDG_DATA_HOME/com.vercel.cli $XDG_DATA_HOME/opencode $XDG_DATA_HOME/thirdshift

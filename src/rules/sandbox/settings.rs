@@ -7,6 +7,8 @@ use crate::base::paths;
 
 /// What comes before a secret in a settings file.
 const BEFORE_A_SECRET: &str = r#"(?:[Tt]oken|TOKEN|[Pp]assword|PASSWORD|[Ss]ecret|SECRET|[Pp]assphrase|[Aa]pi_?[Kk]ey|API_KEY|_auth|AuthIdent)["']?[ \t]*[=:>][ \t]*["']?(?:Bearer |Basic )?|(?:Authorization|AUTHORIZATION): \w+ "#;
+/// Bundler names a login after its server, as in `BUNDLE_GEMS__EXAMPLE__COM`.
+const BEFORE_BUNDLERS_LOGIN: &str = r#"BUNDLE_(?:HTTPS?://)?\w+__(?:COM|ORG|NET|IO|DEV)(?:/[\w/]*)?: ["']?"#;
 const SECRET: &str = r#"[^\s"'<@]+"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -89,7 +91,7 @@ pub fn settings_files(home: &str, users: &Variables, projects: &[&str]) -> Vec<(
 
 /// For JavaScript. Its one group is a secret: what follows a name such as `token`, or the login in an address.
 pub fn secret_pattern() -> String {
-    format!(r"(?:{BEFORE_A_SECRET}|https?://(?=[^/\s@]+@))({SECRET})")
+    format!(r"(?:{BEFORE_A_SECRET}|{BEFORE_BUNDLERS_LOGIN}|https?://(?=[^/\s@]+@))({SECRET})")
 }
 
 impl SettingsFile {
@@ -107,7 +109,7 @@ impl SettingsFile {
     }
 
     pub(super) fn holds_a_secret(&self) -> bool {
-        let pattern = format!(r"(?:{BEFORE_A_SECRET}){SECRET}|https?://[^/\s@]+@");
+        let pattern = format!(r"(?:{BEFORE_A_SECRET}|{BEFORE_BUNDLERS_LOGIN}){SECRET}|https?://[^/\s@]+@");
         Regex::new(&pattern).is_ok_and(|secret| secret.is_match(&self.text))
     }
 }
