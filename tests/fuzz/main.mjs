@@ -32,6 +32,11 @@ const seeds = {
       '{"tasks":{"test":"a"}}\f[tool.mypy]\nfiles = ["a"]\f\fa:\n  script: [make ci]',
   ],
   k: ["Done.\n\n**[BLOCKED: no key]**", "```\n【任务完成】", "ok, call it a night", "先收工"],
+  l: [
+    '[[package]]\nname = "abc"\nversion = "1"\nsource = "git+https://a/b.git?c#d"\npath = "../e"\n',
+    'a.b/Cd v1.0.0/go.mod h1:e=\n"sha512-AAAAAAAA" "file:~/f.tgz"\ngomodcache/a.b/c@v1/d\ngem_home/gems/a-1/b',
+    "registry=https://a:b@c:1/d\n//c:1/:_password=ZQ==\n[include]\npath = ~/f\nmachine c password g",
+  ],
   m: ["---\na: b\n---\n# A\n> - [x] *b* [c](https://d) ![e](f) <g>\n\n|h|\n|-|\n|~~i~~|\n\n[j]: k"],
   p: ["# Plan\n\n## Task 1: A\n\nAfter: none\n\nB\n\n## Task 2: C\n\nAfter: 1\n\nD\n"],
   q: [

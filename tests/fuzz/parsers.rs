@@ -15,6 +15,8 @@ use thirdshift::rules::import::backlog_md::{self, Shelf, TaskFile};
 use thirdshift::rules::import::{beads, checklist, ralph};
 use thirdshift::rules::review::replies::{RowScore, Score};
 use thirdshift::rules::review::stamp;
+use thirdshift::rules::sandbox::loans::{LOCKFILES, Lender};
+use thirdshift::rules::sandbox::{self, Format, SettingsFile, Surroundings, home, path_dependencies, unpacked};
 use thirdshift::rules::shift::events::Pace;
 use thirdshift::rules::shift::phrases;
 use thirdshift::rules::shift::shift_file::ShiftFile;
@@ -36,11 +38,12 @@ fuzz_target!(|data: &[u8]| {
         b'i' => import(text),
         b'j' => detection(text),
         b'k' => drop((phrases::marker(text), phrases::is_stop_phrase(text))),
+        b'l' => sandbox_files(text),
         b'm' => preview(text),
         b'p' => drop(Plan::parse(text).map(|plan| (plan.waves(), plan.to_markdown()))),
         b'q' => provider_error(text),
         b'r' => shift_file(text),
-        b's' => drop((secrets::secrets(text), Redactor::default().target(text))),
+        b's' => secrets_in(text),
         b'v' => comments(text),
         b'w' => drop(commands::slash_arguments("thirdshift:add", text)),
         _ => {}
@@ -85,6 +88,30 @@ fn detection(text: &str) {
     if let Ok(detected) = Detected::in_tree(&tree, Platform::Linux) {
         reach::of_checks(&tree, &detected.as_commands().checks());
     }
+}
+
+/// As each lockfile, manifest and settings file that the walls are planned from.
+fn sandbox_files(text: &str) {
+    let lender = Lender { home: "/home/me", users: &Default::default(), caches: "/caches" };
+    for name in LOCKFILES {
+        lender.for_lockfile(name, text);
+    }
+    for manifest in ["/app/package.json", "/app/Cargo.toml"] {
+        path_dependencies::named_in(manifest, text, "/home/me");
+    }
+    let formats = [Format::Npmrc, Format::RegistrySettings, Format::PythonProject, Format::Netrc];
+    let settings = formats.map(|format| SettingsFile { path: "/home/me/.rc".into(), format, text: text.into() });
+    home::places_named_in(&settings[0], "/home/me");
+    home::toolchain_places("/home/me", &[("LDFLAGS".into(), text.into())].into());
+    let around = Surroundings { home: "/home/me".into(), settings: settings.into(), ..Default::default() };
+    sandbox::Policy::new(&around, &Default::default(), &sandbox::PrivateFolder::new("/tmp", 1));
+    text.lines().filter_map(unpacked::Package::holding).for_each(|package| drop(package.edit_test("")));
+}
+
+fn secrets_in(text: &str) {
+    let mut known = secrets::Secrets::default();
+    known.learn_data("data.json", text.as_bytes());
+    drop((secrets::secrets(text), Redactor::with(known).target(text)));
 }
 
 fn record(text: &str) {

@@ -23,12 +23,18 @@ const install = [...packages.map(unpack), "echo >> $GOMODCACHE/../installs"].joi
 test("an edit to a cached package reaches no check, of this run or a later one, and a download is no edit", async (t) => {
   const lines = [`for file in ${files}; do echo edited > $file; done; chmod -R a-w $GOMODCACHE/example.com/pear@*`];
   const { box, run } = await walled(t, {
-    files: { "install.sh": install, ...config(`! grep -v plain ${files} && cat ${files}`, { worktree: { install: "sh install.sh" } }) },
+    files: {
+      "install.sh": install,
+      ...config(`! grep -v plain ${files} && cat ${files}`, { worktree: { install: "sh install.sh" } }),
+    },
     build: async (sh) => assertRan(await sh(`echo 3 > pears.txt; ${lines.shift() ?? ""}`)),
   });
   assertApproved(await run());
   const sandbox = path.join(box.home, ".cache/thirdshift/sandbox");
-  const caches = path.join(sandbox, fs.readdirSync(sandbox).find((name) => !name.includes(".")));
+  const caches = path.join(
+    sandbox,
+    fs.readdirSync(sandbox).find((name) => !name.includes(".")),
+  );
   const installs = () => fs.readFileSync(path.join(caches, "installs")).length;
   const withAnEdit = installs();
 

@@ -58,7 +58,8 @@ const links = {
 const onPath = [`${NVM}/bin`, ".pyenv/shims", ".local/bin", "tools/go/bin", "setup/bin", "."];
 
 test("toolchains in the home folder work, and nothing else there can be read or changed", async (t) => {
-  const tools = "lint-tool && snake && fmt-tool && zig-tool && go-tool && single && mine && at-home && git config user.name";
+  const tools =
+    "lint-tool && snake && fmt-tool && zig-tool && go-tool && single && mine && at-home && git config user.name";
   const seen = {};
   const { box, run } = await walled(t, {
     async build(sh) {

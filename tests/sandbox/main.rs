@@ -3,9 +3,10 @@
 use thirdshift::base::platform::Platform;
 use thirdshift::base::text::head_and_tail;
 use thirdshift::rules::config::Config;
+use thirdshift::rules::sandbox::loans::Lender;
 use thirdshift::rules::sandbox::{
     Format, Openings, Policy, PrivateFolder, Refusal, SettingsFile, Surroundings, Suspect, allowed_without_walls,
-    changes_without_walls, suspects,
+    changes_without_walls, home, path_dependencies, suspects,
 };
 
 const WORKTREE: &str = "/home/me/app-worktrees/run-1";
@@ -209,5 +210,29 @@ fn no_variable_leads_to_a_cache_of_the_users() {
         let policy = policy(&Surroundings { platform, is_a_pnpm_project: true, ..machine(&users, &[]) }, "{}");
         assert!(!format!("{:?}", policy.variables).contains("/data"));
         assert_eq!(policy.bounds.writable, [WORKTREE, "/tmp/thirdshift-00000001/tmp", CACHES]);
+    }
+}
+
+#[test]
+fn lockfiles_manifests_and_settings_read_the_same_with_windows_line_ends() {
+    let lender = Lender { home: "/home/me", users: &Default::default(), caches: CACHES };
+    let package = "[[package]]\nname = \"pear\"\nversion = \"1.0.0\"\n";
+    let lockfiles = [
+        ("Cargo.lock", package, "cache/*/pear-1.0.0.crate"),
+        ("uv.lock", package, "pypi/pear/1.0.0-*"),
+        ("go.sum", "example.com/Pear v1.0.0 h1:a=\n", "example.com/!pear/@v/v1.0.0.zip"),
+        ("package-lock.json", "{\n\"integrity\": \"sha512-AAECAw==\"\n}\n", "sha512/00/01/0203"),
+    ];
+    for line_end in ["\n", "\r\n"] {
+        let saved = |text: &str| text.replace('\n', line_end);
+        for (name, text, borrowed) in lockfiles {
+            let loans = serde_json::to_string(&lender.for_lockfile(name, &saved(text))).unwrap();
+            assert!(loans.contains(&format!("{borrowed}\"")), "{loans}");
+        }
+        let named = path_dependencies::named_in("/code/app/go.mod", &saved("replace a => ../a\n"), "/home/me");
+        assert_eq!(named, ["/code/a"]);
+        let text = saved("[include]\n\tpath = ~/me\n");
+        let settings = SettingsFile { path: "/home/me/.gitconfig".into(), format: Format::Other, text };
+        assert_eq!(home::places_named_in(&settings, "/home/me"), ["/home/me/me"]);
     }
 }
