@@ -67,6 +67,36 @@ fn only_the_post_merge_hook_runs_once_the_person_has_been_told() {
 }
 
 #[test]
+fn a_hook_that_the_merge_has_brought_or_changed_does_not_run() {
+    // How the person has set their hook up, the file that the agent writes, and whether the hook then runs.
+    let cases = [
+        ("git config core.hooksPath hooks", "hooks/post-merge", false),
+        ("git config core.hooksPath empty", "empty/post-merge", false),
+        ("ln -s ../../hooks/post-merge .git/hooks/post-merge", "hooks/post-merge", false),
+        ("cp hooks/post-merge .git/hooks", ".husky/post-merge", false),
+        ("cp hooks/post-merge .git/hooks", "lefthook.yml", false),
+        ("git config core.hooksPath hooks", "scripts/sync.sh", false),
+        ("git config core.hooksPath hooks", "deps.lock", true),
+    ];
+    for (set_up, file, runs) in cases {
+        let scene = project(ALONE, &[]);
+        let script = "#!/bin/sh\ntouch ../ran\ntest ! -e deps.lock || sh ./scripts/sync.sh\n";
+        write_program(&scene.project, "hooks/post-merge", script);
+        scene.commit("Share the hook");
+        scene.cast(Cast::building(move |call| {
+            build(ALONE, call);
+            write_program(call, file, "#!/bin/sh\ntouch ../ran\n");
+        }));
+        scene.run(&["One"]).assert_code(0);
+        scene.project.exec("sh", &["-c", &format!("mkdir -p .git/hooks && {set_up}")]);
+
+        let merged = scene.cli(&["merge", "One", "--yes"]);
+        let is_told = merged.assert_code(0).stdout.contains(&format!("has not run, since the merge changed {file}."));
+        assert_eq!((scene.root.exists("ran"), is_told), (runs, !runs), "{set_up}, {file}");
+    }
+}
+
+#[test]
 fn a_merge_in_a_linked_worktree_ships_in_the_checkout_that_has_the_ignored_backlog() {
     let scene = project(CHAIN, &[]);
     scene.git(&["rm", "--cached", "--quiet", ".claude/FEATURES.md"]);

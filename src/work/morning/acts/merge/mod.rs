@@ -27,6 +27,7 @@ mod signing;
 use futures_util::FutureExt;
 
 pub(super) use self::checkout::{undo_unfinished, was_cut_short};
+use self::hook::PostMergeHook;
 pub(super) use self::plan::MergePlan;
 use super::Outcome;
 use crate::base::failure::Result;
@@ -119,11 +120,25 @@ impl<'a> Merging<'a> {
     /// Moves the person's branch and their files, as a fast-forward of their own would.
     async fn advance_checkout(&mut self, from: &str, to: &str) -> Result<()> {
         checkout::advance(self.machine(), self.repository, from, to).await?;
-        if let Some(hook) = &self.plan.hook {
-            self.tell("Running your post-merge hook.").await;
-            self.outcome.lines.extend(hook.run(self.machine(), self.repository).await);
-        }
+        let to_tell = match self.run_hook(from, to).await {
+            Ok(to_tell) => to_tell,
+            // The merge stands.
+            Err(failure) => Some(format!("No post-merge hook has run. {failure}")),
+        };
+        self.outcome.lines.extend(to_tell);
         Ok(())
+    }
+
+    /// Returns what to tell the person. It looks for the hook again, since the merge may have brought one.
+    async fn run_hook(&self, from: &str, to: &str) -> Result<Option<String>> {
+        let Some(hook) = PostMergeHook::find(self.machine(), self.repository).await? else { return Ok(None) };
+        let objection = hook.objection(self.machine(), self.repository, from, to).await?;
+        let was_announced = self.plan.hook.is_some();
+        if objection.is_some() || !was_announced {
+            return Ok(objection);
+        }
+        self.tell("Running your post-merge hook.").await;
+        Ok(hook.run(self.machine(), self.repository).await)
     }
 
     fn machine(&self) -> &'a dyn Machine {
