@@ -37,7 +37,7 @@ const hosts = {
     agree: async (ui) => (await ui.waitFor("Type No or Yes")) && ui.enter("yes"),
     slash(box, name, typed, command) {
       box.opencode.configure({ mcp: command ? { atlassian: { type: "local", command } } : {} });
-      return box.opencode.run(["--command", `thirdshift:${name}`, typed]);
+      return box.opencode.run(["--command", `thirdshift:${name}`, ...typed.split(" ")]);
     },
   },
 };
@@ -124,14 +124,17 @@ for (const [name, host] of Object.entries(hosts)) {
     assert.equal(box.read(calls), "getJiraIssue\n");
     assert.match(box.model.requests[2].toolResults[0].text, /only reads JIRA/);
 
-    // Where a session starts the run, a ticket that was read long ago is read again.
+    // Where a session starts the work, a ticket that was read long ago is read again.
     const digest = async () => (await box.cli(["run", "SHOP-7", "--host", name, "--dry-run"])).stdout;
     const reading = ".git/thirdshift/jira/shop-7.json";
-    box.write({ [reading]: box.read(reading).replace(/\d{4}-\d\d-\d\d/, "2020-06-15") });
-    assert.match(await digest(), /SHOP-7 is built as it was read \w+ 1\d Jun/);
-    await host.slash(box, "run", "shop-7", [process.execPath, atlassian, calls]);
-    assert.equal(box.read(calls), "getJiraIssue\ngetJiraIssue\n");
-    assert.match(await digest(), /SHOP-7 is built as it was read (today|yesterday)/);
+    for (const [command, typed] of Object.entries({ run: "shop-7", night: "shop-7 for 8h" })) {
+      box.write({ [reading]: box.read(reading).replace(/\d{4}-\d\d-\d\d/, "2020-06-15") });
+      fs.rmSync(calls);
+      assert.match(await digest(), /SHOP-7 is built as it was read \w+ 1\d Jun/);
+      await host.slash(box, command, typed, [process.execPath, atlassian, calls]);
+      assert.equal(box.read(calls), "getJiraIssue\n", command);
+      assert.match(await digest(), /SHOP-7 is built as it was read (today|yesterday)/);
+    }
     fs.rmSync(frame);
     assertEnded(await summaryOf(box, await accepted(box, ["SHOP-7", "--host", name])), 0, "approved");
 
