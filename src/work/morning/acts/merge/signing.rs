@@ -39,8 +39,9 @@ impl<'a> Signer<'a> {
             return Ok(commit.into());
         }
         let unsigned = |failure: Failure| {
-            Failure::new(failure.reason, format!("Nothing was merged: commit.gpgSign is set, and {failure}"))
-                .hint("Unlock your key in its agent, and try again.")
+            Failure::new(failure.reason, format!("Nothing was merged: commit.gpgSign is set, and {failure}")).hint(
+                "No passphrase can be typed here. Unlock your key in its agent, as `ssh-add` does, and try again.",
+            )
         };
         self.git.signed_copy(commit, parent).await.map(Into::into).map_err(unsigned)
     }
