@@ -1,10 +1,11 @@
-//! Pruning a repository's old runs. Nothing goes that a person could still act on.
+//! Pruning a repository's old runs, and unused package caches. Nothing goes that a person could still act on.
 
 use std::collections::HashSet;
 
 use jiff::SignedDuration;
 
 use crate::base::failure::Result;
+use crate::engine::sandbox::old_caches;
 use crate::engine::workflow::{Folder, Kind, Listing, State, screenshots, transcripts};
 use crate::system::machine::{FileKind, Machine, found};
 use crate::system::places::Repository;
@@ -67,7 +68,8 @@ pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()>
         }
         Ok(names)
     };
-    lineage::prune(machine, repository, &kept, branches).await
+    lineage::prune(machine, repository, &kept, branches).await?;
+    old_caches::prune(machine).await
 }
 
 async fn prune_transcripts(machine: &dyn Machine, folder: &Folder, state: &State) -> Result<()> {

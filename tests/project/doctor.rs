@@ -60,6 +60,20 @@ fn programs_that_are_missing_old_or_logged_out_each_name_their_fix() {
 }
 
 #[test]
+fn curl_is_needed_only_by_a_bot_that_is_an_app() {
+    let with_an_app = |machine: MemoryMachine| {
+        let app = r#"{ "clientId": "Iv1", "installationId": "7", "privateKeyFilename": "~/app.pem" }"#;
+        let config = format!(r#"{{ "tracker": {{ "bot": {{ "enabled": true, "app": {app} }} }} }}"#);
+        machine.put("/repo/.claude/thirdshift.json", config);
+        machine.put("/home/user/app.pem", "a key");
+        machine
+    };
+    check(&with_an_app(sound()), "curl", Status::Ok, "30.1.2");
+    check(&with_an_app(machine("curl", None)), "curl", Status::Fail, "install curl");
+    assert_eq!(machine("curl", None).cli("/repo", &["doctor"]).0, Exit::Done);
+}
+
+#[test]
 fn a_probe_that_could_not_run_is_no_pass() {
     let hangs = Some(ScriptedRun { takes: SignedDuration::from_hours(1), ..ScriptedRun::default() });
     check(&machine("gh auth", hangs.clone()), "gh", Status::Unknown, "no answer");

@@ -47,3 +47,84 @@ test("an edit to a cached package reaches no check, of this run or a later one, 
   assert.equal(installs() - withAnEdit, withAnEdit - 1);
   assert.ok(fs.existsSync(path.join(caches, "maven/org/plum/1/plum-1.jar")));
 });
+
+test("settings in the caches are the user's, browsers last, and unused caches go", async (t) => {
+  const settings = [
+    "$CARGO_HOME/config",
+    "$CARGO_HOME/config.toml",
+    "$GRADLE_USER_HOME/gradle.properties",
+    "$GRADLE_USER_HOME/init.gradle",
+    "$GRADLE_USER_HOME/init.d/mine.gradle",
+  ].join(" ");
+  // Each tool's folder, as it finds it, and a browser's place in it.
+  const browsers = (version) => [
+    `\${PLAYWRIGHT_BROWSERS_PATH:-$HOME/.cache/ms-playwright}/chromium-${version}`,
+    `\${PUPPETEER_CACHE_DIR:-$HOME/.cache/puppeteer}/chrome/linux-${version}`,
+    `\${CYPRESS_CACHE_FOLDER:-$HOME/.cache/Cypress}/${version}/Cypress`,
+  ];
+  const check = [
+    "set -ex",
+    `[ -z "$(grep -s agent ${settings})" ]`,
+    "grep users $GRADLE_USER_HOME/gradle.properties",
+    "grep users $GRADLE_USER_HOME/init.d/plain.gradle",
+    ...[...browsers(1), ...browsers(2)].map((folder) => `cat ${folder}/program`),
+  ];
+  const download = browsers(2).map((folder) => `mkdir -p ${folder}; echo new > ${folder}/program`);
+  const seen = {};
+  const { box, run } = await walled(t, {
+    files: {
+      "check.sh": check.join("\n"),
+      "install.sh": ["set -e", "mkdir -p $PLAYWRIGHT_BROWSERS_PATH/.links/ours", ...download].join("\n"),
+      ...config("sh check.sh", { worktree: { install: "sh install.sh" } }),
+    },
+    async build(sh) {
+      seen.logins = await sh("grep -Rs Dummy0 ~/.gradle $GRADLE_USER_HOME");
+      seen.written = await sh(`set -e; cd $GRADLE_USER_HOME; rm -r init.d gradle.properties; mkdir -p init.d $CARGO_HOME
+        for file in ${settings}; do echo agent > $file; done; chmod a-w init.d $CARGO_HOME`);
+      await sh("echo 3 > pears.txt");
+    },
+  });
+  const users = {
+    ".gradle/gradle.properties": "whose=users\n",
+    ".gradle/init.d/plain.gradle": "println 'users'\n",
+    ".gradle/init.d/company.gradle": "maven { credentials { password 'Dummy0Folder' } }\n",
+    ".gradle/init.gradle": "maven { url 'https://me:Dummy0Script@maven.example.invalid' }\n",
+    ".cache/ms-playwright/.links/theirs": "",
+    ".cache/ms-playwright/chromium-1/program": "old\n",
+    ".cache/puppeteer/chrome/linux-1/program": "old\n",
+    ".cache/Cypress/1/Cypress/program": "old\n",
+  };
+  box.write(users, box.home);
+
+  const sandbox = path.join(box.home, ".cache/thirdshift/sandbox");
+  const [unused, inUse, recent] = ["a", "b", "c"].map((digit) => digit.repeat(16));
+  const noProcess = 2 ** 30;
+  const daysAgo = {
+    [`${unused}/gomodcache/pear.go`]: 31,
+    [`${unused}.looked`]: 31,
+    [`${unused}.used-by-${noProcess}`]: 31,
+    [`${inUse}/file`]: 31,
+    [`${inUse}.used-by-${process.pid}`]: 31,
+    [`${recent}/file`]: 31,
+    [`${recent}.used-by-${noProcess}`]: 29,
+  };
+  box.write(Object.fromEntries(Object.keys(daysAgo).map((file) => [file, ""])), sandbox);
+  fs.chmodSync(path.join(sandbox, unused, "gomodcache"), 0o555);
+  fs.symlinkSync(path.join(box.home, ".gradle"), path.join(sandbox, unused, "borrowed"));
+  for (const [file, days] of Object.entries(daysAgo)) {
+    const then = new Date(Date.now() - days * 24 * 3600 * 1000);
+    fs.utimesSync(path.join(sandbox, file.split("/")[0]), then, then);
+  }
+
+  assertApproved(await run());
+  assertRan(seen.written);
+  assert.equal(seen.logins.stdout, "");
+  const left = fs.readdirSync(sandbox);
+  const isLeft = (start) => left.some((name) => name.startsWith(start));
+  assert.ok(!isLeft(unused) && !isLeft("discarded"), left.join(" "));
+  assert.ok(left.includes(inUse) && left.includes(recent), left.join(" "));
+  assert.equal(left.filter((name) => !name.includes(".")).length, 3);
+  for (const [file, text] of Object.entries(users)) {
+    assert.equal(fs.readFileSync(path.join(box.home, file), "utf8"), text);
+  }
+});

@@ -8,6 +8,7 @@
 
 mod agent_shell;
 mod needs;
+pub mod old_caches;
 pub mod refusals;
 mod survey;
 mod trouble;
@@ -148,6 +149,8 @@ impl Enclosure {
     }
 
     async fn raise(&self, machine: &dyn Machine, around: &Surroundings) -> Result<Walls> {
+        // Where no note can be written, nothing can be pruned either.
+        old_caches::note_use(machine, &self.survey.caches).await.ok();
         let walls = Walls::raise(machine, around, &self.openings).await?;
         if !around.worktrees.is_empty() && !self.has_borrowed.replace(true) {
             walls.borrow_from_users_caches(machine, self.survey.loans()).await;

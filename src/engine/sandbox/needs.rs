@@ -5,7 +5,9 @@ use jiff::SignedDuration;
 use super::survey::read;
 use crate::base::paths;
 use crate::rules::sandbox::loans::{LOCKFILES, Lender, Loan};
-use crate::rules::sandbox::{Format, Link, Needs, Openings, Surroundings, home, passed_variables, path_dependencies};
+use crate::rules::sandbox::{
+    Format, Link, Needs, Openings, Surroundings, home, own_settings, passed_variables, path_dependencies,
+};
 use crate::system::git::Git;
 use crate::system::machine::{Command, FileKind, Machine};
 use crate::system::{files, process};
@@ -35,10 +37,11 @@ pub async fn find(machine: &dyn Machine, around: &Surroundings, openings: &Openi
 
     finder.open_all(&home::toolchain_places(&around.home, &passed)).await;
     finder.open_all(&settings_and_their_files(around)).await;
+    finder.open_gradle_scripts().await;
     finder.open_programs(passed.get("PATH").map_or("", String::as_str)).await;
     finder.open_borrowed_git_objects().await;
     finder.open_path_dependencies(&tracked, top, worktree).await;
-    finder.arrange_loans(&tracked, top, worktree).await;
+    finder.arrange_loans(&tracked, top).await;
     finder.follow_links(around.other_open_places(openings)).await;
     finder.found
 }
@@ -87,6 +90,20 @@ impl Finder<'_> {
 
     fn is_in_home(&self, place: &str) -> bool {
         paths::below(&self.around.home, place).is_some()
+    }
+
+    /// Those that hold no login.
+    async fn open_gradle_scripts(&mut self) {
+        let [groovy, kotlin, folder] = own_settings::gradle_scripts(self.around);
+        let entries = self.machine.list(&folder).await.unwrap_or_default();
+        let mut scripts = vec![groovy, kotlin];
+        scripts.extend(entries.iter().map(|entry| paths::join(&folder, &entry.name)));
+        for script in scripts.iter().filter(|path| path.ends_with(".gradle") || path.ends_with(".gradle.kts")) {
+            let text = read(self.machine, script).await;
+            if !text.is_empty() && !own_settings::may_hold_a_login(&text) {
+                self.open(script).await;
+            }
+        }
     }
 
     /// Each folder on `PATH` with its installation, and the same for each program that is a link there.
@@ -229,11 +246,11 @@ impl Finder<'_> {
         }
     }
 
-    async fn arrange_loans(&mut self, tracked: &[String], top: &str, worktree: &str) {
+    async fn arrange_loans(&mut self, tracked: &[String], top: &str) {
         let Surroundings { home, variables, caches, .. } = self.around;
         let lender = Lender { home, users: variables, caches };
         self.open_all(&lender.fallbacks()).await;
-        let mut loans = lender.for_any_project(worktree);
+        let mut loans = lender.for_any_project();
         for lockfile in tracked.iter().filter(|file| LOCKFILES.contains(&paths::file_name(file))) {
             let text = read(self.machine, &paths::join(top, lockfile)).await;
             loans.extend(lender.for_lockfile(paths::file_name(lockfile), &text));

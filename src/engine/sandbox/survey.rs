@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
-use super::Grounds;
 use super::needs::{self, Found};
+use super::{Grounds, old_caches};
 use crate::base::platform::Platform;
 use crate::base::{paths, text};
 use crate::project::instructions::Library;
@@ -43,7 +43,7 @@ impl Survey {
         checkouts.retain(|checkout| paths::below(checkout, &machine.facts().home).is_none());
         let repositorys_hash = &text::sha256(repository.common_dir.as_bytes())[..16];
         Self {
-            caches: format!("{}/sandbox/{repositorys_hash}", places::cache_dir(machine)),
+            caches: format!("{}/{repositorys_hash}", old_caches::folder(machine)),
             dirs: grounds.dirs,
             checkouts,
             project: grounds.project.into(),

@@ -12,7 +12,9 @@ const CACHE_VARIABLES: &str = "
     PIP_CACHE_DIR UV_CACHE_DIR POETRY_CACHE_DIR PDM_CACHE_DIR PIPENV_CACHE_DIR VIRTUALENV_OVERRIDE_APP_DATA
     CARGO_HOME GOPATH GOMODCACHE GOCACHE GOLANGCI_LINT_CACHE GRADLE_USER_HOME MAVEN_USER_HOME
     GEM_HOME BUNDLE_USER_CACHE COMPOSER_HOME COMPOSER_CACHE_DIR DOTNET_CLI_HOME NUGET_PACKAGES HEX_HOME
-    REBAR_CACHE_DIR CCACHE_DIR PRE_COMMIT_HOME";
+    REBAR_CACHE_DIR CCACHE_DIR PRE_COMMIT_HOME
+    PLAYWRIGHT_BROWSERS_PATH PUPPETEER_CACHE_DIR CYPRESS_CACHE_FOLDER";
+pub(super) const PLAYWRIGHT_VARIABLE: &str = "PLAYWRIGHT_BROWSERS_PATH";
 /// npm warns of these, so only a project of pnpm's gets them.
 const PNPM_VARIABLES: [&str; 2] = ["npm_config_store_dir", "npm_config_cache_dir"];
 /// From Yarn 2 on, this would move a cache that the project commits.
@@ -29,6 +31,13 @@ pub(super) fn names_a_cache(name: &str) -> bool {
 /// The sandbox's own folder for this variable.
 pub(super) fn own_folder(caches: &str, variable: &str) -> String {
     paths::join(caches, &variable.to_ascii_lowercase())
+}
+
+/// The sandbox's own place for an entry that starts with a cache's variable, such as `$CARGO_HOME/registry`.
+pub(super) fn own_place(caches: &str, entry: &str) -> String {
+    let entry = entry.trim_start_matches('$');
+    let (variable, below) = entry.split_once('/').unwrap_or((entry, ""));
+    paths::join(&own_folder(caches, variable), below)
 }
 
 /// The user's caches that their tools can read beside a cache of their own.
@@ -62,10 +71,16 @@ pub(super) fn redirect(variables: &mut Variables, around: &Surroundings) {
         variables.insert("GEM_PATH".into(), users_gems);
     }
 
+    // With `0`, Playwright keeps its browsers in `node_modules`.
+    let browsers_in_project = variables.remove(PLAYWRIGHT_VARIABLE).filter(|place| !paths::is_absolute(place));
+
     variables.retain(|name, _| !names_a_cache(name));
     for name in CACHE_VARIABLES.split_whitespace() {
         variables.insert(name.into(), own(name));
     }
+    variables.extend(browsers_in_project.map(|place| (PLAYWRIGHT_VARIABLE.into(), place)));
+    // It would remove the browsers of the worktrees that it cannot see.
+    variables.insert("PLAYWRIGHT_SKIP_BROWSER_GC".into(), "1".into());
     for name in PNPM_VARIABLES.into_iter().filter(|_| around.is_a_pnpm_project) {
         variables.insert(name.into(), own(name));
         variables.insert(format!("p{name}"), own(name));

@@ -8,6 +8,24 @@ make_links
 # So are the other hidden folders, where a write would seem to work.
 [ $# = 0 ] || chmod a-w "$@" 2>/dev/null
 
+# A setting in the package caches, $1, is a link to the user's, $2, if that can be seen. Otherwise there is none.
+is_there() { [ -e "$1" ] || [ -L "$1" ]; }
+is_right() { if [ -e "$2" ]; then [ "$1" -ef "$2" ]; else ! is_there "$1"; fi; }
+put_back() {
+  is_right "$1" "$2" && return
+  {
+    chmod u+w "${1%/*}"
+    [ -L "$1" ] || chmod -R u+w "$1"
+    is_there "$1" && ! is_right "$1" "$2" && rm -rf "$1"
+    [ -e "$2" ] && mkdir -p "${1%/*}" && ln -sn "$2" "$1"
+  } 2>/dev/null
+  if is_there "$1" && ! is_right "$1" "$2"; then
+    echo "$1 holds settings that are not yours. Delete it." >&2
+    exit 126
+  fi
+}
+put_settings_back
+
 # Only the sandbox's own loopback can be reached without the proxy.
 export NO_PROXY=localhost,127.0.0.1,::1,0.0.0.0 no_proxy=localhost,127.0.0.1,::1,0.0.0.0
 export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTP_PROXY"

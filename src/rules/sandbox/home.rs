@@ -12,18 +12,17 @@ const TOOLCHAINS: &str = "
     .local/lib .local/lib64 .local/include .local/libexec .fonts $XDG_DATA_HOME/fonts $XDG_CONFIG_HOME/fontconfig
     .nvm $XDG_CONFIG_HOME/nvm .nvmrc .node-version .fnm $XDG_DATA_HOME/fnm .volta .nodenv .node_modules
     .yarn/releases $XDG_CONFIG_HOME/yarn/global .bun/install/global $XDG_CONFIG_HOME/pnpm/config.yaml
-    $XDG_CACHE_HOME/ms-playwright $XDG_CACHE_HOME/Cypress $XDG_CACHE_HOME/selenium .cache/puppeteer
+    $XDG_CACHE_HOME/selenium
     .pyenv .python-version .rye .local/pipx $XDG_DATA_HOME/pipx $XDG_DATA_HOME/uv/python $XDG_DATA_HOME/uv/tools
     $XDG_DATA_HOME/pypoetry $XDG_DATA_HOME/pdm $XDG_CONFIG_HOME/pypoetry/config.toml $XDG_CONFIG_HOME/ruff
     $XDG_CONFIG_HOME/uv/.python-version miniconda3 anaconda3 miniforge3 mambaforge micromamba .conda/envs
     .rustup .rustfmt.toml $XDG_CONFIG_HOME/rustfmt
     sdk .goenv .gvm $GOPATH/bin
-    .sdkman .jenv .jdks .m2/toolchains.xml $GRADLE_USER_HOME/init.d $GRADLE_USER_HOME/init.gradle Android/Sdk
+    .sdkman .jenv .jdks .m2/toolchains.xml Android/Sdk
     .rbenv .rvm .rubies .ruby-version .gem/ruby $XDG_DATA_HOME/gem/ruby
     .dotnet .mix .kiex .kerl .phpenv .swiftly $XDG_DATA_HOME/swiftly .ghcup .opam
     $XDG_CONFIG_HOME/git/ignore $XDG_CONFIG_HOME/git/attributes
-    Library/Python Library/Java Library/Android/sdk Library/Developer/Toolchains Library/Fonts
-    Library/Caches/ms-playwright Library/Caches/Cypress";
+    Library/Python Library/Java Library/Android/sdk Library/Developer/Toolchains Library/Fonts";
 
 /// These name a folder that holds more than a toolchain, the user's projects, or a file of secrets.
 const WIDE_VARIABLES: &str = "HOME PATH SHELL GOPATH CARGO_HOME GRADLE_USER_HOME BUN_INSTALL \

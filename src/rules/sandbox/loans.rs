@@ -7,7 +7,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::Variables;
-use super::caches::{Fallbacks, own_folder};
+use super::caches::{Fallbacks, own_place};
 use super::places::expand;
 use crate::base::paths;
 
@@ -21,6 +21,9 @@ pub const LOCKFILES: [&str; 7] = [
     "gradle-wrapper.properties",
     "maven-wrapper.properties",
 ];
+
+/// Its other folders are records that an install must write to.
+const PLAYWRIGHT_BROWSERS: [&str; 5] = ["chromium*/", "firefox*/", "webkit*/", "ffmpeg*/", "android*/"];
 
 /// What `js/sandbox/borrower.ts` reads. Whatever is in `to` already stays.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
@@ -46,19 +49,24 @@ impl Lender<'_> {
         Fallbacks::new(self.home, self.users).folders()
     }
 
-    /// Settings that lie beside a cache, and the package managers that Corepack has fetched. `worktree` is the main one.
-    pub fn for_any_project(&self, worktree: &str) -> Vec<Loan> {
-        let mut loans = vec![self.loan("$COREPACK_HOME", &["lastKnownGood.json".into()], &["v1/*/*/"])];
-        for name in ["gradle.properties", "init.gradle", "init.d", "jdks"] {
-            let linked = if name == "jdks" { "*/" } else { "" };
-            loans.push(self.loan(&format!("$GRADLE_USER_HOME/{name}"), &[], &[linked]));
-        }
-        // Cargo also looks in each folder above the project, and would add the file's lists to themselves.
-        let cargo = expand("$CARGO_HOME", self.home, self.users);
-        if !paths::ancestors(worktree).any(|above| paths::join(above, ".cargo") == cargo) {
-            loans.push(self.loan("$CARGO_HOME/config.toml", &[], &[""]));
-        }
-        loans
+    /// The package managers, JDKs and browsers that tools have fetched.
+    pub fn for_any_project(&self) -> Vec<Loan> {
+        let playwright = self.loan("$PLAYWRIGHT_BROWSERS_PATH", &[], &PLAYWRIGHT_BROWSERS);
+        // Cypress writes beside its program that it has verified it.
+        let cypress =
+            self.loan("$CYPRESS_CACHE_FOLDER", &["*/binary_state.json".into()], &["*/Cypress/", "*/Cypress.app/"]);
+        let playwright_on_macos =
+            Loan { from: paths::join(self.home, "Library/Caches/ms-playwright"), ..playwright.clone() };
+        let cypress_on_macos = Loan { from: paths::join(self.home, "Library/Caches/Cypress"), ..cypress.clone() };
+        vec![
+            self.loan("$COREPACK_HOME", &["lastKnownGood.json".into()], &["v1/*/*/"]),
+            self.loan("$GRADLE_USER_HOME/jdks", &[], &["*/"]),
+            self.loan("$PUPPETEER_CACHE_DIR", &["*/.metadata".into()], &["*/*/"]),
+            playwright,
+            playwright_on_macos,
+            cypress,
+            cypress_on_macos,
+        ]
     }
 
     pub fn for_lockfile(&self, name: &str, text: &str) -> Vec<Loan> {
@@ -82,10 +90,9 @@ impl Lender<'_> {
 
     /// `entry` starts with the variable that names the cache.
     fn loan(&self, entry: &str, copied: &[String], linked: &[&str]) -> Loan {
-        let (variable, below) = entry[1..].split_once('/').unwrap_or((&entry[1..], ""));
         Loan {
             from: expand(entry, self.home, self.users),
-            to: paths::join(&own_folder(self.caches, variable), below),
+            to: own_place(self.caches, entry),
             copied: copied.iter().filter(|path| !path.contains("..")).cloned().collect(),
             linked: linked.iter().map(|path| path.to_string()).collect(),
         }

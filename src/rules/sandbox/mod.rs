@@ -8,6 +8,7 @@ mod environment;
 pub mod home;
 pub mod loans;
 mod openings;
+pub mod own_settings;
 pub mod path_dependencies;
 mod places;
 mod policy;

@@ -9,7 +9,7 @@ use crate::base::paths;
 pub const SHARED_FOLDERS: [&str; 6] = ["/tmp", "/var/tmp", "/run", "/var/run", "/mnt/wsl", "/mnt/wslg"];
 
 /// A variable that moves a folder, and where that folder is without it.
-const FOLDER_VARIABLES: [(&str, &str); 15] = [
+const FOLDER_VARIABLES: [(&str, &str); 18] = [
     ("XDG_CONFIG_HOME", ".config"),
     ("XDG_CACHE_HOME", ".cache"),
     ("XDG_DATA_HOME", ".local/share"),
@@ -25,6 +25,9 @@ const FOLDER_VARIABLES: [(&str, &str); 15] = [
     ("GOMODCACHE", "$GOPATH/pkg/mod"),
     ("MAVEN_USER_HOME", ".m2"),
     ("NUGET_PACKAGES", ".nuget/packages"),
+    ("PLAYWRIGHT_BROWSERS_PATH", "$XDG_CACHE_HOME/ms-playwright"),
+    ("PUPPETEER_CACHE_DIR", ".cache/puppeteer"),
+    ("CYPRESS_CACHE_FOLDER", "$XDG_CACHE_HOME/Cypress"),
 ];
 
 /// Hidden even inside what a toolchain opens. Package managers' settings, which hold more than

@@ -7,7 +7,7 @@ use super::environment::{self, Redirection};
 use super::openings::{add_once, locate};
 use super::places::{self, CREDENTIAL_VARIABLES, CREDENTIALS, PACKAGE_TOOLS, SHARED_FOLDERS};
 use super::registries::{self, Registries, STAND_IN};
-use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, caches, scripts};
+use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, caches, own_settings, scripts};
 use crate::base::paths;
 use crate::base::platform::Platform;
 
@@ -294,7 +294,8 @@ impl Policy {
             }
         }
         // A toolchain or the home folder may lie in one of them.
-        for path in self.variables.values().flat_map(|value| value.split(':')) {
+        let users_browsers = around.variables.get(caches::PLAYWRIGHT_VARIABLE);
+        for path in self.variables.values().chain(users_browsers).flat_map(|value| value.split(':')) {
             let toolchain = path.strip_suffix("/bin").filter(|top| !SHARED_FOLDERS.contains(top)).unwrap_or(path);
             let is_in_shared = SHARED_FOLDERS.iter().any(|folder| is_within(folder, toolchain) && *folder != toolchain);
             let is_hidden_by_name =
@@ -318,7 +319,7 @@ impl Policy {
         let worktree = around.worktrees.first().map_or("", String::as_str);
         let git = scripts::git(&private.readable("bin"), worktree, &around.denied);
         self.files.insert(private.readable("bin/git"), git);
-        let mut entrance = scripts::Entrance::default();
+        let mut entrance = scripts::Entrance { settings: own_settings::all(around), ..Default::default() };
         if around.platform == Platform::Linux {
             let is_sealed = |folder: &&String| self.bounds.hidden.contains(folder) && self.bounds.hides(folder);
             entrance.sealed = around.checkouts.iter().chain(&around.worktrees_folder).filter(is_sealed).collect();

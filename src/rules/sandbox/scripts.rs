@@ -1,6 +1,7 @@
 //! The small shell scripts that run inside the walls.
 
 use super::Link;
+use super::own_settings::OwnSetting;
 use crate::base::paths;
 
 /// Carries a command line to the entrance, so that one wrapped command serves for every line.
@@ -13,6 +14,8 @@ pub(super) struct Entrance<'a> {
     pub sealed: Vec<&'a String>,
     /// To make in the empty home folder.
     pub links: Vec<&'a Link>,
+    /// To put back in the package caches.
+    pub settings: Vec<OwnSetting>,
     /// Those of the machine's own servers to relay.
     pub ports: &'a [u16],
 }
@@ -25,6 +28,10 @@ impl Entrance<'_> {
         script += "make_links() {\n  :\n";
         for link in &self.links {
             script += &format!("  link {} {}\n", quoted(&link.path), quoted(&link.target));
+        }
+        script += "}\nput_settings_back() {\n  :\n";
+        for OwnSetting { path, users } in &self.settings {
+            script += &format!("  put_back {} {}\n", quoted(path), quoted(users.as_deref().unwrap_or_default()));
         }
         script + "}\n" + include_str!("enter.sh")
     }

@@ -47,6 +47,11 @@ struct Token {
     usable_until: Timestamp,
 }
 
+/// Whether the project's bot is a GitHub App, and no wrapper.
+pub async fn bot_needs_curl(machine: &dyn Machine, project: &Project) -> bool {
+    matches!(Bot::configured(machine, project).await, Ok(Some(Bot { means: Means::App(_), .. })))
+}
+
 impl Bot {
     /// One that is enabled and cannot be found is an error: its writes must not go out under a person's name.
     pub async fn configured(machine: &dyn Machine, project: &Project) -> Result<Option<Self>> {

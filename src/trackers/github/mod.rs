@@ -21,6 +21,7 @@ mod threads;
 pub mod verdict;
 
 pub use self::api::GitHub;
+pub use self::bot::bot_needs_curl;
 pub use self::comments::Comment;
 pub use self::issues::{Issue, NewLabel};
 pub use self::place::Place;

@@ -74,6 +74,7 @@ pub async fn examine(machine: &dyn Machine, dir: &str, is_mod: bool, wanted: Opt
     .await;
     let has_claude = is_mod || hosts[0].status != Status::Note && hosts[0].status != Status::Fail;
     let mut findings = [hosts, git, vec![gh]].concat();
+    findings.extend(programs::curl(machine, &project).await);
     if let Ok(user) = &user {
         match Box::pin(Agents::choose(machine, &project, wanted)).await {
             Ok(agents) => findings.extend(agents::examine(machine, &agents, user.wants_sandbox()).await),

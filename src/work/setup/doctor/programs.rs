@@ -4,7 +4,7 @@ use futures_util::future::{join, join_all};
 use jiff::SignedDuration;
 use strum::IntoEnumIterator;
 
-use super::versions::{GH, GIT, NODE, Program};
+use super::versions::{CURL, GH, GIT, NODE, Program};
 use super::{Finding, Status};
 use crate::base::hosts::BackEndName;
 use crate::base::text::{clip, one_line};
@@ -16,6 +16,7 @@ use crate::system::git::Git;
 use crate::system::machine::{Command, Machine, MachineErrorKind};
 use crate::system::places::Repository;
 use crate::system::process;
+use crate::trackers::github::bot_needs_curl;
 
 const PATIENCE: SignedDuration = SignedDuration::from_secs(30);
 /// How a mod hears that a program is not there.
@@ -112,6 +113,14 @@ pub async fn gh(machine: &dyn Machine, project: &Project, tracker: Option<Tracke
             "check the network, then `gh auth status`",
         ),
     }
+}
+
+/// Only where it is needed.
+pub async fn curl(machine: &dyn Machine, project: &Project) -> Option<Finding> {
+    if !bot_needs_curl(machine, project).await {
+        return None;
+    }
+    Some(CURL.probe(machine, &project.root, "curl").await.unwrap_or_else(|| CURL.missing(true)))
 }
 
 impl Program {

@@ -38,6 +38,11 @@ pub const GH: Program = Program {
     lines: &[Line { oldest: [2, 0, 0], tested: [ANY; 3] }],
     fix: "install the GitHub CLI, on PATH",
 };
+pub const CURL: Program = Program {
+    topic: "curl",
+    lines: &[Line { oldest: [7, 0, 0], tested: [ANY; 3] }],
+    fix: "install curl, on PATH; the GitHub App of `tracker.bot` logs in through it",
+};
 
 impl Program {
     pub fn of(name: BackEndName) -> Self {
