@@ -15,7 +15,8 @@ const LONGEST_TITLE: usize = 250;
 const ORIGIN: &str = "**Imported from:** `";
 /// One origin to a line. Its folder is committed or ignored along with the rest of the backlog.
 pub const IMPORTED_LIST: &str = "features/imported.txt";
-const LIST_HEADING: &str = "# `thirdshift import` has brought these in. To have one again, delete its line.";
+const LIST_HEADING: &str =
+    "# `thirdshift import` has brought these in. To bring back one that you deleted, remove its line.";
 
 /// What a task of the source is to the backlog.
 enum Standing<'a> {
