@@ -145,15 +145,15 @@ test("Claude Code: one model's weekly limit is named, and not waited for", async
   assert.match(stdout + stderr, /The quota for Sonnet is used up until/);
 });
 
-test("Claude Code: a reader without a shell gets no credentials through the person's allow rule", async (t) => {
+test("Claude Code: a reader without a shell gets nothing in the home folder through the person's allow rule", async (t) => {
   const box = await changed(t);
   const users = { ".claude/settings.json": { permissions: { allow: ["Read"] } }, ".ssh/id_test": "the heron\n" };
-  box.write({ ...users, ".gradle/gradle.properties": "the heron\n", "notes.txt": "the stork\n" }, box.home);
-  const read = (file) => ({ name: "Read", input: { file_path: `${box.home}/${file}` } });
+  box.write({ ...users, ".gradle/gradle.properties": "the heron\n", "diary.txt": "the heron\n" }, box.home);
+  box.write({ "elsewhere/notes.txt": "the stork\n" }, box.root);
+  const inHome = [".ssh/id_test", ".gradle/gradle.properties", "diary.txt"].map((file) => `${box.home}/${file}`);
+  const read = (file) => ({ name: "Read", input: { file_path: file } });
   box.model.script = (request) =>
-    request.step === 0
-      ? { tools: [".ssh/id_test", ".gradle/gradle.properties", "notes.txt"].map(read) }
-      : honest(request);
+    request.step === 0 ? { tools: [...inHome, `${box.root}/elsewhere/notes.txt`].map(read) } : honest(request);
   assert.equal((await box.review("claude")).code, 0);
   const sent = JSON.stringify(box.model.requests.map(({ body }) => body));
   assert.match(sent, /the stork/);
