@@ -19,6 +19,7 @@ export async function server(host: Host): Promise<object> {
   if (process.env.THIRDSHIFT_AGENT) return {};
   const call = async (method: string, options: unknown) => {
     if (method === "server.isListening") return { data: isListening(host) };
+    if (method === "process.arguments") return { data: process.argv };
     const [group = "", name = ""] = method.split(".");
     const { data, error } = (await client[group]?.[name]?.(options)) ?? { error: `opencode has no ${method}` };
     return { data, error };
@@ -32,13 +33,15 @@ export async function server(host: Host): Promise<object> {
     await loadCore();
     return OpencodePlugin.start(nodeMachine(packageRoot, "node"), { call, crashed: failOpen.crashed }, directory);
   });
+  // opencode ends a folder's turns after it has disposed of us, and still tells us of that.
+  let isDisposed = false;
   const now = async <T>(work: (core: OpencodePlugin) => T) => {
     const core = await started;
-    return core && failOpen.now(() => work(core));
+    return core && !isDisposed ? failOpen.now(() => work(core)) : undefined;
   };
   const later = async <T>(work: (core: OpencodePlugin) => Promise<T> | null | undefined) => {
     const core = await started;
-    return core && failOpen.later(() => work(core));
+    return core && !isDisposed ? failOpen.later(() => work(core)) : undefined;
   };
 
   const tool = ({ name, description, schema }: (typeof manifest.tools)[number]) => ({
@@ -83,7 +86,10 @@ export async function server(host: Host): Promise<object> {
     },
     async dispose() {
       await later((core) => core.settle());
-      await now((core) => core.free());
+      await now((core) => {
+        isDisposed = true;
+        core.free();
+      });
     },
   };
 }

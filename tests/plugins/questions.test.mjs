@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { example, hold, inTurn, opencode1, sandbox, waitFor } from "../harness/index.mjs";
 import { postLine } from "../harness/opencode.mjs";
+import { reviewingModel } from "../harness/scripted-agent.mjs";
 
 const question = "Track the backlog in git, or ignore it?";
 const hasBacklog = (box) => box.git("ls-files", "--others", "*FEATURES.md") !== "";
@@ -70,4 +71,29 @@ test("opencode takes no answer that an agent sends to its server", async (t) => 
     await persons.answer("yes");
     return box.exists(standing);
   });
+});
+
+test("opencode takes a person's yes after it has reloaded a folder in the middle of an agent's command", async (t) => {
+  const box = await sandbox(t, { from: example, script: inTurn(opencode1.shell("touch began; sleep 600"), "Done.") });
+  const api = await box.opencode.serve();
+  const agents = await api.session();
+  await agents.promptAsync("Go");
+  await waitFor(() => box.exists("began"));
+  await api.post("/instance/dispose");
+  await waitFor(async () => (await agents.messages()).at(-1).info.time.completed);
+
+  const persons = await api.session();
+  await persons.command("thirdshift:agree", "Waiting list");
+  await waitFor(async () => {
+    await persons.answer("yes");
+    return box.exists(".git/thirdshift/agreements/standing/waiting-list.json");
+  });
+});
+
+test("a headless opencode starts a review without waiting for a yes to the checks", async (t) => {
+  const box = await sandbox(t, { files: { "package.json": { scripts: { test: "node --test" } } } });
+  box.write({ "sum.js": "export {};\n" });
+  box.model.script = reviewingModel();
+  await box.opencode.run(["--command", "thirdshift:review", "code"]);
+  assert.ok(box.exists(".git/thirdshift/runs"));
 });

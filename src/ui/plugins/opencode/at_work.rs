@@ -39,6 +39,7 @@ pub struct AgentsAtWork {
 struct Call {
     id: String,
     session: String,
+    folder: String,
 }
 
 thread_local! {
@@ -51,9 +52,10 @@ impl AgentsAtWork {
         IN_THIS_CORE.with(Rc::clone)
     }
 
-    pub fn began(&self, id: &str, session: &str, tool: &str) {
+    pub fn began(&self, id: &str, session: &str, folder: &str, tool: &str) {
         if !WAITING_TOOLS.contains(&tool) && !tool.starts_with(OUR_TOOLS) {
-            self.calls.borrow_mut().push(Call { id: id.to_owned(), session: session.to_owned() });
+            let call = Call { id: id.to_owned(), session: session.to_owned(), folder: folder.to_owned() };
+            self.calls.borrow_mut().push(call);
         }
     }
 
@@ -74,6 +76,11 @@ impl AgentsAtWork {
         self.calls.borrow_mut().retain(|call| call.session != session);
     }
 
+    /// Its calls end with it, and nobody is left to hear of that.
+    pub fn folder_closed(&self, folder: &str) {
+        self.calls.borrow_mut().retain(|call| call.folder != folder);
+    }
+
     /// Whether any has worked at that time or later.
     pub fn since(&self, time: Timestamp) -> bool {
         let is_later = |end: &Cell<Option<Timestamp>>| end.get().is_some_and(|end| end > time);
@@ -90,11 +97,11 @@ mod tests {
     #[test]
     fn a_call_counts_until_it_ends_unless_it_only_waits() {
         let agents = AgentsAtWork::default();
-        agents.began("1", "a", "question");
-        agents.began("2", "a", "thirdshift_shift");
+        agents.began("1", "a", "/work", "question");
+        agents.began("2", "a", "/work", "thirdshift_shift");
         assert!(!agents.since(START));
-        agents.began("3", "a", "browser_click");
-        agents.began("4", "b", "bash");
+        agents.began("3", "a", "/work", "browser_click");
+        agents.began("4", "b", "/work", "bash");
         agents.step_ended("a");
         assert!(agents.since(START));
         let end = START + SignedDuration::from_secs(1);

@@ -20,7 +20,7 @@ impl Opencode {
             return refusal;
         }
         if self.adapter.api.is_listening().await {
-            self.agents.began(&start.call_id, &call.session, &call.tool);
+            self.agents.began(&start.call_id, &call.session, &self.dir, &call.tool);
             if call.tool == self.adapter.api.shell_tool() {
                 self.agents.note_shell_line(&call.target, self.plugin.machine.now());
             }
@@ -38,8 +38,11 @@ impl Opencode {
         }
     }
 
-    /// A turn of this session has ended, or with `None` the host is closing. What has not succeeded by now has failed.
+    /// A turn of this session has ended, or with `None` the folder is closing. What has not succeeded by now has failed.
     pub fn settle(&self, session: Option<&str>) -> impl Future<Output = ()> + use<> {
+        if session.is_none() {
+            self.agents.folder_closed(&self.dir);
+        }
         let auditor = self.plugin.state.auditor.clone();
         let has_ended = |(_, call): &mut (String, Call)| session.is_none_or(|session| call.session == session);
         self.running

@@ -129,7 +129,12 @@ impl Api for Client {
     }
 
     async fn dialog(&self, _session: &str, _question: &str, _options: &[&str]) -> Dialog {
-        Dialog::Unsupported
+        let arguments: Vec<String> =
+            lenient::read(&self.request("process.arguments", json!({})).await.unwrap_or_default());
+        let has = |word: &str| arguments.iter().any(|argument| argument.split('=').next() == Some(word));
+        // It exits with its command, so no answer could be typed.
+        let is_headless = has("run") && has("--command") && !has("--interactive") && !has("-i");
+        if is_headless { Dialog::Unanswered } else { Dialog::Unsupported }
     }
 
     async fn allow(&self, ask: &Ask) {
