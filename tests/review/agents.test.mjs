@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { apiError, opencode1, programs, sandbox, toolCall, waitFor } from "../harness/index.mjs";
+import { apiError, hold, opencode1, programs, sandbox, toolCall, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel } from "../harness/scripted-agent.mjs";
 import { broken, defect } from "./support.mjs";
 
@@ -92,4 +92,17 @@ test("agents side by side whose very first requests are dear pass the limit by o
   const { stdout } = await box.cli(["review", "code", "--rigor", "thorough", "--host", "opencode", "--max-usd", "4"]);
   assert.match(stdout, /limit of \$4\.00/);
   assert.equal(box.model.requests.length, 2);
+});
+
+test("agents wait for no price from a model that has none", async (t) => {
+  const box = await sandbox(t, { script: ({ step }) => (step === 0 ? opencode1.read("sum.js") : hold()) });
+  const { provider } = JSON.parse(box.read(`${box.home}/.config/opencode/opencode.json`));
+  delete provider.scripted.models.m1.cost;
+  box.opencode.configure({ provider });
+  box.write({ "sum.js": broken });
+  const running = box.startCli(["review", "code", "--rigor", "thorough", "--host", "opencode"]);
+  const first = await box.model.waitForRequest();
+  await box.model.waitForRequest(({ session }) => session !== first.session);
+  running.kill("SIGINT");
+  await running.done;
 });

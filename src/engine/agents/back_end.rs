@@ -56,6 +56,10 @@ pub trait Meter {
     fn read(&mut self, line: &str, now: Timestamp) -> bool;
     /// `None` until the output has shown a cost.
     fn usd(&self) -> Option<f64>;
+    /// Whether a request has been served with no price, so that none is worth waiting for.
+    fn lacks_prices(&self) -> bool {
+        false
+    }
 }
 
 /// `checkout` is the user's own. Its settings are trusted; a worktree's are not.

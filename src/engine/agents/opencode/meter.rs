@@ -9,11 +9,12 @@ use crate::engine::agents::Meter;
 pub struct StepMeter {
     allowed_usd: f64,
     usd: f64,
+    has_finished_a_step: bool,
 }
 
 impl StepMeter {
     pub fn new(allowed_usd: f64) -> Self {
-        Self { allowed_usd, usd: 0.0 }
+        Self { allowed_usd, usd: 0.0, has_finished_a_step: false }
     }
 }
 
@@ -22,6 +23,7 @@ impl Meter for StepMeter {
         match json::from_text(line).map(Event::unwrapped) {
             Ok(Event::StepFinish { part }) => {
                 self.usd += part.cost;
+                self.has_finished_a_step = true;
                 false
             }
             Ok(Event::HeldAtLimit { usd }) => {
@@ -37,5 +39,9 @@ impl Meter for StepMeter {
 
     fn usd(&self) -> Option<f64> {
         Some(self.usd).filter(|usd| *usd > 0.0)
+    }
+
+    fn lacks_prices(&self) -> bool {
+        self.has_finished_a_step && self.usd().is_none()
     }
 }

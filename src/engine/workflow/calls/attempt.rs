@@ -200,6 +200,9 @@ impl Run {
                     self.agents().purse.note_request(dearest_request);
                     let _ = report.unbounded_send(usd + dearest_request);
                 }
+                if meter.lacks_prices() {
+                    self.agents().purse.note_request(0.0);
+                }
                 is_enough
             };
             let output = self.exec_until(command, limit, &mut is_enough, &hear_log).await;
