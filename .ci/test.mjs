@@ -124,9 +124,12 @@ async function runPostponedSteps() {
       const options = { cwd: root, maxBuffer: 1 << 28 };
       const { pid } = execFile(process.execPath, [".ci/test.mjs", name], options, (error, stdout, stderr) => {
         if (error) failed.push(name);
-        resolve(console.log(stderr + stdout));
+        console.log(stderr + stdout);
+        if (error?.signal) console.log(`== ${name} FAILED: it was ended by ${error.signal}`);
+        resolve(undefined);
       });
-      if (pid) os.setPriority(pid, os.constants.priority.PRIORITY_BELOW_NORMAL);
+      // Under `nice` we may be lower already, and only root can raise a priority.
+      if (pid) os.setPriority(pid, Math.max(os.getPriority(), os.constants.priority.PRIORITY_BELOW_NORMAL));
     });
   }
 }
