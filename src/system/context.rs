@@ -78,16 +78,27 @@ impl Context {
 
     /// Whether an agent's shell started our process, going by the variables that the hosts and we set there.
     pub fn agent_shell(&self) -> bool {
-        let is_set = |name: &&str| self.machine.facts().var(name).is_some();
-        self.caller == Caller::Process && AGENT_SHELL_VARIABLES.iter().any(is_set)
+        self.caller == Caller::Process && self.descends_from_an_agent()
+    }
+
+    /// The variables are inherited, also by an editor that the agent opened and by each terminal in it.
+    fn descends_from_an_agent(&self) -> bool {
+        AGENT_SHELL_VARIABLES.iter().any(|name| self.machine.facts().var(name).is_some())
     }
 
     /// Refuses an agent `what`, since nothing else would put it to a person.
     pub fn only_a_person(&self, what: &str) -> Result<()> {
-        if self.is_agent() {
-            return Err(Failure::new(Reason::NotAgreed, format!("Only a person can {what}, and an agent is asking.")));
+        if !self.is_agent() {
+            return Ok(());
         }
-        Ok(())
+        let refusal = Failure::new(Reason::NotAgreed, format!("Only a person can {what}, and an agent is asking."));
+        if !self.descends_from_an_agent() {
+            return Err(refusal);
+        }
+        Err(refusal.hint(
+            "Whatever an agent's shell has started counts as that agent, even an editor or tmux. \
+             The person can use a terminal outside it.",
+        ))
     }
 
     /// Only a plain yes counts. No comes first, so that a stray Enter on a dialog agrees to nothing.

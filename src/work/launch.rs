@@ -129,7 +129,8 @@ impl Launch {
         Ok(folder)
     }
 
-    /// Puts those who would get the code or the bill now, and were not `named` when the work began, to a person. Returns them.
+    /// Asks a person about those who would get the code or the bill now, and were not `named` when the work began.
+    /// Returns them.
     pub async fn agree_to_recipients(
         &self,
         context: &Context,
@@ -207,7 +208,7 @@ fn exceeds(budget: Budget, allowed: Budget) -> bool {
     budget.usd > allowed.usd || budget.calls > allowed.calls || budget.minutes > allowed.minutes
 }
 
-/// A review or a revision asks no question, so the command that starts it is the yes.
+/// A review or a revision has no digest to agree to, so the command that starts it is the yes.
 pub async fn require_leave_to_spend(context: &Context) -> Result<()> {
     if context.is_agent() && UserConfig::load(&*context.machine).await?.agents.may_review {
         return Ok(());

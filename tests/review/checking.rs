@@ -18,7 +18,7 @@ fn flawed(files: &[(&str, &str)], defect: Defect) -> Scene {
 
 #[track_caller]
 fn assert_held_back(scene: &Scene, review: &Finished, why: &str) {
-    assert_eq!(review["patch"]["state"], "left", "{review}");
+    assert_eq!(review.assert_code(1)["patch"]["state"], "left", "{review}");
     assert_matches(text(&review["patch"]["why"]), why);
     assert_eq!(scene.read("sum.js"), FLAWED);
 }
@@ -39,6 +39,37 @@ fn without_a_yes_no_command_runs_and_the_fix_waits_in_its_patch() {
 
     scene.git(&["apply", text(&by_an_agent["patch"]["file"])]);
     assert_eq!(scene.read("sum.js"), GOOD);
+}
+
+#[test]
+fn a_script_says_yes_with_the_code_that_it_was_shown() {
+    let scene = flawed(&[], DEFECT);
+    let unasked = scene.cli(&["review", "code"]);
+    assert_matches(&unasked.assert_code(1).stdout, "^Passes once you apply its fixes: 1 fixed");
+    let (_, after_option) = unasked.stderr.split_once("--accept ").unwrap();
+    let accepting = |code: &str| scene.cli(&["review", "code", "--accept", code]);
+    let code = &after_option[..16];
+
+    scene.forget_calls();
+    accepting("0123456789abcdef").assert_code(3);
+    scene.set_variable("CLAUDE_CODE_SESSION_ID", "an agent's");
+    accepting(code).assert_code(3);
+    assert_matches(&scene.cli(&REVIEW).assert_code(3).stderr, "even an editor");
+    assert_eq!((scene.calls().len(), scene.times_run(CHECK)), (0, 0));
+
+    scene.set_variable("CLAUDE_CODE_SESSION_ID", "");
+    accepting(code).assert_code(0);
+    assert_eq!((scene.read("sum.js").as_str(), scene.times_run(CHECK)), (GOOD, 1));
+    scene.write("sum.js", FLAWED);
+    assert_held_back(&scene, &scene.cli(&REVIEW), "nobody has agreed");
+}
+
+#[test]
+fn where_the_sandbox_cannot_start_the_review_ends_and_its_fix_waits() {
+    let scene = flawed(&[], DEFECT);
+    scene.set_user_config(json!({ "sandbox": true }));
+    assert_held_back(&scene, &scene.cli_answering(&REVIEW, &["Yes"]), "cannot run .The sandbox cannot start");
+    assert_eq!(scene.times_run(CHECK), 0);
 }
 
 #[test]
@@ -80,7 +111,7 @@ fn a_fix_that_leaves_a_check_or_the_install_broken_is_never_applied() {
     for (files, why) in [(&[][..], "they make `test` fail"), (&[(CONFIG, &*installing)], "they make `set-up` fail")] {
         let scene = flawed(files, TRAP);
         let review = scene.cli_answering(&REVIEW, &["Yes"]);
-        assert_held_back(&scene, review.assert_code(1), why);
+        assert_held_back(&scene, &review, why);
         assert_eq!(review["conclusion"]["kind"], "escalated");
     }
 }

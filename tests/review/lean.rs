@@ -152,7 +152,10 @@ fn without_a_sandbox_no_agent_has_a_shell_and_no_command_of_a_models_is_run() {
             claim["reproduction"] = json!({ "command": "echo from-a-model; false", "shows": "from-a-model" });
         }
     }));
-    assert_matches(&scene.cli(&["review", "code"]).stdout, "(?s)^Passed: 1 fixed.*without a sandbox");
+    assert_matches(
+        &scene.cli_answering(&["review", "code"], &["Yes"]).stdout,
+        "(?s)^Passed: 1 fixed.*without a sandbox",
+    );
     assert_lacks(
         &format!("{:?}", scene.spawned().iter().map(|command| &command.argv).collect::<Vec<_>>()),
         "from-a-model",

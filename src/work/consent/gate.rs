@@ -199,10 +199,15 @@ async fn ask(
     }
 }
 
-fn accepted(context: &Context, proposals: &[Proposal], given: &str, about: &About) -> Result<Origin> {
+pub fn require_a_persons_script(context: &Context) -> Result<()> {
     if context.caller != Caller::Process || context.agent_shell() {
         return Err(refusal("`--accept` is for a person's own scripts, not for a session or an agent's shell."));
     }
+    Ok(())
+}
+
+fn accepted(context: &Context, proposals: &[Proposal], given: &str, about: &About) -> Result<Origin> {
+    require_a_persons_script(context)?;
     context.console.err(&digest::detailed(&proposals.iter().collect::<Vec<_>>(), about));
     let wanted = fingerprint_of(proposals.iter().map(|proposal| &proposal.terms));
     if !given.trim().eq_ignore_ascii_case(&wanted) {

@@ -23,7 +23,7 @@ pub mod tickets;
 mod witness;
 
 pub use self::agreements::Agreements;
-pub use self::gate::{AgreementStanding, Request, agree, require, standing};
+pub use self::gate::{AgreementStanding, Request, agree, require, require_a_persons_script, standing};
 pub use self::proposal::{Setting, propose};
 pub use self::witness::Witness;
 pub use crate::rules::decisions::digest::{About, Proposal};

@@ -1,6 +1,7 @@
 //! The commands that a person has seen and accepted in this clone.
 //!
-//! A config comes with a repository. Cloning one and letting an agent commit, or reviewing a change, must not run its commands.
+//! A config comes with a repository. Cloning one and letting an agent commit, or reviewing a change, must not run
+//! its commands.
 
 use crate::base::failure::Result;
 use crate::base::json;
@@ -46,9 +47,17 @@ pub fn what_runs(routine: &Routine) -> Vec<String> {
     lines
 }
 
+/// What a script passes to `--accept`, to say yes to [`what_runs`].
+pub fn code_of(routine: &Routine) -> String {
+    format!("{:.16}", hash_of(routine))
+}
+
 fn routine_path(repository: &Repository, routine: &Routine) -> String {
-    let hash = sha256(json::to_json(&what_runs(routine)).as_bytes());
-    repository.state(&format!("shown/{hash:.32}.txt"))
+    repository.state(&format!("shown/{:.32}.txt", hash_of(routine)))
+}
+
+fn hash_of(routine: &Routine) -> String {
+    sha256(json::to_json(&what_runs(routine)).as_bytes())
 }
 
 fn path(repository: &Repository, check: &Check) -> String {

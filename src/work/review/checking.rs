@@ -4,7 +4,8 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use super::Hooks;
-use crate::base::failure::{Reason, Result};
+use crate::base::failure::{Failure, Reason, Result};
+use crate::base::text::{clip, one_line};
 use crate::engine::checks;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::{Site, Worktree};
@@ -12,12 +13,14 @@ use crate::project::Project;
 use crate::project::trial::FailedCommand;
 use crate::rules::checks::{RedCheck, Routine};
 use crate::rules::decisions::digest::exact;
-use crate::system::context::Context;
+use crate::system::context::{Caller, Context};
 use crate::system::git::Git;
 use crate::system::places::Repository;
-use crate::work::consent::shown;
+use crate::work::consent::{require_a_persons_script, shown};
 
 const NOT_AGREED: &str = "nobody has agreed to run the project's checks on them";
+/// What counts as the red check when a copy cannot be made ready for the real ones.
+const SET_UP: &str = "set-up";
 
 /// What stands between the fixes and the user's files. It is settled when the review starts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,14 +35,17 @@ pub enum FixChecks {
 
 impl FixChecks {
     /// A person is asked once for each set of commands in a clone, unless they have agreed to it in a digest.
-    pub async fn settle(context: &Context, project: &Project) -> Result<Self> {
+    /// `accept` is a script's yes, for this review alone.
+    pub async fn settle(context: &Context, project: &Project, accept: Option<&str>) -> Result<Self> {
         let machine = &*context.machine;
         let routine = project.routine(machine).await?;
         if routine.checks.is_empty() {
             return Ok(Self::None);
         }
         let repository = project.require_repository()?;
-        if !shown::is_agreed(machine, repository, &routine).await? {
+        if let Some(code) = accept {
+            require_matching_code(context, &routine, code)?;
+        } else if !shown::is_agreed(machine, repository, &routine).await? {
             if context.is_agent() || !person_agrees(context, &routine).await {
                 return Ok(Self::NotAgreed);
             }
@@ -51,11 +57,30 @@ impl FixChecks {
 }
 
 async fn person_agrees(context: &Context, routine: &Routine) -> bool {
+    show_commands(context, routine);
+    let agrees = context.confirms("Run them on the fixes?").await;
+    if !agrees && context.caller == Caller::Process {
+        context.console.err(&format!("To say yes in a script, pass `--accept {}`.\n", shown::code_of(routine)));
+    }
+    agrees
+}
+
+fn require_matching_code(context: &Context, routine: &Routine, given: &str) -> Result<()> {
+    require_a_persons_script(context)?;
+    show_commands(context, routine);
+    let wanted = shown::code_of(routine);
+    if given.trim().eq_ignore_ascii_case(&wanted) {
+        return Ok(());
+    }
+    let message = format!("The code of the commands above is {wanted}, not {}.", one_line(given));
+    Err(Failure::new(Reason::NotAgreed, message))
+}
+
+fn show_commands(context: &Context, routine: &Routine) {
     context.console.err("A fix is applied only if it passes these in a copy. Otherwise it waits in a patch.\n");
     for line in shown::what_runs(routine) {
         context.console.err(&format!("  {}\n", exact(&line)));
     }
-    context.confirms("Run them on the fixes?").await
 }
 
 pub struct Checker<'a> {
@@ -81,6 +106,9 @@ impl Checker<'_> {
         let Some(first_red) = red.first() else { return Ok(None) };
         Ok(Some(match self.broken_in(version).await?.first() {
             Some(broken) => format!("they make `{}` fail", broken.name),
+            None if first_red.name == SET_UP => {
+                format!("the checks cannot run ({})", clip(&one_line(&first_red.log), 400))
+            }
             None => format!("`{}` fails in a copy, with or without them", first_red.name),
         }))
     }
@@ -104,9 +132,9 @@ impl Checker<'_> {
         match checks::in_worktree(self.run, &site, &name, &commit, prove).await {
             Ok(results) if results.runs.iter().all(|run| run.green) => Ok(Vec::new()),
             Ok(results) => Ok(results.failed_commands().into_iter().map(as_red_check).collect()),
-            // A fix can break the install too.
-            Err(failure) if failure.reason == Reason::SetUpFailed => {
-                Ok(vec![RedCheck { name: "set-up".into(), line: String::new(), log: failure.to_string() }])
+            // A fix can break the install too. A review needs no sandbox, so it goes on without one.
+            Err(failure) if matches!(failure.reason, Reason::SetUpFailed | Reason::SandboxUnavailable) => {
+                Ok(vec![RedCheck { name: SET_UP.into(), line: String::new(), log: failure.to_string() }])
             }
             Err(failure) => Err(failure),
         }

@@ -10,7 +10,7 @@ use crate::base::paths;
 use crate::base::secrets::is_dotenv;
 use crate::engine::workflow::Run;
 use crate::engine::worktree::folders;
-use crate::rules::review::{Conclusion, ReviewOutcome, stamp};
+use crate::rules::review::{Conclusion, ReviewOutcome, Status, stamp};
 use crate::system::git::{Git, Mode, TreeId};
 use crate::system::machine::found;
 use crate::system::places::Repository;
@@ -59,6 +59,13 @@ pub enum Patch {
     Outdated,
 }
 
+pub struct Reviewed {
+    pub outcome: ReviewOutcome,
+    pub patch: Patch,
+    /// The user's files still have a blocking fault, because the checks do not vouch for its fix.
+    pub withholds_a_needed_fix: bool,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Snapshot {
     commit: String,
@@ -74,7 +81,7 @@ struct Drafts<'a> {
 }
 
 impl ReviewJob {
-    pub async fn carry_out(&self, run: &Run) -> Result<(ReviewOutcome, Patch)> {
+    pub async fn carry_out(&self, run: &Run) -> Result<Reviewed> {
         let machine = run.machine();
         let repository = Repository::require(machine, &self.top).await?;
         let snapshot = run.step("snapshot", async |_| self.snapshot(run).await).await?;
@@ -90,7 +97,7 @@ impl ReviewJob {
         let outcome = reviewed?;
         if let Conclusion::Halted { .. } = outcome.conclusion {
             let patch = self.hand_back(run, &snapshot, &outcome, Some("the review is unfinished")).await?;
-            return Ok((outcome, patch));
+            return Ok(Reviewed { outcome, patch, withholds_a_needed_fix: false });
         }
         let objection = checker.objection_to(&outcome.fingerprint).await?;
         // Another review may be about to apply its own.
@@ -99,7 +106,9 @@ impl ReviewJob {
             lock::briefly(machine, &repository.state("apply.lock"), hand_back).await
         };
         let patch = run.step("hand-back", in_turn).await?;
-        Ok((outcome, patch))
+        let needed_a_fix = outcome.with(Status::Fixed).any(|finding| !finding.minor);
+        let is_withheld = objection.is_some() && matches!(patch, Patch::Left { .. });
+        Ok(Reviewed { outcome, patch, withholds_a_needed_fix: needed_a_fix && is_withheld })
     }
 
     /// An outcome that halted is not journalled, so a resume goes on from there.

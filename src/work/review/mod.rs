@@ -17,7 +17,7 @@ use async_trait::async_trait;
 
 pub use self::brief::{Brief, DEFAULT_FIXES, Target};
 pub use self::checking::FixChecks;
-pub use self::job::{Patch, ReviewJob, Source, hand_back_change};
+pub use self::job::{Patch, ReviewJob, Reviewed, Source, hand_back_change};
 pub use self::places::follow_findings;
 use crate::base::failure::Result;
 use crate::engine::workflow::Run;

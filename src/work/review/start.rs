@@ -21,6 +21,8 @@ pub struct Request {
     pub max_fixes: u32,
     /// The entry or spec whose goal and exclusions apply.
     pub item: Option<String>,
+    /// A script's yes to the project's checks.
+    pub accept: Option<String>,
     pub launch: Launch,
 }
 
@@ -77,7 +79,8 @@ pub async fn start(context: &Context, request: Request) -> Result<Folder> {
     brief.rules.rows = pull.as_ref().map(pull::Reviewed::rows).unwrap_or_default();
     let top = project.require_repository()?.root.clone();
     let may_edit_code = brief.rules.max_fixes > 0 && is_checked_out(Git::new(machine, &top), &chosen.source).await?;
-    let checks = if may_edit_code { FixChecks::settle(context, &project).await? } else { FixChecks::None };
+    let accept = request.accept.as_deref();
+    let checks = if may_edit_code { FixChecks::settle(context, &project, accept).await? } else { FixChecks::None };
     let job = ReviewJob { brief, top, source: chosen.source, checks };
     request.launch.create(context, &project, Kind::Review, &title, &Input { job, pull }).await
 }

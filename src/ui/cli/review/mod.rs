@@ -12,8 +12,8 @@ use crate::rules::config::Rigor;
 use crate::rules::review::Conclusion;
 use crate::system::context::Context;
 use crate::work::launch::Launch;
-use crate::work::review::DEFAULT_FIXES;
 use crate::work::review::start::{self, Input, Request};
+use crate::work::review::{DEFAULT_FIXES, Reviewed};
 
 pub type ReviewArgs = StartOrResume<What>;
 
@@ -23,6 +23,9 @@ pub enum What {
     Code {
         /// Files or folders, a branch or commit to compare with, or A..B [default: all since the merge base]
         targets: Vec<String>,
+        /// Agree from a script, with the code that the command prints when it has nobody to ask
+        #[arg(long, value_name = "CODE")]
+        accept: Option<String>,
         #[command(flatten)]
         options: Options,
     },
@@ -79,9 +82,10 @@ pub async fn review(context: &Context, args: ReviewArgs) -> Result<Exit> {
     };
     let Input { job, pull } = folder.input(&*context.machine).await?;
     let work = async |run: &crate::engine::workflow::Run| {
-        let (outcome, fixes) = job.carry_out(run).await?;
+        let reviewed = job.carry_out(run).await?;
+        let Reviewed { outcome, patch, withholds_a_needed_fix } = &reviewed;
         let posted = match &pull {
-            Some(pull) => pull.post(run, &outcome).await?,
+            Some(pull) => pull.post(run, outcome).await?,
             None => String::new(),
         };
         let spent = run.spent();
@@ -92,16 +96,16 @@ pub async fn review(context: &Context, args: ReviewArgs) -> Result<Exit> {
             "rigor": job.brief.rules.rigor,
             "passed": outcome.passed(),
             "spent": spent,
-            "patch": fixes,
+            "patch": patch,
         });
         if let (Some(all), serde_json::Value::Object(mut more)) = (json.as_object_mut(), json!(outcome)) {
             more.shift_remove("document");
             all.extend(more);
         }
         Ok(Ending {
-            exit: if outcome.passed() { Exit::Done } else { Exit::Failed },
-            summary: text::summary(&outcome),
-            text: posted + &text::result(&job, &outcome, &fixes, &run.state()),
+            exit: if outcome.passed() && !withholds_a_needed_fix { Exit::Done } else { Exit::Failed },
+            summary: text::summary(&reviewed),
+            text: posted + &text::result(&job, &reviewed, &run.state()),
             resumable: matches!(outcome.conclusion, Conclusion::Halted { .. }),
             json,
         })
@@ -119,8 +123,12 @@ impl What {
     }
 
     fn request(self, launch: Launch) -> Request {
+        let accept = match &self {
+            Self::Code { accept, .. } => accept.clone(),
+            _ => None,
+        };
         let (what, options) = match self {
-            Self::Code { targets, options } => (start::What::Code(targets), options),
+            Self::Code { targets, options, .. } => (start::What::Code(targets), options),
             Self::Plan(document) => (start::What::Plan(document.target.join(" ")), document.options),
             Self::Spec(document) => (start::What::Spec(document.target.join(" ")), document.options),
             Self::Pr { number, rigor } => {
@@ -128,6 +136,6 @@ impl What {
             }
         };
         let max_fixes = if options.no_fix { 0 } else { options.max_fixes };
-        Request { what, rigor: options.rigor, max_fixes, item: options.item, launch }
+        Request { what, rigor: options.rigor, max_fixes, item: options.item, accept, launch }
     }
 }

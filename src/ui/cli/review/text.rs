@@ -2,10 +2,11 @@
 
 use crate::base::text::{clip, count, one_line};
 use crate::engine::workflow::State;
-use crate::rules::review::{Conclusion, Finding, ReviewOutcome, Status};
-use crate::work::review::{Patch, ReviewJob};
+use crate::rules::review::{Conclusion, Finding, Status};
+use crate::work::review::{Patch, ReviewJob, Reviewed};
 
-pub fn summary(outcome: &ReviewOutcome) -> String {
+pub fn summary(reviewed: &Reviewed) -> String {
+    let Reviewed { outcome, withholds_a_needed_fix, .. } = reviewed;
     let mut tallies = Vec::new();
     for (number, word) in [
         (outcome.remaining().count(), "remaining"),
@@ -22,16 +23,18 @@ pub fn summary(outcome: &ReviewOutcome) -> String {
     }
     match (outcome.passed(), tallies.is_empty()) {
         (true, true) => "Passed: no findings.".into(),
+        (true, false) if *withholds_a_needed_fix => format!("Passes once you apply its fixes: {}.", tallies.join(", ")),
         (true, false) => format!("Passed: {}.", tallies.join(", ")),
         (false, true) => "Unresolved.".into(),
         (false, false) => format!("Unresolved: {}.", tallies.join(", ")),
     }
 }
 
-pub fn result(job: &ReviewJob, outcome: &ReviewOutcome, patch: &Patch, state: &State) -> String {
+pub fn result(job: &ReviewJob, reviewed: &Reviewed, state: &State) -> String {
+    let Reviewed { outcome, patch, .. } = reviewed;
     let rounds = count(outcome.rounds as usize, "round");
     let mut lines = vec![
-        format!("{} {}", summary(outcome), outcome.conclusion.cause()).trim_end().to_owned(),
+        format!("{} {}", summary(reviewed), outcome.conclusion.cause()).trim_end().to_owned(),
         format!("Reviewed {} in {rounds}: {}.", state.title, state.spent.describe()),
     ];
     let unsigned = outcome.dimensions.iter().filter(|signed| signed.fingerprint.as_ref() != Some(&outcome.fingerprint));
