@@ -10,7 +10,7 @@ import { address } from "./browser.mjs";
 /** A project whose "browser" notes the address that it was given. */
 async function project(t, files) {
   const box = await sandbox(t, { from: example, files });
-  box.write({ browser: `#!/bin/sh\necho "$1" > '${box.dir}/opened'\n` }, box.bin);
+  box.write({ browser: `#!/bin/sh\nenv > '${box.root}/browser.env'\necho "$1" > '${box.dir}/opened'\n` }, box.bin);
   box.env.BROWSER = path.join(box.bin, "browser");
   return box;
 }
@@ -34,6 +34,7 @@ async function isServing(t, said) {
 
 test("the server listens on loopback, opens the browser without the token, and checks who asks", async (t) => {
   const box = await project(t);
+  box.env.CLAUDE_CODE_OAUTH_TOKEN = "a-dummy-login";
   const server = box.startCli(["preview"]);
   const [url] = await server.waitForOutput(address);
   const { port, origin, pathname } = new URL(url);
@@ -43,6 +44,7 @@ test("the server listens on loopback, opens the browser without the token, and c
   }
   const opened = await waitFor(() => box.read("opened").trim());
   assert.ok(!opened.includes(pathname.slice(1, -1)));
+  assert.doesNotMatch(fs.readFileSync(`${box.root}/browser.env`, "utf8"), /a-dummy-login/);
   assert.equal((await fetch(opened)).url, url);
   const refused = [status(opened), status(origin), status(url, { host: "a.invalid" }), status(url, { origin: "null" })];
   assert.deepEqual(await Promise.all(refused), [403, 403, 403, 403]);

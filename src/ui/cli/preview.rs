@@ -182,6 +182,8 @@ async fn open_browser(context: &Context, url: &str) {
         (None, Platform::Linux) => &["xdg-open"],
     };
     let command = machine::Command::new(&facts.home, program.iter().copied().chain([url]));
+    // The server holds it for the agents that it starts. A browser would keep it long after.
+    let command = command.without_env("CLAUDE_CODE_OAUTH_TOKEN");
     let log = paths::join(&places::data_dir(&*context.machine), "preview/browser.log");
     let _ = context.machine.remove(&log).await;
     // Detached, or stopping the server could take a newly started browser with it.
