@@ -21,8 +21,11 @@ var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: tru
 var core_exports = {};
 __export(core_exports, {
   ClaudePlugin: () => ClaudePlugin,
+  CodexGuard: () => CodexGuard,
+  CodexSession: () => CodexSession,
   Opencode2Plugin: () => Opencode2Plugin,
   Opencode2Sentinel: () => Opencode2Sentinel,
+  OpencodeOverseer: () => OpencodeOverseer,
   OpencodePlugin: () => OpencodePlugin,
   default: () => __wbg_init,
   initSync: () => initSync,
@@ -76,6 +79,152 @@ var ClaudePlugin = class _ClaudePlugin {
   }
 };
 if (Symbol.dispose) ClaudePlugin.prototype[Symbol.dispose] = ClaudePlugin.prototype.free;
+var CodexGuard = class {
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    CodexGuardFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_codexguard_free(ptr, 0);
+  }
+  /**
+   * @param {HostShim} machine
+   * @param {string} orders
+   */
+  constructor(machine, orders) {
+    const ptr0 = passStringToWasm0(orders, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.codexguard_new(machine, ptr0, len0);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    this.__wbg_ptr = ret[0];
+    CodexGuardFinalization.register(this, this.__wbg_ptr, this);
+    return this;
+  }
+  /**
+   * @param {string} tool
+   * @param {string} input
+   * @returns {Promise<string | undefined>}
+   */
+  refusal(tool, input) {
+    let ptr0, len0, ptr1, len1;
+    try {
+      ptr0 = passStringToWasm0(tool, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len0 = WASM_VECTOR_LEN;
+      ptr1 = passStringToWasm0(input, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+      if (ptr1) {
+        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
+      }
+      if (ptr0) {
+        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+      }
+      throw e;
+    }
+    const ret = wasm.codexguard_refusal(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+    return ret;
+  }
+  /**
+   * @param {string} file
+   * @returns {boolean}
+   */
+  shows(file) {
+    const ptr0 = passStringToWasm0(file, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.codexguard_shows(this.__wbg_ptr, ptr0, len0);
+    return ret !== 0;
+  }
+  /**
+   * @param {string} output
+   * @returns {string}
+   */
+  withoutClosedMatches(output) {
+    let deferred2_0;
+    let deferred2_1;
+    try {
+      const ptr0 = passStringToWasm0(output, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      const len0 = WASM_VECTOR_LEN;
+      const ret = wasm.codexguard_withoutClosedMatches(this.__wbg_ptr, ptr0, len0);
+      deferred2_0 = ret[0];
+      deferred2_1 = ret[1];
+      return getStringFromWasm0(ret[0], ret[1]);
+    } finally {
+      wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+    }
+  }
+};
+if (Symbol.dispose) CodexGuard.prototype[Symbol.dispose] = CodexGuard.prototype.free;
+var CodexSession = class {
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    CodexSessionFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_codexsession_free(ptr, 0);
+  }
+  /**
+   * @param {string} cause
+   */
+  breakOff(cause) {
+    const ptr0 = passStringToWasm0(cause, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    wasm.codexsession_breakOff(this.__wbg_ptr, ptr0, len0);
+  }
+  /**
+   * @param {string} line
+   */
+  hear(line) {
+    const ptr0 = passStringToWasm0(line, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    wasm.codexsession_hear(this.__wbg_ptr, ptr0, len0);
+  }
+  /**
+   * @param {string} purpose
+   */
+  constructor(purpose) {
+    const ptr0 = passStringToWasm0(purpose, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.codexsession_new(ptr0, len0);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    this.__wbg_ptr = ret[0];
+    CodexSessionFinalization.register(this, this.__wbg_ptr, this);
+    return this;
+  }
+  /**
+   * @param {number} call
+   */
+  release(call) {
+    wasm.codexsession_release(this.__wbg_ptr, call);
+  }
+  /**
+   * @returns {CodexEffect[]}
+   */
+  takeEffects() {
+    const ret = wasm.codexsession_takeEffects(this.__wbg_ptr);
+    return ret;
+  }
+  /**
+   * @param {number} call
+   * @param {CodexToolResult} result
+   */
+  toolEnded(call, result) {
+    const ret = wasm.codexsession_toolEnded(this.__wbg_ptr, call, result);
+    if (ret[1]) {
+      throw takeFromExternrefTable0(ret[0]);
+    }
+  }
+};
+if (Symbol.dispose) CodexSession.prototype[Symbol.dispose] = CodexSession.prototype.free;
 var Opencode2Plugin = class _Opencode2Plugin {
   static __wrap(ptr) {
     const obj = Object.create(_Opencode2Plugin.prototype);
@@ -172,6 +321,134 @@ var Opencode2Sentinel = class _Opencode2Sentinel {
   }
 };
 if (Symbol.dispose) Opencode2Sentinel.prototype[Symbol.dispose] = Opencode2Sentinel.prototype.free;
+var OpencodeOverseer = class {
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    OpencodeOverseerFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_opencodeoverseer_free(ptr, 0);
+  }
+  compactionBegins() {
+    wasm.opencodeoverseer_compactionBegins(this.__wbg_ptr);
+  }
+  /**
+   * @returns {number | undefined}
+   */
+  endCompaction() {
+    const ret = wasm.opencodeoverseer_endCompaction(this.__wbg_ptr);
+    return ret[0] === 0 ? void 0 : ret[1];
+  }
+  /**
+   * @returns {string | undefined}
+   */
+  hold() {
+    const ret = wasm.opencodeoverseer_hold(this.__wbg_ptr);
+    let v1;
+    if (ret[0] !== 0) {
+      v1 = getStringFromWasm0(ret[0], ret[1]);
+      wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
+    }
+    return v1;
+  }
+  /**
+   * @param {string} role
+   * @param {string} text
+   * @returns {boolean}
+   */
+  isAddedInstructions(role, text) {
+    let ptr0, len0, ptr1, len1;
+    try {
+      ptr0 = passStringToWasm0(role, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len0 = WASM_VECTOR_LEN;
+      ptr1 = passStringToWasm0(text, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+      if (ptr1) {
+        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
+      }
+      if (ptr0) {
+        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+      }
+      throw e;
+    }
+    const ret = wasm.opencodeoverseer_isAddedInstructions(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+    return ret !== 0;
+  }
+  /**
+   * @param {number} milliseconds
+   * @returns {boolean}
+   */
+  isLongWait(milliseconds) {
+    const ret = wasm.opencodeoverseer_isLongWait(this.__wbg_ptr, milliseconds);
+    return ret !== 0;
+  }
+  /**
+   * @param {string} tool
+   * @returns {boolean}
+   */
+  mayOffer(tool) {
+    const ptr0 = passStringToWasm0(tool, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.opencodeoverseer_mayOffer(this.__wbg_ptr, ptr0, len0);
+    return ret !== 0;
+  }
+  /**
+   * @param {number} max_usd
+   */
+  constructor(max_usd) {
+    const ret = wasm.opencodeoverseer_new(max_usd);
+    this.__wbg_ptr = ret;
+    OpencodeOverseerFinalization.register(this, this.__wbg_ptr, this);
+    return this;
+  }
+  /**
+   * @param {string} id
+   * @param {number} usd
+   */
+  noteCost(id, usd) {
+    const val2 = +usd;
+    const ptr0 = passStringToWasm0(id, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    wasm.opencodeoverseer_noteCost(this.__wbg_ptr, ptr0, len0, val2);
+  }
+  /**
+   * @param {string} tool
+   * @param {string} output
+   * @returns {string}
+   */
+  withoutAddedInstructions(tool, output) {
+    let deferred3_0;
+    let deferred3_1;
+    try {
+      let ptr0, len0, ptr1, len1;
+      try {
+        ptr0 = passStringToWasm0(tool, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len0 = WASM_VECTOR_LEN;
+        ptr1 = passStringToWasm0(output, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len1 = WASM_VECTOR_LEN;
+      } catch (e) {
+        if (ptr1) {
+          wasm.__wbindgen_free(ptr1, len1 * 1, 1);
+        }
+        if (ptr0) {
+          wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+        }
+        throw e;
+      }
+      const ret = wasm.opencodeoverseer_withoutAddedInstructions(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+      deferred3_0 = ret[0];
+      deferred3_1 = ret[1];
+      return getStringFromWasm0(ret[0], ret[1]);
+    } finally {
+      wasm.__wbindgen_free(deferred3_0, deferred3_1, 1);
+    }
+  }
+};
+if (Symbol.dispose) OpencodeOverseer.prototype[Symbol.dispose] = OpencodeOverseer.prototype.free;
 var OpencodePlugin = class _OpencodePlugin {
   static __wrap(ptr) {
     const obj = Object.create(_OpencodePlugin.prototype);
@@ -890,14 +1167,23 @@ function __wbg_get_imports() {
       return ret;
     },
     __wbindgen_generic_0000000000000004: function(arg0, arg1) {
+      let v0;
+      if (arg0 !== 0) {
+        v0 = getStringFromWasm0(arg0, arg1);
+        wasm.__wbindgen_free(arg0, arg1 * 1, 1);
+      }
+      const ret = v0;
+      return ret;
+    },
+    __wbindgen_generic_0000000000000005: function(arg0, arg1) {
       const ret = getStringFromWasm0(arg0, arg1);
       return ret;
     },
-    __wbindgen_generic_0000000000000005: function(arg0) {
+    __wbindgen_generic_0000000000000006: function(arg0) {
       const ret = BigInt.asUintN(64, arg0);
       return ret;
     },
-    __wbindgen_generic_0000000000000006: function(arg0) {
+    __wbindgen_generic_0000000000000007: function(arg0) {
       const ret = arg0;
       return ret;
     },
@@ -927,12 +1213,21 @@ function wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(arg0, arg
 var ClaudePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_claudeplugin_free(ptr, 1));
+var CodexGuardFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_codexguard_free(ptr, 1));
+var CodexSessionFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_codexsession_free(ptr, 1));
 var Opencode2PluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2plugin_free(ptr, 1));
 var Opencode2SentinelFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2sentinel_free(ptr, 1));
+var OpencodeOverseerFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_opencodeoverseer_free(ptr, 1));
 var OpencodePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencodeplugin_free(ptr, 1));
@@ -1222,8 +1517,11 @@ async function __wbg_init_once(module_or_path) {
 // Annotate the CommonJS export names for ESM import in node:
 0 && (module.exports = {
   ClaudePlugin,
+  CodexGuard,
+  CodexSession,
   Opencode2Plugin,
   Opencode2Sentinel,
+  OpencodeOverseer,
   OpencodePlugin,
   initSync,
   pluginManifest,

@@ -91,6 +91,152 @@ var ClaudePlugin = class _ClaudePlugin {
   }
 };
 if (Symbol.dispose) ClaudePlugin.prototype[Symbol.dispose] = ClaudePlugin.prototype.free;
+var CodexGuard = class {
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    CodexGuardFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_codexguard_free(ptr, 0);
+  }
+  /**
+   * @param {HostShim} machine
+   * @param {string} orders
+   */
+  constructor(machine, orders) {
+    const ptr0 = passStringToWasm0(orders, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.codexguard_new(machine, ptr0, len0);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    this.__wbg_ptr = ret[0];
+    CodexGuardFinalization.register(this, this.__wbg_ptr, this);
+    return this;
+  }
+  /**
+   * @param {string} tool
+   * @param {string} input
+   * @returns {Promise<string | undefined>}
+   */
+  refusal(tool, input2) {
+    let ptr0, len0, ptr1, len1;
+    try {
+      ptr0 = passStringToWasm0(tool, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len0 = WASM_VECTOR_LEN;
+      ptr1 = passStringToWasm0(input2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+      if (ptr1) {
+        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
+      }
+      if (ptr0) {
+        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+      }
+      throw e;
+    }
+    const ret = wasm.codexguard_refusal(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+    return ret;
+  }
+  /**
+   * @param {string} file
+   * @returns {boolean}
+   */
+  shows(file) {
+    const ptr0 = passStringToWasm0(file, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.codexguard_shows(this.__wbg_ptr, ptr0, len0);
+    return ret !== 0;
+  }
+  /**
+   * @param {string} output
+   * @returns {string}
+   */
+  withoutClosedMatches(output) {
+    let deferred2_0;
+    let deferred2_1;
+    try {
+      const ptr0 = passStringToWasm0(output, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      const len0 = WASM_VECTOR_LEN;
+      const ret = wasm.codexguard_withoutClosedMatches(this.__wbg_ptr, ptr0, len0);
+      deferred2_0 = ret[0];
+      deferred2_1 = ret[1];
+      return getStringFromWasm0(ret[0], ret[1]);
+    } finally {
+      wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+    }
+  }
+};
+if (Symbol.dispose) CodexGuard.prototype[Symbol.dispose] = CodexGuard.prototype.free;
+var CodexSession = class {
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    CodexSessionFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_codexsession_free(ptr, 0);
+  }
+  /**
+   * @param {string} cause
+   */
+  breakOff(cause) {
+    const ptr0 = passStringToWasm0(cause, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    wasm.codexsession_breakOff(this.__wbg_ptr, ptr0, len0);
+  }
+  /**
+   * @param {string} line
+   */
+  hear(line) {
+    const ptr0 = passStringToWasm0(line, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    wasm.codexsession_hear(this.__wbg_ptr, ptr0, len0);
+  }
+  /**
+   * @param {string} purpose
+   */
+  constructor(purpose) {
+    const ptr0 = passStringToWasm0(purpose, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.codexsession_new(ptr0, len0);
+    if (ret[2]) {
+      throw takeFromExternrefTable0(ret[1]);
+    }
+    this.__wbg_ptr = ret[0];
+    CodexSessionFinalization.register(this, this.__wbg_ptr, this);
+    return this;
+  }
+  /**
+   * @param {number} call
+   */
+  release(call) {
+    wasm.codexsession_release(this.__wbg_ptr, call);
+  }
+  /**
+   * @returns {CodexEffect[]}
+   */
+  takeEffects() {
+    const ret = wasm.codexsession_takeEffects(this.__wbg_ptr);
+    return ret;
+  }
+  /**
+   * @param {number} call
+   * @param {CodexToolResult} result
+   */
+  toolEnded(call, result) {
+    const ret = wasm.codexsession_toolEnded(this.__wbg_ptr, call, result);
+    if (ret[1]) {
+      throw takeFromExternrefTable0(ret[0]);
+    }
+  }
+};
+if (Symbol.dispose) CodexSession.prototype[Symbol.dispose] = CodexSession.prototype.free;
 var Opencode2Plugin = class _Opencode2Plugin {
   static __wrap(ptr) {
     const obj = Object.create(_Opencode2Plugin.prototype);
@@ -187,6 +333,134 @@ var Opencode2Sentinel = class _Opencode2Sentinel {
   }
 };
 if (Symbol.dispose) Opencode2Sentinel.prototype[Symbol.dispose] = Opencode2Sentinel.prototype.free;
+var OpencodeOverseer = class {
+  __destroy_into_raw() {
+    const ptr = this.__wbg_ptr;
+    this.__wbg_ptr = 0;
+    OpencodeOverseerFinalization.unregister(this);
+    return ptr;
+  }
+  free() {
+    const ptr = this.__destroy_into_raw();
+    wasm.__wbg_opencodeoverseer_free(ptr, 0);
+  }
+  compactionBegins() {
+    wasm.opencodeoverseer_compactionBegins(this.__wbg_ptr);
+  }
+  /**
+   * @returns {number | undefined}
+   */
+  endCompaction() {
+    const ret = wasm.opencodeoverseer_endCompaction(this.__wbg_ptr);
+    return ret[0] === 0 ? void 0 : ret[1];
+  }
+  /**
+   * @returns {string | undefined}
+   */
+  hold() {
+    const ret = wasm.opencodeoverseer_hold(this.__wbg_ptr);
+    let v1;
+    if (ret[0] !== 0) {
+      v1 = getStringFromWasm0(ret[0], ret[1]);
+      wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
+    }
+    return v1;
+  }
+  /**
+   * @param {string} role
+   * @param {string} text
+   * @returns {boolean}
+   */
+  isAddedInstructions(role, text) {
+    let ptr0, len0, ptr1, len1;
+    try {
+      ptr0 = passStringToWasm0(role, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len0 = WASM_VECTOR_LEN;
+      ptr1 = passStringToWasm0(text, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+      len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+      if (ptr1) {
+        wasm.__wbindgen_free(ptr1, len1 * 1, 1);
+      }
+      if (ptr0) {
+        wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+      }
+      throw e;
+    }
+    const ret = wasm.opencodeoverseer_isAddedInstructions(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+    return ret !== 0;
+  }
+  /**
+   * @param {number} milliseconds
+   * @returns {boolean}
+   */
+  isLongWait(milliseconds) {
+    const ret = wasm.opencodeoverseer_isLongWait(this.__wbg_ptr, milliseconds);
+    return ret !== 0;
+  }
+  /**
+   * @param {string} tool
+   * @returns {boolean}
+   */
+  mayOffer(tool) {
+    const ptr0 = passStringToWasm0(tool, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.opencodeoverseer_mayOffer(this.__wbg_ptr, ptr0, len0);
+    return ret !== 0;
+  }
+  /**
+   * @param {number} max_usd
+   */
+  constructor(max_usd) {
+    const ret = wasm.opencodeoverseer_new(max_usd);
+    this.__wbg_ptr = ret;
+    OpencodeOverseerFinalization.register(this, this.__wbg_ptr, this);
+    return this;
+  }
+  /**
+   * @param {string} id
+   * @param {number} usd
+   */
+  noteCost(id, usd) {
+    const val2 = +usd;
+    const ptr0 = passStringToWasm0(id, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    wasm.opencodeoverseer_noteCost(this.__wbg_ptr, ptr0, len0, val2);
+  }
+  /**
+   * @param {string} tool
+   * @param {string} output
+   * @returns {string}
+   */
+  withoutAddedInstructions(tool, output) {
+    let deferred3_0;
+    let deferred3_1;
+    try {
+      let ptr0, len0, ptr1, len1;
+      try {
+        ptr0 = passStringToWasm0(tool, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len0 = WASM_VECTOR_LEN;
+        ptr1 = passStringToWasm0(output, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len1 = WASM_VECTOR_LEN;
+      } catch (e) {
+        if (ptr1) {
+          wasm.__wbindgen_free(ptr1, len1 * 1, 1);
+        }
+        if (ptr0) {
+          wasm.__wbindgen_free(ptr0, len0 * 1, 1);
+        }
+        throw e;
+      }
+      const ret = wasm.opencodeoverseer_withoutAddedInstructions(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+      deferred3_0 = ret[0];
+      deferred3_1 = ret[1];
+      return getStringFromWasm0(ret[0], ret[1]);
+    } finally {
+      wasm.__wbindgen_free(deferred3_0, deferred3_1, 1);
+    }
+  }
+};
+if (Symbol.dispose) OpencodeOverseer.prototype[Symbol.dispose] = OpencodeOverseer.prototype.free;
 var OpencodePlugin = class _OpencodePlugin {
   static __wrap(ptr) {
     const obj = Object.create(_OpencodePlugin.prototype);
@@ -878,14 +1152,23 @@ function __wbg_get_imports() {
       return ret;
     },
     __wbindgen_generic_0000000000000004: function(arg0, arg1) {
+      let v0;
+      if (arg0 !== 0) {
+        v0 = getStringFromWasm0(arg0, arg1);
+        wasm.__wbindgen_free(arg0, arg1 * 1, 1);
+      }
+      const ret = v0;
+      return ret;
+    },
+    __wbindgen_generic_0000000000000005: function(arg0, arg1) {
       const ret = getStringFromWasm0(arg0, arg1);
       return ret;
     },
-    __wbindgen_generic_0000000000000005: function(arg0) {
+    __wbindgen_generic_0000000000000006: function(arg0) {
       const ret = BigInt.asUintN(64, arg0);
       return ret;
     },
-    __wbindgen_generic_0000000000000006: function(arg0) {
+    __wbindgen_generic_0000000000000007: function(arg0) {
       const ret = arg0;
       return ret;
     },
@@ -915,12 +1198,21 @@ function wasm_bindgen__convert__closures_____invoke__h0a5fd3d3788c7d43(arg0, arg
 var ClaudePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_claudeplugin_free(ptr, 1));
+var CodexGuardFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_codexguard_free(ptr, 1));
+var CodexSessionFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_codexsession_free(ptr, 1));
 var Opencode2PluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2plugin_free(ptr, 1));
 var Opencode2SentinelFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencode2sentinel_free(ptr, 1));
+var OpencodeOverseerFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
+}, unregister: () => {
+} } : new FinalizationRegistry((ptr) => wasm.__wbg_opencodeoverseer_free(ptr, 1));
 var OpencodePluginFinalization = typeof FinalizationRegistry === "undefined" ? { register: () => {
 }, unregister: () => {
 } } : new FinalizationRegistry((ptr) => wasm.__wbg_opencodeplugin_free(ptr, 1));
@@ -1146,7 +1438,7 @@ function initSync(module) {
 }
 
 // js/generated/manifest.ts
-var manifest = { "commands": [{ "name": "thirdshift:ready", "description": "Show what can be built now, what waits, and what to do next" }, { "name": "thirdshift:exploring", "description": "List the drafts" }, { "name": "thirdshift:graph", "description": "Print the backlog's graph as Mermaid or DOT" }, { "name": "thirdshift:init", "description": "Start a backlog, or add what one lacks" }, { "name": "thirdshift:add", "description": "Add a feature, bug, quick win, pattern or draft" }, { "name": "thirdshift:import", "description": "Bring in the tasks of a TODO.md, spec-kit, Backlog.md, beads or ralph" }, { "name": "thirdshift:ship", "description": "Move finished work to the history, and free what waited for it" }, { "name": "thirdshift:graduate", "description": "Turn a draft into a feature" }, { "name": "thirdshift:lint", "description": "Check the backlog, and make the safe repairs" }, { "name": "thirdshift:review", "description": "Review code, a plan, a spec or a pull request with fresh agents" }, { "name": "thirdshift:onboard", "description": "Change the commands that are detected, or set the project up for a team" }, { "name": "thirdshift:doctor", "description": "Check the hosts, git, gh, the config and the backlog" }, { "name": "thirdshift:intake", "description": "Settle an item's open decisions, and put them on record" }, { "name": "thirdshift:agree", "description": "Read the digest of an item, and agree to unattended work on it" }, { "name": "thirdshift:run", "description": "Carry a sentence, an entry, a spec or a ticket to a reviewed branch, unattended" }, { "name": "thirdshift:revise", "description": "Update outdated docs, or propose lessons for the instruction files" }, { "name": "thirdshift:night", "description": "Work through the backlog until an end time, or rehearse that" }, { "name": "thirdshift:queue", "description": "List the queued GitHub tickets, and whether a run could start on each" }, { "name": "thirdshift:audit", "description": "Show what agents invoked, in runs and in your own sessions" }, { "name": "thirdshift:stop", "description": "Stop this project's work after its current step; a second time, at once" }, { "name": "thirdshift:preview", "description": "Review and merge finished work in a browser, and see and edit the backlog" }, { "name": "thirdshift:shift", "description": "Keep live sessions working until an end time" }, { "name": "thirdshift:status", "description": "Show what is running, what it waits for and until when" }, { "name": "thirdshift:report", "description": "Show the morning report" }, { "name": "thirdshift:show", "description": "Show one item in full, with its diff or its agents' transcripts" }, { "name": "thirdshift:merge", "description": "Merge delivered work, ship its entry, and restack the rest" }, { "name": "thirdshift:rework", "description": "Send work back to a builder with your comment" }, { "name": "thirdshift:reject", "description": "Put an item's work aside, so that it can be built anew" }, { "name": "thirdshift:restore", "description": "Bring back work that you rejected" }, { "name": "thirdshift:help", "description": "List Thirdshift's commands" }, { "name": "thirdshift:revise-code", "description": "The same as /thirdshift:review code" }, { "name": "thirdshift:revise-plan", "description": "The same as /thirdshift:review plan" }, { "name": "thirdshift:revise-spec", "description": "The same as /thirdshift:review spec" }, { "name": "thirdshift:revise-docs", "description": "The same as /thirdshift:revise docs" }, { "name": "thirdshift:revise-lore", "description": "The same as /thirdshift:revise lore" }, { "name": "thirdshift:handover", "description": "The same as /thirdshift:run" }, { "name": "thirdshift:init-backlog", "description": "The same as /thirdshift:init" }, { "name": "thirdshift:spec-agreement", "description": "The same as /thirdshift:agree" }, { "name": "thirdshift:plan-interview", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:intake-interviewer", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:grill-me", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:review-lead", "description": "The same as /thirdshift:review code --no-fix" }, { "name": "thirdshift:pr-revision", "description": "The same as /thirdshift:run --address" }, { "name": "thirdshift:audit-history", "description": "The same as /thirdshift:audit" }], "tools": [{ "name": "ready", "description": "Show the backlog: what can be built now, what waits and for what, and what to do next.", "schema": { "type": "object", "properties": {}, "required": [] } }, { "name": "add", "description": "Add an entry to the backlog. Use this instead of editing an index.", "schema": { "type": "object", "properties": { "kind": { "type": "string", "enum": ["feature", "bug", "quick-win", "pattern", "draft"], "description": "What it is" }, "title": { "type": "string", "description": "Its title, as plain text" }, "summary": { "type": "string", "description": "What is wanted and why, in a few sentences" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" }, "breakout": { "type": "boolean", "description": "Also start a file for a longer description" } }, "required": ["kind", "title"] } }, { "name": "ship", "description": "Move a finished backlog entry or slice to the history, and remove every link to it.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "Its title or the start of it, `Feature: Slice`, a breakout's file name, or FILE:LINE" }, "note": { "type": "string", "description": "What shipped, for the history" }, "commit": { "type": "string", "description": "The commit that holds the work [default: HEAD]" } }, "required": [] } }, { "name": "graduate", "description": "Turn a backlog draft into a feature.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "The draft's title or the start of it" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" } }, "required": ["title"] } }, { "name": "lint", "description": "Check the backlog's files after editing them by hand.", "schema": { "type": "object", "properties": { "fix": { "type": "boolean", "description": "Unwrap prose, move plain text from Requires to External, and drop links to shipped work" } }, "required": [] } }, { "name": "shift", "description": "When asked to keep working unattended until some time, propose a shift. The person confirms it.", "schema": { "type": "object", "properties": { "until": { "type": "string", "description": "The time of day to end at, such as 8 or 07:30" }, "span": { "type": "string", "description": "How long to go on, such as 6h or 90m" } }, "required": [] } }, { "name": "tonight", "description": "When asked to make a goal, spec or epic tonight's work: read the code, split the work into entries that can each be built, tested and reviewed alone, and propose the night. The person confirms it.", "schema": { "type": "object", "properties": { "entries": { "type": "array", "items": { "type": "object", "properties": { "title": { "type": "string", "description": "A few words. An open backlog entry's title takes that entry." }, "summary": { "type": "string", "description": "What to build and how to tell that it works, for a builder who has not seen this conversation" }, "requires": { "type": "array", "items": { "type": "string", "description": "The title of an entry that must be built first" } }, "bug": { "type": "boolean" } }, "required": ["title", "summary"] } }, "until": { "type": "string", "description": "The end that the person gave, such as 7:30 or 8h. Empty if they gave none." } }, "required": ["entries"] } }, { "name": "init", "description": "Start a backlog in this project.", "schema": { "type": "object", "properties": { "ignore": { "type": "boolean", "description": "Keep the backlog out of git" } }, "required": [] } }, { "name": "lore", "description": "Hand over what went wrong. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "event": { "type": "array", "items": { "type": "string" }, "description": "A correction, or a mistake and its cause, to learn from" } }, "required": [] } }, { "name": "correct", "description": "Propose a corrected install or check command. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "set": { "type": "array", "items": { "type": "string" }, "description": `Change a line, such as test="make check". The names include install, lint, typecheck, format and each package's` } }, "required": [] } }, { "name": "record", "description": "Save the decisions of an intake. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "item": { "type": "string", "description": "As the brief names it. Empty for a new draft.", "default": "" }, "spec": { "type": "string", "description": "Drafts and JIRA tickets only: the whole spec in Markdown, under a # title.", "default": "" }, "goal": { "type": "string", "default": "" }, "exclusions": { "type": "array", "items": { "type": "string" }, "default": [] }, "decisions": { "type": "array", "items": { "type": "object", "properties": { "id": { "description": "An existing row's id replaces that row.", "type": "string", "default": "" }, "decision": { "description": "If you asked: the question, word for word.", "type": "string" }, "resolution": { "type": "string", "default": "" }, "provenance": { "type": "string", "enum": ["user-answered", "user-delegated", "codebase-derived", "ticket-sourced", "deferred", "agent-proposed"] }, "quote": { "description": "The person's own typed words, if they settled it without a question.", "type": "string", "default": "" }, "pauses": { "description": "Deferred only: no default is safe.", "type": "boolean", "default": false } }, "additionalProperties": false, "required": ["decision", "provenance"] } }, "surfaces": { "type": "array", "items": { "type": "object", "properties": { "surface": { "type": "string" }, "disposition": { "description": '"decided (D-n)" or "out-of-scope \u2014 reason"', "type": "string" } }, "additionalProperties": false, "required": ["surface", "disposition"] } }, "checks": { "type": "array", "items": { "type": "string" }, "description": "Shell commands that prove this item, beyond the project's checks.", "default": [] }, "frames": { "type": "array", "items": { "type": "array", "items": { "type": "string" }, "minItems": 4, "maxItems": 4 }, "description": "Each is [route, state, frame link, what it must show].", "default": [] }, "frame_images": { "type": "array", "items": { "type": "string" }, "description": "An image file for each frame, in order.", "default": [] }, "no_design": { "type": "string", "description": "Why there are no frames.", "default": "" }, "rigor": { "type": "string", "description": "light, standard or thorough, only if the person chose one.", "default": "" } } } }] };
+var manifest = { "commands": [{ "name": "thirdshift:ready", "description": "Show what can be built now, what waits, and what to do next" }, { "name": "thirdshift:exploring", "description": "List the drafts" }, { "name": "thirdshift:graph", "description": "Print the backlog's graph as Mermaid or DOT" }, { "name": "thirdshift:init", "description": "Start a backlog, or add what one lacks" }, { "name": "thirdshift:add", "description": "Add a feature, bug, quick win, pattern or draft" }, { "name": "thirdshift:import", "description": "Bring in the tasks of a TODO.md, spec-kit, Backlog.md, beads or ralph" }, { "name": "thirdshift:ship", "description": "Move finished work to the history, and free what waited for it" }, { "name": "thirdshift:graduate", "description": "Turn a draft into a feature" }, { "name": "thirdshift:lint", "description": "Check the backlog, and make the safe repairs" }, { "name": "thirdshift:review", "description": "Review code, a plan, a spec or a pull request with fresh agents" }, { "name": "thirdshift:onboard", "description": "Change the commands that are detected, or set the project up for a team" }, { "name": "thirdshift:doctor", "description": "Check the hosts, git, gh, the config and the backlog" }, { "name": "thirdshift:intake", "description": "Settle an item's open decisions, and put them on record" }, { "name": "thirdshift:agree", "description": "Read the digest of an item, and agree to unattended work on it" }, { "name": "thirdshift:run", "description": "Carry a sentence, an entry, a spec or a ticket to a reviewed branch, unattended" }, { "name": "thirdshift:revise", "description": "Update outdated docs, or propose lessons for the instruction files" }, { "name": "thirdshift:night", "description": "Work through the backlog until an end time, or rehearse that" }, { "name": "thirdshift:queue", "description": "List the queued GitHub tickets, and whether a run could start on each" }, { "name": "thirdshift:audit", "description": "Show what agents invoked, in runs and in your own sessions" }, { "name": "thirdshift:stop", "description": "Stop this project's work after its current step; a second time, at once" }, { "name": "thirdshift:preview", "description": "Review and merge finished work in a browser, and see and edit the backlog" }, { "name": "thirdshift:shift", "description": "Keep live sessions working until an end time" }, { "name": "thirdshift:status", "description": "Show what is running, what it waits for and until when" }, { "name": "thirdshift:report", "description": "Show the morning report" }, { "name": "thirdshift:show", "description": "Show one item in full, with its diff or its agents' transcripts" }, { "name": "thirdshift:merge", "description": "Merge delivered work, and ship its entry" }, { "name": "thirdshift:rework", "description": "Send work back to a builder with your comment" }, { "name": "thirdshift:reject", "description": "Put an item's work aside, so that it can be built anew" }, { "name": "thirdshift:restore", "description": "Bring back work that you rejected" }, { "name": "thirdshift:help", "description": "List Thirdshift's commands" }, { "name": "thirdshift:revise-code", "description": "The same as /thirdshift:review code" }, { "name": "thirdshift:revise-plan", "description": "The same as /thirdshift:review plan" }, { "name": "thirdshift:revise-spec", "description": "The same as /thirdshift:review spec" }, { "name": "thirdshift:revise-docs", "description": "The same as /thirdshift:revise docs" }, { "name": "thirdshift:revise-lore", "description": "The same as /thirdshift:revise lore" }, { "name": "thirdshift:handover", "description": "The same as /thirdshift:run" }, { "name": "thirdshift:init-backlog", "description": "The same as /thirdshift:init" }, { "name": "thirdshift:spec-agreement", "description": "The same as /thirdshift:agree" }, { "name": "thirdshift:plan-interview", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:intake-interviewer", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:grill-me", "description": "The same as /thirdshift:intake" }, { "name": "thirdshift:review-lead", "description": "The same as /thirdshift:review code --no-fix" }, { "name": "thirdshift:pr-revision", "description": "The same as /thirdshift:run --address" }, { "name": "thirdshift:audit-history", "description": "The same as /thirdshift:audit" }], "tools": [{ "name": "ready", "description": "Show the backlog: what can be built now, what waits and for what, and what to do next.", "schema": { "type": "object", "properties": {}, "required": [] } }, { "name": "add", "description": "Add an entry to the backlog. Use this instead of editing an index.", "schema": { "type": "object", "properties": { "kind": { "type": "string", "enum": ["feature", "bug", "quick-win", "pattern", "draft"], "description": "What it is" }, "title": { "type": "string", "description": "Its title, as plain text" }, "summary": { "type": "string", "description": "What is wanted and why, in a few sentences" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" }, "breakout": { "type": "boolean", "description": "Also start a file for a longer description" } }, "required": ["kind", "title"] } }, { "name": "ship", "description": "Move a finished backlog entry or slice to the history, and remove every link to it.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "Its title or the start of it, `Feature: Slice`, a breakout's file name, or FILE:LINE" }, "note": { "type": "string", "description": "What shipped, for the history" }, "commit": { "type": "string", "description": "The commit that holds the work [default: HEAD]" } }, "required": [] } }, { "name": "graduate", "description": "Turn a backlog draft into a feature.", "schema": { "type": "object", "properties": { "title": { "type": "string", "description": "The draft's title or the start of it" }, "requires": { "type": "array", "items": { "type": "string" }, "description": "An entry that it waits for, by title" }, "external": { "type": "array", "items": { "type": "string" }, "description": "Something outside the backlog that it waits for" }, "section": { "type": "string", "description": "The section to put it in, made if missing [default: Open]" } }, "required": ["title"] } }, { "name": "lint", "description": "Check the backlog's files after editing them by hand.", "schema": { "type": "object", "properties": { "fix": { "type": "boolean", "description": "Unwrap prose, move plain text from Requires to External, and drop links to shipped work" } }, "required": [] } }, { "name": "shift", "description": "When asked to keep working unattended until some time, propose a shift. The person confirms it.", "schema": { "type": "object", "properties": { "until": { "type": "string", "description": "The time of day to end at, such as 8 or 07:30" }, "span": { "type": "string", "description": "How long to go on, such as 6h or 90m" } }, "required": [] } }, { "name": "tonight", "description": "When asked to make a goal, spec or epic tonight's work: read the code, split the work into entries that can each be built, tested and reviewed alone, and propose the night. The person confirms it.", "schema": { "type": "object", "properties": { "entries": { "type": "array", "items": { "type": "object", "properties": { "title": { "type": "string", "description": "A few words. An open backlog entry's title takes that entry." }, "summary": { "type": "string", "description": "What to build and how to tell that it works, for a builder who has not seen this conversation" }, "requires": { "type": "array", "items": { "type": "string", "description": "The title of an entry that must be built first" } }, "bug": { "type": "boolean" } }, "required": ["title", "summary"] } }, "until": { "type": "string", "description": "The end that the person gave, such as 7:30 or 8h. Empty if they gave none." } }, "required": ["entries"] } }, { "name": "init", "description": "Start a backlog in this project.", "schema": { "type": "object", "properties": { "ignore": { "type": "boolean", "description": "Keep the backlog out of git" } }, "required": [] } }, { "name": "lore", "description": "Hand over what went wrong. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "event": { "type": "array", "items": { "type": "string" }, "description": "A correction, or a mistake and its cause, to learn from" } }, "required": [] } }, { "name": "correct", "description": "Propose a corrected install or check command. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "set": { "type": "array", "items": { "type": "string" }, "description": `Change a line, such as test="make check". The names include install, lint, typecheck, format and each package's` } }, "required": [] } }, { "name": "record", "description": "Save the decisions of an intake. Call it only when a Thirdshift brief says to.", "schema": { "type": "object", "properties": { "item": { "type": "string", "description": "As the brief names it. Empty for a new draft.", "default": "" }, "spec": { "type": "string", "description": "Drafts and JIRA tickets only: the whole spec in Markdown, under a # title.", "default": "" }, "goal": { "type": "string", "default": "" }, "exclusions": { "type": "array", "items": { "type": "string" }, "default": [] }, "decisions": { "type": "array", "items": { "type": "object", "properties": { "id": { "description": "An existing row's id replaces that row.", "type": "string", "default": "" }, "decision": { "description": "If you asked: the question, word for word.", "type": "string" }, "resolution": { "type": "string", "default": "" }, "provenance": { "type": "string", "enum": ["user-answered", "user-delegated", "codebase-derived", "ticket-sourced", "deferred", "agent-proposed"] }, "quote": { "description": "The person's own typed words, if they settled it without a question.", "type": "string", "default": "" }, "pauses": { "description": "Deferred only: no default is safe.", "type": "boolean", "default": false } }, "additionalProperties": false, "required": ["decision", "provenance"] } }, "surfaces": { "type": "array", "items": { "type": "object", "properties": { "surface": { "type": "string" }, "disposition": { "description": '"decided (D-n)" or "out-of-scope \u2014 reason"', "type": "string" } }, "additionalProperties": false, "required": ["surface", "disposition"] } }, "checks": { "type": "array", "items": { "type": "string" }, "description": "Shell commands that prove this item, beyond the project's checks.", "default": [] }, "frames": { "type": "array", "items": { "type": "array", "items": { "type": "string" }, "minItems": 4, "maxItems": 4 }, "description": "Each is [route, state, frame link, what it must show].", "default": [] }, "frame_images": { "type": "array", "items": { "type": "string" }, "description": "An image file for each frame, in order.", "default": [] }, "no_design": { "type": "string", "description": "Why there are no frames.", "default": "" }, "rigor": { "type": "string", "description": "light, standard or thorough, only if the person chose one.", "default": "" } } } }] };
 
 // js/node-machine.ts
 import fs from "node:fs";
@@ -1339,9 +1631,12 @@ async function loadCore() {
 
 // js/opencode-1.ts
 var guard;
-async function server({ client, directory }) {
+async function server(host) {
+  const { client, directory } = host;
   if (process.env.THIRDSHIFT_AGENT) return {};
   const call = async (method, options2) => {
+    if (method === "server.isListening") return { data: isListening(host) };
+    if (method === "process.arguments") return { data: process.argv };
     const [group = "", name = ""] = method.split(".");
     const { data, error } = await client[group]?.[name]?.(options2) ?? { error: `opencode has no ${method}` };
     return { data, error };
@@ -1354,13 +1649,14 @@ async function server({ client, directory }) {
     await loadCore();
     return OpencodePlugin.start(nodeMachine(packageRoot, "node"), { call, crashed: failOpen.crashed }, directory);
   });
+  let isDisposed = false;
   const now = async (work) => {
     const core = await started2;
-    return core && failOpen.now(() => work(core));
+    return core && !isDisposed ? failOpen.now(() => work(core)) : void 0;
   };
   const later = async (work) => {
     const core = await started2;
-    return core && failOpen.later(() => work(core));
+    return core && !isDisposed ? failOpen.later(() => work(core)) : void 0;
   };
   const tool = ({ name, description, schema }) => ({
     description,
@@ -1401,16 +1697,23 @@ async function server({ client, directory }) {
     },
     async dispose() {
       await later((core) => core.settle());
-      await now((core) => core.free());
+      await now((core) => {
+        isDisposed = true;
+        core.free();
+      });
     }
   };
+}
+function isListening(host) {
+  const address = host.serverUrl;
+  return address?.href !== "http://localhost:4096/" || address === host.serverUrl;
 }
 
 // js/opencode-rpc.ts
 var object = { type: "object" };
 var definition = {
   id: "thirdshift",
-  methods: { opened: { input: object, output: object } },
+  methods: { opened: { input: object, output: object }, sends: { input: object, output: object } },
   events: { toast: { schema: object }, form: { schema: object }, loaded: { schema: object } }
 };
 
@@ -1425,8 +1728,13 @@ async function setup(context) {
     async opened(input2) {
       await hook("window-opened", input2);
       return {};
+    },
+    async sends(input2) {
+      await hook("window-sends", input2);
+      return {};
     }
   });
+  const folders = processWide("folders");
   const toast = (shown) => windows.events.emit("toast", shown);
   const failOpen = new FailOpen((message) => {
     console.error(message);
@@ -1438,6 +1746,7 @@ async function setup(context) {
     "service.post": post,
     "window.form": (form) => windows.events.emit("form", form),
     "window.toast": toast,
+    "folders.hook": (name) => Promise.all([...folders.values()].map((hookOfOne) => hookOfOne(name, {}))),
     "environment.change": (changes) => void (environment = changes)
   });
   const bridge = { call, crashed: failOpen.crashed };
@@ -1454,6 +1763,7 @@ async function setup(context) {
     if (result?.refusal) throw new Error(result.refusal);
     return result;
   }
+  folders.set(directory, hook);
   await context.command.transform((editor) => {
     for (const { name, description } of manifest.commands) {
       const execute = async ({ sessionID, prompt }) => {
@@ -1493,6 +1803,7 @@ async function setup(context) {
   return async () => {
     await hook("unload", {});
     unloaded.abort();
+    if (folders.get(directory) === hook) folders.delete(directory);
     const core = await started2;
     if (!core) return;
     failOpen.now(() => {
@@ -1518,7 +1829,8 @@ function caller(context, added) {
   };
 }
 async function post({ url, password, body }) {
-  const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}`, "content-type": "application/json" };
+  const authorization = `Basic ${btoa(`opencode:${password}`)}`;
+  const headers = { authorization, "content-type": "application/json", connection: "close" };
   const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
   if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
 }

@@ -34,9 +34,9 @@ var require_windows = __commonJS({
   "node_modules/isexe/windows.js"(exports2, module2) {
     module2.exports = isexe;
     isexe.sync = sync;
-    var fs3 = require("fs");
-    function checkPathExt(path4, options) {
-      var pathext = options.pathExt !== void 0 ? options.pathExt : process.env.PATHEXT;
+    var fs4 = require("fs");
+    function checkPathExt(path3, options2) {
+      var pathext = options2.pathExt !== void 0 ? options2.pathExt : process.env.PATHEXT;
       if (!pathext) {
         return true;
       }
@@ -46,25 +46,25 @@ var require_windows = __commonJS({
       }
       for (var i = 0; i < pathext.length; i++) {
         var p = pathext[i].toLowerCase();
-        if (p && path4.substr(-p.length).toLowerCase() === p) {
+        if (p && path3.substr(-p.length).toLowerCase() === p) {
           return true;
         }
       }
       return false;
     }
-    function checkStat(stat, path4, options) {
+    function checkStat(stat, path3, options2) {
       if (!stat.isSymbolicLink() && !stat.isFile()) {
         return false;
       }
-      return checkPathExt(path4, options);
+      return checkPathExt(path3, options2);
     }
-    function isexe(path4, options, cb) {
-      fs3.stat(path4, function(er, stat) {
-        cb(er, er ? false : checkStat(stat, path4, options));
+    function isexe(path3, options2, cb) {
+      fs4.stat(path3, function(er, stat) {
+        cb(er, er ? false : checkStat(stat, path3, options2));
       });
     }
-    function sync(path4, options) {
-      return checkStat(fs3.statSync(path4), path4, options);
+    function sync(path3, options2) {
+      return checkStat(fs4.statSync(path3), path3, options2);
     }
   }
 });
@@ -74,24 +74,24 @@ var require_mode = __commonJS({
   "node_modules/isexe/mode.js"(exports2, module2) {
     module2.exports = isexe;
     isexe.sync = sync;
-    var fs3 = require("fs");
-    function isexe(path4, options, cb) {
-      fs3.stat(path4, function(er, stat) {
-        cb(er, er ? false : checkStat(stat, options));
+    var fs4 = require("fs");
+    function isexe(path3, options2, cb) {
+      fs4.stat(path3, function(er, stat) {
+        cb(er, er ? false : checkStat(stat, options2));
       });
     }
-    function sync(path4, options) {
-      return checkStat(fs3.statSync(path4), options);
+    function sync(path3, options2) {
+      return checkStat(fs4.statSync(path3), options2);
     }
-    function checkStat(stat, options) {
-      return stat.isFile() && checkMode(stat, options);
+    function checkStat(stat, options2) {
+      return stat.isFile() && checkMode(stat, options2);
     }
-    function checkMode(stat, options) {
+    function checkMode(stat, options2) {
       var mod = stat.mode;
       var uid = stat.uid;
       var gid = stat.gid;
-      var myUid = options.uid !== void 0 ? options.uid : process.getuid && process.getuid();
-      var myGid = options.gid !== void 0 ? options.gid : process.getgid && process.getgid();
+      var myUid = options2.uid !== void 0 ? options2.uid : process.getuid && process.getuid();
+      var myGid = options2.gid !== void 0 ? options2.gid : process.getgid && process.getgid();
       var u = parseInt("100", 8);
       var g = parseInt("010", 8);
       var o = parseInt("001", 8);
@@ -105,26 +105,26 @@ var require_mode = __commonJS({
 // node_modules/isexe/index.js
 var require_isexe = __commonJS({
   "node_modules/isexe/index.js"(exports2, module2) {
-    var fs3 = require("fs");
-    var core;
+    var fs4 = require("fs");
+    var core2;
     if (process.platform === "win32" || global.TESTING_WINDOWS) {
-      core = require_windows();
+      core2 = require_windows();
     } else {
-      core = require_mode();
+      core2 = require_mode();
     }
     module2.exports = isexe;
     isexe.sync = sync;
-    function isexe(path4, options, cb) {
-      if (typeof options === "function") {
-        cb = options;
-        options = {};
+    function isexe(path3, options2, cb) {
+      if (typeof options2 === "function") {
+        cb = options2;
+        options2 = {};
       }
       if (!cb) {
         if (typeof Promise !== "function") {
           throw new TypeError("callback not provided");
         }
         return new Promise(function(resolve, reject) {
-          isexe(path4, options || {}, function(er, is) {
+          isexe(path3, options2 || {}, function(er, is) {
             if (er) {
               reject(er);
             } else {
@@ -133,9 +133,9 @@ var require_isexe = __commonJS({
           });
         });
       }
-      core(path4, options || {}, function(er, is) {
+      core2(path3, options2 || {}, function(er, is) {
         if (er) {
-          if (er.code === "EACCES" || options && options.ignoreErrors) {
+          if (er.code === "EACCES" || options2 && options2.ignoreErrors) {
             er = null;
             is = false;
           }
@@ -143,11 +143,11 @@ var require_isexe = __commonJS({
         cb(er, is);
       });
     }
-    function sync(path4, options) {
+    function sync(path3, options2) {
       try {
-        return core.sync(path4, options || {});
+        return core2.sync(path3, options2 || {});
       } catch (er) {
-        if (options && options.ignoreErrors || er.code === "EACCES") {
+        if (options2 && options2.ignoreErrors || er.code === "EACCES") {
           return false;
         } else {
           throw er;
@@ -160,22 +160,22 @@ var require_isexe = __commonJS({
 // node_modules/which/which.js
 var require_which = __commonJS({
   "node_modules/which/which.js"(exports2, module2) {
-    var isWindows = process.platform === "win32" || process.env.OSTYPE === "cygwin" || process.env.OSTYPE === "msys";
-    var path4 = require("path");
-    var COLON = isWindows ? ";" : ":";
+    var isWindows2 = process.platform === "win32" || process.env.OSTYPE === "cygwin" || process.env.OSTYPE === "msys";
+    var path3 = require("path");
+    var COLON = isWindows2 ? ";" : ":";
     var isexe = require_isexe();
     var getNotFoundError = (cmd) => Object.assign(new Error(`not found: ${cmd}`), { code: "ENOENT" });
     var getPathInfo = (cmd, opt) => {
       const colon = opt.colon || COLON;
-      const pathEnv = cmd.match(/\//) || isWindows && cmd.match(/\\/) ? [""] : [
+      const pathEnv = cmd.match(/\//) || isWindows2 && cmd.match(/\\/) ? [""] : [
         // windows always checks the cwd first
-        ...isWindows ? [process.cwd()] : [],
+        ...isWindows2 ? [process.cwd()] : [],
         ...(opt.path || process.env.PATH || /* istanbul ignore next: very unusual */
         "").split(colon)
       ];
-      const pathExtExe = isWindows ? opt.pathExt || process.env.PATHEXT || ".EXE;.CMD;.BAT;.COM" : "";
-      const pathExt = isWindows ? pathExtExe.split(colon) : [""];
-      if (isWindows) {
+      const pathExtExe = isWindows2 ? opt.pathExt || process.env.PATHEXT || ".EXE;.CMD;.BAT;.COM" : "";
+      const pathExt = isWindows2 ? pathExtExe.split(colon) : [""];
+      if (isWindows2) {
         if (cmd.indexOf(".") !== -1 && pathExt[0] !== "")
           pathExt.unshift("");
       }
@@ -199,7 +199,7 @@ var require_which = __commonJS({
           return opt.all && found.length ? resolve(found) : reject(getNotFoundError(cmd));
         const ppRaw = pathEnv[i];
         const pathPart = /^".*"$/.test(ppRaw) ? ppRaw.slice(1, -1) : ppRaw;
-        const pCmd = path4.join(pathPart, cmd);
+        const pCmd = path3.join(pathPart, cmd);
         const p = !pathPart && /^\.[\\\/]/.test(cmd) ? cmd.slice(0, 2) + pCmd : pCmd;
         resolve(subStep(p, i, 0));
       });
@@ -226,7 +226,7 @@ var require_which = __commonJS({
       for (let i = 0; i < pathEnv.length; i++) {
         const ppRaw = pathEnv[i];
         const pathPart = /^".*"$/.test(ppRaw) ? ppRaw.slice(1, -1) : ppRaw;
-        const pCmd = path4.join(pathPart, cmd);
+        const pCmd = path3.join(pathPart, cmd);
         const p = !pathPart && /^\.[\\\/]/.test(cmd) ? cmd.slice(0, 2) + pCmd : pCmd;
         for (let j = 0; j < pathExt.length; j++) {
           const cur = p + pathExt[j];
@@ -257,9 +257,9 @@ var require_which = __commonJS({
 var require_path_key = __commonJS({
   "node_modules/path-key/index.js"(exports2, module2) {
     "use strict";
-    var pathKey = (options = {}) => {
-      const environment = options.env || process.env;
-      const platform = options.platform || process.platform;
+    var pathKey = (options2 = {}) => {
+      const environment = options2.env || process.env;
+      const platform = options2.platform || process.platform;
       if (platform !== "win32") {
         return "PATH";
       }
@@ -274,7 +274,7 @@ var require_path_key = __commonJS({
 var require_resolveCommand = __commonJS({
   "node_modules/cross-spawn/lib/util/resolveCommand.js"(exports2, module2) {
     "use strict";
-    var path4 = require("path");
+    var path3 = require("path");
     var which = require_which();
     var getPathKey = require_path_key();
     function getPathExt(env) {
@@ -296,7 +296,7 @@ var require_resolveCommand = __commonJS({
       try {
         resolved = which.sync(parsed.command, {
           path: env[getPathKey({ env })],
-          pathExt: withoutPathExt ? path4.delimiter : getPathExt(env)
+          pathExt: withoutPathExt ? path3.delimiter : getPathExt(env)
         });
       } catch (e) {
       } finally {
@@ -305,7 +305,7 @@ var require_resolveCommand = __commonJS({
         }
       }
       if (resolved) {
-        resolved = path4.resolve(hasCustomCwd ? parsed.options.cwd : "", resolved);
+        resolved = path3.resolve(hasCustomCwd ? parsed.options.cwd : "", resolved);
       }
       return resolved;
     }
@@ -392,8 +392,8 @@ var require_shebang_command = __commonJS({
       if (!match) {
         return null;
       }
-      const [path4, argument] = match[0].replace(/#! ?/, "").split(" ");
-      const binary = path4.split("/").pop();
+      const [path3, argument] = match[0].replace(/#! ?/, "").split(" ");
+      const binary = path3.split("/").pop();
       if (binary === "env") {
         return argument;
       }
@@ -406,20 +406,20 @@ var require_shebang_command = __commonJS({
 var require_readShebang = __commonJS({
   "node_modules/cross-spawn/lib/util/readShebang.js"(exports2, module2) {
     "use strict";
-    var fs3 = require("fs");
+    var fs4 = require("fs");
     var shebangCommand = require_shebang_command();
     function readShebang(command) {
       const size = 150;
       const buffer = Buffer.alloc(size);
       let fd;
       try {
-        fd = fs3.openSync(command, "r");
-        fs3.readSync(fd, buffer, 0, size, 0);
+        fd = fs4.openSync(command, "r");
+        fs4.readSync(fd, buffer, 0, size, 0);
       } catch (e) {
       } finally {
         if (fd !== void 0) {
           try {
-            fs3.closeSync(fd);
+            fs4.closeSync(fd);
           } catch (e) {
           }
         }
@@ -434,7 +434,7 @@ var require_readShebang = __commonJS({
 var require_parse = __commonJS({
   "node_modules/cross-spawn/lib/parse.js"(exports2, module2) {
     "use strict";
-    var path4 = require("path");
+    var path3 = require("path");
     var resolveCommand = require_resolveCommand();
     var escape = require_escape();
     var readShebang = require_readShebang();
@@ -468,9 +468,9 @@ var require_parse = __commonJS({
       const commandFile = detectShebang(parsed);
       const needsShell = !isExecutableRegExp.test(commandFile);
       if (parsed.options.forceShell || needsShell) {
-        parsed.command = path4.normalize(parsed.command);
+        parsed.command = path3.normalize(parsed.command);
         if (isBatchFile(parsed, commandFile)) {
-          parsed.command = escape.batchCommand(commandFile ? path4.normalize(commandFile) : parsed.command);
+          parsed.command = escape.batchCommand(commandFile ? path3.normalize(commandFile) : parsed.command);
           parsed.args = parsed.args.map((arg) => escape.batchArgument(arg));
         } else {
           parsed.command = escape.command(parsed.command);
@@ -483,24 +483,24 @@ var require_parse = __commonJS({
       }
       return parsed;
     }
-    function parse(command, args2, options) {
+    function parse(command, args2, options2) {
       if (args2 && !Array.isArray(args2)) {
-        options = args2;
+        options2 = args2;
         args2 = null;
       }
       args2 = args2 ? args2.slice(0) : [];
-      options = Object.assign({}, options);
+      options2 = Object.assign({}, options2);
       const parsed = {
         command,
         args: args2,
-        options,
+        options: options2,
         file: void 0,
         original: {
           command,
           args: args2
         }
       };
-      return options.shell ? parsed : parseNonShell(parsed);
+      return options2.shell ? parsed : parseNonShell(parsed);
     }
     module2.exports = parse;
   }
@@ -563,20 +563,20 @@ var require_cross_spawn = __commonJS({
     var cp = require("child_process");
     var parse = require_parse();
     var enoent = require_enoent();
-    function spawn2(command, args2, options) {
-      const parsed = parse(command, args2, options);
+    function spawn3(command, args2, options2) {
+      const parsed = parse(command, args2, options2);
       const spawned = cp.spawn(parsed.command, parsed.args, parsed.options);
       enoent.hookChildProcess(spawned, parsed);
       return spawned;
     }
-    function spawnSync(command, args2, options) {
-      const parsed = parse(command, args2, options);
+    function spawnSync(command, args2, options2) {
+      const parsed = parse(command, args2, options2);
       const result = cp.spawnSync(parsed.command, parsed.args, parsed.options);
       result.error = result.error || enoent.verifyENOENTSync(result.status, parsed);
       return result;
     }
-    module2.exports = spawn2;
-    module2.exports.spawn = spawn2;
+    module2.exports = spawn3;
+    module2.exports.spawn = spawn3;
     module2.exports.sync = spawnSync;
     module2.exports._parse = parse;
     module2.exports._enoent = enoent;
@@ -584,88 +584,239 @@ var require_cross_spawn = __commonJS({
 });
 
 // js/codex/driver.ts
-var import_node_fs2 = __toESM(require("node:fs"));
+var import_node_fs3 = __toESM(require("node:fs"));
 var import_node_readline = __toESM(require("node:readline"));
-var import_promises = require("node:timers/promises");
 
 // js/spawn.ts
 var import_cross_spawn = __toESM(require_cross_spawn());
 
-// js/codex/tools.ts
-var import_node_child_process = require("node:child_process");
-var import_node_os = __toESM(require("node:os"));
-var import_node_path3 = __toESM(require("node:path"));
-
-// js/codex/denied.ts
+// js/codex/core.ts
+var import_node_fs2 = __toESM(require("node:fs"));
 var import_node_path2 = __toESM(require("node:path"));
 
-// js/sandbox/real-place.ts
+// js/node-machine.ts
 var import_node_fs = __toESM(require("node:fs"));
 var import_node_path = __toESM(require("node:path"));
-function realPlace(file) {
-  if (import_node_fs.default.existsSync(file)) return import_node_fs.default.realpathSync(file);
-  const folder = realPlace(import_node_path.default.dirname(file));
-  const isBelowAFile = import_node_fs.default.existsSync(folder) && !import_node_fs.default.statSync(folder).isDirectory();
-  if (!folder || isBelowAFile || import_node_fs.default.lstatSync(file, { throwIfNoEntry: false })) return "";
-  return import_node_path.default.join(folder, import_node_path.default.basename(file));
+
+// js/family.ts
+var family = `
+children() {
+  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
+}
+family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
+`;
+
+// js/watchdog.ts
+var watchdog = `${family}
+while read -r line; do watched=$line; done
+[ -n "$watched" ] || exit 0
+for pid in $watched; do kill -s STOP -- "-$pid"; done
+kill -s KILL -- $(family $watched)
+`;
+var options = { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } };
+var watched = /* @__PURE__ */ new Set();
+var input;
+function startWatchdog() {
+  if (input) return;
+  const { spawn: spawn3 } = require("node:child_process");
+  const shell2 = spawn3("/bin/sh", ["-c", watchdog], { ...options, stdio: ["pipe", "ignore", "ignore"], detached: true });
+  const forget = () => input = void 0;
+  shell2.on("error", forget).on("exit", forget).unref();
+  input = shell2.stdin.on("error", () => {
+  });
+  input.unref?.();
+}
+function watch(child, pid) {
+  const tell2 = () => input?.write(`${[...watched].join(" ")}
+`);
+  watched.add(pid);
+  tell2();
+  child.on("exit", () => {
+    watched.delete(pid);
+    tell2();
+  });
+  const targets = /* @__PURE__ */ new Set([-pid]);
+  return (signal) => {
+    if (watched.has(pid)) for (const target of groupsBelow(pid)) targets.add(target);
+    for (const target of targets) {
+      try {
+        process.kill(target, signal);
+      } catch {
+      }
+    }
+  };
+}
+function groupsBelow(pid) {
+  const { spawnSync } = require("node:child_process");
+  const { stdout } = spawnSync("/bin/sh", ["-c", `${family}family ${pid}`], { ...options, encoding: "utf8" });
+  return (stdout?.match(/-\d+/g) ?? []).map(Number);
 }
 
-// js/codex/denied.ts
-function matcher(regexes) {
-  const patterns = regexes.map((regex) => new RegExp(regex, "i"));
-  return (file) => patterns.some((pattern) => pattern.test(file.replaceAll(import_node_path2.default.sep, "/")));
+// js/node-machine.ts
+var isWindows = process.platform === "win32";
+var writeFlags = { overwrite: "w", createNew: "wx", append: "a" };
+function nodeMachine(packageRoot, node) {
+  return {
+    facts: {
+      pid: process.pid,
+      platform: isWindows ? "windows" : process.platform === "darwin" ? "macos" : "linux",
+      home: (isWindows ? process.env.USERPROFILE : process.env.HOME) ?? require("node:os").homedir(),
+      packageRoot,
+      node,
+      env: { ...process.env }
+    },
+    timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone ?? "",
+    after(ms, wake) {
+      const timer = setTimeout(wake, ms);
+      return () => clearTimeout(timer);
+    },
+    read: (file) => import_node_fs.default.readFileSync(file),
+    write(file, bytes, { mode, permissions }) {
+      import_node_fs.default.mkdirSync(import_node_path.default.dirname(file), { recursive: true });
+      import_node_fs.default.writeFileSync(file, bytes, { flag: writeFlags[mode], mode: permissions ?? 438 });
+    },
+    sync(file) {
+      const handle = import_node_fs.default.openSync(file, isWindows ? "r+" : "r");
+      try {
+        import_node_fs.default.fsyncSync(handle);
+      } finally {
+        import_node_fs.default.closeSync(handle);
+      }
+    },
+    rename: (from, to) => import_node_fs.default.renameSync(from, to),
+    remove: (file) => import_node_fs.default.lstatSync(file).isDirectory() ? import_node_fs.default.rmdirSync(file) : import_node_fs.default.unlinkSync(file),
+    list: (dir) => import_node_fs.default.readdirSync(dir, { withFileTypes: true }).map((e) => ({ name: e.name, kind: kindOf(e) })),
+    stat(file) {
+      const stat = import_node_fs.default.statSync(file);
+      return { kind: kindOf(stat), size: stat.size, mtimeMs: stat.mtimeMs, permissions: stat.mode & 511 };
+    },
+    realPath: (file) => import_node_fs.default.realpathSync.native(file),
+    spawn: (command) => spawn2(packageRoot, command),
+    async spawnDetached(command, log) {
+      import_node_fs.default.mkdirSync(import_node_path.default.dirname(log), { recursive: true });
+      const output = import_node_fs.default.openSync(log, "a", 384);
+      const child = start(packageRoot, command, ["ignore", output, output], true);
+      import_node_fs.default.closeSync(output);
+      child.unref();
+      return started(child);
+    },
+    isAlive(pid) {
+      try {
+        return process.kill(pid, 0);
+      } catch (error) {
+        return error.code !== "ESRCH";
+      }
+    },
+    signalTree,
+    listen: (address, port) => require(`${packageRoot}/lib/listen.cjs`).listen(address, port)
+  };
 }
-function isDenied(regexes, file) {
-  if (regexes.length === 0) return false;
-  const matches = matcher(regexes);
+function kindOf(entry) {
+  return entry.isFile() ? "file" : entry.isDirectory() ? "dir" : "other";
+}
+function start(packageRoot, command, stdio, detached) {
+  const [program2 = "", ...args2] = command.argv;
+  const env = Object.fromEntries(Object.entries({ ...process.env, ...command.env }).filter(([, v]) => v !== null));
+  const options2 = { cwd: command.cwd, env, stdio, detached, windowsHide: true };
+  const starter = isWindows ? require(`${packageRoot}/lib/spawn.cjs`) : require("node:child_process");
+  return starter.spawn(program2, args2, {
+    ...options2,
+    windowsVerbatimArguments: program2 === "cmd"
+  });
+}
+function started(child) {
+  return new Promise((resolve, reject) => child.on("error", reject).on("spawn", () => resolve(child.pid ?? 0)));
+}
+async function spawn2(packageRoot, command) {
+  const isWatched = command.diesWithUs && !isWindows;
+  if (isWatched) startWatchdog();
+  const child = start(packageRoot, command, "pipe", !isWindows);
+  const signalFamily = isWatched && child.pid ? watch(child, child.pid) : void 0;
+  const events = [];
+  let wake = () => {
+  };
+  const push = (event) => {
+    events.push(event);
+    wake();
+  };
+  child.stdout?.setEncoding("utf8").on("data", (text) => push({ type: "stdout", text }));
+  child.stderr?.setEncoding("utf8").on("data", (text) => push({ type: "stderr", text }));
+  child.on("close", (code) => push({ type: "exit", code }));
+  child.on("exit", (code) => setTimeout(() => setImmediate(push, { type: "exit", code }), 1e3).unref());
+  const feed = () => child.stdin?.writableEnded || child.stdin?.on("error", () => {
+  }).end(command.stdin);
+  if (!command.stdin) feed();
+  const pid = await started(child);
+  return {
+    pid,
+    async next() {
+      feed();
+      while (events.length === 0) await new Promise((resolve) => wake = resolve);
+      return events.shift();
+    },
+    signal: signalFamily ?? ((signal) => signalTree(pid, signal))
+  };
+}
+function signalTree(pid, signal) {
   try {
-    return matches(file) || matches(realPlace(file));
+    if (isWindows) require("node:child_process").spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+    else process.kill(-pid, signal);
   } catch {
-    return false;
   }
 }
+
+// js/v8-flags.ts
+function setV8Flags(flags) {
+  v8().setFlagsFromString(flags);
+}
+function compileLazily() {
+  setV8Flags("--no-wasm-tier-up --no-wasm-dynamic-tiering --wasm-lazy-validation");
+}
+function v8() {
+  try {
+    process.noDeprecation = true;
+    return process.binding("v8");
+  } catch {
+    return require("node:v8");
+  }
+}
+
+// js/codex/core.ts
+var lib = import_node_path2.default.dirname(__dirname);
+compileLazily();
+var core = require(`${lib}/core.cjs`);
+core.initSync({ module: import_node_fs2.default.readFileSync(`${lib}/core.wasm`) });
+var machine = nodeMachine(import_node_path2.default.dirname(lib), process.execPath);
 
 // js/codex/tools.ts
+var import_node_child_process = require("node:child_process");
 var MOST_CHARACTERS = 4e4;
 var MOST_BYTES_HELD = 64 << 20;
-async function useTool(tool, input, orders2, ending2) {
-  const result = tool === "shell" ? await shell(input, orders2, ending2) : await fileTool(tool, input, orders2);
-  return { ...result, text: withoutMiddle(result.text) };
+var guard;
+async function useTool(tool, input2, orders2, ending2) {
+  guard ??= new core.CodexGuard(machine, orders2.guard);
+  const refusal = await guard.refusal(tool, JSON.stringify(input2));
+  if (refusal !== void 0) return { text: refusal, failed: true, denied: true };
+  const result = tool === "shell" ? await shell(input2, orders2, ending2) : await fileTool(tool, input2, orders2);
+  return { ...result, text: withoutMiddle(shownOf(result, tool, guard)) };
 }
-async function shell(input, orders2, signal) {
-  const { command, timeoutSeconds } = input;
+function shownOf({ text, matches }, tool, guard2) {
+  if (tool === "shell") return guard2.withoutClosedMatches(text);
+  const shown = matches?.filter(({ places }) => places.every((place) => guard2.shows(place)));
+  return shown?.map(({ line }) => line).join("\n") || text;
+}
+async function shell(input2, orders2, signal) {
+  const { command, timeoutSeconds } = input2;
   if (typeof command !== "string" || !command.trim()) return { text: "Give a command.", failed: true };
-  if (orders2.allowedLines && !new RegExp(orders2.allowedLines).test(command.trim())) {
-    return { text: "Without the sandbox, that command is not allowed.", failed: true, denied: true };
-  }
-  if (printsDeniedFile(command, orders2)) {
-    return { text: "That command names a file that is closed to you.", failed: true, denied: true };
-  }
   const asked = Math.min(Math.ceil(Number(timeoutSeconds) * 1e3), 2 ** 31 - 1);
   const timeout = asked > 0 ? asked : Number(orders2.shellMilliseconds);
   const { stdout, stderr, code, wasEnded } = await run([...orders2.shell, command], "", orders2, { timeout, signal });
   const ending2 = wasEnded ? "It was ended before it finished." : `Exit code ${code}.`;
-  return { text: `${withoutDeniedMatches(stdout, orders2)}${stderr}
+  return { text: `${stdout}${stderr}
 ${ending2}`.trimStart(), failed: code !== 0 };
 }
-function printsDeniedFile(line, { dir, denied }) {
-  const printers = line.split(/[;&|\n]/).filter((command) => new RegExp(denied.filePrinters).test(command));
-  const words = printers.flatMap((command) => command.match(/"[^"]*"|'[^']*'|[^\s"'`()<>:]+/g) ?? []);
-  const placeOf = (word) => import_node_path3.default.resolve(dir, word.replaceAll(/["']/g, "").replace(/^(~|\$HOME)(?=\/)/, import_node_os.default.homedir()));
-  const operands = words.filter((word) => !/^["']?[-!]/.test(word));
-  return operands.some((word) => isDenied(denied.unreadable, placeOf(word)));
-}
-function withoutDeniedMatches(output, { dir, denied }) {
-  if (denied.unreadable.length === 0) return output;
-  const isUnreadable = matcher(denied.unreadable);
-  const isFromDeniedFile = (line) => {
-    const file = line.match(/^(\S{1,500}?)(?::|-\d+-)/)?.[1];
-    return file !== void 0 && isUnreadable(import_node_path3.default.resolve(dir, file));
-  };
-  return output.split("\n").filter((line) => !isFromDeniedFile(line)).join("\n");
-}
-async function fileTool(tool, input, orders2) {
-  const call = { tool, input, fence: orders2.fence, denied: orders2.denied };
+async function fileTool(tool, input2, orders2) {
+  const call = { tool, input: input2 };
   const timeout = Number(orders2.shellMilliseconds);
   const { stdout, stderr } = await run(orders2.fileTool, JSON.stringify(call), orders2, { timeout });
   try {
@@ -677,11 +828,11 @@ async function fileTool(tool, input, orders2) {
 }
 function run([program2 = "", ...args2], stdin, { dir }, limits) {
   return new Promise((resolve) => {
-    const options = { ...limits, cwd: dir, env: { ...process.env, PWD: dir }, maxBuffer: MOST_BYTES_HELD };
+    const options2 = { ...limits, cwd: dir, env: { ...process.env, PWD: dir }, maxBuffer: MOST_BYTES_HELD };
     const child = (0, import_node_child_process.execFile)(
       program2,
       args2,
-      { ...options, encoding: "utf8" },
+      { ...options2, encoding: "utf8" },
       (error, stdout, stderr) => resolve({ stdout, stderr, code: error ? error.code ?? 1 : 0, wasEnded: error?.killed === true })
     );
     child.stdin?.on("error", () => {
@@ -698,108 +849,41 @@ ${text.slice(-half)}`;
 }
 
 // js/codex/driver.ts
-var LONGEST_HOLD_MS = 6e4;
-var orders = JSON.parse(import_node_fs2.default.readFileSync(0, "utf8"));
+var orders = JSON.parse(import_node_fs3.default.readFileSync(0, "utf8"));
 var [program = "", ...args] = orders.argv;
 var codex = (0, import_cross_spawn.spawn)(program, args, { stdio: ["pipe", "pipe", "inherit"] });
-var send = (message) => codex.stdin.write(`${JSON.stringify(message)}
-`);
-var print = (type, fields) => process.stdout.write(`${JSON.stringify({ type, ...fields })}
-`);
-var awaited = [];
 var ending = new AbortController();
-var openResponse;
-var usdOfResponses = 0;
-var usd = 0;
+var session = new core.CodexSession(orders.purpose);
 codex.stdin.on("error", () => {
 });
-codex.on("error", (error) => print("broken", { message: `\`${program}\` did not start (${error.message})` }));
+codex.on("error", (error) => tell(() => session.breakOff(`\`${program}\` did not start (${error.message})`)));
 codex.on("close", () => ending.abort());
-import_node_readline.default.createInterface({ input: codex.stdout }).on("line", (line) => {
-  if (ending.signal.aborted || !line.startsWith("{")) return;
-  const message = JSON.parse(line);
-  if (!message.method) awaited[message.id ?? -1]?.(message);
-  else if (orders.task) follow(message, orders.task);
-});
-begin().catch((error) => {
-  print("broken", { message: error.message });
-  end();
-});
-async function begin() {
-  const clientInfo = { name: "thirdshift", version: orders.version };
-  await ask("initialize", { clientInfo, capabilities: { experimentalApi: true } });
-  send({ method: "initialized" });
-  if (orders.task) {
-    const { thread } = await ask("thread/start", orders.task.thread);
-    await ask("turn/start", { ...orders.task.turn, threadId: thread.id });
-    return;
+import_node_readline.default.createInterface({ input: codex.stdout }).on("line", (line) => tell(() => session.hear(line)));
+session.takeEffects().forEach(carryOut);
+function tell(news) {
+  news();
+  session.takeEffects().forEach(carryOut);
+}
+function carryOut(effect) {
+  switch (effect.type) {
+    case "send":
+      codex.stdin.write(effect.line);
+      break;
+    case "print":
+      process.stdout.write(effect.line);
+      break;
+    case "useTool":
+      if (!orders.tools) break;
+      void useTool(effect.tool, JSON.parse(effect.input), orders.tools, ending.signal).then(
+        (result) => tell(() => session.toolEnded(effect.call, result))
+      );
+      break;
+    case "hold":
+      setTimeout(() => tell(() => session.release(effect.call)), effect.ms).unref();
+      break;
+    case "end":
+      ending.abort();
+      codex.stdin.end();
+      codex.kill();
   }
-  const answers = await Promise.all(orders.questions.map(({ method, params }) => ask(method, params)));
-  print("answers", { answers: Object.assign({}, ...answers) });
-  end();
-}
-async function ask(method, params) {
-  const { result, error } = await new Promise((resolve) => {
-    send({ id: awaited.length, method, params });
-    awaited.push(resolve);
-  });
-  if (error) throw new Error(`${method} failed: ${error.message}`);
-  return result;
-}
-function follow({ id, method, params = {} }, task) {
-  switch (method) {
-    case "rawResponseItem/completed":
-      if (params.item?.type.endsWith("_call")) openResponse ??= new AbortController();
-      break;
-    case "rawResponse/completed":
-      usdOfResponses += priceOf(params.usage, task);
-      count(usdOfResponses, task);
-      openResponse?.abort();
-      openResponse = void 0;
-      break;
-    // It comes later than a response's own count, and serves where Codex leaves that out.
-    case "thread/tokenUsage/updated":
-      count(priceOf(params.tokenUsage?.total, task), task);
-      break;
-    case "item/tool/call":
-      void answerTool(id, params, task);
-      break;
-    case "item/completed":
-      if (params.item?.type === "agentMessage") print("said", { text: params.item.text });
-      break;
-    case "account/rateLimits/updated":
-      print("limits", { limits: params.rateLimits });
-      break;
-    case "turn/completed":
-      print("ended", { error: params.turn?.error });
-      end();
-      break;
-    default:
-      if (id !== void 0) send({ id, error: { code: -32601, message: "Nobody is there to answer." } });
-  }
-}
-async function answerTool(id, call, task) {
-  const { tool = "", arguments: input = {} } = call;
-  const { text, image, failed, denied = false } = await useTool(tool, input, task.tools, ending.signal);
-  print("used", { tool, input, denied, output: text });
-  if (openResponse) await (0, import_promises.setTimeout)(LONGEST_HOLD_MS, null, { signal: openResponse.signal, ref: false }).catch(() => {
-  });
-  const content = image ? { type: "inputImage", imageUrl: image } : { type: "inputText", text };
-  if (!ending.signal.aborted) send({ id, result: { success: !failed, contentItems: [content] } });
-}
-function priceOf(tokens, task) {
-  const prices = Object.entries(task.usdPerToken);
-  return prices.reduce((sum, [kind, price]) => sum + price * (tokens?.[kind] ?? 0), 0);
-}
-function count(total, task) {
-  const wasAtLimit = usd >= task.usd;
-  if (total <= usd + 1e-9) return;
-  usd = total;
-  print("spent", { usd });
-  if (usd >= task.usd && (openResponse || wasAtLimit)) end();
-}
-function end() {
-  ending.abort();
-  codex.stdin.end();
-  codex.kill();
 }

@@ -27,77 +27,33 @@ var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: tru
 var files_exports = {};
 module.exports = __toCommonJS(files_exports);
 var import_node_child_process = require("node:child_process");
-var import_node_fs2 = __toESM(require("node:fs"));
-var import_node_path3 = __toESM(require("node:path"));
-var import_consumers = require("node:stream/consumers");
-
-// js/sandbox/real-place.ts
 var import_node_fs = __toESM(require("node:fs"));
 var import_node_path = __toESM(require("node:path"));
-function realPlace(file) {
-  if (import_node_fs.default.existsSync(file)) return import_node_fs.default.realpathSync(file);
-  const folder = realPlace(import_node_path.default.dirname(file));
-  const isBelowAFile = import_node_fs.default.existsSync(folder) && !import_node_fs.default.statSync(folder).isDirectory();
-  if (!folder || isBelowAFile || import_node_fs.default.lstatSync(file, { throwIfNoEntry: false })) return "";
-  return import_node_path.default.join(folder, import_node_path.default.basename(file));
-}
-function isIn(folders, place) {
-  return place !== "" && folders.some((top) => `${place}${import_node_path.default.sep}`.startsWith(`${realPlace(top)}${import_node_path.default.sep}`));
-}
-
-// js/codex/denied.ts
-var import_node_path2 = __toESM(require("node:path"));
-function matcher(regexes) {
-  const patterns = regexes.map((regex) => new RegExp(regex, "i"));
-  return (file) => patterns.some((pattern) => pattern.test(file.replaceAll(import_node_path2.default.sep, "/")));
-}
-function isDenied(regexes, file) {
-  if (regexes.length === 0) return false;
-  const matches = matcher(regexes);
-  try {
-    return matches(file) || matches(realPlace(file));
-  } catch {
-    return false;
-  }
-}
-
-// js/codex/files.ts
+var import_consumers = require("node:stream/consumers");
 var PAGE_CHARACTERS = 3e4;
 var MOST_IMAGE_BYTES = 8 << 20;
 var IMAGE_TYPES = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
 (0, import_consumers.text)(process.stdin).then((sent) => carryOut(JSON.parse(sent))).catch((error) => ({ text: error.message, failed: true })).then((result) => process.stdout.write(JSON.stringify(result)));
-function carryOut({ tool, input, fence, denied }) {
-  const place = import_node_path3.default.resolve(input.path ?? ".");
-  const changes = tool === "write" || tool === "edit";
-  const isFencedOff = fence && !isOpen(realPlace(place), changes ? fence.writable : fence.readable, fence);
-  if (isFencedOff || isDenied(changes ? denied.unchangeable : denied.unreadable, place)) {
-    return { text: `${place} is closed to you.`, failed: true, denied: true };
-  }
+function carryOut({ tool, input }) {
+  const place = import_node_path.default.resolve(input.path ?? ".");
   if (tool === "write") return write(place, input);
   if (tool === "edit") return edit(place, input);
-  if (tool === "search") return search(place, input, fence?.closedNames ?? [], denied);
+  if (tool === "search") return search(place, input);
   return read(place, input);
 }
-function isOpen(place, folders, { closedNames }) {
-  const top = folders.find((folder) => isIn([folder], place));
-  if (!top) return false;
-  const closed = new RegExp(`^(${closedNames.join("|").replaceAll(".", "\\.").replaceAll("*", ".*")})$`, "i");
-  const names = import_node_path3.default.relative(realPlace(top), place).split(import_node_path3.default.sep);
-  return !names.some((name) => closed.test(name));
-}
 function read(place, { firstLine = 1 }) {
-  const stat = import_node_fs2.default.statSync(place);
+  const stat = import_node_fs.default.statSync(place);
   if (stat.isDirectory()) {
-    const entries = import_node_fs2.default.readdirSync(place, { withFileTypes: true });
+    const entries = import_node_fs.default.readdirSync(place, { withFileTypes: true });
     return { text: entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).join("\n") };
   }
   if (!stat.isFile()) throw new Error(`${place} is no file.`);
-  const imageType = IMAGE_TYPES[import_node_path3.default.extname(place).toLowerCase()];
+  const imageType = IMAGE_TYPES[import_node_path.default.extname(place).toLowerCase()];
   if (imageType) {
     if (stat.size > MOST_IMAGE_BYTES) throw new Error(`${place} is too large to show.`);
-    return { text: "An image.", image: `data:image/${imageType};base64,${import_node_fs2.default.readFileSync(place, "base64")}` };
+    return { text: "An image.", image: `data:image/${imageType};base64,${import_node_fs.default.readFileSync(place, "base64")}` };
   }
-  const lines = import_node_fs2.default.readFileSync(place, "utf8").split(/\r?\n/);
+  const lines = import_node_fs.default.readFileSync(place, "utf8").split(/\r?\n/);
   let page = "";
   for (let number = Math.max(1, Math.trunc(firstLine)); number <= lines.length; number++) {
     if (page.length > PAGE_CHARACTERS) return { text: `${page}[It goes on at line ${number} of ${lines.length}.]` };
@@ -106,33 +62,32 @@ function read(place, { firstLine = 1 }) {
   }
   return { text: page };
 }
-function search(place, { pattern = "", glob }, closedNames, denied) {
+function search(place, { pattern = "", glob }) {
   if (glob && /^[:/\\]|\.\./.test(glob)) throw new Error("A glob is relative, and stays inside `path`.");
-  const isFolder = import_node_fs2.default.statSync(place).isDirectory();
-  const wanted = isFolder ? glob || "." : `:(literal)${import_node_path3.default.basename(place)}`;
-  const closed = closedNames.map((name) => `:(exclude,glob,icase)**/${name}`);
+  const isFolder = import_node_fs.default.statSync(place).isDirectory();
+  const wanted = isFolder ? glob || "." : `:(literal)${import_node_path.default.basename(place)}`;
   const flags = ["--no-index", "--exclude-standard", "--no-color", "-z", "-I", "-E", pattern ? "-n" : "-l"];
-  const args = ["grep", ...flags, "-e", pattern, "--", wanted, ...closed];
-  const cwd = isFolder ? place : import_node_path3.default.dirname(place);
+  const args = ["grep", ...flags, "-e", pattern, "--", wanted];
+  const cwd = isFolder ? place : import_node_path.default.dirname(place);
   const { stdout, stderr, error } = (0, import_node_child_process.spawnSync)("git", args, { cwd, encoding: "utf8", maxBuffer: 16 << 20 });
   if (!stdout && (stderr || error)) throw error ?? new Error(stderr);
-  const isUnreadable = matcher(denied.unreadable);
-  const folders = [cwd, realPlace(cwd)];
-  const isShown = (file = "") => !folders.some((folder) => isUnreadable(import_node_path3.default.join(folder, file)));
+  const folders = [cwd, import_node_fs.default.realpathSync(cwd)];
   const found = [...stdout.matchAll(pattern ? /([^\0]+)\0(\d+)\0([^\n]*)\n/g : /([^\0]+)\0/g)];
-  const lines = found.filter(([, file]) => isShown(file)).map((match) => `${match.slice(1).join(":")}
-`);
-  return { text: lines.join("") || "Nothing matches." };
+  const matches = found.map(([, file = "", ...rest]) => ({
+    places: folders.map((folder) => import_node_path.default.join(folder, file)),
+    line: [file, ...rest].join(":")
+  }));
+  return { text: "Nothing matches.", matches };
 }
 function write(place, { content }) {
   if (typeof content !== "string") throw new Error("Give the file's content.");
-  import_node_fs2.default.mkdirSync(import_node_path3.default.dirname(place), { recursive: true });
-  import_node_fs2.default.writeFileSync(place, content);
+  import_node_fs.default.mkdirSync(import_node_path.default.dirname(place), { recursive: true });
+  import_node_fs.default.writeFileSync(place, content);
   return { text: "Written." };
 }
 function edit(place, input) {
   if (!input.old || typeof input.new !== "string") throw new Error("Give `old` and `new`.");
-  const before = import_node_fs2.default.readFileSync(place);
+  const before = import_node_fs.default.readFileSync(place);
   const hasCrLf = before.includes("\r\n") && (!input.old.includes("\n") || !before.includes(input.old));
   const asInFile = (text) => Buffer.from(hasCrLf ? text.replaceAll(/\r?\n/g, "\r\n") : text);
   const old = asInFile(input.old);
@@ -140,6 +95,6 @@ function edit(place, input) {
   if (start < 0) throw new Error("`old` is not in the file.");
   if (before.lastIndexOf(old) !== start) throw new Error("`old` occurs more than once. Give more of its context.");
   const parts = [before.subarray(0, start), asInFile(input.new), before.subarray(start + old.length)];
-  import_node_fs2.default.writeFileSync(place, Buffer.concat(parts));
+  import_node_fs.default.writeFileSync(place, Buffer.concat(parts));
   return { text: "Edited." };
 }

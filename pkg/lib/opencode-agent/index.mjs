@@ -1,9 +1,16 @@
 // js/opencode-agent.ts
 import fs from "node:fs";
-var print = (line) => process.stdout.write(`${JSON.stringify(line)}
+import { createRequire } from "node:module";
+var print = (line) => process.stdout.write(`${line}
 `);
-var maxUsd = Number(process.env.THIRDSHIFT_MAX_USD);
-var costs = /* @__PURE__ */ new Map();
+var loaded;
+function overseer() {
+  if (loaded) return loaded;
+  const core = createRequire(import.meta.url)("../core.cjs");
+  core.initSync({ module: fs.readFileSync(new URL("../core.wasm", import.meta.url)) });
+  loaded = new core.OpencodeOverseer(Number(process.env.THIRDSHIFT_MAX_USD));
+  return loaded;
+}
 var server = async () => ({
   /** No agent may use an MCP server, and one would start in the worktree, outside the walls. */
   async config(config) {
@@ -11,45 +18,45 @@ var server = async () => ({
   },
   /** opencode waits out a provider's limit in silence. */
   async event({ event: { type, properties } }) {
-    if (type === "session.status") print({ type, status: properties.status });
+    if (type === "session.status") print(JSON.stringify({ type, status: properties.status }));
   },
   /** It comes before each request. From outside, the core could only end one that is sent and billed already. */
   async "experimental.chat.messages.transform"(_, { messages }) {
-    for (const { info } of messages) costs.set(info.id, info.cost ?? 0);
-    const usd = [...costs.values()].reduce((sum, cost) => sum + cost, 0);
-    if (usd >= maxUsd) await new Promise(() => print({ type: "held_at_limit", usd }));
+    for (const { info } of messages) overseer().noteCost(info.id, info.cost ?? 0);
+    const held = overseer().hold();
+    if (held) await new Promise(() => print(held));
   },
-  /** opencode adds the worktree's own AGENTS.md to a read. A file's lines are numbered, so none of them is this one. */
   async "tool.execute.after"({ tool }, result) {
-    if (tool === "read") result.output = result.output.replace(/\n<system-reminder>\nInstructions from: [\s\S]*/, "");
+    result.output &&= overseer().withoutAddedInstructions(tool, result.output);
   }
 });
 async function setup({ mcp, session, shell, tool }) {
-  const { THIRDSHIFT_LONG_WAIT_MS, THIRDSHIFT_SHELL, OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS } = process.env;
-  const tools = process.env.THIRDSHIFT_TOOLS?.split(",") ?? [];
-  let compactionsUsd = 0;
-  let usdBeforeCompaction;
+  const { THIRDSHIFT_COST_FILE = "", THIRDSHIFT_SHELL, OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS } = process.env;
+  const noteCost = async (sessionID) => overseer().noteCost(sessionID, (await session.get({ sessionID })).cost);
   await session.hook("compaction", async ({ sessionID }) => {
-    usdBeforeCompaction ??= (await session.get({ sessionID })).cost;
+    await noteCost(sessionID);
+    overseer().compactionBegins();
   });
   await session.hook("context", async ({ sessionID }) => {
-    if (usdBeforeCompaction === void 0) return;
-    compactionsUsd += (await session.get({ sessionID })).cost - usdBeforeCompaction;
-    usdBeforeCompaction = void 0;
-    fs.writeFileSync(process.env.THIRDSHIFT_COST_FILE ?? "", `${compactionsUsd}`);
+    await noteCost(sessionID);
+    const compactionsUsd = overseer().endCompaction();
+    if (compactionsUsd !== void 0) fs.writeFileSync(THIRDSHIFT_COST_FILE, `${compactionsUsd}`);
   });
   await session.hook("model.request", async ({ sessionID }) => {
-    const { cost } = await session.get({ sessionID });
-    if (cost >= maxUsd) throw new Error(JSON.stringify({ type: "held_at_limit", usd: cost - compactionsUsd }));
+    await noteCost(sessionID);
+    const held = overseer().hold();
+    if (held) throw new Error(held);
   });
   await session.hook("retry", (retry) => {
-    if ((retry.decision.delay ?? 0) > Number(THIRDSHIFT_LONG_WAIT_MS)) retry.decision = { retry: false };
+    if (overseer().isLongWait(retry.decision.delay ?? 0)) retry.decision = { retry: false };
   });
   for (const name of ["context", "compaction"]) {
     await session.hook(name, (request) => {
-      const isAdded = (text = "") => text.startsWith("Instructions from: ");
-      request.messages = request.messages.filter(({ role, content }) => role !== "user" || !isAdded(content[0]?.text));
-      for (const offered of Object.keys(request.tools)) if (!tools.includes(offered)) delete request.tools[offered];
+      const { messages, tools } = request;
+      request.messages = messages.filter(
+        ({ role, content }) => !overseer().isAddedInstructions(role, content[0]?.text ?? "")
+      );
+      for (const offered of Object.keys(tools)) if (!overseer().mayOffer(offered)) delete tools[offered];
     });
   }
   await mcp.transform((servers) => {

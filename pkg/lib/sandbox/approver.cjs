@@ -60,7 +60,8 @@ function parse(line) {
 function answer(request) {
   const prompt = {
     tool: request.tool_name,
-    file: request.input?.file_path,
+    file: request.input?.file_path ?? request.input?.path,
+    pattern: request.input?.pattern,
     command: request.input?.command,
     ruleSources: [request.decision_reason_rule_source, request.matched_ask_rule?.source]
   };
