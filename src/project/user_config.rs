@@ -81,6 +81,16 @@ pub struct Price {
     pub output: f64,
 }
 
+impl Agents {
+    /// Who plays the roles that nothing else names. `None` leaves it to what is installed.
+    pub fn main_casting(&self, wanted: Option<BackEndName>) -> Option<Casting> {
+        match &self.command {
+            Some(line) => Some(Casting::Command(line.clone())),
+            None => wanted.or(self.host).map(Casting::BackEnd),
+        }
+    }
+}
+
 impl UserConfig {
     pub fn path(machine: &dyn Machine) -> String {
         places::config_dir(machine) + "/config.json"

@@ -10,6 +10,7 @@ pub mod decisions;
 pub mod import;
 pub mod instructions;
 pub mod knowledge;
+pub mod manifests;
 pub mod night;
 pub mod notice;
 pub mod priority;

@@ -78,12 +78,7 @@ impl Context {
 
     /// Whether an agent's shell started our process, going by the variables that the hosts and we set there.
     pub fn agent_shell(&self) -> bool {
-        self.caller == Caller::Process && self.descends_from_an_agent()
-    }
-
-    /// The variables are inherited, also by an editor that the agent opened and by each terminal in it.
-    fn descends_from_an_agent(&self) -> bool {
-        AGENT_SHELL_VARIABLES.iter().any(|name| self.machine.facts().var(name).is_some())
+        self.caller == Caller::Process && descends_from_an_agent(&*self.machine)
     }
 
     /// Refuses an agent `what`, since nothing else would put it to a person.
@@ -92,7 +87,7 @@ impl Context {
             return Ok(());
         }
         let refusal = Failure::new(Reason::NotAgreed, format!("Only a person can {what}, and an agent is asking."));
-        if !self.descends_from_an_agent() {
+        if !descends_from_an_agent(&*self.machine) {
             return Err(refusal);
         }
         Err(refusal.hint(
@@ -114,6 +109,11 @@ impl Context {
     pub fn print_json(&self, value: &impl Serialize) {
         self.console.out(&crate::base::json::to_json(value));
     }
+}
+
+/// The variables are inherited, also by an editor that the agent opened and by each terminal in it.
+pub fn descends_from_an_agent(machine: &dyn Machine) -> bool {
+    AGENT_SHELL_VARIABLES.iter().any(|name| machine.facts().var(name).is_some())
 }
 
 /// The option that `typed` is, or alone begins, in any case. Anything else is the person's own answer.

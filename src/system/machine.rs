@@ -165,6 +165,11 @@ pub struct Stat {
 }
 
 impl Stat {
+    /// Where files have no permissions, any of them may be run.
+    pub fn is_executable_file(&self) -> bool {
+        self.kind == FileKind::File && self.permissions.is_none_or(|permissions| permissions & 0o111 != 0)
+    }
+
     /// The time since its last change. A clock that was set back makes it old too.
     pub fn age(&self, now: Timestamp) -> SignedDuration {
         SignedDuration::from_millis(now.as_millisecond() - self.mtime_ms as i64).abs()

@@ -8,7 +8,7 @@ use crate::base::failure::Result;
 use crate::base::hosts::HostName;
 use crate::base::paths;
 use crate::project::claude_files;
-use crate::rules::sandbox::path_dependencies::is_manifest;
+use crate::rules::manifests::is_manifest;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 
@@ -74,7 +74,7 @@ pub async fn places_to_hide(machine: &dyn Machine, dir: &str, denials: &[Denial]
 fn is_a_package_managers(path: &str) -> bool {
     let is_lockfile = path.ends_with(".lock") || path.contains("-lock.") || path.ends_with("go.sum");
     let is_installed = path.split('/').any(|name| TOOLS_FOLDERS.split_whitespace().any(|known| known == name));
-    is_lockfile || is_installed || is_manifest(paths::file_name(path))
+    is_lockfile || is_installed || is_manifest(path)
 }
 
 impl Denial {

@@ -82,10 +82,9 @@ impl Agents {
     /// `wanted` is the back end that was asked for, or the host whose session started the work.
     pub async fn choose(machine: &dyn Machine, project: &Project, wanted: Option<BackEndName>) -> Result<Self> {
         let user = UserConfig::load(machine).await?.agents;
-        let main = match (&user.command, wanted.or(user.host)) {
-            (Some(line), _) => Casting::Command(line.clone()),
-            (None, Some(name)) => Casting::BackEnd(name),
-            (None, None) => Casting::BackEnd(first_installed(machine).await?),
+        let main = match user.main_casting(wanted) {
+            Some(casting) => casting,
+            None => Casting::BackEnd(first_installed(machine).await?),
         };
         let mut agents = Self::of(Lineup::new(main, &project.root, &user), project);
         let Reviewers { tier_map, model_overrides, .. } = &project.config.reviewers;

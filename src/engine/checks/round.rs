@@ -6,9 +6,10 @@ use super::passed::Passed;
 use super::{CheckResults, Keeper};
 use crate::base::failure::Result;
 use crate::base::paths;
-use crate::engine::worktree::{Worktree, is_manifest};
+use crate::engine::worktree::Worktree;
 use crate::rules::checks::{Check, CheckKind};
 use crate::rules::coverage;
+use crate::rules::manifests::affects_install;
 
 const FORMATTED: &str = "Format the change";
 
@@ -102,13 +103,13 @@ impl<'a> Round<'a> {
 
     /// A lockfile that the install rewrote is kept. The rest may hold this machine's settings, and is named.
     async fn undo_set_ups_rewrites(&self) -> Result<Vec<String>> {
-        let has_installed = self.changed.iter().any(|path| is_manifest(path));
+        let has_installed = self.changed.iter().any(|path| affects_install(path));
         if !has_installed && self.of_kind(CheckKind::SetUp).is_empty() {
             return Ok(Vec::new());
         }
         let rewritten = self.worktree.rewritten().await?;
         let (lockfiles, others): (Vec<String>, Vec<String>) =
-            rewritten.into_iter().partition(|path| has_installed && is_manifest(path));
+            rewritten.into_iter().partition(|path| has_installed && affects_install(path));
         if !lockfiles.is_empty() {
             self.keeper.keep(&lockfiles, "Update the lockfile").await?;
         }

@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 
 use super::survey::read;
 use crate::base::paths;
+use crate::rules::manifests::is_manifest;
 use crate::rules::sandbox::loans::{LOCKFILES, Lender, Loan};
 use crate::rules::sandbox::{
     Format, Link, Needs, Openings, Surroundings, home, own_settings, passed_variables, path_dependencies,
@@ -142,8 +143,7 @@ impl Finder<'_> {
 
     /// A link on `PATH` may also lead to a folder or a document.
     async fn is_program(&self, path: &str) -> bool {
-        let Ok(stat) = self.machine.stat(path).await else { return false };
-        stat.kind == FileKind::File && stat.permissions.is_none_or(|permissions| permissions & 0o111 != 0)
+        self.machine.stat(path).await.is_ok_and(|stat| stat.is_executable_file())
     }
 
     /// As they are written, since a link may lead through others that must be there too.
@@ -209,7 +209,7 @@ impl Finder<'_> {
     async fn open_path_dependencies(&mut self, tracked: &[String], top: &str, worktree: &str) {
         let home = &self.around.home;
         let mut named = Vec::new();
-        for manifest in tracked.iter().filter(|file| path_dependencies::is_manifest(paths::file_name(file))) {
+        for manifest in tracked.iter().filter(|file| is_manifest(file)) {
             let text = read(self.machine, &paths::join(top, manifest)).await;
             named.extend(path_dependencies::named_in(&paths::join(worktree, manifest), &text, home));
         }
@@ -223,7 +223,7 @@ impl Finder<'_> {
                 self.open(&package).await;
             }
             let mut manifests = files::file_names(self.machine, &package).await.unwrap_or_default();
-            manifests.retain(|name| path_dependencies::is_manifest(name));
+            manifests.retain(|name| is_manifest(name));
             for manifest in manifests.iter().map(|name| paths::join(&package, name)) {
                 named.extend(path_dependencies::named_in(&manifest, &read(self.machine, &manifest).await, home));
             }

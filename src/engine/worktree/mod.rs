@@ -32,7 +32,7 @@ use std::rc::Rc;
 
 pub use self::installed::Installed;
 pub use self::nested::Nested;
-pub use self::set_up::{Edits, SetUp, is_manifest};
+pub use self::set_up::{Edits, SetUp};
 pub use self::shelf::Shelf;
 pub use self::shell::Shell;
 pub use self::workbench::Workbench;

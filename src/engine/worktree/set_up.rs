@@ -7,6 +7,7 @@ use crate::base::failure::{Reason, Result};
 use crate::base::{paths, text};
 use crate::project::trial::FailedCommand;
 use crate::rules::checks::Routine;
+use crate::rules::manifests::affects_install;
 use crate::system::git::LOCAL_EXCLUDES;
 use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
 use crate::system::{files, places, store};
@@ -15,11 +16,6 @@ use crate::system::{files, places, store};
 const CROWD: usize = 100;
 /// More changed files than this are a package manager's work, and not worth keeping or naming.
 const MOST_EDITS: usize = 12;
-/// A change to one of these calls for the install command again.
-const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb \
-    pyproject.toml setup.py setup.cfg uv.lock poetry.lock pdm.lock Pipfile Pipfile.lock requirements.txt \
-    requirements-dev.txt Gemfile Gemfile.lock go.mod go.sum Cargo.lock composer.json composer.lock mix.exs mix.lock \
-    deno.lock";
 
 #[derive(Clone, Copy)]
 pub struct SetUp<'a> {
@@ -106,7 +102,7 @@ impl SetUp<'_> {
         }
         if !routine.copy.is_empty() || routine.install.is_some() || routine.set_up.is_some() {
             // A lockfile that was out of date is for the checks' own install to rewrite, and so to deliver.
-            if !self.worktree.rewritten().await?.iter().any(|path| is_manifest(path)) {
+            if !self.worktree.rewritten().await?.iter().any(|path| affects_install(path)) {
                 self.worktree.installed_for.replace(self.worktree.head());
             }
             self.worktree.drop_rewrites().await?;
@@ -123,7 +119,7 @@ impl SetUp<'_> {
             return Ok(None);
         }
         let changed = worktree.changed_since(&installed).await?;
-        if !changed.iter().any(|path| is_manifest(path)) {
+        if !changed.iter().any(|path| affects_install(path)) {
             return Ok(None);
         }
         worktree.installed().restore_packages().await?;
@@ -259,10 +255,6 @@ impl SetUp<'_> {
     fn ledger_file(self) -> String {
         paths::join(&self.worktree.git_dir, "thirdshift-ignored.json")
     }
-}
-
-pub fn is_manifest(path: &str) -> bool {
-    MANIFESTS.split_whitespace().any(|name| name == paths::file_name(path))
 }
 
 /// The ignore pattern for exactly this path.

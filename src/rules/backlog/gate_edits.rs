@@ -233,7 +233,5 @@ fn closes_list_number(before: &str, after: &str) -> bool {
 
 /// Letters and digits joined by hyphens: a file name that cannot leave its folder, and a heading's anchor.
 pub(super) fn slug(title: &str) -> String {
-    let title = title.to_lowercase();
-    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-")
+    text::words(&title.to_lowercase()).collect::<Vec<_>>().join("-")
 }

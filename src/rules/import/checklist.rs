@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Reading, Task, after_marker, checkbox, origin, spec_kit};
-use crate::base::text::{clip, count, plain_lines, split_front_matter};
+use crate::base::text::{clip, count, plain_lines, split_front_matter, words};
 use crate::rules::columns::Column;
 use crate::rules::priority::Priority;
 
@@ -93,7 +93,7 @@ fn title_of(words: &str) -> String {
 /// As in `High priority`, `Priority: P1` and `[P0]`.
 fn priority_in(text: &str) -> Option<Priority> {
     let text = text.to_lowercase();
-    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = words(&text).collect();
     let beside_the_word = words.windows(2).find_map(|pair| match pair {
         ["priority", level] | [level, "priority"] => Priority::parse(level),
         _ => None,

@@ -7,6 +7,7 @@ use strum::IntoStaticStr;
 
 use super::Reproduced;
 use super::replies::{Claim, Judgement, Ruling, Severity};
+use crate::base::text;
 
 /// A finding that is still there after this many fixes goes to a person.
 const RETURNS: u32 = 2;
@@ -121,8 +122,8 @@ impl Finding {
 
     /// Whether they are in one file, and share three fifths of their words.
     pub(super) fn resembles(&self, file: &str, summary: &str) -> bool {
-        let ours = words(&self.summary);
-        let theirs = words(summary);
+        let ours = vocabulary(&self.summary);
+        let theirs = vocabulary(summary);
         let shared = ours.intersection(&theirs).count();
         let all = ours.union(&theirs).count();
         self.file == file && shared * 5 >= all * 3
@@ -143,6 +144,6 @@ impl Finding {
     }
 }
 
-fn words(text: &str) -> BTreeSet<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+fn vocabulary(summary: &str) -> BTreeSet<String> {
+    text::words(summary).map(str::to_lowercase).collect()
 }

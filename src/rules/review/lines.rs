@@ -1,6 +1,7 @@
 //! Where a line of a file is after a change to it.
 
 use crate::base::diff::{self, Stretch};
+use crate::base::text::words;
 
 /// Lines count from 1, and 0 is the whole file. A line that was rewritten leads to what is most like it, and one that
 /// was removed to what follows it.
@@ -49,8 +50,4 @@ fn moved_to(stretches: &[Stretch], text: &str) -> Option<usize> {
     let mut same = new_lines.zip(1..).filter(|((line, is_added), _)| *is_added && line.trim() == text.trim());
     let (_, number) = same.next()?;
     same.next().is_none().then_some(number)
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }

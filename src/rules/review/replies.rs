@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Reproduction;
+use crate::base::text;
 
 /// Notes that approve, and say nothing of what was checked.
 const EMPTY_NOTES: &[&str] =
@@ -169,8 +170,7 @@ impl Report {
 impl DimensionVerdict {
     /// The note's words, without case or punctuation.
     fn gist(&self) -> String {
-        let words = self.note.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
-        words.collect::<Vec<_>>().join(" ").to_lowercase()
+        text::words(&self.note).collect::<Vec<_>>().join(" ").to_lowercase()
     }
 }
 

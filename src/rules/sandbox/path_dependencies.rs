@@ -3,15 +3,8 @@
 use super::openings::locate;
 use crate::base::paths;
 
-/// The files that may name one. A folder that has one of them is a package.
-const MANIFESTS: &str = "package.json Cargo.toml go.mod go.work pyproject.toml setup.py requirements.txt \
-    requirements-dev.txt Pipfile Gemfile composer.json mix.exs Package.swift settings.gradle settings.gradle.kts";
 const SCHEMES: [&str; 4] = ["file://", "file:", "link:", "portal:"];
 const ARCHIVE_ENDINGS: [&str; 3] = [".tgz", ".tar.gz", ".whl"];
-
-pub fn is_manifest(name: &str) -> bool {
-    MANIFESTS.split_whitespace().any(|manifest| manifest == name)
-}
 
 pub fn is_packed(path: &str) -> bool {
     ARCHIVE_ENDINGS.iter().any(|ending| path.ends_with(ending))

@@ -110,7 +110,7 @@ impl ShiftFile {
     }
 
     pub fn to_text(&self) -> String {
-        let mut value = serde_json::to_value(self).expect("it has text keys");
+        let mut value = json::to_value(self);
         let drop_unset = |value: &mut Value, unknown: &Map<String, Value>| {
             let fields = value.as_object_mut().expect("it is an object");
             fields.retain(|name, value| !value.is_null() || unknown.contains_key(name));

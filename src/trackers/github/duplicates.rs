@@ -7,6 +7,7 @@ use futures_util::future::try_join;
 use super::{GitHub, Issue, markdown};
 use crate::base::failure::Result;
 use crate::base::order::Order;
+use crate::base::text;
 use crate::rules::config::Labels;
 
 const MOST: usize = 5;
@@ -59,7 +60,7 @@ fn words(text: &str) -> BTreeSet<String> {
     let lower = spaced.to_lowercase();
     let telling = |word: &&str| word.len() > 2 && !FILLER.split(' ').any(|filler| filler == *word);
     let stem = |word: &str| word.trim_end_matches('s').chars().take(5).collect();
-    lower.split(|c: char| !c.is_alphanumeric()).filter(telling).map(stem).collect()
+    text::words(&lower).filter(telling).map(stem).collect()
 }
 
 fn overlap(ours: &BTreeSet<String>, theirs: &BTreeSet<String>) -> f64 {

@@ -7,6 +7,7 @@ use super::api::{Method, encoded};
 use super::replies::{self, ReviewState};
 use super::{Comment, GitHub, Issue, markdown};
 use crate::base::failure::{Failure, Reason, Result};
+use crate::base::order::Order;
 use crate::base::text::clip;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -100,7 +101,7 @@ impl GitHub {
             }
             all.extend(listed.into_iter().map(|reply| (kind, reply)));
         }
-        all.sort_by_cached_key(|(_, reply)| reply.submitted_at.clone().unwrap_or_else(|| reply.created_at.0.clone()));
+        all.order_by_key(|(_, reply)| reply.submitted_at.clone().unwrap_or_else(|| reply.created_at.0.clone()));
         let mut remarks = Vec::new();
         for (kind, reply) in all {
             if let Some(remark) = Remark::of(kind, reply)

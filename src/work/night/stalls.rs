@@ -13,10 +13,9 @@ use crate::system::machine::Machine;
 /// A back end that is missing, or a login.
 pub async fn of_agents(machine: &dyn Machine, checkout: &str, wanted: Option<BackEndName>) -> Result<Vec<String>> {
     let user = UserConfig::load(machine).await?.agents;
-    let main = match (&user.command, wanted.or(user.host)) {
-        (Some(line), _) => Casting::Command(line.clone()),
-        (None, Some(name)) => Casting::BackEnd(name),
-        (None, None) => match first_installed(machine).await {
+    let main = match user.main_casting(wanted) {
+        Some(casting) => casting,
+        None => match first_installed(machine).await {
             Some(name) => Casting::BackEnd(name),
             None => return Ok(vec!["None of `claude`, `opencode` and `codex` is on PATH. Install one.".into()]),
         },

@@ -14,9 +14,10 @@ use crate::base::text::{section, sha256};
 use crate::base::{excerpt, paths};
 use crate::engine::checks::{self, CheckResults, Inspection};
 use crate::engine::workflow::Run;
-use crate::engine::worktree::{Worktree, is_manifest};
+use crate::engine::worktree::Worktree;
 use crate::project::verify;
 use crate::rules::checks::CheckKind;
+use crate::rules::manifests::affects_install;
 use crate::rules::proof::{NamedTest, Proof, TestResult, TestRun, TriedTest};
 use crate::rules::review::Row;
 use crate::rules::test_conventions::{is_test_material, old_code_with_new_tests, ran_no_test};
@@ -31,8 +32,8 @@ const CANNOT_START: [i32; 2] = [126, 127];
 /// The key of the builder that a test goes back to.
 const MEND: &str = "proof/mend";
 /// Lists of dependencies whose tools fetch for themselves, and so call for no install.
-const BUILD_FILES: &str = "Cargo.toml pom.xml *.gradle *.gradle.kts libs.versions.toml deno.json* mix.exs *.gemspec Package.swift \
-    Package.resolved *.sln *.slnx *.csproj *.fsproj Directory.Packages.props";
+const BUILD_FILES: &str = "pom.xml *.gradle *.gradle.kts libs.versions.toml deno.json* *.gemspec Package.resolved \
+    *.sln *.slnx *.csproj *.fsproj Directory.Packages.props";
 
 #[derive(Clone, Copy)]
 pub(super) struct Prover<'a> {
@@ -304,7 +305,7 @@ async fn lay_over(base: &Worktree, head: &str, changes: &[Change]) -> Result<()>
 fn lists_dependencies(path: &str) -> bool {
     let is_requirements = path.contains("requirements") && path.ends_with(".txt");
     let is_build_file = BUILD_FILES.split_whitespace().any(|glob| fast_glob::glob_match(glob, paths::file_name(path)));
-    is_manifest(path) || is_requirements || is_build_file
+    affects_install(path) || is_requirements || is_build_file
 }
 
 async fn install_and_test(base: &Worktree, command: &str) -> Result<TestRun> {

@@ -19,7 +19,7 @@ use super::api::{Api, Toast};
 use super::at_work::Sender;
 use super::events::Event;
 use super::{Handling, Opencode};
-use crate::system::context::AGENT_SHELL_VARIABLES;
+use crate::system::context::descends_from_an_agent;
 use crate::system::host::Bridge;
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
@@ -68,8 +68,8 @@ impl Opencode1 {
 
     /// Who is behind what was sent at most `delay` ago.
     fn sender(&self, delay: SignedDuration) -> Sender {
-        let machine = &self.common.plugin.machine;
-        if AGENT_SHELL_VARIABLES.iter().any(|name| machine.facts().var(name).is_some()) {
+        let machine = &*self.common.plugin.machine;
+        if descends_from_an_agent(machine) {
             Sender::Agent
         } else if self.common.agents.since(machine.now() - delay) {
             Sender::Unclear

@@ -13,7 +13,6 @@ use crate::system::machine::{Command, Machine};
 use crate::system::places::Repository;
 use crate::system::{files, process};
 
-const EXECUTABLE: u32 = 0o111;
 const LOG_BYTES: usize = 1500;
 /// A hook manager installs a stub, which runs what the project's files say. Their names, or their folders', begin so
 /// after any dot.
@@ -36,8 +35,7 @@ impl PostMergeHook {
             None => paths::join(&repository.common_dir, "hooks"),
         };
         let path = paths::join(&folder, "post-merge");
-        let Ok(stat) = machine.stat(&path).await else { return Ok(None) };
-        let is_executable = stat.permissions.is_none_or(|permissions| permissions & EXECUTABLE != 0);
+        let is_executable = machine.stat(&path).await.is_ok_and(|stat| stat.is_executable_file());
         Ok(is_executable.then_some(Self { path }))
     }
 

@@ -1,0 +1,23 @@
+//! The files in which a project names its dependencies.
+
+use crate::base::paths;
+
+const MANIFESTS: &str = "package.json Cargo.toml go.mod go.work pyproject.toml setup.py requirements.txt \
+    requirements-dev.txt Pipfile Gemfile composer.json mix.exs Package.swift settings.gradle settings.gradle.kts";
+/// What an install reads beside a manifest: lockfiles, and the settings of a `setup.py`.
+const COMPANIONS: &str = "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb setup.cfg \
+    uv.lock poetry.lock pdm.lock Pipfile.lock Gemfile.lock go.sum Cargo.lock composer.lock mix.lock deno.lock";
+
+/// A folder that has one is a package.
+pub fn is_manifest(path: &str) -> bool {
+    is_among(MANIFESTS, path)
+}
+
+/// Whether a change to it calls for the install command again.
+pub fn affects_install(path: &str) -> bool {
+    is_manifest(path) || is_among(COMPANIONS, path)
+}
+
+fn is_among(names: &str, path: &str) -> bool {
+    names.split_whitespace().any(|name| name == paths::file_name(path))
+}
