@@ -23,7 +23,10 @@ test("npm start shows a night and its morning, and its last command opens the re
 
   const { code, stdout, stderr } = await box.run(["npm", "start"], options);
   assert.equal(code, 0, stdout + stderr);
-  assert.match(stdout, /RECORDED.*The evening.*Will run.*fixing 1 finding.*The morning.*3 delivered.*\$0\.00/s);
+  assert.match(
+    stdout,
+    /RECORDED.*The evening.*Will run.*Split a bill +delivered.*The morning.*3 delivered.*1 finding fixed.*\$0\.00/s,
+  );
   assert.doesNotMatch(stdout, ourTerms);
   assert.deepEqual([checkout(), box.model.requests], [before, []]);
 

@@ -107,12 +107,12 @@ async function inTheTerminal(t, host) {
   ui.press("Escape");
   await ui.waitFor("again to interrupt");
   ui.press("Escape");
-  await ui.waitFor("interrupted it");
+  await box.logged("you interrupted it");
   await ui.enter("Go left.");
   await box.model.waitForRequest((request) => request.index === 14 && isContinuation(request));
   assert.match(box.model.requests[13].prompt, /Go left/);
   await ui.enter("stop the shift");
-  await ui.waitFor("you said to stop");
+  await box.logged("you said to stop");
   last.release();
   await ui.waitFor("Good night.");
   assert.equal((await box.shift()).turns, 14);

@@ -192,6 +192,11 @@ fn abort_and_idle_in_either_order_send_nothing_until_the_person_writes() {
             opencode.idle("a");
             machine.pass(3600).await;
             assert_eq!(opencode.sends("a").len(), 1);
+            let left_on_screen = opencode.calls("tui.showToast").pop().unwrap();
+            assert_eq!(
+                left_on_screen["body"]["message"],
+                "The shift is paused: you interrupted it. Your next message resumes it."
+            );
             opencode.type_in("a", "Use the other parser.").await;
             opencode.work("a", "Switched.");
             machine.pass(20).await;

@@ -65,9 +65,7 @@ impl Runner {
             let Some(event) = event else { break };
             let effects = self.watch.handle(event, supervisor.now());
             let has_sent = effects.iter().any(|effect| matches!(effect, Effect::Send(_)));
-            for effect in effects {
-                self.perform(effect).await;
-            }
+            self.perform_all(effects).await;
             let record = self.watch.record();
             let is_up_to_others =
                 record.plan.as_ref().is_some_and(|p| matches!(p.wait, Wait::Jobs | Wait::Recovery | Wait::End));
@@ -96,9 +94,8 @@ impl Runner {
 
     async fn see_out_last_turn(&mut self, mut costs: UnboundedReceiver<Event>) {
         while let Some(Event::Spent { usd, is_on_subscription }) = costs.next().await {
-            for effect in self.watch.spent_after_end(usd, is_on_subscription) {
-                self.perform(effect).await;
-            }
+            let effects = self.watch.spent_after_end(usd, is_on_subscription);
+            self.perform_all(effects).await;
         }
     }
 
@@ -111,6 +108,15 @@ impl Runner {
         }
         if supervisor.known.borrow().values().all(|known| known.watched.is_none()) {
             supervisor.adapter.status("shift", None).await;
+        }
+    }
+
+    /// Notices go last. opencode shows one toast at a time, and a save's status line would replace them unread.
+    async fn perform_all(&mut self, effects: Vec<Effect>) {
+        let (notices, others): (Vec<_>, Vec<_>) =
+            effects.into_iter().partition(|effect| matches!(effect, Effect::Tell(_)));
+        for effect in others.into_iter().chain(notices) {
+            self.perform(effect).await;
         }
     }
 
