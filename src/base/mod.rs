@@ -17,4 +17,5 @@ pub mod secrets;
 pub mod settings;
 pub mod style;
 pub mod text;
+pub mod together;
 pub mod yaml;

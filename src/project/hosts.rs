@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::json_file::JsonFile;
@@ -100,18 +99,10 @@ pub async fn opencode_config(machine: &dyn Machine, root: &str) -> Result<JsonFi
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct OpencodeConfig {
-    plugin: Vec<PluginEntry>,
+    /// Each is a spec, or a list of the spec and the plugin's options.
+    plugin: Vec<Value>,
     /// Only version 2 reads this one, and its `plugin add` writes it.
     plugins: Vec<Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum PluginEntry {
-    Spec(String),
-    /// The spec, and then the plugin's options.
-    WithOptions(Vec<Value>),
-    Unknown(IgnoredAny),
 }
 
 impl OpencodeConfig {
@@ -121,13 +112,9 @@ impl OpencodeConfig {
 
     /// What it names, such as `name@1.2.3` or a path.
     pub fn plugins(&self) -> impl Iterator<Item = &str> {
-        let in_both_versions = self.plugin.iter().map(|entry| match entry {
-            PluginEntry::Spec(spec) => spec,
-            PluginEntry::WithOptions(parts) => parts.first().and_then(Value::as_str).unwrap_or_default(),
-            PluginEntry::Unknown(_) => "",
-        });
+        let in_both_versions = self.plugin.iter().map(|entry| entry.as_str().or(entry[0].as_str()));
         let in_version_2 = self.plugins.iter().map(|entry| entry.as_str().or(entry["package"].as_str()));
-        in_both_versions.chain(in_version_2.map(Option::unwrap_or_default))
+        in_both_versions.chain(in_version_2).map(Option::unwrap_or_default)
     }
 
     /// Our entry among them.

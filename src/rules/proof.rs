@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::json;
 use crate::base::text::{clip, one_line, section};
 
 // Doc comments on the fields of replies are read by the model.
@@ -29,7 +30,7 @@ pub struct Proof {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TriedTest {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "json::flattened")]
     pub test: NamedTest,
     /// Those of its files that the branch lacks.
     pub missing: Vec<String>,

@@ -105,6 +105,12 @@ impl de::Error for Mistake {
         Self::custom(format!("invalid type: {found}, expected {expected}{remedy}"))
     }
 
+    /// Only an alias can repeat a key. Leaving out its name lets all the fields of a struct share this exit.
+    #[inline(always)]
+    fn duplicate_field(_: &'static str) -> Self {
+        Self::custom("a key is given under both of its names")
+    }
+
     fn unknown_field(stray: &str, valid: &'static [&'static str]) -> Self {
         Self::new(Cause::Unknown { what: "key", stray: stray.into(), valid })
     }

@@ -6,13 +6,16 @@
 mod mistake;
 mod reader;
 mod slips;
+pub(crate) mod tagged;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 pub use self::mistake::{Mistake, Step};
+pub(crate) use self::tagged::{read_tagged, tagged};
 use super::failure::{Failure, Result};
 use super::text::{clip, without_bom};
 
@@ -26,7 +29,12 @@ pub fn from_text<T: DeserializeOwned>(text: impl AsRef<[u8]>) -> Result<T, Mista
 }
 
 fn value_of(bytes: &[u8]) -> Result<Value, Mistake> {
-    serde_json::from_slice(bytes).map_err(serde::de::Error::custom)
+    serde_json::from_slice(bytes).map_err(Mistake::custom)
+}
+
+/// The `deserialize_with` of a struct under `flatten`, which serde would fill through a reader of its own.
+pub fn flattened<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+    from_value(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 
 /// Reads JSON that a person may have edited. The error names the place in the file.

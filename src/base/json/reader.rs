@@ -3,8 +3,9 @@
 //! Each method checks the value's kind in code that all types share, and calls one method of the visitor. The
 //! visitor's other methods are then never compiled.
 
-use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::de::{
+    DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, Unexpected, VariantAccess, Visitor,
+};
 use serde_json::Value;
 
 use super::Mistake;
@@ -44,8 +45,15 @@ impl<'a> Reader<'a> {
         Ok(Fields { rest: object.iter(), key: "", value: &Value::Null })
     }
 
-    fn is_no_variant(self, variants: &[&str]) -> Mistake {
-        self.is_not(&format!("one of \"{}\"", variants.join("\", \"")))
+    /// A name, or an object whose only key is one.
+    fn variant(self, variants: &[&str]) -> Read<Variant<'a>> {
+        if let Some(name) = self.0.as_str() {
+            return Ok(Variant::bare(name));
+        }
+        match self.0.as_object().filter(|object| object.len() == 1).and_then(|object| object.iter().next()) {
+            Some((name, content)) => Ok(Variant { name, content, is_under_name: true }),
+            None => Err(self.is_not(&format!("one of \"{}\"", variants.join("\", \"")))),
+        }
     }
 
     /// Only the visitor knows whether 0 will do, and it can be asked just once.
@@ -143,11 +151,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     }
 
     fn deserialize_enum<V: Visitor<'a>>(self, _name: &str, variants: &[&str], visitor: V) -> Read<V::Value> {
-        match self.0 {
-            Value::String(name) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
-            Value::Object(one) if one.len() == 1 => visitor.visit_enum(MapAccessDeserializer::new(self.fields()?)),
-            _ => Err(self.is_no_variant(variants)),
-        }
+        visitor.visit_enum(self.variant(variants)?)
     }
 
     serde::forward_to_deserialize_any! {
@@ -203,6 +207,80 @@ impl<'a> MapAccess<'a> for Fields<'a> {
     }
 }
 
+/// One variant of an enum.
+#[derive(Clone, Copy)]
+pub(crate) struct Variant<'a> {
+    name: &'a str,
+    content: &'a Value,
+    /// Whether the name is the content's key, and so a step on the way to a mistake.
+    is_under_name: bool,
+}
+
+impl<'a> Variant<'a> {
+    fn bare(name: &'a str) -> Self {
+        Self { name, content: &Value::Null, is_under_name: false }
+    }
+
+    /// An object that has the variant's name under the key `tag`, beside its fields.
+    pub(super) fn tagged(content: &'a Value, tag: &'static str) -> Read<Self> {
+        let object = content.as_object().ok_or_else(|| Reader(content).is_not("an object"))?;
+        let name = object.get(tag).ok_or_else(|| Mistake::missing_field(tag))?;
+        let name = Reader(name).text().map_err(|mistake| mistake.under_key(tag))?;
+        Ok(Self { name, content, is_under_name: false })
+    }
+
+    fn locate(&self, mistake: Mistake) -> Mistake {
+        if self.is_under_name { mistake.under_key(self.name) } else { mistake }
+    }
+}
+
+impl<'a> Deserializer<'a> for Variant<'a> {
+    type Error = Mistake;
+
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
+        visitor.visit_enum(self)
+    }
+
+    serde::forward_to_deserialize_any! {
+        <V: Visitor<'a>>
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+impl<'a> EnumAccess<'a> for Variant<'a> {
+    type Error = Mistake;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Read<(S::Value, Self)> {
+        let which = seed.deserialize(Key(self.name)).map_err(|mistake| self.locate(mistake))?;
+        Ok((which, self))
+    }
+}
+
+impl<'a> VariantAccess<'a> for Variant<'a> {
+    type Error = Mistake;
+
+    fn unit_variant(self) -> Read<()> {
+        if self.is_under_name && !self.content.is_null() {
+            return Err(self.locate(Reader(self.content).is_not("null")));
+        }
+        Ok(())
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Read<S::Value> {
+        seed.deserialize(Reader(self.content)).map_err(|mistake| self.locate(mistake))
+    }
+
+    fn tuple_variant<V: Visitor<'a>>(self, length: usize, visitor: V) -> Read<V::Value> {
+        Reader(self.content).deserialize_tuple(length, visitor).map_err(|mistake| self.locate(mistake))
+    }
+
+    fn struct_variant<V: Visitor<'a>>(self, _fields: &[&str], visitor: V) -> Read<V::Value> {
+        Reader(self.content).deserialize_map(visitor).map_err(|mistake| self.locate(mistake))
+    }
+}
+
 /// JSON writes every key as text, also that of a map by number or by name.
 struct Key<'a>(&'a str);
 
@@ -226,7 +304,7 @@ impl<'a> Deserializer<'a> for Key<'a> {
     }
 
     fn deserialize_enum<V: Visitor<'a>>(self, _name: &str, _variants: &[&str], visitor: V) -> Read<V::Value> {
-        visitor.visit_enum(BorrowedStrDeserializer::new(self.0))
+        visitor.visit_enum(Variant::bare(self.0))
     }
 
     serde::forward_to_deserialize_any! {

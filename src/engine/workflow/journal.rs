@@ -21,7 +21,7 @@ const FORMAT: u32 = 1;
 const ROUNDING: f64 = 1e-6;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Entry {
     /// A process took the run up.
     Opened {
@@ -64,6 +64,7 @@ pub enum Entry {
         spent: Spent,
     },
 }
+json::tagged!(Entry, "type");
 
 impl Entry {
     /// Whether money or a step's effect hangs on it, so that work goes on only once the disk has it.

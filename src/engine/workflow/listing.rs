@@ -6,13 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use futures_util::future::{join, join_all};
+use futures_util::future::join;
 use jiff::Timestamp;
 
 use super::{Folder, Kind, State};
 use crate::base::failure::Result;
 use crate::base::order::Order;
 use crate::base::paths;
+use crate::base::together::join_all;
 use crate::system::files;
 use crate::system::machine::{FileKind, Machine, found};
 use crate::system::places::Repository;

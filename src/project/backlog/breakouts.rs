@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use futures_util::future::{join, join_all};
+use futures_util::future::join;
 use rustc_hash::FxHashMap;
 
 use super::{BacklogDir, LARGEST_FILE_MIB};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
+use crate::base::together::join_all;
 use crate::rules::backlog::{BREAKOUT_FOLDERS, Sources, folded};
 use crate::system::files;
 use crate::system::machine::{DirEntry, FileKind, Machine, found};

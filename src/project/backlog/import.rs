@@ -1,11 +1,11 @@
 //! Finding and reading the backlog that a project keeps for another tool. No source is ever written.
 
-use futures_util::future::join_all;
 use serde_json::Value;
 
 use super::{BacklogDir, LARGEST_FILE_MIB, is_markdown};
 use crate::base::failure::{Failure, Result};
 use crate::base::text::{count, first_few, without_bom};
+use crate::base::together::join_all;
 use crate::base::{paths, yaml};
 use crate::rules::backlog::{Index, Request};
 use crate::rules::import::backlog_md::{self, Shelf, TaskFile};

@@ -4,11 +4,12 @@ mod breakouts;
 mod edits;
 pub mod import;
 
-use futures_util::future::{join, join_all};
+use futures_util::future::join;
 
 pub use self::breakouts::is_markdown;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
+use crate::base::together::join_all;
 use crate::rules::backlog::{Backlog, Code, Index, Sources};
 use crate::system::files;
 use crate::system::machine::{DirEntry, Machine, found};

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures_util::future::join_all;
-
 use super::table::{TOOLCHAINS, Toolchain, When};
+use crate::base::together::join_all;
 use crate::base::{paths, text};
 use crate::system::git::Git;
 use crate::system::machine::{FileKind, Machine};

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Choices, Terms};
+use crate::base::json;
 
 const TERMINAL_LIFE: SignedDuration = SignedDuration::from_hours(12);
 /// How long an agreement stays with the work that it started.
@@ -25,7 +26,7 @@ pub struct Agreement {
 
 /// Where a yes was given, or where a command runs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "in", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Origin {
     Session {
         id: String,
@@ -36,6 +37,7 @@ pub enum Origin {
     /// By a tracker's word, which is checked anew each time.
     Ticket,
 }
+json::tagged!(Origin, "in");
 
 impl Agreement {
     /// Why it cannot start work from `here`, if it cannot. The terms are compared apart.

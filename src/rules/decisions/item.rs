@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Ticket, TicketSource, layout, title, wording};
+use crate::base::json;
 use crate::base::paths;
 use crate::base::text::sha256;
 use crate::rules::backlog::{Backlog, Kind, UnitId};
@@ -27,7 +28,7 @@ pub struct Item {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "from", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Source {
     Backlog {
         kind: Kind,
@@ -39,6 +40,7 @@ pub enum Source {
     /// A sentence that a person typed after `run` or `night`.
     Words,
 }
+json::tagged!(Source, "from");
 
 /// A spec file, an entry's breakout, or the draft of a conversation.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::recipients::Recipient;
 use super::{Item, Record, Rigor, layout};
 use crate::base::diff::{self, Stretch};
+use crate::base::json;
 use crate::base::text::sha256;
 use crate::rules::checks::Routine;
 use crate::rules::config::Budget;
@@ -45,11 +46,12 @@ pub struct Base {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "as", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Destination {
     Branch { branch: String },
     PullRequest { branch: String, remote: String, url: String, against: String },
 }
+json::tagged!(Destination, "as");
 
 // Flatten it into the arguments of each command that asks for agreement. A doc comment would replace their help.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::replies::RowScore;
 use super::{Finding, Status};
 use crate::base::failure::Exit;
+use crate::base::json;
 use crate::base::text::{clip, count, first_few, one_line};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,7 +35,7 @@ pub struct ReviewOutcome {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
+#[serde(remote = "Self", rename_all = "kebab-case")]
 pub enum Conclusion {
     Passed,
     /// Findings were confirmed, and no fix was wanted.
@@ -50,6 +51,7 @@ pub enum Conclusion {
         message: String,
     },
 }
+json::tagged!(Conclusion, "kind");
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Signature {

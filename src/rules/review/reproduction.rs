@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::json;
 use crate::base::text::{clip, one_line, tail};
 
 /// How much of the start of an output is kept, and of its end.
@@ -38,7 +39,7 @@ pub enum Shown {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reproduced {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "json::flattened")]
     pub reproduction: Reproduction,
     /// Of the last time that it showed the fault.
     pub output: String,

@@ -5,13 +5,13 @@ mod show;
 use std::fmt::Write;
 
 use clap::{Args, Subcommand};
-use futures_util::future::join_all;
 use serde_json::json;
 
 use super::workflow::RunArgs;
 use crate::base::end_time;
 use crate::base::failure::{Exit, Failure, Result};
 use crate::base::text::one_line;
+use crate::base::together::join_all;
 use crate::engine::workflow::Liveness;
 use crate::system::context::{Caller, Context};
 use crate::ui::{self, html};

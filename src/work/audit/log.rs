@@ -1,6 +1,5 @@
 //! The audit's files: JSON lines, under a first line that names the format and the session.
 
-use futures_util::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +7,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::hosts::HostName;
 use crate::base::order::Order;
 use crate::base::platform::Platform;
+use crate::base::together::join_all;
 use crate::base::{json, paths, text};
 use crate::engine::workflow::Listing;
 use crate::engine::workflow::journal::{self, Entry};

@@ -1,9 +1,9 @@
 //! The runs that the morning tells of.
 
-use futures_util::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::base::failure::Result;
+use crate::base::together::join_all;
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness, State};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;

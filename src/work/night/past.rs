@@ -1,9 +1,8 @@
 //! What earlier work means for a new night: estimates, what is left over, and what is delivered or taken.
 
-use futures_util::future::join_all;
-
 use super::{Entry, ItemFate, NightSummary};
 use crate::base::failure::{Exit, Result};
+use crate::base::together::join_all;
 use crate::engine::workflow::{Folder, Kind, Listing, Liveness};
 use crate::project::Project;
 use crate::rules::decisions::{Rigor, Stage, Terms, WORK_LIFE};

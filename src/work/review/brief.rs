@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::failure::{Failure, Result};
+use crate::base::json;
 use crate::base::paths;
 use crate::base::text::section;
 use crate::project::{Project, instructions};
@@ -42,13 +43,14 @@ pub struct Brief {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
+#[serde(remote = "Self", rename_all = "lowercase")]
 pub enum Target {
     /// How the worktree's files differ from the commit or tree `base`. With `paths`, only under those.
     Change { base: String, paths: Vec<String> },
     /// A file, from the top of the worktree. Fixers return edits, and we write them.
     Document { path: String },
 }
+json::tagged!(Target, "kind");
 
 impl Brief {
     /// From the user's checkout, with no agreement, notes or commands yet.

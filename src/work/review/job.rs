@@ -6,6 +6,7 @@ use super::checking::Checker;
 use super::{Brief, FixChecks, Target};
 use crate::base::diff;
 use crate::base::failure::{Failure, Result};
+use crate::base::json;
 use crate::base::paths;
 use crate::base::secrets::is_dotenv;
 use crate::engine::workflow::Run;
@@ -29,7 +30,7 @@ pub struct ReviewJob {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Source {
     WorkingTree,
     Commit {
@@ -40,10 +41,11 @@ pub enum Source {
         file: String,
     },
 }
+json::tagged!(Source, "kind");
 
 /// What became of the fixes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "state", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Patch {
     Empty,
     Applied {
@@ -58,6 +60,7 @@ pub enum Patch {
     /// A document passed with no fix, but is no longer what passed.
     Outdated,
 }
+json::tagged!(Patch, "state");
 
 pub struct Reviewed {
     pub outcome: ReviewOutcome,

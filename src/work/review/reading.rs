@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use futures_util::future::join_all;
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -14,6 +13,7 @@ use super::driver::Driver;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::paths;
 use crate::base::text::section;
+use crate::base::together::join_all;
 use crate::engine::agents::Request;
 use crate::rules::review::replies::{Report, Ruling, Rulings};
 use crate::rules::review::{Assignment, Attempt, Next, Reading, Reproduction, patch, prompts};

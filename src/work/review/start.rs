@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Brief, FixChecks, ReviewJob, Source, pull, target};
 use crate::base::failure::Result;
+use crate::base::json;
 use crate::engine::workflow::{Folder, Kind};
 use crate::project::Project;
 use crate::rules::config::Rigor;
@@ -37,7 +38,7 @@ pub enum What {
 /// What a review's folder holds.
 #[derive(Serialize, Deserialize)]
 pub struct Input {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "json::flattened")]
     pub job: ReviewJob,
     pub pull: Option<pull::Reviewed>,
 }

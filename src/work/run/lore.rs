@@ -73,24 +73,15 @@ pub async fn events(machine: &dyn Machine, folder: &Folder) -> Result<Vec<String
     Ok(events.iter().take(MOST_EVENTS).map(|event| clip(event, 1500)).collect())
 }
 
-/// The results of steps that tell of trouble.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum StepResult {
-    Checks(CheckResults),
-    Trial(Trial),
-    DocumentReview(ReviewOutcome),
-}
-
+/// Only the results of checks, trials and document reviews tell of trouble.
 fn events_of_step(result: &Value) -> Vec<String> {
-    match json::from_value::<StepResult>(result) {
-        Ok(StepResult::Checks(CheckResults { red, .. })) if !red.is_empty() => {
-            vec![format!("A check was red: {}", tail(&red, 1200))]
-        }
-        Ok(StepResult::Trial(trial)) => trial.problems.iter().map(|one| format!("The verifier found: {one}")).collect(),
-        Ok(StepResult::DocumentReview(outcome)) => events_of_review(&outcome),
-        _ => Vec::new(),
+    if let Ok(CheckResults { red, .. }) = json::from_value(result) {
+        return if red.is_empty() { Vec::new() } else { vec![format!("A check was red: {}", tail(&red, 1200))] };
     }
+    if let Ok(trial) = json::from_value::<Trial>(result) {
+        return trial.problems.iter().map(|one| format!("The verifier found: {one}")).collect();
+    }
+    json::from_value::<ReviewOutcome>(result).map(|outcome| events_of_review(&outcome)).unwrap_or_default()
 }
 
 fn events_of_call(call: &CallRecord) -> Vec<String> {

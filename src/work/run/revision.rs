@@ -7,6 +7,7 @@ use super::finishing::docs_prompt;
 use super::summary::{Route, Terminal};
 use super::{FollowUp, RunSummary, lore};
 use crate::base::failure::{Exit, Result};
+use crate::base::json;
 use crate::base::paths;
 use crate::base::text::{count, one_line};
 use crate::engine::agents::Request;
@@ -26,11 +27,12 @@ pub struct Revision {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Subject {
     Docs { base: String, routing: String },
     Lore { events: Vec<String> },
 }
+json::tagged!(Subject, "kind");
 
 impl Revision {
     pub async fn carry_out(&self, run: &Run) -> Result<Ending> {

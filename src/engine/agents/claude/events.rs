@@ -6,8 +6,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::base::json;
+
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(remote = "Self", rename_all = "snake_case")]
 pub enum Event {
     /// The first of these lists the tools that the model is offered.
     System { tools: Option<Vec<String>> },
@@ -18,6 +20,7 @@ pub enum Event {
     /// The end of a turn. A command that ends in the background starts another.
     Result(TurnResult),
 }
+json::read_tagged!(Event, "type");
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -29,7 +32,7 @@ pub struct Message {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(remote = "Self", rename_all = "snake_case")]
 pub enum Block {
     Text {
         text: String,
@@ -45,6 +48,7 @@ pub enum Block {
     #[serde(other)]
     Other,
 }
+json::read_tagged!(Block, "type");
 
 #[derive(Default, Deserialize)]
 pub struct Tokens {
@@ -85,7 +89,7 @@ pub struct RateLimit {
     /// The name of `nearest`, such as `five_hour` or `seven_day_opus`.
     rate_limit_type: Option<String>,
     /// The window that is nearest its limit. Its share is given only when that is near.
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "json::flattened")]
     pub nearest: Window,
     pub unified_windows: BTreeMap<String, Window>,
 }

@@ -15,7 +15,7 @@ const TOO_MANY_REQUESTS: u16 = 429;
 const EXTRA_USAGE: &str = "the plan's limit is reached, and agents.extraUsage does not allow paid credits";
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub enum Event {
     Answers {
         answers: Survey,
@@ -43,6 +43,7 @@ pub enum Event {
         error: Option<TurnError>,
     },
 }
+json::read_tagged!(Event, "type");
 
 #[derive(Deserialize)]
 pub struct Limits {

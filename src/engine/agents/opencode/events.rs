@@ -12,7 +12,7 @@ pub const LONG_WAIT: SignedDuration = SignedDuration::from_secs(90);
 const LONGEST_BODY: usize = 400;
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(remote = "Self", rename_all = "snake_case")]
 pub enum Event {
     /// A step is one request to the model, and the tools that it calls.
     StepStart,
@@ -37,6 +37,7 @@ pub enum Event {
         usd: f64,
     },
 }
+json::read_tagged!(Event, "type");
 
 #[derive(Deserialize)]
 pub struct TextPart {

@@ -1,10 +1,10 @@
 //! How a pull request's CI stands, and which of its failures are the work's own.
 
-use futures_util::future::join_all;
 use jiff::SignedDuration;
 
 use crate::base::failure::Result;
 use crate::base::text::first_few;
+use crate::base::together::join_all;
 use crate::engine::workflow::Folder;
 use crate::project::Project;
 use crate::project::redact::Redactor;

@@ -1,6 +1,6 @@
 //! The programs that Thirdshift starts.
 
-use futures_util::future::{join, join_all};
+use futures_util::future::join;
 use jiff::SignedDuration;
 use strum::IntoEnumIterator;
 
@@ -8,6 +8,7 @@ use super::versions::{CURL, GH, GIT, NODE, Program};
 use super::{Finding, Status};
 use crate::base::hosts::BackEndName;
 use crate::base::text::{clip, one_line};
+use crate::base::together::join_all;
 use crate::engine::worktree;
 use crate::project::programs::{self, version_in};
 use crate::project::{Project, detect};

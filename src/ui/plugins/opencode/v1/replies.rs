@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Number, Value};
 
 use super::message::Part;
+use crate::base::json;
 use crate::base::lenient;
 use crate::engine::agents::opencode::SessionError;
 use crate::ui::plugins::opencode::api::Verdict;
@@ -45,13 +46,14 @@ pub struct Times {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
+#[serde(remote = "Self", rename_all = "lowercase")]
 pub enum SessionStatus {
     Idle,
     /// Busy, or waiting to try again.
     #[serde(other)]
     Running,
 }
+json::read_tagged!(SessionStatus, "type");
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use futures_util::future::join_all;
-
 use crate::base::failure::Result;
 use crate::base::text::{first_few, one_line};
+use crate::base::together::join_all;
 use crate::engine::workflow::Folder;
 use crate::project::Project;
 use crate::system::context::Context;
