@@ -3,6 +3,8 @@ mod battery;
 #[cfg(unix)]
 mod evening;
 #[cfg(unix)]
+mod intake;
+#[cfg(unix)]
 mod limits;
 #[cfg(unix)]
 mod lore;

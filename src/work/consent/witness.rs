@@ -19,6 +19,8 @@ pub struct Witness {
 pub struct Heard {
     pub all: Vec<Said>,
     pub intake: Option<OpenIntake>,
+    /// The keys of the items that have had their intake since the person last asked for a night.
+    pub round: Vec<String>,
     /// The command line whose trial failed, to run again once a command is corrected.
     retry: Option<Vec<String>>,
 }
@@ -56,6 +58,10 @@ impl Witness {
 
     pub fn set_intake(&self, session: &str, intake: Option<OpenIntake>) {
         self.sessions.borrow_mut().entry(session.to_owned()).or_default().intake = intake;
+    }
+
+    pub fn set_round(&self, session: &str, keys: Vec<String>) {
+        self.sessions.borrow_mut().entry(session.to_owned()).or_default().round = keys;
     }
 
     pub fn set_retry(&self, session: &str, command: Vec<String>) {

@@ -39,7 +39,13 @@ pub async fn ask(
         }
         recorded.push((item, loaded.record));
     }
-    for (item, _) in choice.open() {
+    let listener = witness.zip(context.session());
+    let mut round = match listener {
+        Some((witness, session)) if request.follows_intake => witness.heard(&session.id).round,
+        _ => Vec::new(),
+    };
+    // A long round makes its first tickets stale again, and would never end.
+    for (item, _) in choice.open().filter(|(item, _)| !round.contains(&item.key)) {
         if !unasked.contains(&item) && jira_reads::is_stale(&*context.machine, project, item).await? {
             unasked.push(item);
         }
@@ -47,6 +53,10 @@ pub async fn ask(
     let has_agent = matches!(context.caller, Caller::Slash(_)) || request.follows_intake && context.session().is_some();
     if let Some(item) = unasked.first().filter(|_| has_agent) {
         intake::begin(context, witness, project, Some(item), request.after_intake.clone()).await?;
+        if let Some((witness, session)) = listener {
+            round.push(item.key.clone());
+            witness.set_round(&session.id, round);
+        }
         context.console.out(&format!(
             "First the agent asks what is open about \"{}\" ({} to go; --no-intake skips this). Then you see one \
              digest, and can leave after your yes.\n",
