@@ -100,8 +100,18 @@ test("--address takes the comments of people with write access through another r
   const theirs = pushAsColleague(box, github, branch, { "theirs.txt": "Kept.\n" });
   const elsewhere = { cwd: github.clone("second") };
 
-  github.intercept = ({ path }) => (path === "/graphql" ? [200, { errors: [{ message: "Not allowed" }] }] : undefined);
-  assert.match((await run(["--address", "1"], elsewhere)).error, /which threads are resolved: Not allowed/);
+  const graphqlAnswers = (...answer) => (github.intercept = ({ path }) => (path === "/graphql" ? answer : undefined));
+  const digest = () => box.cli(["run", "1", "--address", "--dry-run"], elsewhere);
+  graphqlAnswers(200, { errors: [{ type: "RATE_LIMITED", message: "Later" }] });
+  assert.match((await digest()).stderr, /which threads are resolved: Later/);
+  for (const refusal of [
+    [403, { message: "Not allowed" }],
+    [200, { errors: [{ type: "FORBIDDEN", message: "Not allowed" }] }],
+    [200, { errors: [{ extensions: { code: "undefinedField" }, message: "Not allowed" }] }],
+  ]) {
+    graphqlAnswers(...refusal);
+    assert.match((await digest()).stdout, /Say what it does.*Rename it.*any resolved threads.*Not allowed/s);
+  }
   github.intercept = () => undefined;
 
   assertEnded(await run(["--address", "1"], elsewhere), 0, "approved");

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::api::{Method, encoded};
 use super::replies::{self, ReviewState};
+use super::threads::Resolved;
 use super::{Comment, GitHub, Issue, markdown};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::order::Order;
@@ -33,6 +34,14 @@ pub struct Remark {
     /// `file:line`, or empty for the whole change.
     pub place: String,
     pub text: String,
+}
+
+#[derive(Default)]
+pub struct Remarks {
+    /// Oldest first.
+    pub all: Vec<Remark>,
+    /// Why those in resolved threads could not be left out.
+    pub threads_refusal: Option<String>,
 }
 
 impl Pull {
@@ -83,31 +92,35 @@ impl GitHub {
         self.write(Method::Patch, &format!("pulls/{number}"), Some(json!({ "body": body }))).await
     }
 
-    /// Reviews, comments on lines and comments on the whole, oldest first. Ours, those in a resolved thread, and those
+    /// Reviews, comments on lines and comments on the whole. Ours, those in a resolved thread, and those
     /// of people without write access are left out.
-    pub async fn remarks(&self, number: u64) -> Result<Vec<Remark>> {
+    pub async fn remarks(&self, number: u64) -> Result<Remarks> {
         let lists = [
             ("review", format!("pulls/{number}/reviews")),
             ("line", format!("pulls/{number}/comments")),
             ("comment", format!("issues/{number}/comments")),
         ];
+        let mut remarks = Remarks::default();
         let mut all = Vec::new();
         for (kind, route) in lists {
             let mut listed: Vec<replies::Comment> = self.list(&route, "").await?;
             if kind == "line" && !listed.is_empty() {
-                let resolved = self.resolved_comments(number).await?;
-                let is_resolved = |id: u64| resolved.contains(&id);
-                listed.retain(|reply| !is_resolved(reply.id) && !reply.in_reply_to_id.is_some_and(is_resolved));
+                match self.resolved_comments(number).await? {
+                    Resolved::Comments(resolved) => {
+                        let is_resolved = |id: u64| resolved.contains(&id);
+                        listed.retain(|reply| !is_resolved(reply.id) && !reply.in_reply_to_id.is_some_and(is_resolved));
+                    }
+                    Resolved::Refused(why) => remarks.threads_refusal = Some(why),
+                }
             }
             all.extend(listed.into_iter().map(|reply| (kind, reply)));
         }
         all.order_by_key(|(_, reply)| reply.submitted_at.clone().unwrap_or_else(|| reply.created_at.0.clone()));
-        let mut remarks = Vec::new();
         for (kind, reply) in all {
             if let Some(remark) = Remark::of(kind, reply)
                 && self.can_write(&remark.author).await?
             {
-                remarks.push(remark);
+                remarks.all.push(remark);
             }
         }
         Ok(remarks)

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::GitHub;
 use super::api::{MOST_PAGES, Method, Request};
+use super::response::Response;
 use crate::base::failure::{Failure, Result};
 
 const QUERY: &str = "query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -13,9 +14,15 @@ const QUERY: &str = "query($owner: String!, $name: String!, $number: Int!, $afte
   } } }
 }";
 
-impl GitHub {
+pub(super) enum Resolved {
     /// The ids, as the REST API has them, of the first hundred comments of each resolved thread.
-    pub(super) async fn resolved_comments(&self, number: u64) -> Result<Vec<u64>> {
+    Comments(Vec<u64>),
+    /// GitHub will not say, as to a token without that right or on an older server. These are its words.
+    Refused(String),
+}
+
+impl GitHub {
+    pub(super) async fn resolved_comments(&self, number: u64) -> Result<Resolved> {
         let (owner, name) = self.current().await?.repository.split_once('/').unwrap_or_default();
         let mut resolved = Vec::new();
         let mut after = Value::Null;
@@ -23,11 +30,14 @@ impl GitHub {
             let variables = json!({ "owner": owner, "name": name, "number": number, "after": after });
             let body = json!({ "query": QUERY, "variables": variables });
             let response = self.request(Request::query(&body)).await?;
+            if is_lasting_refusal(&response) {
+                return Ok(Resolved::Refused(response.message()));
+            }
             let answer: Value = self.reply(Method::Post, "graphql", response)?;
             let threads = threads_in(&answer)?;
             resolved.extend(resolved_among(threads));
             if threads["pageInfo"]["hasNextPage"] != true {
-                return Ok(resolved);
+                return Ok(Resolved::Comments(resolved));
             }
             after = threads["pageInfo"]["endCursor"].clone();
         }
@@ -35,7 +45,15 @@ impl GitHub {
     }
 }
 
-/// GraphQL reports a failure with the status 200.
+/// GraphQL reports a failure with the status 200. A fault that may pass is no reason to do without the answer.
+fn is_lasting_refusal(response: &Response) -> bool {
+    let error = &response.body["errors"][0];
+    // A query that does not fit the server's schema has no type, but a code among its extensions.
+    let is_misfit = error["extensions"]["code"].is_string() && error["type"].is_null();
+    let is_forbidden = matches!(error["type"].as_str(), Some("FORBIDDEN" | "INSUFFICIENT_SCOPES" | "NOT_FOUND"));
+    (400..500).contains(&response.status) || is_misfit || is_forbidden
+}
+
 fn threads_in(answer: &Value) -> Result<&Value> {
     let threads = &answer["data"]["repository"]["pullRequest"]["reviewThreads"];
     match answer["errors"][0]["message"].as_str() {

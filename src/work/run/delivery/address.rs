@@ -9,7 +9,7 @@ use crate::project::{Project, secrets};
 use crate::rules::decisions::Terms;
 use crate::system::context::Context;
 use crate::trackers::github::GitHub;
-use crate::trackers::github::pulls::Remark;
+use crate::trackers::github::pulls::{Remark, Remarks};
 use crate::work::run::Orders;
 use crate::work::run::mending::CiMend;
 
@@ -17,6 +17,8 @@ use crate::work::run::mending::CiMend;
 pub struct ToAddress {
     /// Those of people with write access that no run has addressed yet.
     remarks: Vec<Remark>,
+    /// Why some of them may be in resolved threads.
+    threads_refusal: Option<String>,
     /// The jobs that fail on the pull request and not on its base.
     mend: Option<CiMend>,
 }
@@ -28,7 +30,7 @@ impl ToAddress {
         let branch = terms.destination.branch();
         let none = || Failure::usage(format!("No pull request is open from {branch}, so there is nothing to address."));
         let pull = github.pull_from(branch).await?.ok_or_else(none)?;
-        let mut remarks = github.remarks(pull.number).await?;
+        let Remarks { all: mut remarks, threads_refusal } = github.remarks(pull.number).await?;
         let done = description::addressed(&pull.body);
         remarks.retain(|remark| !done.contains(&remark.id.as_str()));
 
@@ -38,7 +40,7 @@ impl ToAddress {
             Look::default()
         });
         if !look.has_failed() {
-            return Ok(Self { remarks, mend: None });
+            return Ok(Self { remarks, threads_refusal, mend: None });
         }
         let known = secrets::gather(machine, &project.root, &terms.routine, &terms.base.commit).await?;
         let failures = look.to_mend(&github, &Redactor::knowing(machine, project, &known)?).await;
@@ -46,9 +48,9 @@ impl ToAddress {
             context
                 .console
                 .err(&format!("Its CI is red, with nothing to hand a builder. {}\n", look.standing().detail));
-            return Ok(Self { remarks, mend: None });
+            return Ok(Self { remarks, threads_refusal, mend: None });
         }
-        Ok(Self { remarks, mend: Some(CiMend { head: pull.head, failures, ..CiMend::default() }) })
+        Ok(Self { remarks, threads_refusal, mend: Some(CiMend { head: pull.head, failures, ..CiMend::default() }) })
     }
 
     /// As [`crate::work::run::Options::addresses`] holds them.
@@ -61,7 +63,11 @@ impl ToAddress {
     pub fn describe(&self) -> Vec<String> {
         let remarks = self.remarks.iter().map(|remark| clip(&remark.order(), 300));
         let jobs = self.mend.iter().flat_map(|mend| &mend.failures).map(|job| format!("the failed job {}", job.name));
-        remarks.chain(jobs).map(|what| format!("To address: {what}")).collect()
+        let mut lines: Vec<String> = remarks.chain(jobs).map(|what| format!("To address: {what}")).collect();
+        if let Some(why) = &self.threads_refusal {
+            lines.push(format!("That includes any resolved threads, since GitHub does not say which they are: {why}."));
+        }
+        lines
     }
 
     pub fn into_orders(self) -> Orders {
