@@ -24,12 +24,12 @@ impl Project {
         let filled = |line: Option<String>| line.filter(|line| !line.trim().is_empty());
         let checks = commands.checks();
         let reaches = reach::of_checks(&tree, &checks);
-        let mut openings = self.config.sandbox.clone();
+        let Routine { copy, mut openings, .. } = self.what_is_let_in();
         for forge in reach::forges(&tree, &checks) {
             openings.open_address(&format!("https://{forge}"));
         }
         Ok(Routine {
-            copy: worktree.copy.clone().unwrap_or_default(),
+            copy,
             install: filled(worktree.install.clone().or(detected.install.map(|found| found.value))),
             set_up: filled(worktree.set_up.clone()),
             left_to_ci: reach::left_to_ci(&tree, &checks),
@@ -43,6 +43,12 @@ impl Project {
             login: login_commands::of_repository(machine, &self.root).await,
             sandboxed: Some(UserConfig::load(machine).await?.wants_sandbox()),
         })
+    }
+
+    /// Only the copies and openings of the config. They need no detection, which a broken manifest stops.
+    pub(super) fn what_is_let_in(&self) -> Routine {
+        let copy = self.config.worktree.copy.clone().unwrap_or_default();
+        Routine { copy, openings: self.config.sandbox.clone(), ..Routine::default() }
     }
 
     /// Only what the config names, or asks to have detected, in the order to run it.

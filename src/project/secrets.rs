@@ -39,7 +39,7 @@ pub async fn gather(machine: &dyn Machine, root: &str, routine: &Routine, commit
 /// The same by the config as it is now, for work that has no agreed terms.
 pub async fn gather_as_configured(machine: &dyn Machine, root: &str, commit: &str) -> Result<Secrets> {
     let project = Project::load(machine, root).await?;
-    gather(machine, &project.root, &project.routine(machine).await?, commit).await
+    gather(machine, &project.root, &project.what_is_let_in(), commit).await
 }
 
 /// Those in the project's environment files and our own variables. It is quick enough for a host's own process.

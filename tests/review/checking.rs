@@ -42,6 +42,15 @@ fn without_a_yes_no_command_runs_and_the_fix_waits_in_its_patch() {
 }
 
 #[test]
+fn a_broken_manifest_is_reviewed_and_its_unchecked_fix_waits() {
+    let scene = flawed(&[("package.json", "{}\n")], DEFECT);
+    scene.write("package.json", "{\n  \"name\": \"sums\",\n}\n");
+    let review = scene.cli_answering(&REVIEW, &["Yes"]);
+    assert_held_back(&scene, &review, r"checks are unknown \(package.json:\d");
+    assert_eq!(review["findings"][0]["status"], "fixed");
+}
+
+#[test]
 fn a_script_says_yes_with_the_code_that_it_was_shown() {
     let scene = flawed(&[], DEFECT);
     let unasked = scene.cli(&["review", "code"]);

@@ -30,6 +30,8 @@ pub enum FixChecks {
     #[default]
     None,
     NotAgreed,
+    /// They cannot be found out, for this cause. A broken manifest may be the very thing under review.
+    Unknown(String),
     Agreed(Box<Routine>),
 }
 
@@ -38,7 +40,10 @@ impl FixChecks {
     /// `accept` is a script's yes, for this review alone.
     pub async fn settle(context: &Context, project: &Project, accept: Option<&str>) -> Result<Self> {
         let machine = &*context.machine;
-        let routine = project.routine(machine).await?;
+        let routine = match project.routine(machine).await {
+            Ok(routine) => routine,
+            Err(failure) => return Ok(Self::Unknown(one_line(&failure.to_string()))),
+        };
         if routine.checks.is_empty() {
             return Ok(Self::None);
         }
@@ -96,10 +101,13 @@ pub struct Checker<'a> {
 impl Checker<'_> {
     /// Why the fixes that lead to the tree `version` are not to be applied.
     pub async fn objection_to(&self, version: &str) -> Result<Option<String>> {
-        if *self.checks == FixChecks::NotAgreed {
-            return Ok(Some(NOT_AGREED.into()));
+        match self.checks {
+            FixChecks::None => return Ok(None),
+            FixChecks::NotAgreed => return Ok(Some(NOT_AGREED.into())),
+            FixChecks::Unknown(cause) => return Ok(Some(format!("the project's checks are unknown ({cause})"))),
+            FixChecks::Agreed(_) => {}
         }
-        if *self.checks == FixChecks::None || version == self.first_version().await? {
+        if version == self.first_version().await? {
             return Ok(None);
         }
         let red = self.red_at(version).await?;
