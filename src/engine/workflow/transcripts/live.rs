@@ -1,15 +1,24 @@
 //! Keeping an agent's transcript on disk while it works, so that a kill loses none of it.
+//!
+//! Each step is appended. The file is written anew when it has grown too long, and at the end.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use futures_channel::mpsc::UnboundedReceiver;
 use futures_util::StreamExt;
 
 use super::{FOLDER, MOST_BYTES, Recorder, list};
 use crate::base::failure::Result;
+use crate::base::text::tail;
 use crate::engine::workflow::Folder;
 use crate::system::files;
 use crate::system::machine::{Machine, MachineErrorKind, WriteMode, WriteOptions};
+
+const UNFINISHED: &str = "[Unfinished]\nThe agent was still at work when this was written.\n\n";
+/// The file may pass the limit by this much, so that cutting its middle out is rare.
+const SLACK: usize = MOST_BYTES / 2;
+/// How far back in stderr a secret of several lines, such as a private key, is looked for.
+const LONGEST_SECRET: usize = 8 * 1024;
 
 /// A reply is paid for, so the work goes on even if its transcript cannot be written.
 pub(in crate::engine::workflow) struct LiveTranscript<'a> {
@@ -19,11 +28,13 @@ pub(in crate::engine::workflow) struct LiveTranscript<'a> {
     recorder: RefCell<Recorder>,
     /// What the process has printed on stderr so far. The recorder gets all of it at the end.
     log: RefCell<String>,
+    /// How many bytes of that are in the file.
+    log_written: Cell<usize>,
 }
 
 impl<'a> LiveTranscript<'a> {
     pub async fn begin(machine: &'a dyn Machine, folder: &Folder, role: &str, recorder: Recorder) -> Self {
-        let mut transcript = Self { machine, path: None, recorder: recorder.into(), log: RefCell::default() };
+        let mut transcript = Self { machine, path: None, recorder: recorder.into(), log: RefCell::default(), log_written: Cell::new(0) };
         transcript.path = create(machine, folder, role, &transcript.text_so_far()).await.ok();
         transcript
     }
@@ -41,11 +52,22 @@ impl<'a> LiveTranscript<'a> {
         has_room
     }
 
-    /// Writes the file after each change, until `changes` is closed. Those that come during a write share the next.
+    /// Writes each change, until `changes` is closed. Those that come during a write share the next.
     pub async fn keep_up(&self, changes: UnboundedReceiver<()>) {
+        let Some(path) = &self.path else { return };
         let mut batches = changes.ready_chunks(1024);
+        let mut length = self.recorder.borrow().start.len();
         while batches.next().await.is_some() {
-            self.write(&self.text_so_far()).await;
+            let news = self.take_news().filter(|news| length + news.len() <= MOST_BYTES + SLACK);
+            if let Some(news) = news
+                && files::append_private(self.machine, path, &news).await.is_ok()
+            {
+                length += news.len();
+                continue;
+            }
+            let text = self.text_so_far();
+            length = text.len();
+            self.write(&text).await;
         }
     }
 
@@ -69,11 +91,25 @@ impl<'a> LiveTranscript<'a> {
         }
     }
 
+    /// What the file lacks. `None` if that cannot be redacted apart from the rest.
+    fn take_news(&self) -> Option<String> {
+        let mut recorder = self.recorder.borrow_mut();
+        let steps = recorder.take_news();
+        let log = self.log.borrow();
+        let (written, unwritten) = log.split_at(self.log_written.replace(log.len()));
+        if unwritten.is_empty() {
+            return Some(steps);
+        }
+        Some(steps + &recorder.log_on_its_own(tail(written, LONGEST_SECRET), unwritten)?)
+    }
+
+    /// All that the file should hold now, after which nothing is news.
     fn text_so_far(&self) -> String {
+        self.record(Recorder::take_news);
+        self.log_written.set(self.log.borrow().len());
         let mut recorder = self.recorder.borrow().clone();
         recorder.add_log(&self.log.borrow());
-        recorder.add("Unfinished", "The agent was still at work when this was written.");
-        recorder.into_text()
+        [UNFINISHED, &recorder.into_text()].concat()
     }
 
     async fn write(&self, text: &str) {
@@ -96,5 +132,56 @@ async fn create(machine: &dyn Machine, folder: &Folder, role: &str, text: &str) 
             Err(error) if error.kind == MachineErrorKind::AlreadyExists => {}
             Err(error) => return Err(error.into()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_channel::mpsc::unbounded;
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::testing::MemoryMachine;
+
+    /// Makes each change, and returns the file as it is after each.
+    fn files_after(changes: &[String], change: impl Fn(&LiveTranscript, &str)) -> Vec<String> {
+        let machine = MemoryMachine::default();
+        let transcript = LiveTranscript {
+            machine: &machine,
+            path: Some("/t.txt".into()),
+            recorder: Recorder::new(Default::default()).into(),
+            log: RefCell::default(),
+            log_written: Cell::new(0),
+        };
+        let (tell, told) = unbounded();
+        let mut writer = Box::pin(transcript.keep_up(told));
+        let file_after = |text: &String| {
+            change(&transcript, text);
+            tell.unbounded_send(()).unwrap();
+            assert!((&mut writer).now_or_never().is_none());
+            machine.text("/t.txt").unwrap()
+        };
+        changes.iter().map(file_after).collect()
+    }
+
+    #[test]
+    fn steps_are_appended_and_the_file_stays_bounded() {
+        let steps: Vec<String> = (0..200).map(|number| format!("Step {number}.{}", " la".repeat(1500))).collect();
+        let files = files_after(&steps, |transcript, step| transcript.record(|recorder| recorder.add("Said", step)));
+        for (file, step) in files.iter().zip(&steps) {
+            assert!(file.contains(&steps[0]) && file.trim_end().ends_with(step));
+            assert!(file.len() <= MOST_BYTES + SLACK);
+        }
+        let rewrites = files.windows(2).filter(|pair| !pair[1].starts_with(&pair[0])).count();
+        assert!((1..=5).contains(&rewrites), "{rewrites}");
+    }
+
+    #[test]
+    fn a_key_that_is_logged_line_by_line_never_reaches_the_file() {
+        let lines = ["-----BEGIN RSA PRIVATE KEY-----", "first half", "second half", "-----END RSA PRIVATE KEY-----", "Done"];
+        let lines = lines.map(|line| format!("{line}\n"));
+        let files = files_after(&lines, |transcript, line| assert!(transcript.hear_log(line)));
+        assert!(files.iter().all(|file| !file.contains("half")), "{files:?}");
+        assert!(files[4].ends_with("Done\n\n"));
     }
 }

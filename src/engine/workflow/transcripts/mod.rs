@@ -41,11 +41,13 @@ pub(super) struct Recorder {
     end_bytes: usize,
     left_out: usize,
     has_heard_agent: bool,
+    /// The turns since [`Self::take_news`].
+    news: String,
 }
 
 impl Recorder {
     pub fn new(secrets: Rc<Secrets>) -> Self {
-        Self { secrets, start: String::new(), end: VecDeque::new(), end_bytes: 0, left_out: 0, has_heard_agent: false }
+        Self { secrets, start: String::new(), end: VecDeque::new(), end_bytes: 0, left_out: 0, has_heard_agent: false, news: String::new() }
     }
 
     /// Takes in one line of any back end's output. Says whether it told of any step.
@@ -97,6 +99,7 @@ impl Recorder {
             return;
         }
         let turn = head_and_tail(&format!("[{label}]\n{}", text.trim_matches('\n')), MOST_TURN_BYTES) + "\n\n";
+        self.news += &turn;
         if self.end.is_empty() && self.start.len() + turn.len() <= MOST_BYTES / 3 {
             self.start += &turn;
             return;
@@ -109,6 +112,18 @@ impl Recorder {
             self.end_bytes -= oldest.len();
             self.left_out += 1;
         }
+    }
+
+    fn take_news(&mut self) -> String {
+        std::mem::take(&mut self.news)
+    }
+
+    /// `lines` of stderr as turns. `None` if a secret runs into them from those `before`.
+    fn log_on_its_own(&self, before: &str, lines: &str) -> Option<String> {
+        let is_apart = self.cleaned(&[before, lines].concat()) == self.cleaned(before) + &self.cleaned(lines);
+        let mut alone = Self::new(self.secrets.clone());
+        alone.add_log(lines);
+        is_apart.then(|| alone.into_text())
     }
 
     fn into_text(self) -> String {
