@@ -18,7 +18,10 @@ export async function server(host: Host): Promise<object> {
   // The core would decline to start, but only after opencode has taken our tools.
   if (process.env.THIRDSHIFT_AGENT) return {};
   const call = async (method: string, options: unknown) => {
-    if (method === "server.isListening") return { data: isListening(host) };
+    if (method === "server.address") {
+      const address = host.serverUrl;
+      return { data: { href: address?.href, isMadeAnew: address !== host.serverUrl } };
+    }
     if (method === "process.arguments") return { data: process.argv };
     const [group = "", name = ""] = method.split(".");
     const { data, error } = (await client[group]?.[name]?.(options)) ?? { error: `opencode has no ${method}` };
@@ -92,10 +95,4 @@ export async function server(host: Host): Promise<object> {
       });
     },
   };
-}
-
-/** A server without a port makes up this address anew each time that it is asked. */
-function isListening(host: Host): boolean {
-  const address = host.serverUrl;
-  return address?.href !== "http://localhost:4096/" || address === host.serverUrl;
 }

@@ -128,6 +128,7 @@ describe("opencode 2", { concurrency: 2 }, () => {
     await ui.waitFor("It runs.");
     await persons.command("thirdshift:review", "pr 1");
     assert.equal((await persons.shown()).split("Only a person can post").length, 3);
+    assert.match(await persons.shown(), /Still running: `sleep 600`/);
     await ui.enter("/thirdshift:agree Waiting list");
     await host.answer(ui, 2, "Yes");
     await ui.waitFor("Agreed:");

@@ -9,15 +9,20 @@ use std::rc::Rc;
 use jiff::{SignedDuration, Timestamp};
 use regex_lite::Regex;
 
+use super::leftovers::Lookout;
+use crate::base::secrets::secrets;
+use crate::base::text::{clip, one_line};
+use crate::system::machine::Machine;
+
 /// These only wait, for a person or for a subagent, whose own calls count.
 const WAITING_TOOLS: [&str; 3] = ["question", "task", "subagent"];
 const OUR_TOOLS: &str = "thirdshift_";
 /// A shell line that can leave a process behind, of whose end nothing tells.
 const LEAVES_A_PROCESS: &str = r"(^|[^&>|])&($|[^&>])|\b(nohup|setsid|disown|tmux|screen)\s";
-/// How long such a process is taken to run.
+/// How long such a process is taken to run at least, since we may not be able to see it.
 const LINGERING: SignedDuration = SignedDuration::from_mins(5);
 
-pub const WHY_UNCLEAR: &str = "An agent's command is running, or has just run, and opencode does not say who sent \
+const WHY_UNCLEAR: &str = "An agent's command is running, or has just run, and opencode does not say who sent \
     this. Try again once it has ended, or use `thirdshift` at a terminal.";
 
 /// Who is behind a message, a slash command or an answer.
@@ -33,7 +38,33 @@ pub enum Sender {
 pub struct AgentsAtWork {
     calls: RefCell<Vec<Call>>,
     last_call_ended: Cell<Option<Timestamp>>,
+    /// Set when nobody is left to follow a leftover.
     lingers_until: Cell<Option<Timestamp>>,
+    /// Shell lines that still run, perhaps long after their calls.
+    lines: RefCell<Vec<RunningLine>>,
+}
+
+struct RunningLine {
+    id: String,
+    /// What tells it to the person.
+    name: String,
+}
+
+/// A folder that closes drops its tasks. Without this, the server's other folders would wait for one for ever.
+struct Following<'a> {
+    agents: &'a AgentsAtWork,
+    machine: &'a dyn Machine,
+    call: &'a str,
+    is_finished: bool,
+}
+
+impl Drop for Following<'_> {
+    fn drop(&mut self) {
+        self.agents.line_ended(self.call);
+        if !self.is_finished {
+            self.agents.lingers_until.set(Some(self.machine.now() + LINGERING));
+        }
+    }
 }
 
 struct Call {
@@ -59,10 +90,37 @@ impl AgentsAtWork {
         }
     }
 
-    pub fn note_shell_line(&self, line: &str, now: Timestamp) {
-        if Regex::new(LEAVES_A_PROCESS).expect("the pattern is fixed").is_match(line) {
-            self.lingers_until.set(Some(now + LINGERING));
+    pub fn line_runs(&self, id: &str, line: &str) {
+        self.name_line(id, format!("`{}`", shown(line)));
+    }
+
+    pub fn line_ended(&self, id: &str) {
+        self.lines.borrow_mut().retain(|line| line.id != id);
+    }
+
+    fn name_line(&self, id: &str, name: String) {
+        self.line_ended(id);
+        self.lines.borrow_mut().push(RunningLine { id: id.to_owned(), name });
+    }
+
+    /// Counts the line of this call as running until all that it has left behind has ended.
+    /// `session` is the one that its shell's environment names.
+    pub async fn follow_leftovers(&self, machine: &dyn Machine, call: &str, session: &str, line: &str) {
+        self.name_line(call, format!("`{}`, perhaps", shown(line)));
+        let mut following = Following { agents: self, machine, call, is_finished: false };
+        let lookout = Lookout::begin(machine, session).await;
+        machine.sleep(LINGERING).await;
+        while self.calls.borrow().iter().any(|running| running.id == call) {
+            machine.sleep(LINGERING).await;
         }
+        while let Some(lookout) = &lookout
+            && let Some(pid) = lookout.find(machine).await
+        {
+            self.name_line(call, format!("`{}`, as process {pid}", shown(line)));
+            lookout.outwait(machine, pid).await;
+        }
+        following.is_finished = true;
+        drop(following);
     }
 
     pub fn ended(&self, id: &str, now: Timestamp) {
@@ -84,13 +142,36 @@ impl AgentsAtWork {
     /// Whether any has worked at that time or later.
     pub fn since(&self, time: Timestamp) -> bool {
         let is_later = |end: &Cell<Option<Timestamp>>| end.get().is_some_and(|end| end > time);
-        !self.calls.borrow().is_empty() || is_later(&self.last_call_ended) || is_later(&self.lingers_until)
+        let has_just_worked = is_later(&self.last_call_ended) || is_later(&self.lingers_until);
+        has_just_worked || !self.calls.borrow().is_empty() || !self.lines.borrow().is_empty()
     }
+
+    /// For a person whose word was not taken. A dev server never ends by itself, so it is named.
+    pub fn why_unclear(&self) -> String {
+        let lines = self.lines.borrow();
+        let names: Vec<&str> = lines.iter().map(|line| line.name.as_str()).collect();
+        if names.is_empty() {
+            return WHY_UNCLEAR.into();
+        }
+        format!("{WHY_UNCLEAR} Still running: {}. The agent can end that for you.", names.join("; "))
+    }
+}
+
+pub fn may_leave_a_process(line: &str) -> bool {
+    Regex::new(LEAVES_A_PROCESS).expect("the pattern is fixed").is_match(line)
+}
+
+fn shown(line: &str) -> String {
+    clip(&one_line(&secrets(line)), 60)
 }
 
 #[cfg(test)]
 mod tests {
+    use futures_util::FutureExt;
+    use futures_util::future::join;
+
     use super::*;
+    use crate::testing::MemoryMachine;
 
     const START: Timestamp = Timestamp::UNIX_EPOCH;
 
@@ -110,15 +191,46 @@ mod tests {
     }
 
     #[test]
-    fn a_process_that_is_left_behind_counts_for_a_while() {
-        let lingers = |line| {
-            let agents = AgentsAtWork::default();
-            agents.note_shell_line(line, START);
-            assert!(!agents.since(START + LINGERING));
-            agents.since(START)
+    fn some_lines_can_leave_a_process_behind() {
+        assert!(may_leave_a_process("(sleep 9; ./answer.sh) >/dev/null 2>&1 &"));
+        assert!(may_leave_a_process("setsid ./answer.sh"));
+        assert!(!may_leave_a_process("npm ci && npm test 2>&1 &>log |& tail"));
+    }
+
+    #[test]
+    fn where_processes_cannot_be_seen_a_leftover_counts_for_a_while() {
+        let machine = MemoryMachine::default();
+        let agents = AgentsAtWork::default();
+        let start = machine.now();
+        let meanwhile = async { assert!(agents.since(start)) };
+        machine.run(join(agents.follow_leftovers(&machine, "1", "ses_a", "vite &"), meanwhile));
+        assert_eq!(machine.now(), start + LINGERING);
+        assert!(!agents.since(start));
+
+        // Its folder closes.
+        assert!(agents.follow_leftovers(&machine, "2", "ses_a", "vite &").now_or_never().is_none());
+        assert!(agents.since(machine.now()) && !agents.since(machine.now() + LINGERING));
+    }
+
+    #[test]
+    fn a_leftover_that_can_be_seen_counts_until_it_ends_and_is_named() {
+        let machine = MemoryMachine::default();
+        let process = |pid: u32, start: u32, session: &str| {
+            machine.put(&format!("/proc/{pid}/stat"), format!("{pid} (a) b) S{} {start} 0", " 0".repeat(18)));
+            machine.put(&format!("/proc/{pid}/environ"), format!("HOME=/home\0THIRDSHIFT_SESSION={session}\0"));
         };
-        assert!(lingers("(sleep 9; ./answer.sh) >/dev/null 2>&1 &"));
-        assert!(lingers("setsid ./answer.sh"));
-        assert!(!lingers("npm ci && npm test 2>&1 &>log |& tail"));
+        machine.put("/proc/uptime", "50.00 99.00\n");
+        process(11, 4000, "ses_a");
+        process(12, 6000, "ses_another");
+        process(13, 6000, "ses_a");
+        let agents = AgentsAtWork::default();
+        let meanwhile = async {
+            machine.sleep(LINGERING * 12).await;
+            assert!(agents.since(machine.now()));
+            assert!(agents.why_unclear().contains("`vite &`, as process 13"));
+            machine.remove("/proc/13/environ").await.unwrap();
+        };
+        machine.run(join(agents.follow_leftovers(&machine, "1", "ses_a", "vite &"), meanwhile));
+        assert!(!agents.since(machine.now()));
     }
 }

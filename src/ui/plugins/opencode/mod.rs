@@ -6,6 +6,7 @@ mod adapter;
 mod api;
 mod at_work;
 pub mod events;
+mod leftovers;
 mod shift;
 mod tools;
 pub mod v1;
@@ -19,7 +20,7 @@ use serde_json::{Value, json};
 
 use self::adapter::OpencodeAdapter;
 use self::api::{Api, Note, Toast};
-use self::at_work::{AgentsAtWork, Sender, WHY_UNCLEAR};
+use self::at_work::{AgentsAtWork, Sender};
 use self::events::{Event, Replied};
 use self::shift::OpencodeShift;
 use super::{Answer, Place, Plugin, Reply, Voice, commands};
@@ -123,7 +124,7 @@ impl Opencode {
             return Handling::NotOurs;
         };
         if sender == Sender::Unclear && reply.exit == Some(Exit::NotAgreed) {
-            reply.text += WHY_UNCLEAR;
+            reply.text += &self.agents.why_unclear();
         }
         self.deliver(session, &format!("/{name} {arguments}"), reply, commands::is_shared_with_agent(name)).await
     }
@@ -133,7 +134,7 @@ impl Opencode {
             return Handling::NotOurs;
         }
         if sender == Sender::Unclear && self.plugin.awaits_typed(session) {
-            self.adapter.api.toast(Toast::lingering(WHY_UNCLEAR)).await;
+            self.adapter.api.toast(Toast::lingering(&self.agents.why_unclear())).await;
         }
         let voice = self.voice(session, sender);
         // A question that waits for the turn to end has not been read, so nothing typed meanwhile answers it.

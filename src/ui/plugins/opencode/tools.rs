@@ -1,6 +1,7 @@
 //! The tool calls of opencode's agents, for the audit and its refusals.
 
 use super::Opencode;
+use super::at_work::may_leave_a_process;
 use super::events::{ToolArguments, ToolStart};
 use crate::base::paths;
 use crate::work::audit::Call;
@@ -21,14 +22,22 @@ impl Opencode {
         }
         if self.adapter.api.is_listening().await {
             self.agents.began(&start.call_id, &call.session, &self.dir, &call.tool);
-            if call.tool == self.adapter.api.shell_tool() {
-                self.agents.note_shell_line(&call.target, self.plugin.machine.now());
+            if call.tool == self.adapter.api.shell_tool() && may_leave_a_process(&call.target) {
+                self.follow_leftovers(start.call_id.clone(), &call);
             }
         }
         if self.plugin.state.auditor.is_on() {
             self.running.borrow_mut().push((start.call_id, call));
         }
         None
+    }
+
+    fn follow_leftovers(&self, id: String, call: &Call) {
+        let agents = self.agents.clone();
+        let machine = self.plugin.machine.clone();
+        let session = self.shift.top_of(&call.session);
+        let line = call.target.clone();
+        self.plugin.tasks.spawn(async move { agents.follow_leftovers(&*machine, &id, &session, &line).await });
     }
 
     pub fn after_tool(&self, id: &str, has_failed: bool) {

@@ -17,6 +17,9 @@ use crate::system::host::{Bridge, Dialog};
 use crate::ui::plugins::opencode::api::{Activity, Api, Job, LastTurn, Note, PermissionRule, SeenAnswers, Toast, read};
 use crate::ui::plugins::opencode::events::{Model, SessionInfo};
 
+/// A server without a port makes this up anew each time that it is asked for its address.
+const MADE_UP_ADDRESS: &str = "http://localhost:4096/";
+
 pub struct Client {
     bridge: Rc<dyn Bridge>,
     /// By session, from the person's last message. A slash command that we answered is stored nowhere else.
@@ -89,7 +92,9 @@ impl Api for Client {
     }
 
     async fn is_listening(&self) -> bool {
-        self.request("server.isListening", json!({})).await != Ok(false.into())
+        let address = self.request("server.address", json!({})).await.unwrap_or_default();
+        let is_made_up = address["href"] == MADE_UP_ADDRESS && address["isMadeAnew"] == true;
+        !is_made_up
     }
 
     async fn session(&self, id: &str) -> Result<Option<SessionInfo>, String> {

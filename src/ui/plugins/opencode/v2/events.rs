@@ -7,7 +7,7 @@ use super::Opencode2;
 use super::senders::Words;
 use crate::base::lenient;
 use crate::ui::plugins::opencode::api::{Api, Job, Note};
-use crate::ui::plugins::opencode::at_work::{Sender, WHY_UNCLEAR};
+use crate::ui::plugins::opencode::at_work::Sender;
 use crate::ui::plugins::opencode::events::{
     Event, Idle, MessageInfo, MessageTime, MessageUpdated, PermissionAsked, PermissionMetadata, Question,
     QuestionAsked, Replied, SessionChanged, Status, StatusChanged,
@@ -91,9 +91,11 @@ impl Opencode2 {
             Kind::ShellStarted => {
                 data.session = data.metadata["sessionID"].as_str().unwrap_or_default().to_owned();
                 self.shells.started(&data.id, &data.command);
+                self.common.agents.line_runs(&data.id, &data.command);
             }
             Kind::ShellEnded => {
                 self.shells.ended(&data.id);
+                self.common.agents.line_ended(&data.id);
                 return self.client.jobs.borrow_mut().retain(|job| job.id != data.id);
             }
             // The session of another folder changes nothing here, unless it has moved.
@@ -120,7 +122,7 @@ impl Opencode2 {
             data.answer.clear();
         }
         if sender == Sender::Unclear && self.client.dialogs.is_ours(&data.id) {
-            self.common.adapter.record(&data.session, Note::shown(WHY_UNCLEAR)).await;
+            self.common.adapter.record(&data.session, Note::shown(&self.common.agents.why_unclear())).await;
         }
     }
 

@@ -73,7 +73,7 @@ impl Opencode2 {
     }
 
     pub(super) fn is_agent_at_work(&self) -> bool {
-        self.shells.is_one_running() || self.common.agents.since(self.common.plugin.machine.now())
+        self.common.agents.since(self.common.plugin.machine.now())
     }
 
     /// Each folder has a core of its own, which hears only of that folder's tool calls.

@@ -58,10 +58,6 @@ impl Shells {
         self.running.borrow_mut().retain(|shell| shell.id != id);
     }
 
-    pub fn is_one_running(&self) -> bool {
-        !self.running.borrow().is_empty()
-    }
-
     /// What arrives meanwhile is most likely its word, and is not even let steer a shift.
     pub fn is_one_driving_opencode(&self) -> bool {
         self.running.borrow().iter().any(|shell| shell.drives_opencode)
