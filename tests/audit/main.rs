@@ -5,14 +5,15 @@ use async_trait::async_trait;
 use futures_util::future::select;
 use jiff::{SignedDuration, Timestamp};
 use thirdshift::base::hosts::HostName;
+use thirdshift::base::paths;
 use thirdshift::project::redact::Redactor;
 use thirdshift::system::host::{Adapter, Dialog};
 use thirdshift::system::machine::Machine;
 use thirdshift::system::places::Repository;
 use thirdshift::system::tasks::Tasks;
 use thirdshift::testing::{MemoryMachine, ScriptedRun};
-use thirdshift::work::audit::commits::commit_dir;
 use thirdshift::work::audit::log::{self, ToolOutcome};
+use thirdshift::work::audit::scripts::commit_place;
 use thirdshift::work::audit::{Auditor, Call};
 
 #[derive(Default)]
@@ -165,7 +166,7 @@ fn a_commit_is_found_as_agents_write_it_and_words_about_one_are_not() {
         ("(cd /w; bash -lc 'git commit -a')", "/w"),
         ("cat > a <<'EOF'\nit's\nEOF\ngit commit -a", ""),
     ] {
-        assert_eq!(commit_dir(line).as_deref(), Some(dir), "{line}");
+        assert_eq!(place_of(&repository(true), line), Some(paths::join("/repo", dir)), "{line}");
     }
     for line in [
         "echo 'git commit'",
@@ -174,6 +175,26 @@ fn a_commit_is_found_as_agents_write_it_and_words_about_one_are_not() {
         "cat > a << EOF\ngit commit\nEOF",
         "git commit-tree x",
     ] {
-        assert_eq!(commit_dir(line), None, "{line}");
+        assert_eq!(place_of(&repository(true), line), None, "{line}");
     }
+}
+
+#[test]
+fn a_commit_is_found_in_a_script_that_surely_makes_it() {
+    let machine = repository(true);
+    let scripts = r#"{ "save": "npm run lint && ./bin/save.sh", "lint": "eslint .", "spin": "npm run spin" }"#;
+    machine.put("/repo/package.json", format!(r#"{{ "scripts": {scripts} }}"#));
+    machine.put("/repo/bin/save.sh", "#!/bin/sh\r\ncd web\r\ngit \\\r\n  commit -am \"$1\"\r\n");
+    machine.put("/repo/dev.sh", "if [ \"$1\" = save ]; then\n  git commit -a\nfi\n");
+    machine.put("/repo/test.sh", "cd \"$(mktemp -d)\"\ngit init\ngit commit --allow-empty -m x\n");
+    for line in ["npm run save", "yarn -s save", "bash -e bin/save.sh Done", "cd web/.. && ./bin/save.sh"] {
+        assert_eq!(place_of(&machine, line).as_deref(), Some("/repo/web"), "{line}");
+    }
+    for line in ["npm run lint", "npm run spin", "./dev.sh check", "sh test.sh", "cat bin/save.sh", "./missing"] {
+        assert_eq!(place_of(&machine, line), None, "{line}");
+    }
+}
+
+fn place_of(machine: &MemoryMachine, line: &str) -> Option<String> {
+    machine.run(commit_place(machine, "/repo", line))
 }

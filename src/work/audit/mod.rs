@@ -5,6 +5,8 @@
 mod auditor;
 pub mod commits;
 pub mod log;
+pub mod scripts;
+mod shell_line;
 pub mod summary;
 
 pub use self::auditor::{Auditor, Call};
