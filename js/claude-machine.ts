@@ -49,6 +49,10 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
       if (facts.platform !== "windows") await $.process.run(["sync", path]);
     },
     rename: (from, to) => $.fs.rename(from, to),
+    async hardLink(file, name) {
+      const { exitCode, stderr } = await $.process.run(["ln", file, name]);
+      if (exitCode !== 0) throw new Error(stderr);
+    },
     remove: (path) => $.fs.remove(path),
     list: (dir) => $.fs.list(dir),
     stat: (path) => $.fs.stat(path),

@@ -43,6 +43,7 @@ export function nodeMachine(packageRoot: string, node: string): MachineShim {
       }
     },
     rename: (from, to) => fs.renameSync(from, to),
+    hardLink: (file, name) => fs.linkSync(file, name),
     remove: (file) => (fs.lstatSync(file).isDirectory() ? fs.rmdirSync(file) : fs.unlinkSync(file)),
     list: (dir) => fs.readdirSync(dir, { withFileTypes: true }).map((e) => ({ name: e.name, kind: kindOf(e) })),
     stat(file) {

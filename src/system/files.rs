@@ -103,28 +103,43 @@ pub async fn replace(machine: &dyn Machine, path: &str, bytes: &[u8]) -> Result<
 /// How the name of a draft of [`replace_unless_changed`] ends. It is fixed, so the next attempt clears what a crash left.
 pub const LOCKED_DRAFT: &str = ".thirdshift-draft";
 
-/// Replaces the file at a real path if it still holds `expected`, and says whether it did. The caller holds a lock
-/// against our own writers. Others take none, so the comparison comes as late as it can.
+/// Replaces the file at a real path if it still holds `expected`, and says whether it did. The caller holds a lock on
+/// `locked_dir` against our own writers.
+///
+/// Editors take none, so the comparison comes as late as it can. Most write into the file that is there. That file
+/// keeps a second name until it has been replaced, and is put back if a save reached it after the comparison.
 pub async fn replace_unless_changed(
     machine: &dyn Machine,
+    locked_dir: &str,
     path: &str,
     expected: Option<&str>,
     text: &str,
 ) -> Result<bool> {
     let draft = paths::join(path, &format!("../.{}{LOCKED_DRAFT}", paths::file_name(path)));
+    let second_name = paths::join(locked_dir, &format!(".replaced{LOCKED_DRAFT}"));
+    let expected = expected.map(str::as_bytes);
     let permissions = found(machine.stat(path).await)?.and_then(|stat| stat.permissions);
     remove_if_present(machine, &draft).await?;
+    let mut has_second_name = false;
     let swap = async {
         machine.write(&draft, text.as_bytes(), WriteOptions { mode: WriteMode::CreateNew, permissions }).await?;
         machine.sync(&draft).await;
-        if found(machine.read(path).await)?.as_deref() != expected.map(str::as_bytes) {
+        has_second_name = expected.is_some() && machine.hard_link(path, &second_name).await.is_ok();
+        if found(machine.read(path).await)?.as_deref() != expected {
             return Ok(false);
         }
         machine.rename(&draft, path).await?;
+        let was_saved_meanwhile = has_second_name && Some(&*machine.read(&second_name).await?) != expected;
+        if was_saved_meanwhile {
+            machine.rename(&second_name, path).await?;
+        }
         sync_name(machine, path).await;
-        Ok(true)
+        Ok(!was_saved_meanwhile)
     };
     let outcome: MachineResult<bool> = swap.await;
+    if has_second_name {
+        let _ = machine.remove(&second_name).await;
+    }
     if outcome != Ok(true) {
         let _ = machine.remove(&draft).await;
     }

@@ -34,6 +34,10 @@ pub trait Machine {
     async fn sync(&self, _path: &str) {}
     /// Replaces `to` in one step.
     async fn rename(&self, from: &str, to: &str) -> MachineResult<()>;
+    /// Gives a file a second name. Not every host or file system can.
+    async fn hard_link(&self, _file: &str, _name: &str) -> MachineResult<()> {
+        Err(MachineError { kind: MachineErrorKind::Other, message: "there are no hard links here".into() })
+    }
     /// Removes a file, a link or an empty folder.
     async fn remove(&self, path: &str) -> MachineResult<()>;
     /// Does not follow links: they are [`FileKind::Other`].

@@ -1,7 +1,7 @@
 // Preloaded into the CLI. It kills the process at one of its writes, or saves a file as an editor would just then.
 const fs = require("node:fs");
 
-const { DIE_AT, EDITOR_FILE, EDITOR_TEXT } = process.env;
+const { DIE_AT, EDITOR_FILE, EDITOR_TEXT, EDITOR_AT } = process.env;
 const { writeFileSync } = fs;
 let writes = 0;
 let hasSaved = false;
@@ -13,7 +13,7 @@ for (const name of ["writeFileSync", "renameSync", "unlinkSync"]) {
       if (name === "writeFileSync") real(file, rest[0].subarray(0, rest[0].length / 2), rest[1]);
       process.kill(process.pid, "SIGKILL");
     }
-    if (EDITOR_FILE && !hasSaved && file.endsWith(`.${EDITOR_FILE.split("/").at(-1)}.thirdshift-draft`)) {
+    if (name === EDITOR_AT && !hasSaved && file.endsWith(`.${EDITOR_FILE.split("/").at(-1)}.thirdshift-draft`)) {
       hasSaved = true;
       writeFileSync(EDITOR_FILE, EDITOR_TEXT, { flag: "a" });
     }

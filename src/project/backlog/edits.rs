@@ -48,7 +48,7 @@ impl BacklogDir {
         let work = async {
             let folder = self.recovered(machine).await?;
             let target = folder.bounds(machine).await?.place_for(machine, &folder.path(file)).await?;
-            files::replace_unless_changed(machine, &target, Some(base), text).await
+            files::replace_unless_changed(machine, &self.dir, &target, Some(base), text).await
         };
         lock::briefly(machine, &self.path(LOCK), Box::pin(work)).await
     }
@@ -140,10 +140,10 @@ impl BacklogDir {
         let is_one_step = edit.files.len() <= 1 && edit.files.iter().all(|(file, _)| Index::of_file(file).is_some());
         if !is_one_step {
             let journal = Journal { request: request.clone(), subject: edit.subject.clone() };
-            files::replace_unless_changed(machine, &self.path(JOURNAL), None, &store::to_text(&journal)).await?;
+            files::replace_unless_changed(machine, &self.dir, &self.path(JOURNAL), None, &store::to_text(&journal)).await?;
         }
         for ((file, text), target) in edit.files.iter().zip(targets) {
-            if !files::replace_unless_changed(machine, &target, edit.before.text(file), text).await? {
+            if !files::replace_unless_changed(machine, &self.dir, &target, edit.before.text(file), text).await? {
                 return Ok(false);
             }
             *has_written = true;

@@ -32,6 +32,7 @@ export interface MachineShim {
   write(path: string, bytes: Uint8Array, options: WriteOptions): Eventually<void>;
   sync(path: string): Eventually<void>;
   rename(from: string, to: string): Eventually<void>;
+  hardLink?(file: string, name: string): Eventually<void>;
   remove(path: string): Eventually<void>;
   list(dir: string): Eventually<DirEntry[]>;
   stat(path: string): Eventually<Stat>;
@@ -70,6 +71,8 @@ extern "C" {
     fn sync(this: &MachineShim, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn rename(this: &MachineShim, from: &str, to: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = hardLink)]
+    fn hard_link(this: &MachineShim, file: &str, name: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn remove(this: &MachineShim, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
@@ -178,6 +181,10 @@ impl Machine for JsMachine {
 
     async fn rename(&self, from: &str, to: &str) -> MachineResult<()> {
         outcome(self.shim.rename(from, to), to).await.map(drop)
+    }
+
+    async fn hard_link(&self, file: &str, name: &str) -> MachineResult<()> {
+        outcome(self.shim.hard_link(file, name), name).await.map(drop)
     }
 
     async fn remove(&self, path: &str) -> MachineResult<()> {
