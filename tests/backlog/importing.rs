@@ -58,6 +58,7 @@ fn a_second_import_adds_only_what_is_new() {
     put(&machine, "TODO.md", "- [ ] Plant pears\n- [x] Water\n- [ ] Dig\n- [ ] Plant\n");
     let said = run(&machine, &["import", "TODO.md"]);
     assert_has(&said, "\"Water\" is done in its source and open here.");
+    assert_has(&said, "they have shipped here: \"Dig\".");
     assert_eq!(classification(&machine), json!({ "ready": ["Plant pears", "Water", "Plant pears (2)"] }));
 }
 

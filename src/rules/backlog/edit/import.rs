@@ -113,6 +113,7 @@ impl<'a> Importer<'a> {
         let mut taken: FxHashSet<String> = open.map(|(_, entry)| entry.key.clone()).collect();
         let mut seen: FxHashMap<&str, &Task> = FxHashMap::default();
         let mut removed = Vec::new();
+        let mut shipped = Vec::new();
         for task in tasks {
             if *seen.entry(&task.origin).or_insert(task) != task {
                 let note = format!("\"{}\" is left out, since another task has its id, {}.", task.title, task.id());
@@ -136,6 +137,10 @@ impl<'a> Importer<'a> {
                     removed.push(format!("\"{}\"", task.title));
                     continue;
                 }
+                Some(Standing::Finished) if !task.is_done => {
+                    shipped.push(format!("\"{}\"", task.title));
+                    continue;
+                }
                 Some(_) => continue,
             };
             self.standings.insert(&task.origin, standing);
@@ -144,6 +149,11 @@ impl<'a> Importer<'a> {
             let titles = text::first_few(removed.into_iter()).join(", ");
             let way_back = format!("To have one again, delete its line in the backlog's {IMPORTED_LIST}.");
             self.notes.push(format!("Left out, since you have removed them from the backlog: {titles}. {way_back}"));
+        }
+        // A checklist's task is known by its title, which new work may have too.
+        if !shipped.is_empty() {
+            let titles = text::first_few(shipped.into_iter()).join(", ");
+            self.notes.push(format!("Left out, since they have shipped here: {titles}. If one is new work, `add` it."));
         }
         self.note_new_blockers(tasks);
     }
