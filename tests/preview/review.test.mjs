@@ -187,8 +187,10 @@ test("a diff shows odd files as they are, and of 20,000 lines only those in sigh
     "a.png": Buffer.from([0, 1, 2]),
     "zz.txt": "ends\n\n \n",
   };
-  const graph = { Odd: [], Long: [] };
-  const script = builders(graph, ({ task }) => (task.item === "odd" ? odd : { "long.mjs": long }));
+  const graph = { Odd: [], Long: [], Middling: [] };
+  const middling = long.slice(0, long.indexOf("const line901 "));
+  const changes = { odd, long: { "long.mjs": long }, middling: { "middling.mjs": middling } };
+  const script = builders(graph, ({ task }) => changes[task.item]);
   const { box, night } = await project(t, graph, { script, files });
   await night("--all", "--jobs", "2");
   const { page, open, dialog } = await reviewing(t, { box });
@@ -217,6 +219,13 @@ test("a diff shows odd files as they are, and of 20,000 lines only those in sigh
   await page.getByRole("button", { name: /^Send back/ }).click();
   await dialog.getByText("Comment on gone.txt: About the earlier line gone: Keep this").waitFor();
   await page.keyboard.press("Escape");
+
+  await open("Middling");
+  await page.locator(".changed-file", { hasText: "middling.mjs" }).getByText("const line1 = 0;").waitFor();
+  await eventually(async () => {
+    await page.keyboard.press("Control+f");
+    return page.getByText("const line900 = 899;").count();
+  }, 1);
 
   await open("Long");
   await page.getByText("const line1 = 0;").waitFor({ state: "attached" });

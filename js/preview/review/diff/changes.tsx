@@ -1,6 +1,6 @@
 // An item's diff, file by file, with each finding and comment at its line.
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ItemDiff, ItemReport } from "../../../generated/core.js";
 import { Icon } from "../../icons.js";
 import { messageOf } from "../../notices.js";
@@ -15,11 +15,14 @@ import { languageOf } from "./tokens.js";
 
 /** A diff of up to this many lines is drawn whole, so that the browser can search it. */
 const DRAWN_WHOLE = 800;
+/** The same once the person has opened that search. It takes seconds to draw. */
+const DRAWN_FOR_SEARCH = 10_000;
 
 export function Changes({ item }: { item: ItemReport }): JSX.Element {
   // The head is in the address only so that a new one is fetched.
   const { answer, fault } = useAnswer<ItemDiff>(route("diff", { run: item.run, head: item.head ?? "" }));
   const parsed = useMemo(() => parse(answer?.patch ?? ""), [answer]);
+  const isSearching = useIsSearching(item.key);
   if (fault) return <Banner>{fault}</Banner>;
   if (!answer) return <p class="nothing">Reading the changes…</p>;
   if (typeof parsed === "string") {
@@ -61,12 +64,25 @@ export function Changes({ item }: { item: ItemReport }): JSX.Element {
             file: file.path,
             language: languageOf(file.path),
             takesComments: isOpen(item),
-            isDrawnWhole: rows <= DRAWN_WHOLE,
+            isDrawnWhole: rows <= (isSearching ? DRAWN_FOR_SEARCH : DRAWN_WHOLE),
           }}
         />
       ))}
     </div>
   );
+}
+
+/** Whether the keys for the browser's search have been pressed on this item. */
+function useIsSearching(item: string): boolean {
+  const [searched, setSearched] = useState<string>();
+  useEffect(() => {
+    const notice = ({ key, ctrlKey, metaKey }: KeyboardEvent): void => {
+      if (key === "F3" || ((ctrlKey || metaKey) && key.toLowerCase() === "f")) setSearched(item);
+    };
+    addEventListener("keydown", notice);
+    return () => removeEventListener("keydown", notice);
+  }, [item]);
+  return searched === item;
 }
 
 /** The files, or why the patch could not be read. */
