@@ -1,6 +1,7 @@
 //! `import`, for each format. `import.test.mjs` compares it with the real Backlog.md.
 
 use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 use thirdshift::rules::backlog::{Backlog, Request, Sources};
 use thirdshift::rules::decisions::BacklogItems;
@@ -244,6 +245,8 @@ fn markup() -> impl Strategy<Value = String> {
 }
 
 proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
     #[test]
     fn any_checklist_can_be_imported_and_only_once(first in markup(), rest in markup()) {
         let reading = checklist::read("TODO.md", &format!("- [ ] {first}\n  {rest}\n- [ ] é{rest}"));
