@@ -61,14 +61,17 @@ test("writers at the same time lose nothing", async (t) => {
 
 const moments = { writeFileSync: "in the middle of an edit", renameSync: "after our last look at the file" };
 for (const [EDITOR_AT, moment] of Object.entries(moments)) {
-test(`what an editor saves ${moment} is kept, and edited too`, async (t) => {
-  const box = await sandbox(t, { from: example });
-  const EDITOR_TEXT = "\n### Typed meanwhile\n\n**Requires:** [Plot 10 sorts before plot 2](#).\n";
-  const { stdout } = await box.cli(["ship", "Plot 10"], interfering({ EDITOR_FILE: ".claude/BUGS.md", EDITOR_TEXT, EDITOR_AT }));
-  assert.match(stdout, /Now ready \(1\)\n- Typed meanwhile/);
-  assert.match(box.read(".claude/BUGS.md"), /### Typed meanwhile\n\n\*\*Requires:\*\* none\.\n$/);
-  assert.equal(box.read(".claude/BUGS_HISTORY.md").match(/Plot 10/g).length, 1);
-});
+  test(`what an editor saves ${moment} is kept, and edited too`, async (t) => {
+    const box = await sandbox(t, { from: example });
+    const EDITOR_TEXT = "\n### Typed meanwhile\n\n**Requires:** [Plot 10 sorts before plot 2](#).\n";
+    const { stdout } = await box.cli(
+      ["ship", "Plot 10"],
+      interfering({ EDITOR_FILE: ".claude/BUGS.md", EDITOR_TEXT, EDITOR_AT }),
+    );
+    assert.match(stdout, /Now ready \(1\)\n- Typed meanwhile/);
+    assert.match(box.read(".claude/BUGS.md"), /### Typed meanwhile\n\n\*\*Requires:\*\* none\.\n$/);
+    assert.equal(box.read(".claude/BUGS_HISTORY.md").match(/Plot 10/g).length, 1);
+  });
 }
 
 test("links are followed inside the project, and never out of it", async (t) => {

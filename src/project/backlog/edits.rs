@@ -140,7 +140,8 @@ impl BacklogDir {
         let is_one_step = edit.files.len() <= 1 && edit.files.iter().all(|(file, _)| Index::of_file(file).is_some());
         if !is_one_step {
             let journal = Journal { request: request.clone(), subject: edit.subject.clone() };
-            files::replace_unless_changed(machine, &self.dir, &self.path(JOURNAL), None, &store::to_text(&journal)).await?;
+            files::replace_unless_changed(machine, &self.dir, &self.path(JOURNAL), None, &store::to_text(&journal))
+                .await?;
         }
         for ((file, text), target) in edit.files.iter().zip(targets) {
             if !files::replace_unless_changed(machine, &self.dir, &target, edit.before.text(file), text).await? {

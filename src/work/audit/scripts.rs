@@ -20,7 +20,9 @@ pub async fn commit_place(machine: &dyn Machine, dir: &str, line: &str) -> Optio
             Act::Commit => return Some(place),
             _ if scripts_read == MOST_SCRIPTS => continue,
             Act::Script(file) => text_of(machine, &located(machine, &place, &file)).await,
-            Act::PackageScript(name) => package_script(&text_of(machine, &paths::join(&place, "package.json")).await, &name),
+            Act::PackageScript(name) => {
+                package_script(&text_of(machine, &paths::join(&place, "package.json")).await, &name)
+            }
         };
         scripts_read += 1;
         pending.extend(acts_in(machine, &place, &always_run(&script)));

@@ -34,7 +34,8 @@ pub(in crate::engine::workflow) struct LiveTranscript<'a> {
 
 impl<'a> LiveTranscript<'a> {
     pub async fn begin(machine: &'a dyn Machine, folder: &Folder, role: &str, recorder: Recorder) -> Self {
-        let mut transcript = Self { machine, path: None, recorder: recorder.into(), log: RefCell::default(), log_written: Cell::new(0) };
+        let mut transcript =
+            Self { machine, path: None, recorder: recorder.into(), log: RefCell::default(), log_written: Cell::new(0) };
         transcript.path = create(machine, folder, role, &transcript.text_so_far()).await.ok();
         transcript
     }
@@ -178,7 +179,8 @@ mod tests {
 
     #[test]
     fn a_key_that_is_logged_line_by_line_never_reaches_the_file() {
-        let lines = ["-----BEGIN RSA PRIVATE KEY-----", "first half", "second half", "-----END RSA PRIVATE KEY-----", "Done"];
+        let lines =
+            ["-----BEGIN RSA PRIVATE KEY-----", "first half", "second half", "-----END RSA PRIVATE KEY-----", "Done"];
         let lines = lines.map(|line| format!("{line}\n"));
         let files = files_after(&lines, |transcript, line| assert!(transcript.hear_log(line)));
         assert!(files.iter().all(|file| !file.contains("half")), "{files:?}");

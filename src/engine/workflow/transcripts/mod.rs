@@ -47,7 +47,15 @@ pub(super) struct Recorder {
 
 impl Recorder {
     pub fn new(secrets: Rc<Secrets>) -> Self {
-        Self { secrets, start: String::new(), end: VecDeque::new(), end_bytes: 0, left_out: 0, has_heard_agent: false, news: String::new() }
+        Self {
+            secrets,
+            start: String::new(),
+            end: VecDeque::new(),
+            end_bytes: 0,
+            left_out: 0,
+            has_heard_agent: false,
+            news: String::new(),
+        }
     }
 
     /// Takes in one line of any back end's output. Says whether it told of any step.
