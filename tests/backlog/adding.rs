@@ -33,6 +33,23 @@ fn a_quick_win_takes_the_form_of_its_neighbours() {
 }
 
 #[test]
+fn a_summary_keeps_its_code_and_its_lists() {
+    let summary = "It prints `|  a |`,\r\nnot `| a |`.\n \n```py\nif x:\n\n    ### y\n```\n- One\n- Two\n";
+    let quoted = "> ```py\n> if x:\n>\n>     ### y\n> ```\n> - One\n> - Two";
+    let machine = backlog([("BUGS.md", "## Open\n"), ("QUICK_WINS.md", "## Open\n\n- **One.**\n")]);
+    run(&machine, &["add", "bug", "Padding", "-m", summary]);
+    assert_eq!(
+        file(&machine, "BUGS.md"),
+        format!("## Open\n\n### Padding\n\nIt prints `|  a |`, not `| a |`.\n\n{quoted}\n\n**Requires:** none.\n")
+    );
+
+    run(&machine, &["add", "quick-win", "Two", "-m", "Both:\n- This\n- That"]);
+    let item = "- **Two.**\n\n  > Both:\n  > - This\n  > - That\n";
+    assert_eq!(file(&machine, "QUICK_WINS.md"), format!("## Open\n\n- **One.**\n{item}"));
+    assert_eq!(classification(&machine), json!({ "ready": ["One", "Two", "Padding"] }));
+}
+
+#[test]
 fn a_missing_index_is_started() {
     let machine = backlog([("FEATURES.md", LOGIN)]);
     run(&machine, &["add", "bug", "Crash", "--section", "Mobile"]);

@@ -201,9 +201,14 @@ pub(super) fn escape_item(plain: &str) -> String {
     item
 }
 
+/// Runs of spaces stay, since they count inside code.
+pub(super) fn on_one_line(markdown: &str) -> String {
+    markdown.replace(|c: char| c.is_whitespace() || c.is_control(), " ").trim().to_owned()
+}
+
 /// Markdown on one line that can only be a paragraph: never another block, and never a label.
 pub(super) fn escape_paragraph(markdown: &str) -> String {
-    let mut line = text::one_line(markdown);
+    let mut line = on_one_line(markdown);
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let is_rule = line.bytes().all(|byte| b"*_- ".contains(&byte));
     let is_definition = line.starts_with('[') && line.contains("]:");

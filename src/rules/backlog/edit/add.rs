@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, Subject, scaffold};
+use super::{Edit, Subject, prose, scaffold};
 use crate::base::failure::{Failure, Result};
 use crate::base::{paths, text};
-use crate::rules::backlog::gate_edits::{escape, escape_item, escape_paragraph, gate_lines, slug};
+use crate::rules::backlog::gate_edits::{escape, escape_item, gate_lines, slug};
 use crate::rules::backlog::gates::is_none;
 use crate::rules::backlog::{Backlog, Class, Code, Document, Index, ItemKind, Kind, inline, lookup, splice};
 
@@ -18,7 +18,7 @@ pub struct Addition {
     pub kind: Kind,
     /// Plain text.
     pub title: String,
-    /// Paragraphs, which may hold inline Markdown.
+    /// Markdown.
     pub summary: String,
     pub gates: Gates,
     pub section: Option<String>,
@@ -97,7 +97,7 @@ impl Backlog {
             document = &fresh;
         }
         let ending = splice::line_ending(&document.text);
-        let summary = paragraphs(&addition.summary);
+        let summary = prose::blocks(addition.summary.trim(), fits_on_one_line);
         let mut name = escape(&title);
         if addition.breakout {
             let path = self.free_breakout(addition, &title);
@@ -116,7 +116,7 @@ impl Backlog {
             let last = spot.follows.and_then(|last| document.text[last.span.clone()].trim_start().chars().next());
             let marker = last.filter(|marker| "*+".contains(*marker)).unwrap_or('-');
             let stop = if name.ends_with(['.', '。', '!', '?']) { "" } else { "." };
-            format!("{marker} **{name}{stop}** {}", summary.join("\n\n  ")).trim_end().to_owned()
+            list_item(&format!("{marker} **{name}{stop}**"), &summary)
         } else {
             let gates = kind.has_gates().then(|| gate_lines(&requires, &externals, "\n"));
             [format!("### {name}")].into_iter().chain(summary).chain(gates).collect::<Vec<_>>().join("\n\n")
@@ -217,8 +217,15 @@ impl Backlog {
     }
 }
 
-fn paragraphs(summary: &str) -> Vec<String> {
-    let lines: Vec<&str> = summary.lines().map(str::trim).collect();
-    let paragraphs = lines.split(|line| line.is_empty()).map(|lines| escape_paragraph(&lines.join(" ")));
-    paragraphs.filter(|paragraph| !paragraph.is_empty()).collect()
+/// A list or a piece of code would lose its shape.
+fn fits_on_one_line(block: &str) -> bool {
+    let opens_code = block.starts_with([' ', '\t']) || block.starts_with("```") || block.starts_with("~~~");
+    !opens_code && block.lines().skip(1).all(prose::is_running_text)
+}
+
+fn list_item(lead: &str, summary: &[String]) -> String {
+    let starts_with_quotation = summary.first().is_some_and(|block| block.starts_with('>'));
+    let gap = if starts_with_quotation { "\n\n" } else { " " };
+    let item = format!("{lead}{gap}{}", summary.join("\n\n"));
+    item.trim_end().replace('\n', "\n  ").replace("\n  \n", "\n\n")
 }

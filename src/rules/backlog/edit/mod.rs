@@ -7,6 +7,7 @@ mod add;
 mod graduate;
 mod import;
 mod placing;
+mod prose;
 mod repair;
 mod scaffold;
 mod ship;
