@@ -52,6 +52,40 @@ fn a_python_tool_is_used_only_if_asked_for_and_the_install_brings_it() {
 }
 
 #[test]
+fn a_python_tool_is_installed_at_the_version_that_the_project_pins() {
+    let settings = ("pyproject.toml", "[tool.ruff]\n[tool.mypy]\n");
+    let hooks = "repos:\r\n  - repo: https://github.com/astral-sh/ruff-pre-commit\r\n    rev: 'v0.14.10'  # keep\r\n\
+        -   repo: https://github.com/adamchainz/black-docs\n    rev: 1.0\n\
+        -   repo: https://github.com/psf/black.git\n    rev: 0a1b2c3  # frozen: 25.12.0\n    hooks:\n    - id: black\n\
+        -   repo: https://github.com/pre-commit/mirrors-mypy\n    rev: 1.0;reboot\n";
+    let hooks = (".pre-commit-config.yaml", hooks);
+    let for_mypy = ("requirements-mypy.txt", "mypy==1.19.1\ntypes-colorama\n");
+    let for_docs = ("requirements-docs.txt", "sphinx\npytest\n");
+    let cases: [Case; 3] = [
+        (
+            &[settings, hooks, for_mypy, for_docs],
+            &[
+                "pip install -r requirements-mypy.txt -e \".[dev,test]\" black==25.12.0 ruff==0.14.10",
+                "ruff check .",
+                "mypy .",
+                "black --check .",
+            ],
+        ),
+        (
+            &[("pyproject.toml", "[tool.mypy]\n"), hooks],
+            &["pip install -e \".[dev,test]\" black==25.12.0 mypy", "mypy .", "black --check ."],
+        ),
+        (
+            &[("pyproject.toml", ""), ("uv.lock", ""), hooks],
+            &["uv sync --locked", "uv run --with black==25.12.0 black --check ."],
+        ),
+    ];
+    for (files, wanted) in cases {
+        assert_eq!(lines(files), wanted, "{files:?}");
+    }
+}
+
+#[test]
 fn a_node_package_is_installed_by_its_workspace_or_else_by_itself() {
     let web = ("web/package.json", r#"{ "scripts": { "test": "x" }, "dependencies": { "a": "1" } }"#);
     let (root, lock) = (("package.json", r#"{ "scripts": { "test": "x" } }"#), ("pnpm-lock.yaml", ""));

@@ -4,6 +4,7 @@ mod ci;
 mod ci_line;
 mod node;
 mod python;
+mod python_pins;
 pub mod reach;
 mod repository;
 mod shipping;

@@ -1,13 +1,13 @@
 //! The commands of a Python project: the tools that it uses, and an install that brings them.
 
 use super::Found;
+use super::python_pins::{self, PRE_COMMIT, SIDE_LISTS};
 use super::table::{Step, Toolchain};
 use super::toolchains::{Survey, Tooling};
-use super::tree::Folder;
+use super::tree::{Folder, is_plain};
 use crate::base::platform::Platform;
 
 const REQUIREMENT_LISTS: [&str; 2] = ["requirements.txt", "requirements-dev.txt"];
-const PRE_COMMIT: &str = ".pre-commit-config.yaml";
 
 #[derive(Clone, Copy)]
 struct Manager {
@@ -58,6 +58,8 @@ enum Place {
     Locked,
     Extra(String),
     Group(String),
+    /// In a requirements file of this name, which nothing installs unasked.
+    SideList(String),
     /// It has settings, and no install is known to bring it.
     Nowhere,
 }
@@ -65,7 +67,7 @@ enum Place {
 struct Mention {
     name: String,
     place: Place,
-    file: &'static str,
+    file: String,
 }
 
 /// How the tools get into the worktree, and how one is then started.
@@ -77,11 +79,13 @@ struct Environment {
 pub fn tooling(survey: &Survey, folder: Folder, toolchain: &'static Toolchain) -> Tooling {
     let manifests = toolchain.manifests.split(' ');
     let mut mentions: Vec<Mention> = manifests.flat_map(|file| mentions_in(file, folder.text(file))).collect();
+    mentions.extend(in_side_lists(folder));
     mentions.extend(black_as_a_hook(folder));
     let manager_in = |folder: Folder| MANAGERS.into_iter().find(|manager| folder.has(manager.lockfile).is_some());
     let manager = manager_in(folder).or_else(|| manager_in(survey.tree.folder("")));
     // A manager reads no requirements file.
-    for mention in mentions.iter_mut().filter(|mention| manager.is_some() && mention.place == Place::List) {
+    let is_listed = |mention: &Mention| matches!(mention.place, Place::List | Place::SideList(_));
+    for mention in mentions.iter_mut().filter(|mention| manager.is_some() && is_listed(mention)) {
         mention.place = Place::Nowhere;
     }
     let uses: Vec<Use> =
@@ -123,7 +127,7 @@ fn uses_for<'a>(
         return uses;
     }
     let as_configured = |tool: &Tool| {
-        let file = folder.has(tool.own_files).or(surest(mentions, tool.name).map(|mention| mention.file))?;
+        let file = folder.has(tool.own_files).or_else(|| asking_file(mentions, tool.name))?;
         // Many use ruff only to lint.
         let is_unwanted =
             step == Step::Format && survey.ci.goes_without(folder.dir, toolchain, "format") && tool.name == "ruff";
@@ -137,7 +141,19 @@ fn uses_for<'a>(
 fn black_as_a_hook(folder: Folder) -> Option<Mention> {
     let is_hook = |line: &str| line.split_whitespace().eq(["-", "id:", "black"]);
     let has_hook = folder.text(PRE_COMMIT).lines().any(is_hook);
-    has_hook.then(|| Mention { name: "black".into(), place: Place::Nowhere, file: PRE_COMMIT })
+    has_hook.then(|| Mention { name: "black".into(), place: Place::Nowhere, file: PRE_COMMIT.into() })
+}
+
+fn in_side_lists(folder: Folder) -> Vec<Mention> {
+    let lists = folder.matching(SIDE_LISTS).filter(|list| is_plain(list) && !REQUIREMENT_LISTS.contains(list));
+    let mentions = lists.flat_map(|list| mentions_in(list, folder.text(list)));
+    mentions.map(|mention| Mention { place: Place::SideList(mention.file.clone()), ..mention }).collect()
+}
+
+/// A side list says how to get a tool, but not that it is a check: the list for the docs may bring black along.
+fn asking_file<'a>(mentions: &'a [Mention], tool: &str) -> Option<&'a str> {
+    let asking = mentions.iter().filter(|mention| mention.names(tool) && !matches!(mention.place, Place::SideList(_)));
+    asking.min_by_key(|mention| &mention.place).map(|mention| mention.file.as_str())
 }
 
 fn surest<'a>(mentions: &'a [Mention], tool: &str) -> Option<&'a Mention> {
@@ -166,7 +182,7 @@ fn managed(folder: Folder, manager: Manager, needs: &[(&str, &Place)]) -> Enviro
     let flags = manager_flags(name, needs);
     let install = folder.has(lockfile).map(|file| Found::new(format!("{name} {install}{flags}"), folder.path(file)));
     let missing = needs.iter().filter(|(_, place)| **place == Place::Nowhere);
-    let with: String = missing.map(|(tool, _)| format!(" --with {tool}")).collect();
+    let with: String = missing.map(|(tool, _)| format!(" --with {}", python_pins::requirement(folder, tool))).collect();
     let launcher = if name == "uv" { format!("uv run{flags}{with} ") } else { format!("{name} run ") };
     Environment { install, launcher }
 }
@@ -187,7 +203,9 @@ fn with_pip(folder: Folder, platform: Platform, manifest: &str, needs: &[(&str, 
             Place::List => {}
             Place::Extra(extra) if extras.contains(&extra.as_str()) => {}
             Place::Extra(extra) => extras.push(extra),
-            _ => by_name += &format!(" {tool}"),
+            Place::SideList(list) if what.contains(&format!(" -r {list}")) => {}
+            Place::SideList(list) => what += &format!(" -r {list}"),
+            _ => by_name += &format!(" {}", python_pins::requirement(folder, tool)),
         }
     }
     if !extras.is_empty() {
@@ -216,13 +234,13 @@ impl Mention {
 }
 
 /// The packages that a manifest requires or has settings for. TOML and INI are read by the line.
-fn mentions_in(file: &'static str, text: &str) -> Vec<Mention> {
+fn mentions_in(file: &str, text: &str) -> Vec<Mention> {
     let mut table = "";
     let mut key = "";
     let mut all = Vec::new();
     for line in text.lines().filter_map(|line| line.split('#').next()) {
         let mut add = |requirement: &str, place: Place| {
-            all.extend(package_of(requirement).map(|name| Mention { name, place, file }));
+            all.extend(package_of(requirement).map(|name| Mention { name, place, file: file.into() }));
         };
         let header = line.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         if let Some(header) = header.filter(|header| !header.contains([',', '=']) && file != "setup.py") {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::python_pins::SIDE_LISTS;
 use super::table::{TOOLCHAINS, Toolchain, When};
 use crate::base::together::join_all;
 use crate::base::{paths, text};
@@ -105,7 +106,7 @@ impl Tree {
         let may_be_workflow = |file: &&String| file.starts_with(".git") && matches_any(WORKFLOWS, file);
         let mut wanted: BTreeSet<String> = self.files.iter().filter(may_be_workflow).cloned().collect();
         for folder in self.packages() {
-            for patterns in folder.toolchains().flat_map(Toolchain::files_to_read).chain([ALSO_READ]) {
+            for patterns in folder.toolchains().flat_map(Toolchain::files_to_read).chain([ALSO_READ, SIDE_LISTS]) {
                 wanted.extend(folder.matching(patterns).map(|name| folder.path(name)));
             }
         }
@@ -119,7 +120,7 @@ impl<'a> Folder<'a> {
         self.matching(patterns).next()
     }
 
-    fn matching(self, patterns: &'a str) -> impl Iterator<Item = &'a str> {
+    pub fn matching(self, patterns: &'a str) -> impl Iterator<Item = &'a str> {
         let names = self.tree.names.get(self.dir);
         patterns.split_whitespace().flat_map(move |pattern| {
             let exact = names.and_then(|names| names.get(pattern));
