@@ -64,6 +64,18 @@ fn a_second_import_adds_only_what_is_new() {
 }
 
 #[test]
+fn a_new_task_above_others_of_its_title_is_the_one_that_is_brought_in() {
+    let under = |topics: &[&str]| topics.iter().map(|topic| format!("## {topic}\n- [ ] Add tests\n")).collect::<String>();
+    let machine = project([("TODO.md", under(&["Login", "Search"]).as_str())]);
+    run(&machine, &["import"]);
+    put(&machine, "TODO.md", &under(&["Billing", "Login", "Search"]));
+    run(&machine, &["import"]);
+    let features = file(&machine, "FEATURES.md");
+    assert_eq!(["Billing", "Login", "Search"].map(|topic| features.matches(topic).count()), [1, 1, 1]);
+    assert_has(&run(&machine, &["import"]), "Nothing is new.");
+}
+
+#[test]
 fn what_the_person_has_removed_stays_out_until_they_delete_its_line() {
     let machine = project([("TODO.md", "- Dig\n- Plant\n")]);
     run(&machine, &["import"]);

@@ -3,6 +3,7 @@
 pub mod backlog_md;
 pub mod beads;
 pub mod checklist;
+pub mod namesakes;
 pub mod ralph;
 mod spec_kit;
 

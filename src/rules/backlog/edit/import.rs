@@ -9,7 +9,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::text;
 use crate::rules::backlog::gate_edits::{escape, escape_item, escape_paragraph, gate_lines, slug};
 use crate::rules::backlog::{Backlog, Class, Document, Entry, Kind, apply_splices, inline, lookup, splice};
-use crate::rules::import::{Task, id_in};
+use crate::rules::import::{Task, id_in, namesakes};
 
 const LONGEST_TITLE: usize = 250;
 const ORIGIN: &str = "**Imported from:** `";
@@ -46,7 +46,9 @@ struct Importer<'a> {
 impl Backlog {
     pub(super) fn import(&self, tasks: &[Task]) -> Result<Edit> {
         let mut importer = Importer::new(self);
-        importer.sort_out(tasks);
+        let mut tasks = tasks.to_vec();
+        namesakes::match_to_entries(&mut tasks, &|origin| importer.entry_text(origin));
+        importer.sort_out(&tasks);
         let blocks = importer.blocks();
         let mut edit = self.edit();
         for kind in [Kind::Feature, Kind::Draft, Kind::Bug] {
@@ -105,6 +107,11 @@ impl<'a> Importer<'a> {
             standings.extend(origins_in(text).map(|origin| (origin, Standing::Present(entry))));
         }
         Self { backlog, standings, new: Vec::new(), notes: Vec::new() }
+    }
+
+    fn entry_text(&self, origin: &str) -> Option<&'a str> {
+        let Standing::Present(entry) = self.standings.get(origin)? else { return None };
+        Some(&self.backlog.sources.document(entry.kind.index()).text[entry.span.clone()])
     }
 
     fn sort_out(&mut self, tasks: &'a [Task]) {
