@@ -65,7 +65,8 @@ fn a_second_import_adds_only_what_is_new() {
 
 #[test]
 fn a_new_task_above_others_of_its_title_is_the_one_that_is_brought_in() {
-    let under = |topics: &[&str]| topics.iter().map(|topic| format!("## {topic}\n- [ ] Add tests\n")).collect::<String>();
+    let under =
+        |topics: &[&str]| topics.iter().map(|topic| format!("## {topic}\n- [ ] Add tests\n")).collect::<String>();
     let machine = project([("TODO.md", under(&["Login", "Search"]).as_str())]);
     run(&machine, &["import"]);
     put(&machine, "TODO.md", &under(&["Billing", "Login", "Search"]));

@@ -82,6 +82,9 @@ describe("opencode 2", { concurrency: 2 }, () => {
     const starters = { FLAVOUR: "old", LEFT_OVER: "1", CLAUDE_CODE_SESSION_ID: "agent", GATEWAY: "services" };
     await box.opencode.serve({ env: starters });
     const ui = await host.open(box, { env: { FLAVOUR: "new", GATEWAY: "windows" } });
+    const later = await host.open(box, { env: { FLAVOUR: "later" } });
+    await later.enter("/thirdshift:shift status");
+    await later.waitFor("No session is on shift");
     await ui.enter("/thirdshift:shift for 2h");
     await box.logged("stop:");
     assert.equal(box.read(`${box.home}/seen`), "new [] [] services\n");

@@ -158,7 +158,10 @@ impl Opencode2 {
             }
             Name::Shell => result.env = self.common.shell_env(self.shells.session_running(&input.text)),
             Name::WindowOpened => self.window_opened(&input.env).await,
-            Name::WindowSends => self.window_sends(&input),
+            Name::WindowSends => {
+                self.window_sends(&input);
+                self.adopt_environment(&input.env).await;
+            }
             Name::RollCall => result.is_agent_at_work = self.is_agent_at_work(),
             Name::Unload => {
                 self.common.settle(None).await;
@@ -204,13 +207,24 @@ impl Opencode2 {
 
     async fn window_opened(&self, variables: &Variables) {
         self.client.dialogs.has_window.set(true);
-        let machine = &*self.common.plugin.machine;
-        let is_same_user = variables.get("HOME") == machine.facts().env.get("HOME");
-        if !is_same_user || environment::is_agents_shell(variables) {
+        if self.is_the_persons(variables) {
+            self.common.adapter.forget_toasts();
+            self.common.plugin.expect_newcomer();
+        }
+        self.adopt_environment(variables).await;
+    }
+
+    fn is_the_persons(&self, window: &Variables) -> bool {
+        let is_same_user = window.get("HOME") == self.common.plugin.machine.facts().env.get("HOME");
+        is_same_user && !environment::is_agents_shell(window)
+    }
+
+    /// Two windows on one project may have different tools, and work gets those of the one in which it is asked for.
+    async fn adopt_environment(&self, variables: &Variables) {
+        if !self.is_the_persons(variables) {
             return;
         }
-        self.common.adapter.forget_toasts();
-        self.common.plugin.expect_newcomer();
+        let machine = &*self.common.plugin.machine;
         let dir = paths::from_native(&self.common.dir, machine.facts().platform);
         self.client.use_environment(environment::changes_for(machine, &dir, variables).await).await;
     }
