@@ -37,7 +37,12 @@ impl Outline {
 
     /// An empty list is left out.
     pub fn list(&mut self, label: &str, items: impl IntoIterator<Item = String>) {
-        let items: Vec<String> = items.into_iter().map(|item| text::one_line(&item)).collect();
+        self.list_of(label, &mut items.into_iter());
+    }
+
+    /// Compiled once, whatever the iterator.
+    fn list_of(&mut self, label: &str, items: &mut dyn Iterator<Item = String>) {
+        let items: Vec<String> = items.map(|item| text::one_line(&item)).collect();
         if !items.is_empty() {
             self.0.push(Block::List(label.into(), items));
         }

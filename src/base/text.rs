@@ -125,7 +125,12 @@ pub fn fence_for(text: &str) -> String {
 
 /// The first few, and how many more there are.
 pub fn first_few(mut lines: impl Iterator<Item = String>) -> Vec<String> {
-    let mut shown: Vec<String> = lines.by_ref().take(MOST_LISTED).collect();
+    first_few_of(&mut lines)
+}
+
+/// Compiled once, whatever the iterator.
+fn first_few_of(lines: &mut dyn Iterator<Item = String>) -> Vec<String> {
+    let mut shown: Vec<String> = lines.take(MOST_LISTED).collect();
     shown.extend(Some(lines.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
     shown
 }

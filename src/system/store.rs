@@ -102,14 +102,16 @@ pub async fn read_content<T: DeserializeOwned>(machine: &dyn Machine, path: &str
 
 /// For state whose loss only means asking again: a damaged file is as good as none. One in a later format is not.
 pub async fn read_content_or_forget<T: DeserializeOwned>(machine: &dyn Machine, path: &str) -> Result<Option<T>> {
+    Ok(intact_content(machine, path).await?.and_then(|content| json::from_value(&content).ok()))
+}
+
+async fn intact_content(machine: &dyn Machine, path: &str) -> Result<Option<Value>> {
     let bytes = found(machine.read(path).await)?.unwrap_or_default();
-    let has_content = json::from_text::<Wrapped<IgnoredAny>>(&bytes).is_ok();
-    match json::from_text::<Header>(&bytes) {
-        Ok(header) if has_content => json::check_format(path, header.format, FORMAT)?,
-        _ => return Ok(None),
-    }
-    let wrapped: Option<Wrapped<T>> = json::from_text(&bytes).ok();
-    Ok(wrapped.map(|wrapped| wrapped.content))
+    let Ok(mut file) = json::from_text::<Value>(&bytes) else { return Ok(None) };
+    let Ok(header) = json::from_value::<Header>(&file) else { return Ok(None) };
+    let Some(content) = file.get_mut("content") else { return Ok(None) };
+    json::check_format(path, header.format, FORMAT)?;
+    Ok(Some(content.take()))
 }
 
 /// Writes any value, such as a list or a text, under `content`, and waits for the disk. It gets no spare.
@@ -123,9 +125,13 @@ pub async fn write_content_with_spare(machine: &dyn Machine, path: &str, content
 
 /// The format is read first, since a later one need not fit `T`.
 fn parse<T: DeserializeOwned>(path: &str, text: &str) -> Result<T> {
-    let header: Header = json::parse_json(path, text)?;
-    json::check_format(path, header.format, FORMAT)?;
+    check_format(path, text)?;
     json::parse_json(path, text)
+}
+
+fn check_format(path: &str, text: &str) -> Result<()> {
+    let header: Header = json::parse_json(path, text)?;
+    json::check_format(path, header.format, FORMAT)
 }
 
 /// What [`write`] puts in the file.
@@ -135,7 +141,10 @@ pub fn to_text(fields: &impl Serialize) -> String {
 
 /// The fields with `format` in front.
 pub fn versioned(fields: &impl Serialize) -> Value {
-    let mut value = serde_json::json!(fields);
+    with_format(json::to_value(fields))
+}
+
+fn with_format(mut value: Value) -> Value {
     if let Some(object) = value.as_object_mut() {
         object.shift_insert(0, "format".into(), FORMAT.into());
     }

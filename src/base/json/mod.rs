@@ -39,10 +39,12 @@ pub fn flattened<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D
 
 /// Reads JSON that a person may have edited. The error names the place in the file.
 pub fn parse_json<T: DeserializeOwned>(path: &str, text: &str) -> Result<T> {
-    from_value(&parse_value(path, text)?).map_err(|mistake| {
-        let cause = format!("{}. The file was left as it is", mistake.cause());
-        misfit(path, text, mistake.steps(), &cause)
-    })
+    from_value(&parse_value(path, text)?).map_err(|mistake| left_as_it_is(path, text, mistake))
+}
+
+fn left_as_it_is(path: &str, text: &str, mistake: Mistake) -> Failure {
+    let cause = format!("{}. The file was left as it is", mistake.cause());
+    misfit(path, text, mistake.steps(), &cause)
 }
 
 pub fn parse_value(path: &str, text: &str) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! A run that this process has taken up.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::rc::Rc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -169,12 +169,17 @@ impl Run {
 
     /// The result of a step or a call that has finished.
     pub fn recorded<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let Some(value) = self.recorded_value(key) else { return Ok(None) };
+        json::from_value(&value).map(Some).map_err(|mistake| self.misfit(key, mistake))
+    }
+
+    fn recorded_value(&self, key: &str) -> Option<Ref<'_, Value>> {
+        Ref::filter_map(self.shared.journal.known.borrow(), |known| known.results.get(&self.key(key))).ok()
+    }
+
+    fn misfit(&self, key: &str, mistake: json::Mistake) -> Failure {
         let key = self.key(key);
-        let known = self.shared.journal.known.borrow();
-        let misfit = |error| {
-            Failure::usage(format!("{}: {key}: {error}.", self.folder().journal())).hint("Start the work anew.")
-        };
-        known.results.get(&key).map(|value| json::from_value::<T>(value).map_err(misfit)).transpose()
+        Failure::usage(format!("{}: {key}: {mistake}.", self.folder().journal())).hint("Start the work anew.")
     }
 
     /// The results in this scope that are a `T`, whatever their keys.

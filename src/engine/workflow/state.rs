@@ -117,6 +117,11 @@ impl Folder {
         new: NewRun<'_>,
         input: &impl Serialize,
     ) -> Result<Self> {
+        Self::create_with(machine, repo, new, &json::to_value(input)).await
+    }
+
+    /// Compiled once, whatever the input's type.
+    async fn create_with(machine: &dyn Machine, repo: &Repository, new: NewRun<'_>, input: &Value) -> Result<Self> {
         let now = machine.now();
         let time = machine.time_zone().to_datetime(now).strftime("%m%d-%H%M");
         let folder = loop {

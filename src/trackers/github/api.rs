@@ -353,8 +353,11 @@ impl GitHub {
 }
 
 fn parse<T: DeserializeOwned>(method: Method, route: &str, body: Value) -> Result<T> {
-    json::from_value(&body)
-        .map_err(|error| Failure::usage(format!("GitHub's answer to {method} {route} cannot be read: {error}.")))
+    json::from_value(&body).map_err(|mistake| unreadable(method, route, mistake))
+}
+
+fn unreadable(method: Method, route: &str, mistake: json::Mistake) -> Failure {
+    Failure::usage(format!("GitHub's answer to {method} {route} cannot be read: {mistake}."))
 }
 
 /// For a path or a query. It also keeps gh from filling in `{owner}` or `:repo`.

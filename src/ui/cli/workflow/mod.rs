@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use futures_util::future::{Either, select};
+use futures_util::future::{Either, LocalBoxFuture, select};
 use strum::IntoEnumIterator;
 
 use crate::base::failure::{Exit, Result};
@@ -66,6 +66,8 @@ pub(super) fn back_end_names() -> impl TypedValueParser<Value = BackEndName> {
     PossibleValuesParser::new(BackEndName::iter().map(BackEndName::program)).map(named)
 }
 
+type Work<'a> = Box<dyn FnOnce(Run) -> LocalBoxFuture<'a, Result<Ending>> + 'a>;
+
 impl RunArgs {
     pub fn launch(&self) -> Launch {
         Launch { host: self.host, max_usd: self.max_usd, max_calls: self.max_calls, max_minutes: self.max_minutes }
@@ -78,6 +80,11 @@ impl RunArgs {
         folder: Folder,
         work: impl AsyncFnOnce(&Run) -> Result<Ending>,
     ) -> Result<Exit> {
+        // Boxed, so that all that follows is compiled once.
+        self.carry_boxed(context, folder, Box::new(|run| Box::pin(async move { work(&run).await }))).await
+    }
+
+    async fn carry_boxed(&self, context: &Context, folder: Folder, work: Work<'_>) -> Result<Exit> {
         let machine = &*context.machine;
         if self.detach || context.session().is_some() {
             return self.hand_over(context, &folder).await;
@@ -95,19 +102,13 @@ impl RunArgs {
     }
 
     /// It fails only if the run cannot be taken up, or its end cannot be recorded.
-    async fn carry_here(
-        &self,
-        context: &Context,
-        folder: Folder,
-        state: &State,
-        work: impl AsyncFnOnce(&Run) -> Result<Ending>,
-    ) -> Result<Ending> {
+    async fn carry_here(&self, context: &Context, folder: Folder, state: &State, work: Work<'_>) -> Result<Ending> {
         let machine = &*context.machine;
         let agents = Agents::choose(machine, &Project::load(machine, &state.root).await?, state.host).await?;
         let run = Run::open(context.machine.clone(), folder, Rc::new(agents)).await?;
         let _awake = awake::hold(machine).await;
         let display = progress::Display::attach(context, &run);
-        let outcome = match select(context.console.signalled(), pin!(run.supervise(work(&run)))).await {
+        let outcome = match select(context.console.signalled(), pin!(run.supervise(work(run.clone())))).await {
             Either::Right((outcome, _)) => outcome,
             Either::Left((signal, mut work)) => {
                 run.stop_for(signal);

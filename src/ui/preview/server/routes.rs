@@ -94,6 +94,10 @@ impl Call<'_> {
     }
 
     pub async fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        json::from_text(self.body().await?).map_err(malformed)
+    }
+
+    async fn body(&self) -> Result<Vec<u8>, Refusal> {
         // A body cannot outrun the length that it declares.
         let length = self.exchange.request().header("content-length").and_then(|length| length.parse::<usize>().ok());
         if length.is_none_or(|length| length > BODY_LIMIT) {
@@ -102,7 +106,10 @@ impl Call<'_> {
                 &format!("A request must declare a length of at most {} MB.", BODY_LIMIT >> 20),
             ));
         }
-        let body = self.exchange.body().await?;
-        json::from_text(&body).map_err(|error| Refusal::new(400, &format!("The request is malformed: {error}.")))
+        Ok(self.exchange.body().await?)
     }
+}
+
+fn malformed(mistake: json::Mistake) -> Refusal {
+    Refusal::new(400, &format!("The request is malformed: {mistake}."))
 }
