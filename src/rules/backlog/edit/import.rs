@@ -4,7 +4,7 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edit, scaffold};
+use super::{Edit, prose, scaffold};
 use crate::base::failure::{Failure, Result};
 use crate::base::text;
 use crate::rules::backlog::gate_edits::{escape, escape_item, escape_paragraph, gate_lines, slug};
@@ -272,7 +272,7 @@ impl NewEntry<'_> {
     fn block(&self, links: &[String], externals: &[String]) -> String {
         let task = self.task;
         let mut parts = vec![format!("### {}", escape(&self.title))];
-        parts.extend(body(&task.text));
+        parts.extend(prose::blocks(&task.text, is_plain_paragraph));
         let criteria = task.criteria.iter().map(|criterion| escape_criterion(criterion));
         let criteria: String = criteria.filter(|words| !words.is_empty()).map(|words| format!("\n- {words}")).collect();
         if !criteria.is_empty() {
@@ -287,23 +287,10 @@ impl NewEntry<'_> {
     }
 }
 
-/// Plain paragraphs stay such. From the first line that is more, the text is quoted: a quotation keeps its headings,
-/// lists and code, and none of it is read as the backlog's own structure.
-fn body(text: &str) -> Vec<String> {
-    let text = text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', " ");
-    let is_prose = |line: &str| {
-        let has_marks = line.starts_with(char::is_whitespace) || line.contains('<') || is_priority(line);
-        line.is_empty() || !has_marks && !line.starts_with(['*', '_']) && escape_paragraph(line) == text::one_line(line)
-    };
-    let blocks: Vec<&str> = text.split("\n\n").collect();
-    let (prose, rest) = blocks.split_at(blocks.iter().take_while(|block| block.lines().all(is_prose)).count());
-    let mut parts: Vec<String> = prose.iter().map(|block| escape_paragraph(block)).collect();
-    parts.retain(|paragraph| !paragraph.is_empty());
-    let rest = rest.join("\n\n");
-    let quoted: Vec<String> =
-        rest.trim_matches('\n').lines().map(|line| format!("> {line}").trim_end().into()).collect();
-    parts.extend((!quoted.is_empty()).then(|| quoted.join("\n")));
-    parts
+/// Another tool's text gives no entry a label or a priority.
+fn is_plain_paragraph(block: &str) -> bool {
+    let has_marks = |line: &str| line.starts_with(['*', '_']) || line.contains('<') || is_priority(line);
+    block.lines().all(|line| prose::is_running_text(line) && !has_marks(line))
 }
 
 /// It may not hide what follows it, or pass for one of the entry's own lines.
