@@ -66,10 +66,12 @@ for (const host of hosts) {
 
     const calls = box.model.requests.length;
     await ui.enter("/thirdshift:spec-agreement");
-    const digest = await ui.waitFor("worked on unattended?");
-    assert.match(digest, /D-1 \[you\] How long is an offer open\? → Two weeks/);
-    assert.match(digest, /D-3 \[agent's own\] Fee → Doubled/);
-    assert.match(digest, /the local branch thirdshift\/waiting-list/);
+    await ui.waitForAll(
+      "D-1 [you] How long is an offer open? → Two weeks",
+      "D-3 [agent's own] Fee → Doubled",
+      "the local branch thirdshift/waiting-list",
+      "worked on unattended?",
+    );
     assert.ok(!box.exists(standing));
     await host.answer(ui, 2, "Yes");
     await ui.waitFor("Agreed:");
@@ -122,8 +124,7 @@ test("claude: a digest too long for a dialog is shown above it, with each comman
   const box = await sandbox(t, { from: example, files: { ".claude/thirdshift.json": { commands } } });
   const ui = await claudeWithKey.open(box);
   await ui.enter("/thirdshift:agree Waiting list");
-  const screen = await ui.waitFor("worked on unattended?");
-  for (const line of lines) assert.ok(screen.includes(line), screen);
+  await ui.waitForAll(...lines, "worked on unattended?");
   await claudeWithKey.answer(ui, 2, "Yes");
   await waitFor(() => box.exists(standing));
   await ui.enter("/thirdshift:agree --show Waiting list");

@@ -24,8 +24,8 @@ describe("first contact", { concurrency: 2 }, () => {
 
       const ui = await host.open(box);
       await ui.enter(`/thirdshift:run ${sentence}`);
-      const digest = await ui.waitFor("worked on unattended?");
-      assert.match(digest, /your words.*Will run +test: npm run test.*Can reach +its own copy.*at most \$25/s);
+      const terms = /your words.*Will run +test: npm run test.*Can reach +its own copy.*at most \$25/s;
+      const digest = await ui.waitForAll(terms, "worked on unattended?");
       assert.doesNotMatch(digest, ourTerms);
       await host.answer(ui, 2, "Yes");
       assert.doesNotMatch(await ui.waitFor(/Delivered thirdshift\/fix-the-crash/), ourTerms);

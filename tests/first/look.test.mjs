@@ -18,7 +18,9 @@ test("npm start shows a night and its morning, and its last command opens the re
     );
   }
   const options = { cwd: repository, env: { PATH: only, THIRDSHIFT_PKG: box.pkg, CLAUDE_CODE_SESSION_ID: "any" } };
-  const checkout = () => box.git("-C", repository, "status", "--porcelain", "--ignored", "--", "tests/first", "*.md");
+  // Only the Markdown at the top counts, because other steps build into folders of the checkout meanwhile.
+  const watched = ["tests/first", ":(glob)*.md"];
+  const checkout = () => box.git("-C", repository, "status", "--porcelain", "--ignored", "--", ...watched);
   const before = checkout();
 
   const { code, stdout, stderr } = await box.run(["npm", "start"], options);

@@ -58,7 +58,10 @@ export function claude(box) {
     async open(options = {}) {
       const ui = box.terminal(command(options), options);
       await ui.waitFor(/^❯/m);
+      const { enter } = ui;
       return Object.assign(ui, {
+        // An interrupt puts its message back on the input line, and a key that was meant for a dialog may land there.
+        enter: (text) => enter(text, { prompt: "❯" }),
         async quit() {
           await ui.enter("/exit");
           await ui.exited();

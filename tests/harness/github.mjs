@@ -263,6 +263,8 @@ export async function loopbackGitHub(box) {
   box.write({ "github/gh/config.yml": `version: "1"\nhttp_unix_socket: ${socket}\n` }, box.root);
   const GH_CONFIG_DIR = path.join(box.root, "github/gh");
   Object.assign(box.env, { GH_HOST: "github.localhost", GH_TOKEN: "maintainer", GH_CONFIG_DIR, GH_TELEMETRY: "false" });
+  // Each gh lives for one request, and would spend a sixth of that collecting garbage.
+  box.env.GOGC = "off";
   box.git("config", "--global", `url.${bare}.insteadOf`, `${web}.git`);
   box.git("remote", "add", "origin", `${web}.git`);
   box.git("push", "--quiet", "origin", "main");

@@ -1,4 +1,5 @@
 // Each host, as people run it. A scenario is written once, and loops over `hosts` with `sandbox(t, { host })`.
+import { setTimeout as sleep } from "node:timers/promises";
 import { toolCall } from "./model.mjs";
 import { installOpencode2 } from "./opencode-2.mjs";
 import { choose } from "./terminal.mjs";
@@ -41,6 +42,9 @@ const claudeOnTeamPlan = {
   payer: /to your Claude/,
 };
 
+/** For this long after an agent's tool has ended, opencode 1 cannot tell the person's message from the agent's. */
+const doubtMs = 2100;
+
 const opencode1 = {
   name: "opencode 1",
   backEnd: "opencode",
@@ -56,7 +60,11 @@ const opencode1 = {
   write: (filePath, content) => toolCall("write", { filePath, content }),
 
   async answer(ui, _number, label) {
-    await ui.waitFor(new RegExp(`Type [\\w ,]*${label}`));
+    const question = new RegExp(`Type [\\w ,]*${label}`);
+    // While a turn winds down, a question shows only as a toast, and takes no answer.
+    await ui.waitUntil((screen) => question.test(screen) && !screen.includes("esc interrupt"), question);
+    const lastToolEnded = ui.model.requests.findLast(({ toolResults }) => toolResults.length)?.receivedAt ?? 0;
+    await sleep(Math.max(0, lastToolEnded + doubtMs - performance.now()));
     await ui.enter(label.toLowerCase());
   },
   allowEdit: async () => {},

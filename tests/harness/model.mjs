@@ -1,7 +1,7 @@
 // A scripted model on loopback, behind Anthropic's Messages API and OpenAI's Responses API.
 import { once } from "node:events";
-import http from "node:http";
 import { text as readText } from "node:stream/consumers";
+import { steadyServer } from "./ports.mjs";
 import { parseResponsesRequest, sendResponse } from "./responses.mjs";
 import { waitFor } from "./wait.mjs";
 
@@ -10,7 +10,7 @@ import { waitFor } from "./wait.mjs";
  * `{ text, tools: [{ name, input }], usage, stopReason, headers }`.
  */
 export async function scriptedModel(script = () => "Done.") {
-  const server = http.createServer((incoming, response) =>
+  const server = steadyServer((incoming, response) =>
     serve(model, incoming, response).catch((error) => {
       if (incoming.complete) model.faults.push(error);
       send(response, {}, apiError(400, { message: `The test's script threw: ${error}` }));
@@ -69,6 +69,7 @@ async function serve(model, incoming, response) {
   const request = protocols[path].parse(JSON.parse(sent), incoming.headers);
   if (asksForTitle(request))
     return send(response, request.body, request.body.output_config?.format ? title : "A title");
+  request.receivedAt = performance.now();
   request.index = model.requests.push(request) - 1;
   response.on("close", () => (request.wasAborted = !response.writableEnded));
   protocols[path].send(response, request.body, await model.script(request));

@@ -2,13 +2,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { opencode2Program } from "../../.ci/test-tools.mjs";
-import { freePort, opencode, postLine } from "./opencode.mjs";
+import { headersFor, opencode, postLine } from "./opencode.mjs";
+import { reservePort } from "./ports.mjs";
 import { waitFor } from "./wait.mjs";
 
 export async function installOpencode2(box) {
   fs.symlinkSync(opencode2Program, path.join(box.bin, "opencode"));
   // Left alone, every sandbox's service would want the one port that the developer's own has.
-  box.write({ ".config/opencode/service.json": { hostname: "127.0.0.1", port: await freePort() } }, box.home);
+  box.write({ ".config/opencode/service.json": { hostname: "127.0.0.1", port: await reservePort() } }, box.home);
   const common = opencode(box);
   let service;
   const self = {
@@ -45,16 +46,13 @@ async function startService(box, env) {
   };
   const { url, password } = await waitFor(registered, () => `the service, which printed ${process.stderr}`);
   const authorization = `Basic ${btoa(`opencode:${password}`)}`;
-  await waitFor(async () => (await fetch(`${url}/api/session/active`, { headers: { authorization } })).ok);
+  const headers = { authorization, connection: "close" };
+  await waitFor(async () => (await fetch(`${url}/api/session/active`, { headers })).ok);
   return { process, url, authorization };
 }
 
 function client({ url, authorization }, dir) {
-  const headers = {
-    authorization,
-    "content-type": "application/json",
-    "x-opencode-directory": encodeURIComponent(dir),
-  };
+  const headers = { ...headersFor(dir), authorization };
   const request = async (method, route, body) => {
     const response = await fetch(`${url}/api${route}`, { method, headers, body: body && JSON.stringify(body) });
     const text = await response.text();

@@ -1,7 +1,6 @@
 // The real opencode, with the package under test as its plugin.
-import { once } from "node:events";
-import net from "node:net";
 import { pathToFileURL } from "node:url";
+import { reservePort } from "./ports.mjs";
 import { waitFor } from "./wait.mjs";
 
 export const opencodeEnv = Object.fromEntries(
@@ -34,8 +33,9 @@ export function opencode(box) {
     run: (args, options) => box.run(["opencode", "run", ...[args].flat()], options),
     /** `opencode serve`, and a client for it. */
     async serve(options = {}) {
+      // With port 0, opencode tries its well-known port first.
       const server = box.start(
-        ["opencode", "serve", "--hostname", "127.0.0.1", "--port", `${await freePort()}`],
+        ["opencode", "serve", "--hostname", "127.0.0.1", "--port", `${await reservePort()}`],
         options,
       );
       const [url] = await server.waitForOutput(/http:\/\/127\.0\.0\.1:\d+(?=\s)/);
@@ -50,6 +50,7 @@ export function opencode(box) {
       await ui.waitFor(/ctrl\+p/);
       const { enter } = ui;
       return Object.assign(ui, {
+        model: box.model,
         // Without the space, Enter only picks the command from a menu.
         enter: (text) => enter(/^\/\S+$/.test(text) ? `${text} ` : text),
         async quit() {
@@ -63,9 +64,16 @@ export function opencode(box) {
   return self;
 }
 
+export const headersFor = (dir) => ({
+  "content-type": "application/json",
+  "x-opencode-directory": encodeURIComponent(dir),
+  // The server may close a kept connection just as the next request goes out on it.
+  connection: "close",
+});
+
 function client(url, dir) {
   const request = async (method, path, body) => {
-    const headers = { "content-type": "application/json", "x-opencode-directory": encodeURIComponent(dir) };
+    const headers = headersFor(dir);
     const response = await fetch(url + path, { method, headers, body: body && JSON.stringify(body) });
     const text = await response.text();
     return { status: response.status, body: text ? JSON.parse(text) : undefined };
@@ -118,15 +126,6 @@ function session(api, id) {
     idle: () => waitFor(self.isIdle, `session ${id} to be idle`),
   };
   return self;
-}
-
-/** With port 0, opencode tries its well-known port first. */
-export async function freePort() {
-  const server = net.createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 /** A shell line that posts `body`, as an agent would with `curl`. */

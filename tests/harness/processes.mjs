@@ -60,14 +60,23 @@ export function isAlive(pid) {
 }
 
 /** Ends the detached processes that work under `root`, a test's own folder. Only Linux can list them. */
-export function endStragglers(root) {
+export async function endStragglers(root) {
   if (process.platform !== "linux") return;
-  for (const pid of fs.readdirSync("/proc").map(Number)) {
-    try {
-      if (pid !== process.pid && `${fs.readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${root}/`)) kill(pid);
-    } catch {
-      // Not a process, not ours, or gone.
-    }
+  // One may start another between a look and its kill, and each writes on for a moment after it.
+  await waitFor(() => {
+    const pids = fs.readdirSync("/proc").map(Number);
+    const left = pids.filter((pid) => pid !== process.pid && worksUnder(root, pid));
+    left.forEach(kill);
+    return left.length === 0;
+  }, `the end of every process under ${root}`);
+}
+
+function worksUnder(root, pid) {
+  try {
+    return `${fs.readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${root}/`);
+  } catch {
+    // Not a process, not ours, or gone.
+    return false;
   }
 }
 

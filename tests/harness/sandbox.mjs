@@ -74,7 +74,7 @@ export async function sandbox(t, { host, script, from, files, env, walls = false
   };
   t.after(async () => {
     for (const cleanUp of cleanUps) await cleanUp();
-    endStragglers(root);
+    await endStragglers(root);
     box.model.close();
     if (process.env.THIRDSHIFT_TEST_KEEP) console.error(`Kept ${root}`);
     else await fs.promises.rm(root, { recursive: true, force: true, maxRetries: 10 });
@@ -106,7 +106,11 @@ function baseEnv({ home, bin }) {
     TZ: "UTC",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
+    GIT_TEST_FSYNC: "0",
     npm_config_offline: "true",
+    // No host lives long enough here to gain from its optimising compilers, which take a quarter of its processor time.
+    BUN_JSC_useDFGJIT: "0",
+    BUN_JSC_useOMGJIT: "0",
     // Reading its own catalogue of models takes half of opencode's start, and the scripted ones are not in it.
     OPENCODE_MODELS_PATH: path.join(repository, "tests/harness/no-models.json"),
   };

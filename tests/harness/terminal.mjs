@@ -6,6 +6,8 @@ import { Hopeless, matches, waitFor } from "./wait.mjs";
 
 /** opencode drops keys that arrive while it changes screens. */
 const retypeAfterMs = 10_000;
+/** Time for the screen to show that a line was cleared and typed again. */
+const clearAgainAfterMs = 1000;
 let opened = 0;
 
 export function terminal(box, argv, { cwd = box.dir, env, columns = 160, rows = 100 } = {}) {
@@ -34,16 +36,17 @@ export function terminal(box, argv, { cwd = box.dir, env, columns = 160, rows = 
     type: (text) => void tmux("send-keys", "-l", "--", escaped(text)),
     /** Keys by tmux's names: Enter, Escape, Tab, Down, C-c. */
     press: (...keys) => void tmux("send-keys", ...keys),
-    /** Types a line, waits for its echo and presses Enter. */
-    async enter(text) {
+    /** Types a line, waits for its echo and presses Enter. Nothing else may stand between it and the `prompt`. */
+    async enter(text, { prompt = "" } = {}) {
       const squeezed = (shown) => shown.replace(/[\s┃│]/g, "");
-      const echoes = () => squeezed(self.screen()).split(squeezed(text).slice(-30)).length;
-      const before = echoes();
+      const echoes = (screen) => squeezed(screen).split(squeezed(text).slice(-30)).length;
+      const before = echoes(self.screen());
       let typedAt = performance.now();
       self.type(text);
-      await self.waitUntil(() => {
-        if (!text.trim() || echoes() > before) return true;
-        if (performance.now() - typedAt < retypeAfterMs) return false;
+      await self.waitUntil((screen) => {
+        const isEchoed = !text.trim() || echoes(screen) > before;
+        if (isEchoed && (!prompt || squeezed(screen).includes(squeezed(prompt + text)))) return true;
+        if (performance.now() - typedAt < (isEchoed ? clearAgainAfterMs : retypeAfterMs)) return false;
         typedAt = performance.now();
         self.press("C-u");
         self.type(text);
@@ -52,6 +55,9 @@ export function terminal(box, argv, { cwd = box.dir, env, columns = 160, rows = 
     },
     /** Waits for text or a RegExp, and returns the screen. */
     waitFor: (pattern) => self.waitUntil((screen) => matches(screen, pattern), pattern),
+    /** Waits for one screen that shows all of them. A host draws a dialog and the text above it at different times. */
+    waitForAll: (...patterns) =>
+      self.waitUntil((screen) => patterns.every((pattern) => matches(screen, pattern)), patterns.join(" and ")),
     waitUntil(test, what = test) {
       const state = () => `${what} on this screen:\n${self.screen().replace(/\s*\n/g, "\n")}`;
       return waitFor(() => {

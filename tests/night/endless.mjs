@@ -18,14 +18,17 @@ const files = {
   },
 };
 
-/** It takes no notice of its budget, and only reports what it has spent. Its tools take a quarter of a second. */
-const command = `import { spawn } from "node:child_process";
+/**
+ * It never ends by itself, and only reports what it has spent. Its tools take a quarter of a second, and the one that
+ * follows the last of its budget takes `lastToolMs`, which is how long the night has to end it.
+ */
+const command = (lastToolMs) => `import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-const { shell } = await json(process.stdin);
+const { shell, budget } = await json(process.stdin);
 const headers = { "x-session-id": String(process.pid) };
-for (const messages = []; ; await sleep(250)) {
+for (const messages = []; ; await sleep(0.4 * messages.length < budget.usd ? 250 : ${lastToolMs})) {
   const request = { method: "POST", headers, body: JSON.stringify({ messages }) };
   const { content } = await (await fetch(process.argv[2] + "/v1/messages", request)).json();
   console.log(JSON.stringify({ spentUsd: 0.4 * messages.push({ role: "assistant", content }) }));
@@ -47,13 +50,13 @@ async function priceOf(box, backEnd) {
   return JSON.parse(stdout).total_cost_usd / box.model.requests.splice(0).length;
 }
 
-async function startNight(t, backEnd, script, { flags = [], walls = false, more = {} }) {
+async function startNight(t, backEnd, script, { flags = [], walls = false, more = {}, lastToolMs = 250 }) {
   const box = await sandbox(t, { files: { ...files, ...more }, walls });
   const price = await priceOf(box, backEnd);
   box.model.script = script;
   const args = ["night", "--all", "--for", "8h", "--jobs", "3", "--json", ...flags];
   if (backEnd === "command") {
-    box.write({ "agent.mjs": command }, box.root);
+    box.write({ "agent.mjs": command(lastToolMs) }, box.root);
     const line = `"${process.execPath}" "${box.root}/agent.mjs" ${box.model.url}`;
     box.configureUser({ agents: { command: line } });
   } else {
@@ -66,8 +69,9 @@ async function startNight(t, backEnd, script, { flags = [], walls = false, more 
 }
 
 /** `billed` counts the requests that reached the model; `recorded` is what the night says that it spent. */
-export async function spendAll(t, backEnd, limit) {
-  const { box, night, price, billed } = await startNight(t, backEnd, look, { flags: ["--max-usd", `${limit}`] });
+export async function spendAll(t, backEnd, limit, { lastToolMs } = {}) {
+  const flags = ["--max-usd", `${limit}`];
+  const { box, night, price, billed } = await startNight(t, backEnd, look, { flags, lastToolMs });
   const { stdout } = await night.done;
   const sessions = box.model.requests.map(({ session }) => session);
   const [first] = sessions;

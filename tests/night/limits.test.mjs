@@ -1,13 +1,14 @@
 // The limit on money and `kill -9`, with agents that never stop, on each real back end.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { patience } from "../harness/index.mjs";
 import { backEnds, endAtWork, killInCheck, spendAll } from "./endless.mjs";
 
 const rounding = 1e-6;
 
 for (const backEnd of backEnds) {
   test(`${backEnd}: agents that never stop pass the limit by one request at most`, async (t) => {
-    const figures = await spendAll(t, backEnd, 5);
+    const figures = await spendAll(t, backEnd, 5, { lastToolMs: patience });
     const { price, billed, recorded } = figures;
     t.diagnostic(JSON.stringify(figures));
     assert.ok(billed >= 5 && billed <= 5 + price + rounding, JSON.stringify(figures));

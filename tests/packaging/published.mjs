@@ -2,10 +2,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import http from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
-import { repository } from "../harness/index.mjs";
+import { repository, steadyServer } from "../harness/index.mjs";
 
 /** A repository with our manifests and the package as `pkg/`. The sandbox's own copy is moved, so nothing can use it. */
 export function publishRepository(box) {
@@ -20,7 +19,7 @@ export function publishRepository(box) {
 /** Serves a repository through `git http-backend` on loopback, and returns its URL. */
 export async function serveRepository(box, folder) {
   box.git("clone", "--quiet", "--bare", folder, `${folder}.git`);
-  const server = http.createServer(async (request, response) => {
+  const server = steadyServer(async (request, response) => {
     const { pathname, search } = new URL(request.url, "http://127.0.0.1");
     const env = box.envWith({
       GIT_PROJECT_ROOT: path.dirname(folder),

@@ -27,7 +27,7 @@ test("with our tools refused, commands answer and a handover is recorded from th
   assert.ok(!box.exists(".git/thirdshift/records"), "a block counts only after a brief");
 
   await ui.enter("/thirdshift:handover Waiting list");
-  assert.match(await ui.waitFor("worked on unattended?"), /D-1 \[you\] Names → “Never show names.”/);
+  await ui.waitForAll("D-1 [you] Names → “Never show names.”", "worked on unattended?");
   await host.answer(ui, 1, "No");
   await ui.waitFor("Not agreed");
   const [, briefed, corrected] = box.model.requests;

@@ -13,7 +13,7 @@ const markup = '<img src=x onerror="alert(1)"><b>bold</b>';
 const fitsThePhone = async (page) => {
   await page.setViewportSize({ width: 375, height: 720 });
   const overflow = () => [...document.querySelectorAll("html, .scrolls")].map((it) => it.scrollWidth - it.clientWidth);
-  assert.equal(Math.max(...(await page.evaluate(overflow))), 0);
+  await eventually(async () => Math.max(...(await page.evaluate(overflow))), 0);
 };
 
 test("a shift armed from the page, by keyboard, is obeyed by real opencode on the terms shown", async (t) => {
@@ -61,7 +61,7 @@ test("a shift armed from the page, by keyboard, is obeyed by real opencode on th
   await box.logged(`${worker.id} stop:`, 2);
   turn.release("One more step.");
   await worker.idle();
-  const { ending, turns } = await box.shift(worker.id);
+  const { ending, turns } = await box.ended(worker.id);
   assert.deepEqual([ending, turns, box.continuations().length, box.exists("unseen")], ["stopped", 3, 3, false]);
   await show("Report");
   await page.getByText("it was stopped by command").waitFor();

@@ -1,6 +1,7 @@
 // Nobody's edits are lost: neither those typed in the page nor those made on disk.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { reservePort } from "../harness/index.mjs";
 import { address } from "./browser.mjs";
 import { eventually, visit } from "./support.mjs";
 
@@ -66,7 +67,8 @@ test("undoing a repair does not take back what the disk changed while the file w
 });
 
 test("edits can be downloaded after a refused save, and when a new server has the port", async (t) => {
-  const { box, page, server, url, button, retype, download } = await editing(t, { expected: /40\d|422|ERR_/ });
+  const port = await reservePort();
+  const { box, page, server, button, retype, download } = await editing(t, { port, expected: /40\d|422|ERR_/ });
   await retype("### A", "### Mine");
   await page.route("**/save", (route) => route.fulfill({ status: 422, body: "The disk is full." }), { times: 1 });
   await button("Save").click();
@@ -75,7 +77,7 @@ test("edits can be downloaded after a refused save, and when a new server has th
 
   server.kill("SIGINT");
   await server.done;
-  await box.startCli(["preview", "--no-open", "--port", new URL(url).port]).waitForOutput(address);
+  await box.startCli(["preview", "--no-open", "--port", `${port}`]).waitForOutput(address);
   // The page asks again only once it has taken in the first refusal.
   for (const _ of [1, 2]) await page.waitForResponse((response) => response.status() === 403);
   assert.equal(await page.locator(".connection").textContent(), "Stopped");

@@ -21,10 +21,22 @@ after(async () => {
 
 /**
  * `way` is "served" or "file". `expected` matches the console errors that the test brings about.
- * `box` is a sandbox that the test has made itself, and `cwd` a project in it. `view` is the tab to open.
+ * `box` is a sandbox that the test has made itself, and `cwd` a project in it. `view` is the tab to open,
+ * and `port` is for a test that starts a second server in the first one's place.
  */
 export async function visit(t, way, choices = {}) {
-  const { from = example, files, box: given, cwd, prepare, expected, view, browser = "Chromium", ...options } = choices;
+  const {
+    from = example,
+    files,
+    box: given,
+    cwd,
+    prepare,
+    expected,
+    view,
+    port,
+    browser = "Chromium",
+    ...options
+  } = choices;
   const context = await (await browserNamed(browser)).newContext({
     viewport: { width: 1440, height: 900 },
     ...options,
@@ -34,7 +46,8 @@ export async function visit(t, way, choices = {}) {
   t.after(() => assert.deepEqual(faults, []));
   prepare?.(box);
 
-  const server = way === "served" && box.startCli(["preview", "--no-open"], { cwd });
+  const portFlag = port ? ["--port", `${port}`] : [];
+  const server = way === "served" && box.startCli(["preview", "--no-open", ...portFlag], { cwd });
   // It closes before the server ends, or the page would log a refused connection.
   box.defer(() => context.close());
   if (!server) assert.equal((await box.cli(["preview", "--out", "../page.html"])).stderr, "");

@@ -24,13 +24,15 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
 }
 
 test("a reply is paid for once, though a command in the background starts another turn after it", async (t) => {
-  const check = '[ -z "$1" ] || until [ -e "$1" ]; do sleep 0.1; done\n';
+  // The command ends once Claude Code has printed the reply.
+  const check = '[ -z "$1" ] || until grep -q structured_output "$1"; do sleep 0.1; done\n';
   const box = await sandbox(t, { files: { ...base, ...backlog, "check.sh": check } });
+  const printed = `${box.root}/printed`;
+  box.write({ claude: `#!/bin/bash\nPATH=\${PATH#*:} exec claude "$@" > >(tee -a ${printed})\n` }, box.bin);
   box.model.script = ({ step }) => {
-    const command = `sh check.sh ${box.root}/replied`;
+    const command = `sh check.sh ${printed}`;
     if (step === 0) return toolCall("Bash", { command, run_in_background: true });
     if (step > 1) return "The command has ended.";
-    setTimeout(() => box.write({ replied: "" }, box.root), 1000);
     return toolCall("StructuredOutput", { summary: "Try it", blocked: "Which numbers?" });
   };
   const summary = await summaryOf(box, await accepted(box, ["Add sums", "--rigor", "light", "--host", "claude"]));

@@ -57,7 +57,7 @@ for (const { host, source, item } of handovers) {
 
     const ui = await host.open(box);
     await ui.enter(`/thirdshift:handover --rigor light ${item}`.trim());
-    assert.match(await ui.waitFor("worked on unattended?"), /install: npm ci.*Copies in +\.env.*left behind/s);
+    await ui.waitForAll(/install: npm ci.*Copies in +\.env.*left behind/s, "worked on unattended?");
     await host.answer(ui, 2, "Yes");
     await box.model.waitForRequest(agentOf);
     const pid = await ui.pid();

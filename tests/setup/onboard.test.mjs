@@ -189,7 +189,9 @@ test("a teammate's hosts install the pinned tag, and doctor passes there", async
   assert.match(box.read(".claude/THIRDSHIFT.md"), /Install Thirdshift/);
 
   const ui = await box.claude.open({ plugin: false });
-  await ui.waitUntil(() => box.exists(`${box.home}/.claude/plugins/marketplaces/thirdshift/pkg`));
+  // It lists a marketplace once the clone is whole.
+  await ui.waitUntil(() => JSON.parse(box.read(`${box.home}/.claude/plugins/known_marketplaces.json`)).thirdshift);
+  assert.ok(box.exists(`${box.home}/.claude/plugins/marketplaces/thirdshift/pkg`));
   await ui.quit();
   await box.run(["claude", "plugin", "install", "thirdshift@thirdshift", "--scope", "project"]);
   const { stdout } = await box.claude.print("/thirdshift:doctor", { plugin: false });

@@ -69,7 +69,10 @@ for (const host of hostsOf("claude")) {
     held.release();
 
     box.model.script = () => "More.";
-    await ui.enter("/thirdshift:shift for 5s");
+    before = box.continuations().length;
+    await ui.enter("/thirdshift:shift for 1h");
+    await box.logged("adopt:", 3);
+    await box.endSoon((await waitFor(() => box.continuations()[before])).session);
     await ui.waitFor("The shift has ended: the end time came.");
     await waitFor(() => JSON.parse(box.read(box.roster)).enabled === false);
   });
@@ -106,7 +109,7 @@ test("Claude Code: Esc during a retry wait pauses, a plan session stays plan, an
   await ui.waitFor(/retrying/i);
   ui.press("Escape");
   await ui.waitFor("The shift is paused: you interrupted it.");
-  assert.equal((await box.shift()).turns, 2);
+  assert.equal((await box.paused()).turns, 2);
   assert.match(ui.screen(), /plan mode on/);
 
   box.write({ [box.roster]: "{ oops" });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hostsOf, isAlive, toolCall, waitFor } from "../harness/index.mjs";
+import { hold, hostsOf, isAlive, toolCall, waitFor } from "../harness/index.mjs";
 import { shiftBox } from "./support.mjs";
 
 const usage = { input_tokens: 100_000, output_tokens: 500 };
@@ -34,10 +34,12 @@ test("claude -p: a turn that never ends is ended at the shift's limit", async (t
 
 test("Claude Code's terminal: a turn that never ends is ended at the shift's limit", async (t) => {
   const box = await shiftBox(t);
-  box.model.script = reading(box);
+  const seenAtWork = hold();
+  box.model.script = (request) => seenAtWork.then(() => reading(box)(request));
   const ui = await box.claude.open();
   await ui.enter(`/thirdshift:shift ${terms}`);
   await ui.waitFor(/esc to interrupt/i);
+  seenAtWork.release();
   await ui.waitFor("it reached its cap on cost");
   await waitFor(() => !/esc to interrupt/i.test(ui.screen()), "the end of the turn");
   await assertLimitHeld(t, box);

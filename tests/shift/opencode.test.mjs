@@ -77,12 +77,14 @@ async function onTheServer(t, host) {
     await waitFor(limited.isRetrying);
     await limited.abort();
     await box.logged(`${limited.id} pause:`);
-    assert.equal((await box.shift(limited.id)).turns, 1);
+    assert.equal((await box.paused(limited.id)).turns, 1);
   });
 
   await t.test("the end time stops it", async () => {
     const brief = await session("More.");
-    await brief.command("thirdshift:shift", "for 3s");
+    await brief.command("thirdshift:shift", "for 1h");
+    await waitFor(() => box.continuations(brief.id).length > 0);
+    await box.endSoon(brief.id);
     assert.equal((await ended(brief)).ending, "endTime");
   });
 
@@ -96,6 +98,16 @@ async function onTheServer(t, host) {
   });
 }
 
+/** Does nothing, and gives nothing, if it was called less than a second ago. */
+function everySecond(act) {
+  let due = 0;
+  return () => {
+    if (performance.now() < due) return undefined;
+    due = performance.now() + 1000;
+    return act();
+  };
+}
+
 async function inTheTerminal(t, host) {
   const box = await shiftBox(t, { host });
   const ui = await box.opencode.open();
@@ -104,9 +116,11 @@ async function inTheTerminal(t, host) {
   await ui.enter("/thirdshift:shift for 2h");
   await waitFor(() => box.continuations().length === 13);
   await ui.waitFor("esc interrupt");
-  ui.press("Escape");
-  await ui.waitFor("again to interrupt");
-  ui.press("Escape");
+  // It takes a second Esc within five seconds of the first.
+  await ui.waitUntil(
+    everySecond(() => box.model.requests[12].wasAborted || ui.press("Escape")),
+    "the turn's end",
+  );
   await box.logged("you interrupted it");
   await ui.enter("Go left.");
   await box.model.waitForRequest((request) => request.index === 14 && isContinuation(request));
@@ -115,5 +129,5 @@ async function inTheTerminal(t, host) {
   await box.logged("you said to stop");
   last.release();
   await ui.waitFor("Good night.");
-  assert.equal((await box.shift()).turns, 14);
+  assert.equal((await box.ended()).turns, 14);
 }

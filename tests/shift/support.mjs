@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { sandbox, toolCall, waitFor } from "../harness/index.mjs";
 
 export const isContinuation = ({ prompt }) => /unattended shift|does not count as done/.test(prompt);
@@ -24,6 +25,28 @@ export async function shiftBox(t, { host, files, env } = {}) {
     log,
     /** The notice of an end comes a moment before its record is saved. */
     ended: (id) => waitFor(() => shift(id).then((found) => found.ending && found)),
+    /** Waits for a paused shift's record, which is saved after its notice too. */
+    paused: (id) => waitFor(() => shift(id).then((found) => found.state === "paused" && found)),
+    /**
+     * Moves the end of a shift that has begun to a moment from now, as a person may in the shift file, and waits for it.
+     * A shift that is armed for only seconds can be over before a busy host has taken it up.
+     */
+    async endSoon(id) {
+      const endAt = Date.now() + 3000;
+      const stops = () => log().split(`${id} stop:`).length;
+      const before = stops();
+      // The host may write the file at the same time, and undo the change.
+      await waitFor(() => {
+        const file = JSON.parse(box.read(roster));
+        const entry = file.sessions.find((session) => session.id === id && session.endAt !== endAt);
+        if (entry) {
+          entry.endAt = endAt;
+          box.write({ [`${roster}.new`]: file });
+          fs.renameSync(`${roster}.new`, roster);
+        }
+        return stops() > before;
+      }, `the end of the shift of ${id}`);
+    },
     /** Waits for the log to hold `text` this many times. */
     logged: (text, times = 1) =>
       waitFor(

@@ -108,7 +108,8 @@ describe("CI", { concurrency: 5 }, () => {
     assertEnded(await summaryOf(box, ["run", "--resume", run.id]), 0, "approved");
 
     github.ci = () => [{ name: "lint", conclusion: "success" }];
-    assert.match((await box.cli(["report"])).stdout, /CI green/);
+    // A report waits only a few seconds for GitHub, and then shows what it knew.
+    await waitFor(async () => /CI green/.test((await box.cli(["report"])).stdout), "a report of green CI");
   });
 
   test("a night that is killed in the middle of a mend finishes it when resumed", async (t) => {
