@@ -1,6 +1,6 @@
 // What the board and the graph share: the toolbar, "what if", and the panel beside them.
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { BacklogFilter, WhatIf } from "../../generated/core.js";
 import { Icon, type IconName } from "../icons.js";
 import { Banner, classes, count, Empty } from "../parts.js";
@@ -23,7 +23,7 @@ const kinds: [BacklogFilter["kinds"][number], string, IconName][] = [
 ];
 
 export function BacklogView({ id }: { id: string }): JSX.Element {
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", onShortcut);
     return () => removeEventListener("keydown", onShortcut);
   }, []);

@@ -1,7 +1,7 @@
 // A person's act, in three steps: the server says what it would do, the person says yes, and the outcome is shown.
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { ActOrder, ActPreview, ItemReport, PageAct, ReviewModel } from "../../generated/core.js";
 import { Icon } from "../icons.js";
 import { messageOf } from "../notices.js";
@@ -144,7 +144,8 @@ function Asking({ of, onStart }: { of: Intent; onStart: () => void }): JSX.Eleme
 
 /** Anywhere in the dialog. A plain Enter confirms nothing. */
 function SubmitKey({ action }: { action: () => void }): null {
-  useEffect(() => {
+  // An ordinary effect comes a frame after the screen has changed, and a key in between would get the old action.
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
       if (!isSubmitKey(event)) return;
       event.preventDefault();

@@ -1,7 +1,7 @@
 // The review screen's keys. None of them acts: each opens the question that comes first.
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import type { ItemReport } from "../../generated/core.js";
 import { intend } from "./acting.js";
 import { pane } from "./item.js";
@@ -23,7 +23,8 @@ const help: [keys: string[], does: string][] = [
 ];
 
 export function useKeys(items: ItemReport[], item: ItemReport | undefined): void {
-  useEffect(() => {
+  // An ordinary effect comes a frame after the screen has changed, and a key in between would be for the item before.
+  useLayoutEffect(() => {
     if (!item) return;
     const step = (by: number): void => {
       const next = items[items.findIndex(({ key }) => key === item.key) + by];
