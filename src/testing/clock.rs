@@ -18,6 +18,8 @@ pub struct VirtualClock {
     halted: Cell<bool>,
     /// How many tasks wait for something real, such as a process.
     real_waits: Cell<usize>,
+    /// Until then, such a wait fires no timer.
+    still_until: Cell<Instant>,
     suspended: Cell<SignedDuration>,
 }
 
@@ -29,6 +31,7 @@ impl VirtualClock {
             timers_made: 0.into(),
             halted: false.into(),
             real_waits: 0.into(),
+            still_until: Instant::now().into(),
             suspended: SignedDuration::ZERO.into(),
         }
     }
@@ -55,6 +58,11 @@ impl VirtualClock {
         self.real_waits.update(|count| count + 1);
         let _wait = RealWait(self);
         wait.await
+    }
+
+    /// Lets real waits take this long from now without any time passing, so that a busy machine changes no test.
+    pub fn stand_still(&self, span: Duration) {
+        self.still_until.set(Instant::now() + span);
     }
 
     pub async fn sleep(&self, span: SignedDuration) {
@@ -98,7 +106,8 @@ impl VirtualClock {
                 return Some(value);
             }
             while !woken.flag.swap(false, Ordering::AcqRel) {
-                if self.real_waits.get() == 0 || !woken.comes_within(self.time_to_next_timer()) {
+                let stillness = self.still_until.get().saturating_duration_since(Instant::now());
+                if self.real_waits.get() == 0 || !woken.comes_within(self.time_to_next_timer().max(stillness)) {
                     self.fire_next_timer();
                 }
             }

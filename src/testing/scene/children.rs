@@ -21,7 +21,9 @@ use crate::system::machine::{Child, ChildEvent, Command, Facts, Signal};
 use crate::testing::ScriptedRun;
 
 /// Something that a process left running may hold its output open for ever.
-const LAST_OUTPUT: Duration = Duration::from_secs(1);
+const LAST_OUTPUT: Duration = Duration::from_secs(10);
+/// A process that ends within this has taken no time on the virtual clock.
+const NO_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct RealProcess {
@@ -74,6 +76,7 @@ impl RealChild {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
+        world.clock.stand_still(NO_TIME);
         let process = RealProcess { pid: child.id(), exited: Arc::default() };
         let unsent_input = child.stdin.take().map(|pipe| (pipe, command.stdin.clone()));
         let (sender, events) = unbounded();
