@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::base::failure::Result;
 use crate::base::json::{self, Step};
+use crate::base::sorted::SortedSet;
 use crate::base::text;
 
 /// An error names the line, the key's path and, for a slip, the nearest valid word.
@@ -28,7 +29,7 @@ fn repeated_key(value: &ast::Value) -> Option<Vec<Step>> {
     match value {
         ast::Value::Array(list) => list.elements.iter().enumerate().find_map(|(at, item)| below(Step::Index(at), item)),
         ast::Value::Object(object) => {
-            let mut seen = std::collections::BTreeSet::new();
+            let mut seen = SortedSet::new();
             object.properties.iter().find_map(|property| {
                 let key = property.name.as_str();
                 let step = Step::Key(key.into());

@@ -105,8 +105,8 @@ impl de::Error for Mistake {
         Self::custom(format!("invalid type: {found}, expected {expected}{remedy}"))
     }
 
-    /// Only an alias can repeat a key. Leaving out its name lets all the fields of a struct share this exit.
-    #[inline(always)]
+    /// Only an alias can repeat a key. Leaving out its name saves bytes at each field of every struct.
+    #[inline(never)]
     fn duplicate_field(_: &'static str) -> Self {
         Self::custom("a key is given under both of its names")
     }

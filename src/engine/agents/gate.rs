@@ -1,13 +1,13 @@
 //! What all calls of one process know of one back end's provider: whether it serves, and how much is used.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 
 use futures_util::lock::{Mutex, MutexGuard};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Usage;
 use crate::base::quota;
+use crate::base::sorted::SortedMap;
 use crate::system::machine::Machine;
 
 /// Clocks differ, and a try just before the reset would be refused again.
@@ -25,7 +25,7 @@ pub struct Gate {
     outage: RefCell<Option<String>>,
     usage: RefCell<Vec<Usage>>,
     /// When the quota of a single model returns.
-    spent_models: RefCell<BTreeMap<String, Timestamp>>,
+    spent_models: RefCell<SortedMap<String, Timestamp>>,
 }
 
 /// Why no call may start now.

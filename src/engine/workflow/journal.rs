@@ -3,7 +3,6 @@
 //! Each line also goes to a spare. Of the two files, the one that is whole for longer counts.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,6 +10,7 @@ use serde_json::Value;
 
 use crate::base::failure::Result;
 use crate::base::json;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::engine::agents::ToolUse;
 use crate::rules::spent::Spent;
 use crate::system::machine::{Machine, found};
@@ -101,16 +101,16 @@ pub(super) struct Journal {
 /// What the entries add up to.
 #[derive(Default)]
 pub(super) struct Known {
-    pub begun: BTreeSet<String>,
-    pub results: BTreeMap<String, Value>,
-    pub children: BTreeSet<u32>,
+    pub begun: SortedSet<String>,
+    pub results: SortedMap<String, Value>,
+    pub children: SortedSet<u32>,
     /// Without their replies.
     pub calls: Vec<CallRecord>,
     pub spent: Spent,
     /// How often an agent has begun to work on each call.
-    pub tries: BTreeMap<String, u32>,
+    pub tries: SortedMap<String, u32>,
     /// The cost so far of each call in flight.
-    metered: BTreeMap<String, f64>,
+    metered: SortedMap<String, f64>,
 }
 
 /// Every whole entry. It takes no lock, so a report can read a run that is going on.
@@ -209,8 +209,11 @@ impl Known {
             }
             Entry::Called(mut call) => {
                 self.metered.remove(&call.key);
-                if call.refused && call.tools.is_empty() {
-                    self.tries.entry(call.key.clone()).and_modify(|tries| *tries = tries.saturating_sub(1));
+                if call.refused
+                    && call.tools.is_empty()
+                    && let Some(tries) = self.tries.get_mut(&call.key)
+                {
+                    *tries = tries.saturating_sub(1);
                 }
                 self.spent.usd += call.usd.unwrap_or_default();
                 self.spent.calls = self.spent.calls.saturating_sub(call.refused.into());

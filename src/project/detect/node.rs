@@ -1,7 +1,5 @@
 //! The commands of a folder with a `package.json`.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -12,6 +10,7 @@ use super::tasks::TaskList;
 use super::toolchains::{Survey, Tooling};
 use super::tree::Folder;
 use crate::base::failure::Result;
+use crate::base::sorted::SortedMap;
 use crate::base::{json, lenient, yaml};
 
 const LOCKFILES: [(&str, &str); 6] = [
@@ -35,9 +34,9 @@ struct Manifest {
     #[serde(deserialize_with = "lenient::field")]
     package_manager: Option<String>,
     #[serde(deserialize_with = "lenient::field")]
-    dependencies: BTreeMap<String, IgnoredAny>,
+    dependencies: SortedMap<String, IgnoredAny>,
     #[serde(deserialize_with = "lenient::field")]
-    dev_dependencies: BTreeMap<String, IgnoredAny>,
+    dev_dependencies: SortedMap<String, IgnoredAny>,
     #[serde(deserialize_with = "lenient::field")]
     workspaces: Option<Workspaces>,
 }

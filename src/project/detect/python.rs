@@ -6,6 +6,7 @@ use super::table::{Step, Toolchain};
 use super::toolchains::{Survey, Tooling};
 use super::tree::{Folder, is_plain};
 use crate::base::platform::Platform;
+use crate::base::sorted::SortedSet;
 
 const REQUIREMENT_LISTS: [&str; 2] = ["requirements.txt", "requirements-dev.txt"];
 
@@ -222,7 +223,7 @@ fn manager_flags(manager: &str, needs: &[(&str, &Place)]) -> String {
         ("pdm", Place::Extra(name)) | ("uv", Place::Group(name)) => Some(format!(" --group {name}")),
         _ => None,
     };
-    needs.iter().filter_map(flag).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    needs.iter().filter_map(flag).collect::<SortedSet<_>>().into_iter().collect()
 }
 
 impl Mention {

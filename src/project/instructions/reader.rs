@@ -1,7 +1,5 @@
 //! Reading instruction files and their imports, each once, and none that a repository has no right to name.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -9,6 +7,7 @@ use crate::base::failure::Result;
 use crate::base::json;
 use crate::base::paths;
 use crate::base::secrets::is_environment_file;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::base::text::{section, without_bom};
 use crate::project::hosts;
 use crate::rules::instructions::InstructionText;
@@ -45,10 +44,10 @@ pub struct Reader<'a> {
     pub root: String,
     pub top: String,
     /// The real path of every file that was read.
-    pub sources: BTreeSet<String>,
+    pub sources: SortedSet<String>,
     rules: Vec<Rule>,
     /// Each file that was read, with the scope that it was read for.
-    seen: BTreeSet<(String, Option<String>)>,
+    seen: SortedSet<(String, Option<String>)>,
     excludes: Vec<String>,
     /// The user has told Claude Code that this project may import files from elsewhere.
     may_leave_project: bool,
@@ -63,7 +62,7 @@ struct ClaudeExclusions {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ClaudeState {
-    projects: BTreeMap<String, ClaudeProject>,
+    projects: SortedMap<String, ClaudeProject>,
 }
 
 #[derive(Default, Deserialize)]
@@ -95,9 +94,9 @@ impl<'a> Reader<'a> {
             machine,
             root,
             top,
-            sources: BTreeSet::new(),
+            sources: SortedSet::new(),
             rules: Vec::new(),
-            seen: BTreeSet::new(),
+            seen: SortedSet::new(),
             excludes,
             may_leave_project,
         })
@@ -179,7 +178,7 @@ impl<'a> Reader<'a> {
         let start = paths::join(dir, fixed);
         let depth = if glob.contains("**") { usize::MAX } else { glob.matches('/').count() };
         let mut found = Vec::new();
-        let mut searched = BTreeSet::new();
+        let mut searched = SortedSet::new();
         let mut waiting = vec![(start.clone(), 0)];
         while let Some((folder, level)) = waiting.pop() {
             let Some(real) = self.permitted(&folder, owner).await else { continue };

@@ -1,11 +1,10 @@
 //! What agents reply in a review, and what makes a reply usable. Doc comments here are read by the model.
 
-use std::collections::BTreeSet;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Reproduction;
+use crate::base::sorted::SortedSet;
 use crate::base::text;
 
 /// Notes that approve, and say nothing of what was checked.
@@ -159,7 +158,7 @@ impl Report {
         if let Some(verdict) = self.verdicts.iter().find(|verdict| EMPTY_NOTES.contains(&verdict.gist().as_str())) {
             return Err(format!("the note on `{}` does not say what was checked", verdict.dimension));
         }
-        let different: BTreeSet<String> = self.verdicts.iter().map(DimensionVerdict::gist).collect();
+        let different: SortedSet<String> = self.verdicts.iter().map(DimensionVerdict::gist).collect();
         if self.verdicts.len() > 1 && different.len() == 1 {
             return Err("every dimension has the same note, and each must say what was checked for it".into());
         }

@@ -1,7 +1,5 @@
 //! The loop of a review: when to read, when to fix, and when it has passed.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::ledger::Ledger;
 use super::patch::FileChange;
 use super::replies::{Claim, Fix, Report, RowScore, Ruling, Score, Severity};
@@ -10,6 +8,7 @@ use super::{
     Assignment, Attempt, Conclusion, Dimension, Finding, Reproduced, ReviewOutcome, Row, Rules, Shown, Signature,
     Status,
 };
+use crate::base::sorted::{SortedMap, SortedSet};
 
 /// A dimension whose findings are all refuted this often in a row is left to a person.
 const REFUTED_PASSES: u32 = 3;
@@ -25,7 +24,7 @@ pub struct Review {
     standings: Vec<DimensionStanding>,
     rows: Vec<RowScore>,
     /// By file, the lines that the change adds.
-    new_lines: BTreeMap<String, BTreeSet<u32>>,
+    new_lines: SortedMap<String, SortedSet<u32>>,
     /// Small faults get one pass of their own at most, or each reading could find the next.
     has_weighed_polish: bool,
     signs: Vec<Sign>,
@@ -63,7 +62,7 @@ pub enum Next {
 pub struct Reading {
     pub report: Report,
     /// On the claims of [`Review::to_reproduce`], where there was a shell.
-    pub attempts: BTreeMap<u32, Attempt>,
+    pub attempts: SortedMap<u32, Attempt>,
     /// On the claims of [`Review::for_the_skeptic`]. `None` if the skeptic gave no answer.
     pub rulings: Option<Vec<Ruling>>,
 }
@@ -84,7 +83,7 @@ impl Review {
             rounds: 0,
             fixes: 0,
             rows: Vec::new(),
-            new_lines: BTreeMap::new(),
+            new_lines: SortedMap::new(),
             has_weighed_polish: false,
             signs: Vec::new(),
             most_parts: 1,
@@ -146,7 +145,7 @@ impl Review {
     }
 
     /// The claims that are neither reproduced nor ruled on already.
-    pub fn for_the_skeptic<'a>(&self, report: &'a Report, attempts: &BTreeMap<u32, Attempt>) -> Vec<Numbered<'a>> {
+    pub fn for_the_skeptic<'a>(&self, report: &'a Report, attempts: &SortedMap<u32, Attempt>) -> Vec<Numbered<'a>> {
         let unproven = numbered(report).filter(|one| reproduced(*one, attempts).is_none());
         unproven.filter(|one| self.ledger.ruled_before(one.claim).is_none()).collect()
     }
@@ -290,7 +289,7 @@ fn numbered(report: &Report) -> impl Iterator<Item = Numbered<'_>> {
     report.findings.iter().zip(1..).map(|(claim, number)| Numbered { number, claim })
 }
 
-fn reproduced(one: Numbered, attempts: &BTreeMap<u32, Attempt>) -> Option<Reproduced> {
+fn reproduced(one: Numbered, attempts: &SortedMap<u32, Attempt>) -> Option<Reproduced> {
     let attempt = attempts.get(&one.number).filter(|attempt| attempt.shown == Shown::Fault)?;
     let reproduction = one.claim.usable_reproduction()?.clone();
     Some(Reproduced { reproduction, output: attempt.output.clone(), after_fix: None })

@@ -1,7 +1,6 @@
 //! One REST request at a time, with the waits and repeats that GitHub asks for. No text of a ticket is an argument.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use jiff::SignedDuration;
@@ -16,6 +15,7 @@ use super::replies::{Access, Account, Permission, ViewerAnswer};
 use super::response::{Response, UNANSWERED};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::json;
+use crate::base::sorted::SortedMap;
 use crate::base::text::span;
 use crate::engine::workflow::Run;
 use crate::project::Project;
@@ -38,7 +38,7 @@ pub struct GitHub {
     run: Option<Run>,
     bot: Option<Bot>,
     login: OnceCell<String>,
-    writers: RefCell<BTreeMap<String, bool>>,
+    writers: RefCell<SortedMap<String, bool>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]

@@ -1,7 +1,6 @@
 //! Following the CI of the night's pull requests beside its other work, and having what fails there mended.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::pin::pin;
 
 use futures_channel::oneshot;
@@ -14,6 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::ItemFate;
 use super::item::Night;
 use crate::base::failure::Result;
+use crate::base::sorted::SortedSet;
 use crate::base::text::count;
 use crate::engine::workflow::Folder;
 use crate::project::redact::Redactor;
@@ -41,7 +41,7 @@ pub(super) struct Following<'a> {
     night: &'a Night<'a>,
     end: Timestamp,
     /// The items whose CI may yet be mended.
-    unsettled: RefCell<BTreeSet<usize>>,
+    unsettled: RefCell<SortedSet<usize>>,
     /// One mend at a time goes on beside the night's jobs.
     mending: Mutex<()>,
 }
@@ -61,7 +61,7 @@ impl<'a> Following<'a> {
     /// Ends once no further item will be delivered and every pull request has settled, or at the end time.
     pub async fn follow_all(&self, mut work_ending: oneshot::Receiver<()>) {
         let run = self.night.run;
-        let mut taken_up = BTreeSet::new();
+        let mut taken_up = SortedSet::new();
         let mut followers = FuturesUnordered::new();
         let mut has_work_ended = false;
         loop {

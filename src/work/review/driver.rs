@@ -1,12 +1,12 @@
 //! Carries out what the review wants next, until it ends. [`super::reading`] and [`super::fixing`] hold the steps.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use super::artifact::Artifact;
 use super::copies::Copies;
 use super::{Brief, Hooks};
 use crate::base::failure::{Exit, Failure, Result};
+use crate::base::sorted::SortedMap;
 use crate::engine::workflow::Run;
 use crate::rules::review::{Assignment, Conclusion, Next, Review, ReviewOutcome};
 
@@ -20,7 +20,7 @@ pub struct Driver<'a> {
     /// `None` where reviewers have no shell. No command of a model's is then run.
     pub(super) copies: Option<Copies<'a>>,
     /// How the dimensions of the round in flight stand.
-    pub(super) in_flight: RefCell<BTreeMap<usize, &'static str>>,
+    pub(super) in_flight: RefCell<SortedMap<usize, &'static str>>,
     /// Why calls gave no reply.
     failures: RefCell<Vec<Failure>>,
 }

@@ -1,7 +1,5 @@
 //! Codex's settings and login, as it resolves them in the user's checkout. No model is called.
 
-use std::collections::BTreeMap;
-
 use jiff::SignedDuration;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -12,6 +10,7 @@ use super::orders::CodexOrders;
 use super::session::{Purpose, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
+use crate::base::sorted::SortedMap;
 use crate::base::text;
 use crate::engine::agents::back_end::events;
 use crate::rules::decisions::recipients::{self, Recipient};
@@ -39,9 +38,9 @@ struct Config {
     openai_base_url: Option<String>,
     chatgpt_base_url: Option<String>,
     #[serde(default)]
-    model_providers: BTreeMap<String, Provider>,
+    model_providers: SortedMap<String, Provider>,
     #[serde(default)]
-    mcp_servers: BTreeMap<String, IgnoredAny>,
+    mcp_servers: SortedMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]

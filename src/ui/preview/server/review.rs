@@ -1,7 +1,5 @@
 //! What the review screen reads: the items, and each one's diff, transcripts and screenshots.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use tsify::Tsify;
 
@@ -10,6 +8,7 @@ use super::acting::ActProgress;
 use super::reply::{self, Reply};
 use super::routes::Call;
 use crate::base::failure::Result;
+use crate::base::sorted::SortedSet;
 use crate::system::context::Context;
 use crate::system::places::Repository;
 use crate::work::morning::{self, ItemReport, Report, Standing};
@@ -44,7 +43,7 @@ pub async fn list(server: &Server, call: &Call<'_>) -> Reply {
         let has_work = !item.key.is_empty() && !item.run.is_empty();
         has_work && (item.standing == Standing::ToMerge || is_latest(item))
     });
-    let mut keys = BTreeSet::new();
+    let mut keys = SortedSet::new();
     items.retain(|item| keys.insert(item.key.clone()));
     let refusal = call.person(&server.context).err().map(|failure| failure.to_string());
     Ok(reply::json(&ReviewModel { items, refusal, act }))

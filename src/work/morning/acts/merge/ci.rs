@@ -1,8 +1,7 @@
 //! What CI says against merging a pull request. GitHub itself refuses only for the jobs that a repository requires.
 
-use std::collections::BTreeMap;
-
 use crate::base::failure::Result;
+use crate::base::sorted::SortedMap;
 use crate::base::text::{first_few, one_line};
 use crate::base::together::join_all;
 use crate::engine::workflow::Folder;
@@ -28,10 +27,10 @@ pub(super) async fn verdicts(
     context: &Context,
     project: &Project,
     items: &[&Stacked],
-) -> Result<BTreeMap<String, Verdict>> {
+) -> Result<SortedMap<String, Verdict>> {
     let pulls: Vec<&Stacked> = items.iter().copied().filter(|stacked| stacked.delivered.url.is_some()).collect();
     if pulls.is_empty() {
-        return Ok(BTreeMap::new());
+        return Ok(SortedMap::new());
     }
     let repository = project.require_repository()?;
     let github = GitHub::for_command(context, project).await?;
