@@ -3,6 +3,7 @@
 mod agreement;
 mod items;
 mod layout;
+mod leftovers;
 mod provenance;
 mod records;
 mod support;

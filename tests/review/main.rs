@@ -14,4 +14,5 @@ mod signs;
 mod simulation;
 mod stamps;
 mod support;
+mod transcripts;
 mod upkeep;

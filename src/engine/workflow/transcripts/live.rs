@@ -21,7 +21,7 @@ const SLACK: usize = MOST_BYTES / 2;
 const LONGEST_SECRET: usize = 8 * 1024;
 
 /// A reply is paid for, so the work goes on even if its transcript cannot be written.
-pub(in crate::engine::workflow) struct LiveTranscript<'a> {
+pub struct LiveTranscript<'a> {
     machine: &'a dyn Machine,
     /// `None` if the file could not be made.
     path: Option<String>,
@@ -133,57 +133,5 @@ async fn create(machine: &dyn Machine, folder: &Folder, role: &str, text: &str) 
             Err(error) if error.kind == MachineErrorKind::AlreadyExists => {}
             Err(error) => return Err(error.into()),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use futures_channel::mpsc::unbounded;
-    use futures_util::FutureExt;
-
-    use super::*;
-    use crate::testing::MemoryMachine;
-
-    /// Makes each change, and returns the file as it is after each.
-    fn files_after(changes: &[String], change: impl Fn(&LiveTranscript, &str)) -> Vec<String> {
-        let machine = MemoryMachine::default();
-        let transcript = LiveTranscript {
-            machine: &machine,
-            path: Some("/t.txt".into()),
-            recorder: Recorder::new(Default::default()).into(),
-            log: RefCell::default(),
-            log_written: Cell::new(0),
-        };
-        let (tell, told) = unbounded();
-        let mut writer = Box::pin(transcript.keep_up(told));
-        let file_after = |text: &String| {
-            change(&transcript, text);
-            tell.unbounded_send(()).unwrap();
-            assert!((&mut writer).now_or_never().is_none());
-            machine.text("/t.txt").unwrap()
-        };
-        changes.iter().map(file_after).collect()
-    }
-
-    #[test]
-    fn steps_are_appended_and_the_file_stays_bounded() {
-        let steps: Vec<String> = (0..200).map(|number| format!("Step {number}.{}", " la".repeat(1500))).collect();
-        let files = files_after(&steps, |transcript, step| transcript.record(|recorder| recorder.add("Said", step)));
-        for (file, step) in files.iter().zip(&steps) {
-            assert!(file.contains(&steps[0]) && file.trim_end().ends_with(step));
-            assert!(file.len() <= MOST_BYTES + SLACK);
-        }
-        let rewrites = files.windows(2).filter(|pair| !pair[1].starts_with(&pair[0])).count();
-        assert!((1..=5).contains(&rewrites), "{rewrites}");
-    }
-
-    #[test]
-    fn a_key_that_is_logged_line_by_line_never_reaches_the_file() {
-        let lines =
-            ["-----BEGIN RSA PRIVATE KEY-----", "first half", "second half", "-----END RSA PRIVATE KEY-----", "Done"];
-        let lines = lines.map(|line| format!("{line}\n"));
-        let files = files_after(&lines, |transcript, line| assert!(transcript.hear_log(line)));
-        assert!(files.iter().all(|file| !file.contains("half")), "{files:?}");
-        assert!(files[4].ends_with("Done\n\n"));
     }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use tsify::Tsify;
 
-pub(super) use self::live::LiveTranscript;
+pub use self::live::LiveTranscript;
 use super::Folder;
 use super::journal::CallRecord;
 use crate::base::failure::{Failure, Result};
@@ -34,7 +34,7 @@ pub struct Transcript {
 
 /// Takes in an agent's output as it comes, so that a call which is cut short has a transcript too.
 #[derive(Clone)]
-pub(super) struct Recorder {
+pub struct Recorder {
     secrets: Rc<Secrets>,
     start: String,
     end: VecDeque<String>,

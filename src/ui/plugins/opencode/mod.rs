@@ -4,7 +4,7 @@
 
 mod adapter;
 mod api;
-mod at_work;
+pub mod at_work;
 pub mod events;
 mod leftovers;
 mod shift;
