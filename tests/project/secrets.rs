@@ -118,3 +118,49 @@ fn a_large_file_and_a_crowded_folder_give_up_their_secrets_and_not_their_data() 
     let data = "row-000123 Saint-Petersburg Northern Orchards";
     assert_eq!(secrets.redact(data), data);
 }
+
+#[test]
+fn a_value_in_base64_is_taken_out_at_each_alignment_and_across_wrapped_lines() {
+    use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
+    let value = "dummy>>>horse???battery";
+    let secrets = of_file(".env", format!("KEY='{value}'"));
+    for length in 0..80 {
+        let text = format!("{}{value}\nNEXT=1", "u".repeat(length));
+        let encoded = BASE64_STANDARD.encode(&text);
+        let lines: Vec<&str> = encoded.as_bytes().chunks(76).map(|line| str::from_utf8(line).unwrap()).collect();
+        let in_an_address = encoded.replace('+', "%2B").replace('/', "%2F");
+        let wrapped = ["\n", "\r\n", r"\n"].map(|line_end| lines.join(line_end));
+        for printed in wrapped.iter().chain([&encoded, &BASE64_URL_SAFE.encode(&text), &in_an_address]) {
+            let redacted = secrets.redact(printed);
+            let (before, after) = redacted.split_once("[redacted]").expect(printed);
+            assert!(printed.starts_with(before) && printed.ends_with(after), "{redacted}");
+            assert!(printed.len() - before.len() - after.len() >= value.len() * 4 / 3 - 1, "{redacted}");
+        }
+    }
+    let header = format!("Authorization: Basic {}\n", BASE64_STANDARD.encode(format!("me:{value}")));
+    assert_eq!(secrets.redact(&header), "Authorization: Basic bWU6[redacted]k=\n");
+}
+
+#[test]
+fn a_value_is_taken_out_however_an_address_or_json_escapes_it() {
+    let secrets = of_file(".env", "KEY='dummy <hörse>/\"🐴\"'\nDB_PW=tiger\n");
+    let printed = [
+        "dummy%20%3Ch%C3%B6rse%3E%2F%22%F0%9F%90%B4%22",
+        "dummy+%3ch%c3%b6rse%3e/%22%f0%9f%90%b4%22",
+        r#"dummy <h\u00f6rse>/\"\ud83d\udc34\""#,
+        r#"dummy \u003chörse\u003e\/\"🐴\""#,
+        r#"dummy <h\\u00f6rse>/\\\"\\ud83d\\udc34\\\""#,
+    ];
+    assert_knows(&secrets, &printed);
+    assert_eq!(secrets.redact("a\n\nme%3Atiger%40db\n"), "a\n\nme%3A[redacted]%40db\n");
+    let harmless = "100% tig\ner %zz \\ \\u12 \\ud83d ö%C3 \\\\/ %";
+    assert_eq!(secrets.redact(harmless), harmless);
+}
+
+#[test]
+fn a_public_value_is_no_secret_in_any_encoding() {
+    let mut secrets = of_file(".env", "KEY=dummyhorsebatt\n");
+    assert!(secrets.forms().contains(&"ZHVtbXlob3JzZWJhdH"));
+    secrets.forget_those_in("key: dummyhorsebatt");
+    assert_eq!(secrets.redact("ZHVtbXlob3JzZWJhdHQ="), "ZHVtbXlob3JzZWJhdHQ=");
+}

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use memchr::memmem;
 use serde_json::Value;
 
 use super::MARK;
+use super::encodings::{self, Unescaped};
+use super::index::{Found, Index, Sought};
 use super::plain::{is_named_as_secret, is_plain};
-use super::values::{self, Setting};
+use super::values;
 use crate::base::order::Order;
 
 /// Begins what stands in a commit where a secret was. The secret's name and `]` follow.
@@ -18,7 +19,15 @@ const SHORTEST_INSIDE_A_WORD: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Secrets {
-    all: Vec<Setting>,
+    all: Vec<Secret>,
+}
+
+#[derive(Clone)]
+struct Secret {
+    name: String,
+    value: String,
+    /// The value and its encodings.
+    forms: Vec<String>,
 }
 
 impl Secrets {
@@ -51,6 +60,9 @@ impl Secrets {
     /// Drops the values that `public` holds.
     pub fn forget_those_in(&mut self, public: &str) {
         self.all.retain(|secret| !public.contains(&secret.value));
+        for secret in &mut self.all {
+            secret.forms.retain(|form| !public.contains(form));
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -60,6 +72,11 @@ impl Secrets {
     /// None holds a line break.
     pub fn values(&self) -> Vec<&str> {
         self.all.iter().map(|secret| secret.value.as_str()).collect()
+    }
+
+    /// The values with their usual encodings, for a search of files.
+    pub fn forms(&self) -> Vec<&str> {
+        self.sought().iter().map(|sought| sought.text).collect()
     }
 
     /// The name of the first secret that `text` holds.
@@ -87,15 +104,20 @@ impl Secrets {
         self.replace(content, &|name| format!("{WITHHELD_MARK}{name}]"))
     }
 
-    /// Also as JSON and most languages write it in a string, and as a host's events then quote that JSON.
     fn add(&mut self, name: &str, value: &str) {
         // The name goes into a mark inside other people's source code.
         let name = name.replace(|c: char| !c.is_alphanumeric() && !"_.-".contains(c), "");
-        for form in [value, &escaped(value), &escaped(&escaped(value))] {
-            if !self.all.iter().any(|known| known.value == form) {
-                self.all.push(Setting { name: name.clone(), value: form.into() });
-            }
+        if !self.all.iter().any(|known| known.value == value) {
+            self.all.push(Secret { name, value: value.into(), forms: encodings::forms(value) });
         }
+    }
+
+    fn sought(&self) -> Vec<Sought<'_>> {
+        let mut sought = Vec::new();
+        for Secret { name, forms, .. } in &self.all {
+            sought.extend(forms.iter().map(|text| Sought { name, text }));
+        }
+        sought
     }
 
     fn replace(&self, text: &[u8], mark: &dyn Fn(&str) -> String) -> Vec<u8> {
@@ -115,28 +137,24 @@ impl Secrets {
 
     /// In the order in which they start.
     fn find(&self, text: &[u8]) -> Vec<Found<'_>> {
-        let mut found = Vec::new();
-        for Setting { name, value } in &self.all {
-            for start in memmem::find_iter(text, value) {
-                let span = start..start + value.len();
-                if value.len() >= SHORTEST_INSIDE_A_WORD || stands_alone(text, &span) {
-                    found.push(Found { span, name });
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let index = Index::new(&self.sought());
+        let mut found = index.find(text);
+        found.retain(|Found { span, .. }| span.len() >= SHORTEST_INSIDE_A_WORD || stands_alone(text, span));
+        if let Some(unescaped) = Unescaped::of(text) {
+            for Found { name, span } in index.find(&unescaped.text) {
+                let original = unescaped.original(&span);
+                let is_one_word = || stands_alone(&unescaped.text, &span) && !text[original.clone()].contains(&b'\n');
+                if span.len() >= SHORTEST_INSIDE_A_WORD || is_one_word() {
+                    found.push(Found { name, span: original });
                 }
             }
         }
         found.order_by_key(|found| found.span.start);
         found
     }
-}
-
-struct Found<'a> {
-    span: Range<usize>,
-    name: &'a str,
-}
-
-fn escaped(text: &str) -> String {
-    let quoted = Value::from(text).to_string();
-    quoted[1..quoted.len() - 1].into()
 }
 
 fn stands_alone(text: &[u8], span: &Range<usize>) -> bool {

@@ -1,6 +1,8 @@
 //! Secrets: those that we know by where they came from, and those that only their shape gives away.
 
 mod data;
+mod encodings;
+mod index;
 mod known;
 mod names;
 mod plain;

@@ -18,7 +18,7 @@ impl Worktree {
         let is_file = |change: &Change| matches!(change.new_mode, Mode::File | Mode::Executable);
         let staged = git.staged_changes(&head).await?.into_iter().filter(is_file);
         let staged: Vec<String> = staged.map(|change| change.path).collect();
-        let holding = git.files_holding(&known.values(), &staged).await?;
+        let holding = git.files_holding(&known.forms(), &staged).await?;
         if holding.is_empty() {
             return Ok(());
         }
