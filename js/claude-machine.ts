@@ -63,9 +63,7 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
     },
     async spawnDetached(command, log) {
       const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
-      const { CLAUDE_CODE_EXECPATH } = facts.env;
-      const env = { CLAUDE_CODE_EXECPATH, CLAUDE_CODE_OAUTH_TOKEN: await loginToken($), ...command.env };
-      const stdin = JSON.stringify({ command: { ...command, env }, log });
+      const stdin = JSON.stringify({ command, log });
       const ran = await $.process.run(helper, { stdin }).catch(() => undefined);
       if (!ran) throw new Error("Work in the background needs Node 20 or later, as `node` on PATH: ENOENT");
       return ran.exitCode === 0 ? Number(ran.stdout) : Promise.reject(ran.stderr.trim());
@@ -81,12 +79,6 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
   };
 }
 
-/** Programs that Claude Code starts do not inherit it. That of the desktop app is the app's own, and soon expires. */
-async function loginToken($: Engine): Promise<string | undefined> {
-  const isInDesktopApp = (await $.env.get("CLAUDE_CODE_ENTRYPOINT"))?.startsWith("claude-desktop");
-  return isInDesktopApp ? undefined : $.env.get("CLAUDE_CODE_OAUTH_TOKEN");
-}
-
 async function factsOf($: Engine): Promise<Facts> {
   // Claude Code lets a mod read only the variables that it names in its source.
   const isSet = async (value: Promise<string | undefined>) => (await value) && "1";
@@ -94,10 +86,12 @@ async function factsOf($: Engine): Promise<Facts> {
     // These say who is billed. The core is not given their values.
     ANTHROPIC_API_KEY: isSet($.env.get("ANTHROPIC_API_KEY")),
     ANTHROPIC_AUTH_TOKEN: isSet($.env.get("ANTHROPIC_AUTH_TOKEN")),
-    CLAUDE_CODE_OAUTH_TOKEN: isSet(loginToken($)),
     CLAUDE_CODE_USE_BEDROCK: isSet($.env.get("CLAUDE_CODE_USE_BEDROCK")),
     CLAUDE_CODE_USE_VERTEX: isSet($.env.get("CLAUDE_CODE_USE_VERTEX")),
     CLAUDE_CODE_USE_FOUNDRY: isSet($.env.get("CLAUDE_CODE_USE_FOUNDRY")),
+    // Programs that Claude Code starts do not inherit the token, so the core hands it to those that need it.
+    CLAUDE_CODE_OAUTH_TOKEN: $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
+    CLAUDE_CODE_ENTRYPOINT: $.env.get("CLAUDE_CODE_ENTRYPOINT"),
     PATH: $.env.get("PATH"),
     // These say who gets the code.
     ANTHROPIC_BASE_URL: $.env.get("ANTHROPIC_BASE_URL"),

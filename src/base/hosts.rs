@@ -7,6 +7,10 @@ use strum::IntoEnumIterator;
 pub const AGENT_VARIABLE: &str = "THIRDSHIFT_AGENT";
 /// Names the session in the shells of opencode's agents, as `CLAUDE_CODE_SESSION_ID` does in Claude Code.
 pub const SESSION_VARIABLE: &str = "THIRDSHIFT_SESSION";
+/// A subscription's login. Claude Code keeps it from the programs that it starts.
+pub const LOGIN_TOKEN_VARIABLE: &str = "CLAUDE_CODE_OAUTH_TOKEN";
+/// Names the Claude Code that an editor or the desktop app has brought.
+pub const OWN_CLAUDE_VARIABLE: &str = "CLAUDE_CODE_EXECPATH";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Session {

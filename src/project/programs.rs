@@ -1,6 +1,6 @@
 //! Where a back end's program is. Claude Code need not be on `PATH`: an editor or the desktop app brings its own.
 
-use crate::base::hosts::BackEndName;
+use crate::base::hosts::{BackEndName, OWN_CLAUDE_VARIABLE};
 use crate::base::paths;
 use crate::base::platform::Platform;
 use crate::system::machine::Machine;
@@ -24,7 +24,7 @@ pub async fn find(machine: &dyn Machine, name: BackEndName) -> Option<String> {
         return on_path.map(|_| name.program().into());
     }
     let facts = machine.facts();
-    let sessions_own = facts.var("CLAUDE_CODE_EXECPATH").map(|path| paths::from_native(path, facts.platform));
+    let sessions_own = facts.var(OWN_CLAUDE_VARIABLE).map(|path| paths::from_native(path, facts.platform));
     // A script needs cmd.exe, which would cut a reply's schema short.
     let script_folder = on_path.as_deref().filter(|path| path.ends_with(".cmd")).and_then(paths::parent);
     let behind_script = script_folder.map(|folder| paths::join(folder, BEHIND_NPM_SCRIPT));

@@ -4,6 +4,7 @@
 //! Paths are absolute and use `/` on every platform.
 
 use crate::base::failure::Failure;
+use crate::base::hosts::LOGIN_TOKEN_VARIABLE;
 use crate::base::platform::Platform;
 use crate::system::repairs::Repairs;
 use std::collections::BTreeMap;
@@ -125,6 +126,12 @@ impl Facts {
     /// An empty variable counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.env.get(name)?.as_deref().filter(|value| !value.is_empty())
+    }
+
+    /// The one that agents may use. That of the desktop app is the app's own, and soon expires.
+    pub fn login_token(&self) -> Option<&str> {
+        let is_in_desktop_app = self.var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|app| app.starts_with("claude-desktop"));
+        self.var(LOGIN_TOKEN_VARIABLE).filter(|_| !is_in_desktop_app)
     }
 }
 

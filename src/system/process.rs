@@ -5,6 +5,7 @@ use std::pin::pin;
 use futures_util::future::{Either, select};
 use jiff::SignedDuration;
 
+use crate::base::hosts::{LOGIN_TOKEN_VARIABLE, OWN_CLAUDE_VARIABLE};
 use crate::base::paths;
 use crate::base::platform::Platform;
 use crate::base::secrets::Secrets;
@@ -125,6 +126,19 @@ pub fn thirdshift<S: Into<String>>(machine: &dyn Machine, cwd: &str, args: impl 
     let facts = machine.facts();
     let program = [facts.node.clone(), paths::join(&facts.package_root, "bin/thirdshift")];
     Command::new(cwd, program.into_iter().chain(args.into_iter().map(Into::into)))
+}
+
+/// The same, for a process that starts agents. It gets what they need of the session, and would not inherit.
+pub fn worker(machine: &dyn Machine, cwd: &str, args: Vec<String>) -> Command {
+    let facts = machine.facts();
+    let mut command = thirdshift(machine, cwd, args);
+    if let Some(token) = facts.login_token() {
+        command = command.env(LOGIN_TOKEN_VARIABLE, token);
+    }
+    if let Some(program) = facts.var(OWN_CLAUDE_VARIABLE) {
+        command = command.env(OWN_CLAUDE_VARIABLE, program);
+    }
+    command
 }
 
 async fn collect(child: &dyn Child, output: &mut Output) {

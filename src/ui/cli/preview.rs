@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::base::failure::{Exit, Failure, Result};
-use crate::base::hosts::AGENT_VARIABLE;
+use crate::base::hosts::{AGENT_VARIABLE, LOGIN_TOKEN_VARIABLE};
 use crate::base::platform::Platform;
 use crate::base::{paths, text};
 use crate::project::Project;
@@ -136,7 +136,7 @@ async fn detach(context: &Context, folder: &BacklogDir, args: &PreviewArgs) -> R
     words.extend(args.no_open.then(|| "--no-open".to_owned()));
     words.extend(args.review.iter().map(|item| format!("--review={item}")));
     words.extend((context.caller != Caller::Process).then(|| "--for-session".to_owned()));
-    let mut command = process::thirdshift(machine, &folder.root, words);
+    let mut command = process::worker(machine, &folder.root, words);
     if context.is_agent() {
         command = command.env(AGENT_VARIABLE, "preview");
     }
@@ -182,8 +182,8 @@ async fn open_browser(context: &Context, url: &str) {
         (None, Platform::Linux) => &["xdg-open"],
     };
     let command = machine::Command::new(&facts.home, program.iter().copied().chain([url]));
-    // The server holds it for the agents that it starts. A browser would keep it long after.
-    let command = command.without_env("CLAUDE_CODE_OAUTH_TOKEN");
+    // The server holds it for the agents that it starts. A browser would inherit it, and keep it long after.
+    let command = command.without_env(LOGIN_TOKEN_VARIABLE);
     let log = paths::join(&places::data_dir(&*context.machine), "preview/browser.log");
     let _ = context.machine.remove(&log).await;
     // Detached, or stopping the server could take a newly started browser with it.

@@ -5,14 +5,13 @@ use serde::Deserialize;
 
 use super::recipient::is_on_a_cloud;
 use super::route::session_variables;
-use crate::base::hosts::BackEndName;
+use crate::base::hosts::{BackEndName, LOGIN_TOKEN_VARIABLE};
 use crate::base::json;
 use crate::project::{claude_files, hosts, programs};
 use crate::system::machine::{Command, Machine};
 use crate::system::process;
 
 pub const API_KEYS: &[&str] = &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
-const SUBSCRIPTION_TOKENS: &[&str] = &["CLAUDE_CODE_OAUTH_TOKEN"];
 
 /// What `claude auth status` prints.
 #[derive(Deserialize)]
@@ -26,7 +25,7 @@ pub async fn is_missing(machine: &dyn Machine, checkout: &str) -> bool {
     let facts = machine.facts();
     let files = claude_files::read(machine, checkout).await.unwrap_or_default();
     let variables = session_variables(&files, facts);
-    let logins = [API_KEYS, SUBSCRIPTION_TOKENS].concat();
+    let logins = [API_KEYS, &[LOGIN_TOKEN_VARIABLE]].concat();
     let has_variable = is_on_a_cloud(&variables) || logins.iter().any(|name| variables.contains_key(*name));
     let has_helper = claude_files::strongest(&files, "/apiKeyHelper").is_some();
     let stored_login = hosts::claude_dir(machine) + "/.credentials.json";

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use crate::base::hosts::LOGIN_TOKEN_VARIABLE;
 use crate::base::platform::Platform;
 use crate::project::claude_files::{self, Scope, SettingsFile};
 use crate::project::login_commands;
@@ -85,6 +86,7 @@ pub fn session_variables(files: &[SettingsFile], facts: &Facts) -> BTreeMap<Stri
     for (name, value) in &facts.env {
         variables.insert(name.clone(), value.clone().unwrap_or_default());
     }
+    variables.insert(LOGIN_TOKEN_VARIABLE.into(), facts.login_token().unwrap_or_default().into());
     variables.extend(files.iter().flat_map(SettingsFile::variables));
     variables.retain(|_, value| !["", "0", "false"].contains(&value.as_str()));
     variables
