@@ -2,7 +2,7 @@
 
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
-use crate::system::machine::{FileKind, Machine, MachineResult, WriteMode, WriteOptions, found};
+use crate::system::machine::{DirEntry, FileKind, Machine, MachineResult, WriteMode, WriteOptions, found};
 
 /// The permissions of our own state: it quotes prompts and commands.
 pub const PRIVATE: Option<u32> = Some(0o600);
@@ -76,12 +76,18 @@ pub async fn passes_a_dead_link(machine: &dyn Machine, place: &str) -> bool {
             break;
         }
         let siblings = machine.list(paths::parent(path).unwrap_or(path)).await.unwrap_or_default();
-        // Some file systems ignore case.
-        if siblings.iter().any(|entry| entry.name.to_lowercase() == paths::file_name(path).to_lowercase()) {
+        if is_dead_link(&siblings, paths::file_name(path)) {
             return true;
         }
     }
     false
+}
+
+/// For a name that could not be opened, in the folder that holds `listed`.
+pub fn is_dead_link(listed: &[DirEntry], name: &str) -> bool {
+    // Some file systems ignore case.
+    let name = name.to_lowercase();
+    listed.iter().any(|entry| entry.kind == FileKind::Other && entry.name.to_lowercase() == name)
 }
 
 /// The names of the files in `dir`, sorted. A missing folder is empty.

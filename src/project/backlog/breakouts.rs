@@ -150,7 +150,7 @@ pub fn is_markdown(name: &str) -> bool {
 
 /// For a name that could not be opened. Taking a link to nothing for a missing file would end in replacing the link.
 pub(super) fn refuse_dead_link(listed: &[DirEntry], dir: &str, name: &str) -> Result<()> {
-    if listed.iter().any(|entry| entry.name == name && entry.kind == FileKind::Other) {
+    if files::is_dead_link(listed, name) {
         return Err(Failure::usage(format!(
             "{dir}/{name} is a link to a file that does not exist. Correct or delete it."
         )));
