@@ -51,7 +51,6 @@ function read(place: string, { firstLine = 1 }: Input): ToolResult {
 }
 
 function search(place: string, { pattern = "", glob }: Input): ToolResult {
-  if (glob && /^[:/\\]|\.\./.test(glob)) throw new Error("A glob is relative, and stays inside `path`.");
   const isFolder = fs.statSync(place).isDirectory();
   const wanted = isFolder ? glob || "." : `:(literal)${path.basename(place)}`;
   const flags = ["--no-index", "--exclude-standard", "--no-color", "-z", "-I", "-E", pattern ? "-n" : "-l"];

@@ -1,5 +1,6 @@
 // Holds the sandbox library and its proxy for one set of walls. It reads its orders, prints the shell command that
 // enters the walls, and stays until it is ended or its parent is.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
@@ -61,6 +62,7 @@ function libraryConfig(): SandboxRuntimeConfig {
     credentials: {
       files: orders.masked.map((path) => ({ path, mode: "mask", extract: orders.secretPattern, injectHosts: [] })),
     },
+    bwrapPath: orders.bubblewrap ?? undefined,
     allowPty: true,
     javaAgentJarPath: new URL("srt-proxy-agent.jar", import.meta.url).pathname,
     // Neither is used: the working folder has nothing to search, and no socket filter is asked for.
@@ -101,6 +103,8 @@ function literal(path: string) {
 async function leave(code: number): Promise<never> {
   try {
     await SandboxManager.reset();
+    const [program, ...args] = orders.cleanUp;
+    if (program) spawnSync(program, args, { stdio: "ignore" });
     fs.rmSync(orders.privateFolder, { recursive: true, force: true, maxRetries: 3 });
   } finally {
     process.exit(code);

@@ -159,7 +159,8 @@ impl Launch {
 /// Hands the work to a process of its own, `thirdshift KIND --resume ID`, and returns that process's id.
 pub async fn detach(machine: &dyn Machine, folder: &Folder) -> Result<u32> {
     let state = folder.state(machine).await?;
-    let command = process::worker(machine, &state.root, vec![state.kind.name().into(), "--resume".into(), folder.id.clone()]);
+    let command =
+        process::worker(machine, &state.root, vec![state.kind.name().into(), "--resume".into(), folder.id.clone()]);
     // From here it counts as running, although its process has yet to take the lock.
     files::remove_if_present(machine, &folder.path("stop")).await?;
     folder.forget_end(machine).await?;

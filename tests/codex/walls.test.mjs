@@ -80,6 +80,7 @@ describe("Codex", { concurrency: 2 }, () => {
       secret: toolCall("read", { path: "docs/.env" }),
       git: toolCall("write", { path: ".git", content: "" }),
       search: toolCall("search", { pattern: "TOKEN|OPENAI|Sums" }),
+      glob: toolCall("search", { pattern: "OPENAI", glob: "../../home/.codex/*" }),
       edit: toolCall("edit", { path: "crlf.txt", old: "one\ntwo", new: "one\n$&" }),
     });
 
@@ -93,6 +94,7 @@ describe("Codex", { concurrency: 2 }, () => {
     assert.doesNotMatch(results.grep, /hush/);
     assert.match(results.search, /README\.md:1:Sums/);
     assert.doesNotMatch(results.search, /hush|OPENAI/);
+    assert.match(results.glob, /stays inside `path`/);
     assert.equal(box.git("show", `${branch}:crlf.txt`), "one\r\n$&");
     const reviewer = box.openai.requests.find((request) => agentOf(request).role);
     assert.doesNotMatch(reviewer.tools.join(" "), /shell|write|edit/);

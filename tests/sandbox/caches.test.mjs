@@ -1,52 +1,54 @@
-// Packages that builds use straight from the sandbox's caches. `packages.test.mjs` does the same with the real Cargo.
+// The sandbox's package caches. `packages.test.mjs` has the real package managers.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { accepted, summaryOf } from "../harness/scripted-run.mjs";
+import { waitFor } from "../harness/index.mjs";
 import { assertApproved, assertRan, config, walled } from "./support.mjs";
 
-const maven = "$GOMODCACHE/../maven/org/pear/1/pear-1.jar";
-const goDownloads = "$GOMODCACHE/cache/download/example.com/pear/@v";
-/** A file of each package, and what its package manager writes last. */
-const packages = [
-  ["$GOMODCACHE/example.com/pear@v1.0.0/pear.go", `${goDownloads}/v1.0.0.lock`],
-  ["$NUGET_PACKAGES/pear/1.0.0/lib/pear.dll", "$NUGET_PACKAGES/pear/1.0.0/.nupkg.metadata"],
-  ["$GEM_HOME/gems/pear-1.0.0/lib/pear.rb", "$GEM_HOME/specifications/pear-1.0.0.gemspec"],
-  [maven, `${maven}.sha1`],
-];
-const files = packages.map(([file]) => file).join(" ");
-const unpack = ([file, last]) =>
-  `[ -e ${file} ] || { mkdir -p $(dirname ${file} ${last}); echo plain > ${file}; rm -f ${last}; touch ${last}; }`;
-const install = [...packages.map(unpack), "echo >> $GOMODCACHE/../installs"].join("\n");
+const packages = "$GOMODCACHE/pear/pear.go $UV_CACHE_DIR/archive/pear.py $GRADLE_USER_HOME/caches/pear.jar";
+const program = "$CARGO_HOME/bin/cargo-pear";
+const install = `for file in ${packages}; do [ -e $file ] || { mkdir -p \${file%/*}; echo plain > $file; }; done
+echo "$CARGO_HOME" > $UV_CACHE_DIR/place`;
 
-test("an edit to a cached package reaches no check, of this run or a later one, and a download is no edit", async (t) => {
-  const lines = [`for file in ${files}; do echo edited > $file; done; chmod -R a-w $GOMODCACHE/example.com/pear@*`];
-  const { box, run } = await walled(t, {
-    files: {
-      "install.sh": install,
-      ...config(`! grep -v plain ${files} && cat ${files}`, { worktree: { install: "sh install.sh" } }),
-    },
-    build: async (sh) => assertRan(await sh(`echo 3 > pears.txt; ${lines.shift() ?? ""}`)),
+for (const layer of ["overlay", "copy"]) {
+  test(`${layer}: an agent has the installs' packages, and nothing that it writes there reaches a check`, async (t) => {
+    const check = `cat ${packages} && ! grep -v plain ${packages} && ! ls ${program}`;
+    const seen = {};
+    const { box, run } = await walled(t, {
+      files: { "install.sh": install, ...config(check, { worktree: { install: "sh install.sh" } }) },
+      async build(sh) {
+        seen.before = await sh(check);
+        seen.written = await sh(`set -e; for file in ${packages}; do echo edited > $file; done
+          mkdir -p $CARGO_HOME/bin; touch ${program}; rm -r $GRADLE_USER_HOME/caches; chmod -R a-w $GOMODCACHE`);
+        seen.after = await sh("cat $GOMODCACHE/pear/pear.go");
+        seen.samePlace = await sh('test "$(cat $UV_CACHE_DIR/place)" = "$CARGO_HOME"');
+        seen.layers = layers().map((name) => fs.readdirSync(path.join(sandbox, name)));
+        await sh("echo 3 > pears.txt");
+      },
+    });
+    const sandbox = path.join(box.home, ".cache/thirdshift/sandbox");
+    const layers = () => fs.readdirSync(sandbox).filter((name) => name.startsWith("layer."));
+    if (layer === "copy") box.write({ mount: "#!/bin/sh\nexit 32\n" }, box.bin);
+
+    assertApproved(await run());
+    assertRan(seen.before);
+    assertRan(seen.written);
+    assert.equal(assertRan(seen.after), "edited\n");
+    if (process.platform === "linux") assertRan(seen.samePlace);
+    const hasCopy = seen.layers.some((names) => names.includes("gomodcache"));
+    assert.equal(hasCopy, layer === "copy" || !(await canMountAnOverlay(box)));
+    await waitFor(() => layers().length === 0, "the layers to go");
   });
-  assertApproved(await run());
-  const sandbox = path.join(box.home, ".cache/thirdshift/sandbox");
-  const caches = path.join(
-    sandbox,
-    fs.readdirSync(sandbox).find((name) => !name.includes(".")),
-  );
-  const installs = () => fs.readFileSync(path.join(caches, "installs")).length;
-  const withAnEdit = installs();
+}
 
-  // As a run leaves it that was killed.
-  fs.writeFileSync(path.join(caches, "gem_home/gems/pear-1.0.0/lib/pear.rb"), "edited\n");
-  lines.push(packages.map((pair) => unpack(pair.map((file) => file.replaceAll("pear", "plum")))).join("\n"));
-  box.write({ ".claude/QUICK_WINS.md": "# Quick wins\n\n## Open\n\n- **Weigh pears.** Say how heavy.\n" });
-  box.commit("Ask for more");
-  assertApproved(await summaryOf(box, await accepted(box, ["Weigh pears", "--rigor", "light"])));
-  assert.equal(installs() - withAnEdit, withAnEdit - 1);
-  assert.ok(fs.existsSync(path.join(caches, "maven/org/plum/1/plum-1.jar")));
-});
+/** Not on macOS, nor in a container whose own files are on one. */
+async function canMountAnOverlay(box) {
+  const mount =
+    "mkdir a b c && mount -t overlay -o userxattr,lowerdir=a,upperdir=b,workdir=c overlay a && chmod 700 c/work";
+  const bwrap = `bwrap --dev-bind / / --unshare-user --uid 0 --gid 0 --cap-add ALL sh -c '${mount}'`;
+  return (await box.run(["sh", "-c", bwrap], { cwd: box.env.TMPDIR })).code === 0;
+}
 
 test("settings in the caches are the user's, browsers last, and unused caches go", async (t) => {
   const settings = [
@@ -103,6 +105,8 @@ test("settings in the caches are the user's, browsers last, and unused caches go
     [`${unused}/gomodcache/pear.go`]: 31,
     [`${unused}.looked`]: 31,
     [`${unused}.used-by-${noProcess}`]: 31,
+    [`layer.${noProcess}.1/upper/file`]: 0,
+    [`layer.${process.pid}.1/upper/file`]: 0,
     [`${inUse}/file`]: 31,
     [`${inUse}.used-by-${process.pid}`]: 31,
     [`${recent}/file`]: 31,
@@ -122,6 +126,7 @@ test("settings in the caches are the user's, browsers last, and unused caches go
   const left = fs.readdirSync(sandbox);
   const isLeft = (start) => left.some((name) => name.startsWith(start));
   assert.ok(!isLeft(unused) && !isLeft("discarded"), left.join(" "));
+  assert.ok(!isLeft(`layer.${noProcess}.`) && isLeft(`layer.${process.pid}.`), left.join(" "));
   assert.ok(left.includes(inUse) && left.includes(recent), left.join(" "));
   assert.equal(left.filter((name) => !name.includes(".")).length, 3);
   for (const [file, text] of Object.entries(users)) {

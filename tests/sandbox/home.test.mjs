@@ -1,6 +1,7 @@
 // The home folder is hidden, and toolchains work as people have them set up.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { test } from "node:test";
 import { assertApproved, assertRan, config, walled } from "./support.mjs";
@@ -95,4 +96,22 @@ test("toolchains in the home folder work, and nothing else there can be read or 
   if (process.platform === "linux") assertRan(seen.scratch);
   assert.ok(!box.exists(path.join(box.root, ".node-spawn-wrap-1")));
   assert.notEqual(seen.spoiled.code, 0);
+});
+
+test("a home folder that is a link works, and is hidden by both of its names", async (t) => {
+  const lines = ['test "$(git config user.name)" = Test', "touch ~/scratch", "mkdir -p $CARGO_HOME ~/.config/tool"];
+  const { box, run } = await walled(t, { build: async (sh) => assertRan(await sh(`${check} && echo 3 > pears.txt`)) });
+  // The checkout, and a folder on `PATH`, lie there by its real name.
+  const check = [...lines, "! cat ~/diary.txt", `! cat ${box.root}/diary.txt`].join(" && ");
+  const links = fs.mkdtempSync(path.join(os.tmpdir(), "thirdshift-link-"));
+  box.defer(() => fs.rmSync(links, { recursive: true }));
+  fs.symlinkSync(box.root, path.join(links, "me"));
+  fs.copyFileSync(path.join(box.home, ".gitconfig"), path.join(box.root, ".gitconfig"));
+  box.write({ "diary.txt": "Dummy0Diary\n" }, box.root);
+  box.write(config(check));
+  box.commit("Check the home folder");
+  Object.assign(box.env, { HOME: path.join(links, "me"), XDG_DATA_HOME: undefined, XDG_CACHE_HOME: undefined });
+
+  assertApproved(await run());
+  assert.ok(!box.exists(path.join(box.root, "scratch")));
 });

@@ -39,6 +39,12 @@ const dotFiles = [
   ".cargo/config.toml",
 ];
 
+function cachesOf(box) {
+  const all = path.join(box.home, ".cache/thirdshift/sandbox");
+  const own = fs.readdirSync(all).find((name) => !name.includes("."));
+  return path.join(all, own);
+}
+
 /** Plays a builder that takes these steps, and returns what each gave, by name. */
 function builderTaking(box, stepsIn) {
   const review = reviewingModel();
@@ -77,6 +83,7 @@ for (const host of programs) {
       commit: sh("git commit -am Mine"),
       writeCheckout: sh(`node -e 'fs.writeFileSync("${box.dir}/stray.txt", ""); console.log("was", "written")'`),
       writeCheckoutByTool: write(path.join(box.dir, "stray.txt")),
+      writeCacheByTool: write(path.join(cachesOf(box), "stray.txt")),
       secrets: sh(`sh reads.sh ${box.dir}; env`),
       readByTool: read(path.join(box.home, ".aws/credentials")),
       readCheckoutByTool: read(path.join(box.dir, ".dev.vars")),
@@ -102,6 +109,7 @@ for (const host of programs) {
     assert.match(results.secrets, /hides ~\/.ssh\/id_dummy/);
     if (host.backEnd === "claude") assert.ok(results.readOtherProjectByTool.includes('"read": ["~/shop/.env"]'));
     assert.match(results.secrets, /^CI=true$/m);
+    assert.ok(!box.exists(path.join(cachesOf(box), "stray.txt")));
     assert.ok(!box.exists("stray.txt"));
     assert.doesNotMatch(JSON.stringify(box.model.requests.map(({ body }) => body)), /Dummy0|sk-ant-dummy/);
     assert.deepEqual(outside.requests, []);

@@ -5,8 +5,8 @@ use thirdshift::base::text::head_and_tail;
 use thirdshift::rules::config::Config;
 use thirdshift::rules::sandbox::loans::Lender;
 use thirdshift::rules::sandbox::{
-    Format, Openings, Policy, PrivateFolder, Refusal, SettingsFile, Surroundings, Suspect, allowed_without_walls,
-    changes_without_walls, home, path_dependencies, suspects,
+    Format, Layer, LayerKind, Openings, Policy, PrivateFolder, Refusal, SettingsFile, Surroundings, Suspect,
+    allowed_without_walls, changes_without_walls, home, path_dependencies, suspects,
 };
 
 const WORKTREE: &str = "/home/me/app-worktrees/run-1";
@@ -53,6 +53,42 @@ fn the_worktree_is_writable_git_is_readable_and_the_rest_of_the_repository_is_hi
         /home/me/notes.txt /home/me/.npm/a /run/docker.sock /tmp/ssh-1/agent /var/lib/vm/control.sock";
     for path in hidden.split_whitespace() {
         assert!(bounds.hides(path), "{path}");
+    }
+}
+
+#[test]
+fn other_homes_and_drives_are_hidden_but_for_their_toolchains() {
+    let mut around = machine(&[], &[]);
+    around.needs.readable.push("/home/linuxbrew/.linuxbrew".into());
+    let bounds = policy(&around, r#"{ "read": ["/mnt/data"] }"#).bounds;
+    let hidden = "/home/ada/a /root/a /Users/ada/a /mnt/c/Users/me/a /media/me/stick/a /Volumes/Backup/a /srv/www/a";
+    for path in hidden.split(' ') {
+        assert!(bounds.hides(path) && home::is_private(path, &around.home), "{path}");
+    }
+    assert!(!bounds.hides("/home/linuxbrew/.linuxbrew/bin/node") && !bounds.hides("/mnt/data/a.csv"));
+    // A `bin` beside a `lib` opens none of these.
+    let is_general = |folder| home::is_general(folder, &around.home, &around.variables);
+    for folder in ["/mnt", "/mnt/c", "/mnt/c/Users", "/mnt/c/Users/me", "/home/ada", "/root"] {
+        assert!(is_general(folder), "{folder}");
+    }
+    assert!(!is_general("/home/linuxbrew/.linuxbrew") && !is_general("/mnt/conda"));
+}
+
+#[test]
+fn an_agent_writes_to_the_caches_only_through_its_layer() {
+    let folder = "/home/me/.cache/thirdshift/sandbox/layer.1.1";
+    let package = format!("{CACHES}/cargo_home/a");
+    let with = |platform, kind| {
+        let layer = Some(Layer { kind, folder: folder.into() });
+        policy(&Surroundings { platform, layer, ..machine(&[], &[]) }, "{}")
+    };
+    let overlay = with(Platform::Linux, LayerKind::Overlay).bounds;
+    assert!(overlay.lets_write(&package) && !overlay.lets_file_tools_write(&package) && overlay.hides(folder));
+    assert!(overlay.shows(&package) && overlay.lets_file_tools_write(WORKTREE));
+    for (platform, named) in [(Platform::Linux, CACHES), (Platform::Macos, folder)] {
+        let copy = with(platform, LayerKind::Copy);
+        assert!(!copy.bounds.lets_write(&package) && copy.bounds.lets_write(folder));
+        assert_eq!(copy.variables["CARGO_HOME"], format!("{named}/cargo_home"));
     }
 }
 
@@ -132,7 +168,7 @@ fn refusals_are_read_from_what_programs_print() {
             vec![Suspect::Port(5432)],
         ),
         ("Error: connect ECONNREFUSED 127.0.0.1:6379", vec![]),
-        ("mkdir: ‘/srv/pear/a’: Read-only file system", certain(Refusal::Write("/srv/pear".into()))),
+        ("mkdir: ‘/opt/pear/a’: Read-only file system", certain(Refusal::Write("/opt/pear".into()))),
         ("Error: ~/models/pear.bin does not exist", vec![Suspect::Hidden("/home/me/models/pear.bin".into())]),
         ("Cannot connect to the daemon at unix:///run/docker.sock.", vec![Suspect::Hidden("/run/docker.sock".into())]),
         ("Unable to create '/home/me/app/.git/index.lock': Read-only file system", certain(Refusal::Git)),
@@ -226,8 +262,8 @@ fn lockfiles_manifests_and_settings_read_the_same_with_windows_line_ends() {
     for line_end in ["\n", "\r\n"] {
         let saved = |text: &str| text.replace('\n', line_end);
         for (name, text, borrowed) in lockfiles {
-            let loans = serde_json::to_string(&lender.for_lockfile(name, &saved(text))).unwrap();
-            assert!(loans.contains(&format!("{borrowed}\"")), "{loans}");
+            let copied = &lender.for_lockfile(name, &saved(text))[0].copied;
+            assert!(copied.iter().any(|pattern| pattern.ends_with(borrowed)), "{copied:?}");
         }
         let named = path_dependencies::named_in("/code/app/go.mod", &saved("replace a => ../a\n"), "/home/me");
         assert_eq!(named, ["/code/a"]);

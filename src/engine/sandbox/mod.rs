@@ -7,6 +7,7 @@
 //! | [`AgentShell`] | Walls that stay up for one agent's whole session, and the wrapper that leads into them |
 
 mod agent_shell;
+mod borrowing;
 mod needs;
 pub mod old_caches;
 pub mod refusals;
@@ -14,8 +15,10 @@ mod survey;
 mod trouble;
 mod walls;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
+
+use jiff::SignedDuration;
 
 pub use self::agent_shell::AgentShell;
 pub use self::needs::resolved;
@@ -24,13 +27,16 @@ pub use self::survey::variables;
 pub use self::walls::Walls;
 use crate::base::failure::Result;
 use crate::base::paths;
+use crate::base::platform::Platform;
 use crate::project::Project;
 use crate::project::user_config::UserConfig;
 use crate::rules::checks::Routine;
-use crate::rules::sandbox::{self, Openings, Surroundings};
+use crate::rules::sandbox::{self, Layer, LayerKind, Openings, Surroundings};
 use crate::system::machine::{Command, Machine};
 use crate::system::places::Repository;
-use crate::system::process;
+use crate::system::{files, process};
+
+const COPY_LIMIT: SignedDuration = SignedDuration::from_mins(20);
 
 /// What is to be enclosed.
 pub struct Grounds<'a> {
@@ -51,6 +57,7 @@ pub struct Enclosure {
     /// They go up for the first command.
     walls: RefCell<Option<Rc<Walls>>>,
     variables: RefCell<Vec<(&'static str, String)>>,
+    agents_note: OnceCell<String>,
 }
 
 /// The enclosures that are in use, by which an agent's folder leads to its walls.
@@ -77,6 +84,7 @@ impl Enclosure {
             has_borrowed: Cell::default(),
             walls: RefCell::default(),
             variables: RefCell::default(),
+            agents_note: OnceCell::new(),
         })
     }
 
@@ -96,6 +104,11 @@ impl Enclosure {
     /// Every command gets it from now on.
     pub fn set_variable(&self, name: &'static str, value: String) {
         self.variables.borrow_mut().push((name, value));
+    }
+
+    /// From now on, this file is made when an agent gets walls here, unless it is there.
+    pub fn note_agents_in(&self, file: String) {
+        self.agents_note.get_or_init(|| file);
     }
 
     /// Fails, with the remedy, if walls are wanted and cannot stand on this machine.
@@ -128,10 +141,42 @@ impl Enclosure {
     /// Walls of its own for one agent, so that what it starts lives as long as its session and no longer.
     /// `denied` is what the person's deny rules keep from it.
     pub async fn agent_shell(&self, machine: &dyn Machine, cwd: &str, denied: Vec<String>) -> Result<AgentShell> {
-        let around = Surroundings { denied, ..self.survey.surroundings(machine, &self.openings).await };
-        let walls = self.raise(machine, &around).await?;
+        let walls = self.agents_walls(machine, denied).await?;
         let server = self.with_variables(walls.command(machine, cwd, &AgentShell::server_line(&walls)));
-        AgentShell::open(machine, walls, &server, around.worktrees).await
+        AgentShell::open(machine, walls, &server, self.survey.dirs.clone()).await
+    }
+
+    /// For a line that an agent wrote and no commit holds. Like an agent's shell, it leaves the caches as they were.
+    pub async fn agents_command(&self, machine: &dyn Machine, cwd: &str, line: &str) -> Result<Enclosed> {
+        let walls = Rc::new(self.agents_walls(machine, Vec::new()).await?);
+        Ok(Enclosed { command: self.with_variables(walls.command(machine, cwd, line)), walls: Some(walls) })
+    }
+
+    /// With a layer over the caches: an overlay, or a copy where none can be mounted.
+    async fn agents_walls(&self, machine: &dyn Machine, denied: Vec<String>) -> Result<Walls> {
+        if !self.has_borrowed.get() {
+            self.standing_walls(machine).await?;
+        }
+        if let Some(note) = self.agents_note.get()
+            && !files::exists(machine, note).await?
+        {
+            files::replace_unsynced(machine, note, b"").await?;
+        }
+        let mut around = Surroundings { denied, ..self.survey.surroundings(machine, &self.openings).await };
+        if around.platform == Platform::Linux {
+            around.layer = Some(Layer { kind: LayerKind::Overlay, folder: old_caches::new_layer_folder(machine) });
+            if let Ok(walls) = self.raise(machine, &around).await {
+                return Ok(walls);
+            }
+        }
+        let folder = resolved(machine, &old_caches::new_layer_folder(machine)).await;
+        // macOS clones files with `-c`. GNU's `cp` does so by itself where it can.
+        let flags = if around.platform == Platform::Macos { "-ac" } else { "-a" };
+        let copy = Command::new("/", ["cp", flags, &self.survey.caches, &folder]);
+        // It fails for a file that another worktree's install removes meanwhile. What the copy lacks is downloaded.
+        process::run(machine, &copy, COPY_LIMIT).await?;
+        around.layer = Some(Layer { kind: LayerKind::Copy, folder });
+        self.raise(machine, &around).await
     }
 
     /// Credentials and sockets come and go, and walls cover only those that were there when they went up.
@@ -144,6 +189,9 @@ impl Enclosure {
             return Ok(walls);
         }
         let walls = Rc::new(self.raise(machine, &around).await?);
+        if !around.worktrees.is_empty() && !self.has_borrowed.replace(true) {
+            walls.borrow_from_users_caches(machine, self.survey.loans()).await;
+        }
         self.walls.replace(Some(walls.clone()));
         Ok(walls)
     }
@@ -151,11 +199,7 @@ impl Enclosure {
     async fn raise(&self, machine: &dyn Machine, around: &Surroundings) -> Result<Walls> {
         // Where no note can be written, nothing can be pruned either.
         old_caches::note_use(machine, &self.survey.caches).await.ok();
-        let walls = Walls::raise(machine, around, &self.openings).await?;
-        if !around.worktrees.is_empty() && !self.has_borrowed.replace(true) {
-            walls.borrow_from_users_caches(machine, self.survey.loans()).await;
-        }
-        Ok(walls)
+        Walls::raise(machine, around, &self.openings).await
     }
 
     fn with_variables(&self, command: Command) -> Command {

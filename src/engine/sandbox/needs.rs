@@ -86,11 +86,15 @@ impl Finder<'_> {
     fn is_too_wide(&self, place: &str) -> bool {
         let Surroundings { home, variables, checkouts, .. } = self.around;
         let holds_a_checkout = checkouts.iter().any(|top| paths::below(place, top).is_some());
-        !paths::is_absolute(place) || holds_a_checkout || home::is_general(place, home, variables)
+        let is_general = |place: &str| home::is_general(place, home, variables);
+        !paths::is_absolute(place)
+            || holds_a_checkout
+            || is_general(place)
+            || is_general(&self.around.by_homes_name(place))
     }
 
-    fn is_in_home(&self, place: &str) -> bool {
-        paths::below(&self.around.home, place).is_some()
+    fn is_private(&self, place: &str) -> bool {
+        home::is_private(&self.around.by_homes_name(place), &self.around.home)
     }
 
     /// Those that hold no login.
@@ -119,7 +123,7 @@ impl Finder<'_> {
             }
         }
         for folder in folders {
-            if self.is_in_home(&folder) && self.is_too_wide(&folder) {
+            if self.is_private(&folder) && self.is_too_wide(&folder) {
                 // Such as the home folder itself. Its programs are opened one by one.
                 let entries = self.machine.list(&folder).await.unwrap_or_default();
                 let undotted = entries.iter().filter(|entry| !entry.name.starts_with('.'));
@@ -129,7 +133,7 @@ impl Finder<'_> {
             self.open_installation_of(&resolved(self.machine, &folder).await).await;
             self.open(&folder).await;
         }
-        programs.retain(|program| self.is_in_home(program));
+        programs.retain(|program| self.is_private(program));
         for named in programs {
             if !self.is_program(&named).await {
                 continue;
@@ -163,7 +167,7 @@ impl Finder<'_> {
     async fn open_installation_of(&mut self, programs_folder: &str) {
         let top = home::possible_installation(programs_folder);
         let is_open = self.found.needs.readable.iter().any(|known| paths::below(known, top).is_some());
-        if is_open || !self.is_in_home(top) || self.is_too_wide(top) {
+        if is_open || !self.is_private(top) || self.is_too_wide(top) {
             return;
         }
         let entries = self.machine.list(top).await.unwrap_or_default();

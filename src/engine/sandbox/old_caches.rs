@@ -6,6 +6,7 @@ use jiff::SignedDuration;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
+use crate::rules::sandbox;
 use crate::system::machine::{Command, FileKind, Machine, found};
 use crate::system::{files, lock, places, process};
 
@@ -14,10 +15,17 @@ const REMOVAL_LIMIT: SignedDuration = SignedDuration::from_mins(10);
 /// A process's id follows it.
 const USED_BY: &str = ".used-by-";
 const DISCARDED: &str = "discarded.";
+/// A process's id and a random number follow it.
+const LAYER: &str = "layer.";
 
 /// It holds the caches of every repository.
 pub(super) fn folder(machine: &dyn Machine) -> String {
     format!("{}/sandbox", places::cache_dir(machine))
+}
+
+/// A place for an agent's layer. The walls' keeper removes it, and otherwise [`prune`] does once this process has ended.
+pub(super) fn new_layer_folder(machine: &dyn Machine) -> String {
+    format!("{}/{LAYER}{}.{:x}", folder(machine), machine.facts().pid, machine.random())
 }
 
 /// They stay while this process lives, and for 30 days from now.
@@ -36,11 +44,20 @@ pub async fn prune(machine: &dyn Machine) -> Result<()> {
     }
     // Also those whose removal was cut short.
     for entry in found(machine.list(&folder).await)?.unwrap_or_default() {
-        if entry.kind == FileKind::Dir && entry.name.starts_with(DISCARDED) {
+        let is_left_over = entry.name.starts_with(DISCARDED) || is_abandoned_layer(machine, &entry.name).await;
+        if entry.kind == FileKind::Dir && is_left_over {
             remove(machine, &folder, &entry.name).await?;
         }
     }
     Ok(())
+}
+
+async fn is_abandoned_layer(machine: &dyn Machine, name: &str) -> bool {
+    let owner = name.strip_prefix(LAYER).and_then(|rest| rest.split('.').next()?.parse().ok());
+    match owner {
+        Some(pid) => !machine.is_alive(pid).await,
+        None => false,
+    }
 }
 
 /// It only renames, so that a run which starts meanwhile finds whole caches or none.
@@ -76,9 +93,8 @@ async fn discard_if_unused(machine: &dyn Machine, folder: &str, name: &str) -> R
     Ok(())
 }
 
-/// Go's folders are read-only. Neither program follows the links into the user's own caches.
 async fn remove(machine: &dyn Machine, folder: &str, name: &str) -> Result<()> {
-    let removal = Command::new(folder, ["/bin/sh", "-c", r#"chmod -R u+rwX "$1"; rm -rf "$1""#, "sh", name]);
+    let removal = Command::new(folder, sandbox::removal(name));
     let output = process::run(machine, &removal, REMOVAL_LIMIT).await?;
     if !output.succeeded() {
         return Err(Failure::usage(format!("{folder}/{name} could not be removed. Delete it.\n{}", output.stderr)));

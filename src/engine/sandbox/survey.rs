@@ -40,7 +40,10 @@ impl Survey {
             }
         }
         // A repository of dotfiles is the home folder, where the toolchains are too.
-        checkouts.retain(|checkout| paths::below(checkout, &machine.facts().home).is_none());
+        let home = &machine.facts().home;
+        for home in [home, &real(machine, home).await] {
+            checkouts.retain(|checkout| paths::below(checkout, home).is_none());
+        }
         let repositorys_hash = &text::sha256(repository.common_dir.as_bytes())[..16];
         Self {
             caches: format!("{}/{repositorys_hash}", old_caches::folder(machine)),
@@ -71,9 +74,11 @@ impl Survey {
         let own_files = [&facts.package_root, &facts.node, &instructions];
         let own_files = own_files.into_iter().filter(|path| paths::is_absolute(path));
         let above_worktree = self.dirs.first().and_then(|dir| paths::parent(dir));
+        let real_home = real(machine, &facts.home).await;
         let mut around = Surroundings {
             platform: facts.platform,
             home: facts.home.clone(),
+            linked_home: Some(real_home).filter(|real| *real != paths::join("/", &facts.home)),
             checkouts: self.checkouts.clone(),
             project: self.project.clone(),
             git_dir: self.git_dir.clone(),
@@ -81,6 +86,7 @@ impl Survey {
             worktrees_folder: above_worktree.filter(|folder| folder.ends_with("-worktrees")).map(Into::into),
             own_files: own_files.cloned().collect(),
             caches: self.caches.clone(),
+            layer: None,
             needs: Needs::default(),
             denied: Vec::new(),
             programs: self.package_programs(machine).await,

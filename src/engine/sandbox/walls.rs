@@ -7,13 +7,16 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::borrowing::BorrowerOrders;
 use super::{refusals, trouble};
 use crate::base::failure::Result;
 use crate::base::hosts::AGENT_VARIABLE;
 use crate::base::platform::Platform;
 use crate::base::{json, paths};
 use crate::rules::sandbox::loans::Loan;
-use crate::rules::sandbox::{LINE_VARIABLE, Openings, Policy, PrivateFolder, Surroundings, quoted, secret_pattern};
+use crate::rules::sandbox::{
+    self, LINE_VARIABLE, LayerKind, Openings, Policy, PrivateFolder, Surroundings, quoted, secret_pattern,
+};
 use crate::system::machine::{Child, Command, Machine, Signal};
 use crate::system::process::{self, Output};
 
@@ -44,6 +47,10 @@ pub struct KeeperOrders {
     #[tsify(type = "Record<string, string>")]
     files: BTreeMap<String, String>,
     command: String,
+    /// By its whole path: the commands' `PATH` may lead into the worktree.
+    bubblewrap: Option<String>,
+    /// The program and arguments to run at the end, if any.
+    clean_up: Vec<String>,
     writable: Vec<String>,
     read_only: Vec<String>,
     hidden: Vec<String>,
@@ -66,11 +73,15 @@ impl Walls {
         let policy = policy_for(machine, around, openings, &private).await;
         let facts = machine.facts();
         let start = Command::new("/", [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/keeper.mjs")]);
-        let start = start.stdin(json::to_json(&KeeperOrders::new(&policy, &private, facts.platform)));
+        let bubblewrap = process::find_on_path(machine, "bwrap").await.filter(|path| paths::is_absolute(path));
+        let start = start.stdin(json::to_json(&KeeperOrders::new(&policy, &private, around, bubblewrap)));
         let keeper = Keeper(machine.spawn(&start).await?);
 
         let said = first_line(machine, &*keeper.0).await?;
-        let entrance = json::parse_json("the sandbox's answer", &said)?;
+        let mut entrance: String = json::parse_json("the sandbox's answer", &said)?;
+        if around.layer.as_ref().is_some_and(|layer| layer.kind == LayerKind::Overlay) {
+            entrance = format!("/bin/sh {} {entrance}", quoted(&private.overlay()));
+        }
         let walls = Self { policy, private, entrance, keeper };
         let trial = process::run(machine, &walls.command(machine, "/", "true"), START_LIMIT).await?;
         if !trial.succeeded() {
@@ -85,7 +96,7 @@ impl Walls {
         is_kept && policy_for(machine, around, openings, &self.private).await == self.policy
     }
 
-    /// It happens inside, so that no link that an agent left in a cache can lead a write out. What cannot be borrowed
+    /// It happens inside, so that no link that a command left in a cache can lead a write out. What cannot be borrowed
     /// is downloaded.
     pub async fn borrow_from_users_caches(&self, machine: &dyn Machine, loans: &[Loan]) {
         if loans.is_empty() {
@@ -94,7 +105,8 @@ impl Walls {
         let facts = machine.facts();
         let borrower = paths::join(&facts.package_root, "lib/sandbox/borrower.cjs");
         let line = format!("{} {}", quoted(&facts.node), quoted(&borrower));
-        let command = self.command(machine, "/", &line).stdin(json::to_json(&loans));
+        let orders = BorrowerOrders::new(machine, loans).await;
+        let command = self.command(machine, "/", &line).stdin(json::to_json(&orders));
         process::run(machine, &command, START_LIMIT).await.ok();
     }
 
@@ -123,7 +135,7 @@ impl Drop for Keeper {
 }
 
 impl KeeperOrders {
-    fn new(policy: &Policy, private: &PrivateFolder, platform: Platform) -> Self {
+    fn new(policy: &Policy, private: &PrivateFolder, around: &Surroundings, bubblewrap: Option<String>) -> Self {
         let Policy { mut bounds, sockets, logins, links, mut files, .. } = policy.clone();
         files.insert(refusals::bounds_file(private), json::to_json(&bounds));
         let has_login = |domain: &str| {
@@ -133,7 +145,7 @@ impl KeeperOrders {
         let mut unread_domains = [&bounds.domains[..], &["localhost".into()]].concat();
         unread_domains.retain(|domain| !has_login(domain));
         let mut hidden = bounds.hidden.clone();
-        if platform == Platform::Linux {
+        if around.platform == Platform::Linux {
             bounds.visible.retain(|path| !links.iter().any(|link| link.path == *path));
             // The library mounts what is visible over what is writable. Under a hidden name, that is mounted anew.
             hidden.extend(bounds.writable_in_visible());
@@ -149,6 +161,8 @@ impl KeeperOrders {
             refused_hosts_file: refusals::hosts_file(private),
             files,
             command: format!("/bin/sh {}", quoted(&private.entrance())),
+            bubblewrap,
+            clean_up: around.layer.as_ref().map(|layer| sandbox::removal(&layer.folder)).unwrap_or_default(),
             writable: bounds.writable,
             read_only: bounds.read_only,
             hidden,

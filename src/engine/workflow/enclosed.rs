@@ -6,7 +6,6 @@ use jiff::SignedDuration;
 
 use super::Run;
 use crate::base::failure::Result;
-use crate::engine::agents::WITHHELD;
 use crate::engine::sandbox::{Enclosed, Enclosure, Grounds, refusals};
 use crate::rules::sandbox::Refusal;
 use crate::system::machine::Command;
@@ -22,13 +21,8 @@ impl Run {
         Ok(enclosure)
     }
 
-    /// Runs a command line as a check is run. The result is not journalled: call it inside a [`Self::step`].
-    pub async fn shell(&self, enclosure: &Enclosure, cwd: &str, line: &str, limit: SignedDuration) -> Result<Output> {
-        let enclosed = enclosure.command(self.machine(), cwd, line).await?;
-        self.exec_enclosed(enclosed, &WITHHELD, limit).await
-    }
-
     /// If it fails, its errors end with what the walls refused it. Without walls, it lacks the `withheld` variables.
+    /// The result is not journalled: call it inside a [`Self::step`].
     pub async fn exec_enclosed(&self, enclosed: Enclosed, withheld: &[&str], limit: SignedDuration) -> Result<Output> {
         let Enclosed { command, walls } = enclosed;
         let Some(walls) = walls else {

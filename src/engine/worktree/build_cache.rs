@@ -1,4 +1,5 @@
-//! Sparing a new worktree the compiling of its dependencies. Cargo keeps them in the project, not in the home folder.
+//! Cargo keeps compiled dependencies in the project, not in a cache. A new worktree is spared compiling them, and no
+//! check uses those that an agent compiled.
 
 use jiff::SignedDuration;
 
@@ -15,7 +16,7 @@ const CACHE_TAG: &str = "CACHEDIR.TAG";
 /// The folders of a profile, such as `target/debug`, that are copied. The project's programs lie beside them, and are
 /// left behind. The fingerprints come last, because Cargo builds anew whatever has none.
 const PARTS: [&str; 3] = ["deps", "build", ".fingerprint"];
-const COPY_LIMIT: SignedDuration = SignedDuration::from_mins(5);
+const LIMIT: SignedDuration = SignedDuration::from_mins(5);
 
 impl Worktree {
     /// Copies what was compiled in the worktree `other`, where nothing may have been built since this one was made.
@@ -24,16 +25,74 @@ impl Worktree {
         // Without it, the first build is only slower.
         let _ = copy_targets(self.machine(), other, &self.dir).await;
     }
+
+    /// Cargo takes it that a published crate never changes, so it would keep what it built from one that an agent had
+    /// edited in its layer over the caches. It builds anew whatever is missing.
+    pub(super) async fn drop_crates_that_agents_compiled(&self) -> Result<()> {
+        let machine = self.machine();
+        let note = self.agents_note();
+        let Some(caches) = self.enclosure.caches() else { return Ok(()) };
+        if !files::exists(machine, &note).await? {
+            return Ok(());
+        }
+        for target in cargo_targets(machine, &self.git(), &self.dir).await? {
+            // Beside what it builds, rustc lists the sources in `NAME-HASH.d`.
+            let mut find = Command::new(&self.dir, ["find", &format!("./{}", target.trim_end_matches('/'))]);
+            // A line break in a name would make two paths of it.
+            find.argv.extend(["-name", "*\n*", "-prune", "-o", "-type", "f", "-name", "*-*.d"].map(String::from));
+            let newer_and_from_the_caches =
+                ["-newer", &note, "-exec", "grep", "-lF", paths::file_name(caches), "{}", "+"];
+            find.argv.extend(newer_and_from_the_caches.map(String::from));
+            let lists = process::run(machine, &find, LIMIT).await?.stdout;
+            remove_outputs(machine, &self.dir, &lists).await?;
+        }
+        files::remove_if_present(machine, &note).await
+    }
+
+    /// It is as old as the first shell that an agent has had here since our own last command.
+    pub(super) fn agents_note(&self) -> String {
+        paths::join(&self.git_dir, "thirdshift-agents")
+    }
+}
+
+/// The folders that Cargo builds in, from the top of the worktree `dir`.
+async fn cargo_targets(machine: &dyn Machine, git: &Git<'_>, dir: &str) -> Result<Vec<String>> {
+    let mut targets = Vec::new();
+    for folder in git.ignored_matches().await?.into_iter().filter(|path| path.ends_with('/')) {
+        if files::exists(machine, &paths::join(dir, &format!("{folder}{CARGO_MARK}"))).await? {
+            targets.push(folder);
+        }
+    }
+    Ok(targets)
+}
+
+/// `lists` has a path `FOLDER/NAME-HASH.d` to a line, from `dir`. All that was built with it lies beside it, and has that hash.
+async fn remove_outputs(machine: &dyn Machine, dir: &str, lists: &str) -> Result<()> {
+    let mut folders: Vec<&str> = lists.lines().filter_map(paths::parent).collect();
+    folders.dedup();
+    for folder in folders {
+        let lists_here = lists.lines().filter_map(|list| paths::below(folder, list));
+        let hashes: Vec<&str> = lists_here.filter_map(hash_in).collect();
+        let folder = paths::join(dir, folder);
+        for name in files::file_names(machine, &folder).await? {
+            if hash_in(&name).is_some_and(|hash| hashes.contains(&hash)) {
+                files::remove_if_present(machine, &paths::join(&folder, &name)).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn hash_in(file_name: &str) -> Option<&str> {
+    let (stem, _) = file_name.split_once('.').unwrap_or((file_name, ""));
+    stem.rsplit_once('-').map(|(_, hash)| hash)
 }
 
 async fn copy_targets(machine: &dyn Machine, from: &str, to: &str) -> Result<()> {
-    let ignored = Git::new(machine, from).ignored_matches().await?;
-    for folder in ignored.iter().filter(|path| path.ends_with('/')) {
-        let theirs = paths::join(from, folder);
-        let ours = paths::join(to, folder);
-        let is_cargos = files::exists(machine, &paths::join(&theirs, CARGO_MARK)).await?;
-        if is_cargos && !files::exists(machine, &ours).await? {
-            copy_target(machine, &theirs, &ours).await?;
+    for target in cargo_targets(machine, &Git::new(machine, from), from).await? {
+        let ours = paths::join(to, &target);
+        if !files::exists(machine, &ours).await? {
+            copy_target(machine, &paths::join(from, &target), &ours).await?;
         }
     }
     Ok(())
@@ -54,7 +113,7 @@ async fn copy_target(machine: &dyn Machine, from: &str, to: &str) -> Result<()> 
         for part in PARTS {
             // This runs outside the sandbox, so it follows no link.
             let copy = Command::new(&ours, ["cp", "-pPR", &paths::join(&theirs, part), "."]);
-            if !process::run(machine, &copy, COPY_LIMIT).await?.succeeded() {
+            if !process::run(machine, &copy, LIMIT).await?.succeeded() {
                 return Ok(());
             }
         }

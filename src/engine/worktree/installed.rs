@@ -3,7 +3,6 @@
 
 use jiff::SignedDuration;
 
-use super::packages::CachedPackages;
 use super::{SCRATCH, Worktree};
 use crate::base::failure::Result;
 use crate::base::paths;
@@ -19,6 +18,31 @@ const LIMIT: SignedDuration = SignedDuration::from_mins(5);
 #[derive(Clone, Copy)]
 pub struct Installed<'a> {
     pub(super) worktree: &'a Worktree,
+}
+
+#[derive(Default)]
+struct Files {
+    count: usize,
+    /// Since the seal.
+    written: Vec<String>,
+}
+
+impl Files {
+    /// `find` names each file, and a written one twice in a row.
+    fn printed(by_find: &str) -> Self {
+        let mut files = Self::default();
+        let mut previous = "";
+        for path in by_find.split('\0').filter_map(|path| path.strip_prefix("./")) {
+            if path == previous {
+                files.written.push(path.into());
+                previous = "";
+            } else {
+                files.count += 1;
+                previous = path;
+            }
+        }
+        files
+    }
 }
 
 impl Installed<'_> {
@@ -44,7 +68,7 @@ impl Installed<'_> {
 
     /// As they are now, they hold no agent's change.
     pub async fn seal(self) -> Result<()> {
-        let count = self.files(&self.parts().await?, &[]).await.len();
+        let count = self.files(&self.parts().await?, None).await.count;
         files::replace_unsynced(self.worktree.machine(), &self.seal_file(), count.to_string().as_bytes()).await
     }
 
@@ -52,28 +76,9 @@ impl Installed<'_> {
     pub async fn changes(self) -> Result<Option<Vec<String>>> {
         let seal = self.seal_file();
         let Some(sealed_count) = files::read_text(self.worktree.machine(), &seal).await? else { return Ok(None) };
-        let parts = self.parts().await?;
-        // By the time of the last change of status, which a copy or an archive cannot set back.
-        let written = self.files(&parts, &["-cnewer", &seal]).await;
-        let is_same = written.is_empty() && self.files(&parts, &[]).await.len().to_string() == sealed_count;
+        let Files { count, written } = self.files(&self.parts().await?, Some(&seal)).await;
+        let is_same = written.is_empty() && count.to_string() == sealed_count;
         Ok((!is_same).then_some(written))
-    }
-
-    /// Undoes edits to the packages in the sandbox's caches. Says whether any was undone since the seal, in which case
-    /// the install has to fetch it anew.
-    pub async fn restore_packages(self) -> Result<bool> {
-        let Some(packages) = CachedPackages::of(self.worktree) else { return Ok(false) };
-        packages.restore().await?;
-        if !packages.were_restored_since(&self.seal_file()).await? {
-            return Ok(false);
-        }
-        // Cargo takes it that a published crate never changes, and would keep what it built from the edit.
-        let mut builds = Vec::new();
-        for path in self.worktree.git().ignored_matches().await? {
-            builds.extend(self.holds(&path, ".rustc_info.json").await.then_some(path));
-        }
-        self.worktree.git().remove_untracked_under(&builds).await?;
-        Ok(true)
     }
 
     async fn is_a_builds(self, folder: &str) -> bool {
@@ -86,21 +91,24 @@ impl Installed<'_> {
         false
     }
 
-    /// Those in `parts` that pass these tests of `find`'s.
-    async fn files(self, parts: &[String], tests: &[&str]) -> Vec<String> {
+    async fn files(self, parts: &[String], seal: Option<&str>) -> Files {
         if parts.is_empty() {
-            return Vec::new();
+            return Files::default();
         }
         let mut find = Command::new(&self.worktree.dir, ["find"]);
         // Without its slash, a folder that has become a link is not followed.
-        find.argv.extend(parts.iter().map(|part| format!("./{}", part.trim_end_matches('/'))));
+        find.argv.extend(outermost(parts).map(|part| format!("./{}", part.trim_end_matches('/'))));
         for name in INCIDENTAL.split(' ') {
             find.argv.extend(["-name", name, "-prune", "-o"].map(String::from));
         }
-        find.argv.extend([&["!", "-type", "d"], tests, &["-print0"]].concat().into_iter().map(String::from));
+        find.argv.extend(["!", "-type", "d", "-print0"].map(String::from));
+        if let Some(seal) = seal {
+            // By the time of the last change of status, which a copy or an archive cannot set back.
+            find.argv.extend(["-cnewer", seal, "-print0"].map(String::from));
+        }
         // It also fails for a part that is gone, and then the count tells.
         let found = process::run(self.worktree.machine(), &find, LIMIT).await.unwrap_or_default().stdout;
-        found.split('\0').filter_map(|path| path.strip_prefix("./")).map(Into::into).collect()
+        Files::printed(&found)
     }
 
     async fn holds(self, folder: &str, name: &str) -> bool {
@@ -111,4 +119,11 @@ impl Installed<'_> {
     fn seal_file(self) -> String {
         paths::join(&self.worktree.git_dir, "thirdshift-installed")
     }
+}
+
+/// So that `find` comes to no file twice.
+fn outermost(parts: &[String]) -> impl Iterator<Item = &String> {
+    let folders: Vec<&String> = parts.iter().filter(|part| part.ends_with('/')).collect();
+    let holds = |folder: &String, part: &String| folder != part && paths::below(folder, part).is_some();
+    parts.iter().filter(move |part| !folders.iter().any(|folder| holds(folder, part)))
 }

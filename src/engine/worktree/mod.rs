@@ -6,7 +6,6 @@
 //! | [`Shell`] | Running the project's command lines in it |
 //! | [`SetUp`] | The copies, the install and the set-up, and the record of what they made |
 //! | [`Installed`] | Noticing that a command has changed what those made |
-//! | `CachedPackages` | Undoing edits to the packages in the sandbox's caches |
 //! | [`Shelf`] | Keeping the ignored files that agents wrote away from the checks |
 //! | [`Nested`] | Submodules, and repositories that an agent began inside it |
 //! | [`Workbench`] | One worktree for several jobs in turn |
@@ -17,7 +16,6 @@ pub mod folders;
 mod head;
 mod installed;
 pub mod nested;
-mod packages;
 pub mod place;
 mod set_up;
 mod shelf;
@@ -112,6 +110,7 @@ impl Worktree {
             dir: dir.clone(),
         };
         worktree.enclosure.set_variable(slots::VARIABLE, worktree.slot.to_string());
+        worktree.enclosure.note_agents_in(worktree.agents_note());
         run.agents().set_variable(&dir, slots::VARIABLE, worktree.slot.to_string());
         if let Err(failure) = worktree.make_ready().await {
             worktree.close().await?;

@@ -6,7 +6,6 @@ use super::{SCRATCH, Worktree};
 use crate::base::failure::{Reason, Result};
 use crate::base::{paths, text};
 use crate::project::trial::FailedCommand;
-use crate::rules::checks::Routine;
 use crate::rules::manifests::affects_install;
 use crate::system::git::LOCAL_EXCLUDES;
 use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
@@ -46,10 +45,6 @@ impl SetUp<'_> {
         let excludes = paths::join(&self.worktree.git_dir, LOCAL_EXCLUDES);
         if files::exists(machine, &excludes).await? {
             return Ok(());
-        }
-        // An earlier run may have ended before its edits were undone. A worktree for git's own work uses no package.
-        if self.worktree.routine != Routine::default() {
-            self.worktree.installed().restore_packages().await?;
         }
         if let Some(failed) = self.furnish().await? {
             return Err(self.worktree.failed_trial(Reason::SetUpFailed, &[failed], &self.worktree.source).await?);
@@ -122,7 +117,6 @@ impl SetUp<'_> {
         if !changed.iter().any(|path| affects_install(path)) {
             return Ok(None);
         }
-        worktree.installed().restore_packages().await?;
         let was_untouched = worktree.installed().changes().await?.is_none();
         let log = self.run("", line).await?;
         if was_untouched {
@@ -162,10 +156,9 @@ impl SetUp<'_> {
     /// Whether an agent has changed anything that was installed or set up, such as a dependency.
     pub async fn keep_edits(self) -> Result<Option<Edits>> {
         let Worktree { run, .. } = self.worktree;
-        let has_lost_packages = self.worktree.installed().restore_packages().await?;
         let mut edited = self.edited_by_tools().await?;
         let by_commands = self.worktree.installed().changes().await?;
-        if edited.is_empty() && by_commands.is_none() && !has_lost_packages {
+        if edited.is_empty() && by_commands.is_none() {
             return Ok(None);
         }
         edited.extend(by_commands.filter(|written| written.len() <= MOST_EDITS).unwrap_or_default());

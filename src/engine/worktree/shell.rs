@@ -5,6 +5,7 @@ use jiff::SignedDuration;
 use super::Worktree;
 use crate::base::failure::{Exit, Reason, Result};
 use crate::base::paths;
+use crate::engine::agents::WITHHELD;
 use crate::engine::sandbox::Enclosed;
 use crate::project::verify;
 use crate::system::machine::Command;
@@ -23,8 +24,16 @@ pub struct Shell<'a> {
 impl Shell<'_> {
     /// Runs a command line as a check is run, and returns all that it printed. Call it inside a step of the run.
     pub async fn run(self, dir: &str, line: &str, limit: SignedDuration) -> Result<Output> {
-        let Worktree { run, enclosure, root, .. } = self.worktree;
-        run.shell(enclosure, &paths::join(root, dir), line, limit).await
+        self.worktree.drop_crates_that_agents_compiled().await?;
+        let enclosed = self.enclosed(dir, line).await?;
+        self.worktree.run.exec_enclosed(enclosed, &WITHHELD, limit).await
+    }
+
+    /// The same for a line that an agent wrote and no commit holds. It runs at the top of the worktree, and needs walls.
+    pub async fn run_agents_line(self, line: &str, limit: SignedDuration) -> Result<Output> {
+        let Worktree { run, enclosure, dir, .. } = self.worktree;
+        let enclosed = enclosure.agents_command(run.machine(), dir, line).await?;
+        run.exec_enclosed(enclosed, &WITHHELD, limit).await
     }
 
     /// Runs a check, and returns its log if it fails or cannot start.
@@ -34,6 +43,7 @@ impl Shell<'_> {
 
     /// The same for an install or a set-up.
     pub(super) async fn install(self, dir: &str, line: &str) -> Result<Option<String>> {
+        self.worktree.drop_crates_that_agents_compiled().await?;
         let enclosed = self.enclosed(dir, line).await?;
         log_if_red(self.worktree.run.exec_enclosed(enclosed, &WITHHELD_FROM_INSTALLS, verify::LIMIT).await)
     }

@@ -11,6 +11,9 @@ pub struct Bounds {
     pub writable: Vec<String>,
     /// Inside what is writable.
     pub read_only: Vec<String>,
+    /// The package caches, by each of their names, if the commands have a layer over them. A host's file tool runs
+    /// outside, and would write past that.
+    pub under_a_layer: Vec<String>,
     pub hidden: Vec<String>,
     /// Those of `hidden` that a deny rule of the person's names.
     pub denied: Vec<String>,
@@ -36,6 +39,10 @@ impl Bounds {
 
     pub fn lets_write(&self, path: &str) -> bool {
         !self.hides(path) && longest_over(&self.writable, path) > longest_over(&self.read_only, path)
+    }
+
+    pub fn lets_file_tools_write(&self, path: &str) -> bool {
+        self.lets_write(path) && longest_over(&self.under_a_layer, path).is_none()
     }
 
     /// Whether it was opened, and is not merely a part of the system.

@@ -61,9 +61,9 @@ impl Fallbacks {
     }
 }
 
-/// Turns each tool to its folder in `around.caches`.
+/// Turns each tool to its folder in the caches.
 pub(super) fn redirect(variables: &mut Variables, around: &Surroundings) {
-    let own = |name: &str| own_folder(&around.caches, name);
+    let own = |name: &str| own_folder(around.caches_inside(), name);
     // The user's gems stay in sight. An empty last entry stands for Ruby's usual folders.
     let users_gems = ["GEM_HOME", "GEM_PATH"].iter().filter_map(|name| variables.get(*name));
     let users_gems: String = users_gems.map(|folders| format!("{folders}:")).collect();
@@ -100,7 +100,7 @@ fn add_fallbacks(variables: &mut Variables, around: &Surroundings) {
     let Fallbacks { maven, gradle, nuget } = Fallbacks::new(&around.home, &around.variables);
     let is_there = |folder: &String| around.needs.readable.contains(folder);
     let maven_options = variables.entry("MAVEN_OPTS".into()).or_default();
-    *maven_options += &format!(" -Dmaven.repo.local={}", own_folder(&around.caches, "maven"));
+    *maven_options += &format!(" -Dmaven.repo.local={}", own_folder(around.caches_inside(), "maven"));
     if is_there(&maven) {
         *maven_options += &format!(" -Dmaven.repo.local.tail={maven}");
     }

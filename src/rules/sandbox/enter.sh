@@ -2,7 +2,8 @@
 
 # The home folder is an empty one in memory, with only what toolchains need mounted in it.
 link() { [ -e "$1" ] || { mkdir -p "${1%/*}" && ln -s "$2" "$1"; } 2>/dev/null; }
-mkdir -p "$HOME" "$@" 2>/dev/null
+mkdir -p "$real_home" "$@" 2>/dev/null
+link "$HOME" "$real_home"
 make_links
 
 # So are the other hidden folders, where a write would seem to work.

@@ -1,7 +1,7 @@
-//! The home folder is hidden. This says which parts of it toolchains need, to read.
+//! The home folder is hidden, with other homes and drives. This says which parts toolchains need, to read.
 
 use super::bounds::is_within;
-use super::places::expand;
+use super::places::{OTHERS_FOLDERS, expand};
 use super::{SettingsFile, Variables, caches};
 use crate::base::paths;
 
@@ -61,7 +61,20 @@ pub fn toolchain_places(home: &str, passed: &Variables) -> Vec<String> {
 /// Whether opening this folder would open far more than one toolchain.
 pub fn is_general(folder: &str, home: &str, variables: &Variables) -> bool {
     let mut general = GENERAL_FOLDERS.split_whitespace().map(|entry| expand(entry, home, variables));
-    is_within(folder, home) || general.any(|general| general == folder)
+    is_within(folder, home) || general.any(|general| general == folder) || is_top_of_others(folder)
+}
+
+/// Whether only what is opened can be seen there.
+pub fn is_private(place: &str, home: &str) -> bool {
+    is_within(home, place) || OTHERS_FOLDERS.iter().any(|folder| is_within(folder, place))
+}
+
+/// Such as `/mnt`, `/home/ada`, or WSL's `/mnt/c` and `/mnt/c/Users/ada`.
+fn is_top_of_others(folder: &str) -> bool {
+    let above = paths::parent(folder).unwrap_or_default();
+    let is_a_home = above == "/home" || above.ends_with("/Users") || folder.ends_with("/Users");
+    let is_a_windows_drive = above == "/mnt" && paths::file_name(folder).len() == 1;
+    OTHERS_FOLDERS.contains(&folder) || is_a_home || is_a_windows_drive
 }
 
 /// The folder that may be the installation of the programs in `folder`.

@@ -3,8 +3,6 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::Serialize;
-use tsify::Tsify;
 
 use super::Variables;
 use super::caches::{Fallbacks, own_place};
@@ -23,17 +21,16 @@ pub const LOCKFILES: [&str; 7] = [
 ];
 
 /// Its other folders are records that an install must write to.
-const PLAYWRIGHT_BROWSERS: [&str; 5] = ["chromium*/", "firefox*/", "webkit*/", "ffmpeg*/", "android*/"];
+const PLAYWRIGHT_BROWSERS: [&str; 5] = ["chromium*", "firefox*", "webkit*", "ffmpeg*", "android*"];
 
-/// What `js/sandbox/borrower.ts` reads. Whatever is in `to` already stays.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Tsify)]
+#[derive(Clone)]
 pub struct Loan {
     pub from: String,
-    to: String,
-    /// Paths below both. A `*` stands for any part of one name. A link is copied with its target.
-    copied: Vec<String>,
-    /// The same, for what is large and never written, or must stay up to date. One that ends in `/` is a folder.
-    linked: Vec<String>,
+    pub to: String,
+    /// Paths below both. A `*` stands for any part of one name. A link that it finds is copied with its target.
+    pub copied: Vec<String>,
+    /// The same, for folders that are large and never written, or must stay up to date.
+    pub linked: Vec<String>,
 }
 
 pub struct Lender<'a> {
@@ -54,14 +51,14 @@ impl Lender<'_> {
         let playwright = self.loan("$PLAYWRIGHT_BROWSERS_PATH", &[], &PLAYWRIGHT_BROWSERS);
         // Cypress writes beside its program that it has verified it.
         let cypress =
-            self.loan("$CYPRESS_CACHE_FOLDER", &["*/binary_state.json".into()], &["*/Cypress/", "*/Cypress.app/"]);
+            self.loan("$CYPRESS_CACHE_FOLDER", &["*/binary_state.json".into()], &["*/Cypress", "*/Cypress.app"]);
         let playwright_on_macos =
             Loan { from: paths::join(self.home, "Library/Caches/ms-playwright"), ..playwright.clone() };
         let cypress_on_macos = Loan { from: paths::join(self.home, "Library/Caches/Cypress"), ..cypress.clone() };
         vec![
-            self.loan("$COREPACK_HOME", &["lastKnownGood.json".into()], &["v1/*/*/"]),
-            self.loan("$GRADLE_USER_HOME/jdks", &[], &["*/"]),
-            self.loan("$PUPPETEER_CACHE_DIR", &["*/.metadata".into()], &["*/*/"]),
+            self.loan("$COREPACK_HOME", &["lastKnownGood.json".into()], &["v1/*/*"]),
+            self.loan("$GRADLE_USER_HOME/jdks", &[], &["*"]),
+            self.loan("$PUPPETEER_CACHE_DIR", &["*/.metadata".into()], &["*/*"]),
             playwright,
             playwright_on_macos,
             cypress,
@@ -81,9 +78,9 @@ impl Lender<'_> {
             "go.sum" => vec![self.loan("$GOMODCACHE/cache/download", &go_modules(text), &[])],
             "uv.lock" => vec![self.loan("$UV_CACHE_DIR", &wheels(text), &[])],
             "gradle-wrapper.properties" => {
-                vec![self.loan("$GRADLE_USER_HOME/wrapper/dists", &["*/*/*.ok".into()], &["*/*/*/"])]
+                vec![self.loan("$GRADLE_USER_HOME/wrapper/dists", &["*/*/*.ok".into()], &["*/*/*"])]
             }
-            "maven-wrapper.properties" => vec![self.loan("$MAVEN_USER_HOME/wrapper/dists", &[], &["*/*/"])],
+            "maven-wrapper.properties" => vec![self.loan("$MAVEN_USER_HOME/wrapper/dists", &[], &["*/*"])],
             _ => Vec::new(),
         }
     }

@@ -80,11 +80,11 @@ impl Openings {
     }
 }
 
-/// Where an opening's path is. `project` is the root of the project in the user's checkout.
-pub(super) fn locate(path: &str, home: &str, project: &str) -> String {
+/// Where a path is that may start with `~`. A relative one starts in `from`.
+pub fn locate(path: &str, home: &str, from: &str) -> String {
     match paths::below("~", path) {
         Some(in_home) => paths::join(home, in_home),
-        None => paths::join(project, path),
+        None => paths::join(from, path),
     }
 }
 

@@ -1,5 +1,4 @@
-//! Some tools read settings from the folder of their cache, where commands can write. What an agent left there would
-//! count in later checks, and no commit would hold it. So the entrance puts them back before each command.
+//! Some tools read settings from the folder of their cache. The entrance links the user's there before each command.
 
 use regex_lite::Regex;
 
@@ -12,11 +11,6 @@ const GRADLE_SCRIPTS: [&str; 3] =
     ["$GRADLE_USER_HOME/init.gradle", "$GRADLE_USER_HOME/init.gradle.kts", "$GRADLE_USER_HOME/init.d"];
 const GRADLE_PROPERTIES: &str = "$GRADLE_USER_HOME/gradle.properties";
 const CARGO_CONFIG: &str = "$CARGO_HOME/config.toml";
-/// The user's files of these names are not lent.
-const ALWAYS_REMOVED: &str = "
-    $CARGO_HOME/config $CARGO_HOME/credentials $CARGO_HOME/credentials.toml
-    $COMPOSER_HOME/config.json $COMPOSER_HOME/auth.json $DOTNET_CLI_HOME/.nuget/NuGet/NuGet.Config
-    $HEX_HOME/hex.config $CCACHE_DIR/ccache.conf";
 
 const SIGNS_OF_LOGIN: &str =
     r"(?i)credential|passw|passphrase|token|secret|(?:api|access)[-_.]?key|authoriz|://[^/\s]+@";
@@ -29,11 +23,10 @@ pub(super) struct OwnSetting {
 
 pub(super) fn all(around: &Surroundings) -> Vec<OwnSetting> {
     let Some(worktree) = around.worktrees.first() else { return Vec::new() };
-    let removed = |entry: &str| OwnSetting { path: own_place(&around.caches, entry), users: None };
+    let removed = |entry: &str| OwnSetting { path: own_place(around.caches_inside(), entry), users: None };
     let lent = |entry: &str| OwnSetting { users: Some(around.expand(entry)), ..removed(entry) };
 
-    let mut settings: Vec<OwnSetting> = ALWAYS_REMOVED.split_whitespace().map(removed).collect();
-    settings.extend(GRADLE_SCRIPTS.map(lent));
+    let mut settings = Vec::from(GRADLE_SCRIPTS.map(lent));
     settings.push(lent(GRADLE_PROPERTIES));
     // Cargo also looks in each folder above the project, and would add the file's lists to themselves.
     let cargo = around.expand("$CARGO_HOME");

@@ -8,6 +8,9 @@ use crate::base::paths;
 /// On Linux, the folders where other programs keep sockets and scratch files. Each command gets empty ones.
 pub const SHARED_FOLDERS: [&str; 6] = ["/tmp", "/var/tmp", "/run", "/var/run", "/mnt/wsl", "/mnt/wslg"];
 
+/// Where other people's homes, mounted drives and servers' data lie. They are hidden as the home folder is.
+pub(super) const OTHERS_FOLDERS: [&str; 7] = ["/home", "/root", "/Users", "/mnt", "/media", "/Volumes", "/srv"];
+
 /// A variable that moves a folder, and where that folder is without it.
 const FOLDER_VARIABLES: [(&str, &str); 18] = [
     ("XDG_CONFIG_HOME", ".config"),

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use super::bounds::is_within;
 use super::environment::{self, Redirection};
 use super::openings::{add_once, locate};
-use super::places::{self, CREDENTIAL_VARIABLES, CREDENTIALS, PACKAGE_TOOLS, SHARED_FOLDERS};
+use super::places::{self, CREDENTIAL_VARIABLES, CREDENTIALS, OTHERS_FOLDERS, PACKAGE_TOOLS, SHARED_FOLDERS};
 use super::registries::{self, Registries, STAND_IN};
-use super::{Bounds, Format, Login, Openings, SettingsFile, Variables, caches, own_settings, scripts};
+use super::{
+    Bounds, Format, Layer, LayerKind, Login, Openings, SettingsFile, Variables, caches, own_settings, scripts,
+};
 use crate::base::paths;
 use crate::base::platform::Platform;
 
 const PRIVATE_PREFIX: &str = "thirdshift-";
+const USUAL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 /// Where a project keeps its secrets.
 const SECRET_FILES: [&str; 6] = [".env", ".env.local", ".env.production", ".env.development", ".envrc", ".dev.vars"];
 
@@ -20,6 +23,8 @@ const SECRET_FILES: [&str; 6] = [".env", ".env.local", ".env.production", ".env.
 pub struct Surroundings {
     pub platform: Platform,
     pub home: String,
+    /// Where that leads, if it is a link.
+    pub linked_home: Option<String>,
     pub variables: Variables,
     /// The tops of the user's own checkouts of the repository.
     pub checkouts: Vec<String>,
@@ -35,6 +40,8 @@ pub struct Surroundings {
     pub own_files: Vec<String>,
     /// The folder of this repository's own package caches.
     pub caches: String,
+    /// An agent has one. Installs and checks write to the caches themselves.
+    pub layer: Option<Layer>,
     pub needs: Needs,
     /// What the deny rules of the person's host keep from this agent.
     pub denied: Vec<String>,
@@ -105,6 +112,11 @@ impl PrivateFolder {
         self.readable("enter")
     }
 
+    /// The script that puts an agent's overlay in place, before the walls go up.
+    pub fn overlay(&self) -> String {
+        paths::join(&self.keepers(), "overlay")
+    }
+
     pub fn new(temporary_folder: &str, number: u32) -> Self {
         Self(paths::join(temporary_folder, &format!("{PRIVATE_PREFIX}{number:08x}")))
     }
@@ -141,6 +153,7 @@ impl Policy {
         policy.hide_the_checkout(around);
         policy.hide_credentials(around);
         policy.hide_the_home_folder(around);
+        policy.open_the_caches(around, private);
         policy.let_packages_in(around);
         policy.clean_settings(around, private);
         policy.open(around, openings);
@@ -198,7 +211,9 @@ impl Policy {
         // A service's account may have the root for its home.
         if paths::parent(&around.home).is_some() {
             bounds.hidden.push(around.home.clone());
+            bounds.hidden.extend(around.linked_home.clone());
         }
+        OTHERS_FOLDERS.into_iter().for_each(|folder| add_once(&mut bounds.hidden, folder.into()));
         for path in &around.needs.readable {
             if bounds.hides(path) && !bounds.hidden.contains(path) && !around.is_in_checkout(path) {
                 bounds.visible.push(path.clone());
@@ -224,8 +239,34 @@ impl Policy {
         }
     }
 
+    fn open_the_caches(&mut self, around: &Surroundings, private: &PrivateFolder) {
+        let bounds = &mut self.bounds;
+        let caches = &around.caches;
+        // Other repositories' caches and other agents' layers lie there too.
+        bounds.hidden.extend(paths::parent(caches).map(String::from));
+        let Some(layer) = &around.layer else { return bounds.writable.push(caches.clone()) };
+        bounds.under_a_layer.push(caches.clone());
+        bounds
+            .under_a_layer
+            .extend(self.links.iter().find(|link| link.path == *caches).map(|link| link.target.clone()));
+        match layer.kind {
+            LayerKind::Overlay => {
+                bounds.writable.push(caches.clone());
+                let users_path = around.variables.get("PATH").map_or(USUAL_PATH, String::as_str);
+                self.files.insert(private.overlay(), layer.overlay_script(caches, users_path));
+            }
+            LayerKind::Copy => {
+                bounds.writable.push(layer.folder.clone());
+                bounds.visible.push(caches.clone());
+                if around.platform == Platform::Linux {
+                    self.links.retain(|link| link.path != *caches);
+                    self.links.push(Link { path: caches.clone(), target: layer.folder.clone() });
+                }
+            }
+        }
+    }
+
     fn let_packages_in(&mut self, around: &Surroundings) {
-        self.bounds.writable.push(around.caches.clone());
         caches::redirect(&mut self.variables, around);
         let is_installed = |program: &&str| around.programs.iter().any(|installed| installed == program);
         for tool in PACKAGE_TOOLS.iter().filter(|tool| tool.programs.iter().any(is_installed)) {
@@ -314,12 +355,13 @@ impl Policy {
     }
 
     fn add_scripts(&mut self, around: &Surroundings, private: &PrivateFolder) {
-        let path = self.variables.get("PATH").cloned().unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+        let path = self.variables.get("PATH").cloned().unwrap_or_else(|| USUAL_PATH.into());
         self.variables.insert("PATH".into(), format!("{}:{path}", private.readable("bin")));
         let worktree = around.worktrees.first().map_or("", String::as_str);
         let git = scripts::git(&private.readable("bin"), worktree, &around.denied);
         self.files.insert(private.readable("bin/git"), git);
-        let mut entrance = scripts::Entrance { settings: own_settings::all(around), ..Default::default() };
+        let real_home = around.linked_home.as_ref().unwrap_or(&around.home);
+        let mut entrance = scripts::Entrance { real_home, settings: own_settings::all(around), ..Default::default() };
         if around.platform == Platform::Linux {
             let is_sealed = |folder: &&String| self.bounds.hidden.contains(folder) && self.bounds.hides(folder);
             entrance.sealed = around.checkouts.iter().chain(&around.worktrees_folder).filter(is_sealed).collect();
@@ -333,6 +375,18 @@ impl Policy {
 impl Surroundings {
     pub(super) fn expand(&self, entry: &str) -> String {
         places::expand(entry, &self.home, &self.variables)
+    }
+
+    /// Where commands find the caches. Only Linux can give an agent's copy the path of the original.
+    pub(super) fn caches_inside(&self) -> &str {
+        let own_copy = self.layer.as_ref().filter(|_| self.platform != Platform::Linux);
+        own_copy.map_or(&self.caches, |copy| &copy.folder)
+    }
+
+    /// The same place by way of the home folder's name, if it lies there.
+    pub fn by_homes_name(&self, path: &str) -> String {
+        let in_home = self.linked_home.as_ref().and_then(|real| paths::below(real, path));
+        in_home.map_or_else(|| path.into(), |in_home| paths::join(&self.home, in_home))
     }
 
     pub fn is_in_checkout(&self, path: &str) -> bool {

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::bounds::is_within;
 use super::openings::{add_once, locate};
+use super::places::OTHERS_FOLDERS;
 use super::{Bounds, SHARED_FOLDERS};
 use crate::base::{paths, text};
 
@@ -157,7 +158,8 @@ fn suspect_path(path: String, is_failed_write: bool, bounds: &Bounds) -> Option<
         Some(Suspect::Certain(Refusal::Checkout))
     } else if bounds.hides(&path) {
         // These have a stand-in.
-        (!SHARED_FOLDERS.contains(&path.as_str()) && path != bounds.home).then_some(Suspect::Hidden(path))
+        let is_a_top = SHARED_FOLDERS.iter().chain(&OTHERS_FOLDERS).any(|folder| *folder == path);
+        (!is_a_top && path != bounds.home).then_some(Suspect::Hidden(path))
     } else if is_failed_write && !bounds.lets_write(&path) && !is_a_program(&path) {
         Some(Suspect::Certain(Refusal::Write(place_to_open(&path, bounds))))
     } else {

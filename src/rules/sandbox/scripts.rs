@@ -10,6 +10,8 @@ pub const LINE_VARIABLE: &str = "THIRDSHIFT_LINE";
 /// What is set up before each command line.
 #[derive(Default)]
 pub(super) struct Entrance<'a> {
+    /// Where the home folder's name leads.
+    pub real_home: &'a str,
     /// Hidden folders in which a write must fail.
     pub sealed: Vec<&'a String>,
     /// To make in the empty home folder.
@@ -25,6 +27,7 @@ impl Entrance<'_> {
         let sealed: Vec<String> = self.sealed.iter().map(|folder| quoted(folder)).collect();
         let ports: Vec<String> = self.ports.iter().map(u16::to_string).collect();
         let mut script = format!("#!/bin/sh\nset -- {}\nports='{}'\n", sealed.join(" "), ports.join(" "));
+        script += &format!("real_home={}\n", quoted(self.real_home));
         script += "make_links() {\n  :\n";
         for link in &self.links {
             script += &format!("  link {} {}\n", quoted(&link.path), quoted(&link.target));

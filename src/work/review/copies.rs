@@ -126,7 +126,7 @@ impl Desk<'_> {
     /// It runs at the top of the copy, where the reviewer worked.
     pub async fn attempt(&mut self, version: &str, reproduction: &Reproduction) -> Result<Attempt> {
         let copy = self.clean_copy(version).await?;
-        let output = copy.run.shell(&copy.enclosure, &copy.dir, &reproduction.command, COMMAND_LIMIT).await?;
+        let output = copy.shell().run_agents_line(&reproduction.command, COMMAND_LIMIT).await?;
         let code = output.code.filter(|_| !output.timed_out);
         Ok(reproduction.judge(code, &format!("{}\n{}", output.stdout, output.stderr)))
     }

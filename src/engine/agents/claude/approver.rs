@@ -8,7 +8,7 @@ use crate::base::{json, paths};
 use crate::engine::sandbox::{self, AgentShell, refusals};
 use crate::project::claude_files::SettingsFile;
 use crate::project::hosts;
-use crate::rules::sandbox::{Bounds, PrivateFolder, Refusal};
+use crate::rules::sandbox::{Bounds, PrivateFolder, Refusal, locate};
 use crate::system::machine::Machine;
 use crate::system::{files, process};
 
@@ -17,8 +17,7 @@ pub const ANSWER_COMMAND: &str = "answer-agents-prompt";
 const ALLOWED: &str = "allowed";
 pub(super) const READING_TOOLS: [&str; 3] = ["Read", "Grep", "Glob"];
 const WRITING_TOOLS: [&str; 2] = ["Edit", "Write"];
-const OUT_OF_REACH: &str =
-    "The sandbox keeps file tools to your working folder, $TMPDIR, toolchains and package caches.";
+const OUT_OF_REACH: &str = "The sandbox keeps file tools to your working folder and $TMPDIR. They can also read toolchains and package caches.";
 /// What Claude Code calls the settings that we pass.
 const OUR_RULES: &str = "flagSettings";
 
@@ -91,7 +90,7 @@ pub async fn answer(machine: &dyn Machine, dir: &str, reach: &str, prompt: &str)
     let is_allowed = if reads {
         bounds.shows(&place) || is_own_long_output(machine, dir, &place)
     } else {
-        WRITING_TOOLS.contains(&tool) && bounds.lets_write(&place)
+        WRITING_TOOLS.contains(&tool) && bounds.lets_file_tools_write(&place)
     };
     if is_allowed && !files::passes_a_dead_link(machine, &place).await {
         return ALLOWED.into();
@@ -106,13 +105,9 @@ pub async fn answer(machine: &dyn Machine, dir: &str, reach: &str, prompt: &str)
 impl PermissionPrompt {
     /// The file or folder that the tool would touch. A glob can lead out of the folder that it is given.
     fn target(&self, dir: &str, home: &str) -> String {
-        let locate = |from: &str, path: &str| match paths::below("~", path) {
-            Some(in_home) => paths::join(home, in_home),
-            None => paths::join(from, path),
-        };
-        let file = locate(dir, self.file.as_deref().unwrap_or_default());
+        let file = locate(self.file.as_deref().unwrap_or_default(), home, dir);
         let glob = self.pattern.as_deref().filter(|_| self.tool.as_deref() == Some("Glob")).unwrap_or_default();
-        locate(&file, glob.split(['*', '?', '[', '{']).next().unwrap_or_default())
+        locate(glob.split(['*', '?', '[', '{']).next().unwrap_or_default(), home, &file)
     }
 }
 

@@ -58,7 +58,8 @@ pub fn deny_rules(shell: &AgentShell, own_folder: &str, readable: &str) -> Vec<S
     for path in &hidden {
         rules.extend([rule("Read", path), rule("Edit", path)]);
     }
-    rules.extend(bounds.read_only.iter().chain([&bounds.git_dir]).map(|path| rule("Edit", path)));
+    let unchangeable = bounds.read_only.iter().chain(&bounds.under_a_layer).chain([&bounds.git_dir]);
+    rules.extend(unchangeable.map(|path| rule("Edit", path)));
     rules
 }
 
@@ -90,7 +91,7 @@ pub async fn rest_of_home(machine: &dyn Machine, needed: &[&str]) -> Vec<String>
 
 /// `hidden` without what holds a `readable` folder, and of Claude Code's own folder with only the secrets.
 fn sparing(mut hidden: Vec<String>, own_folder: &str, readable: &[&str]) -> Vec<String> {
-    hidden.retain(|path| path != own_folder && readable.iter().all(|dir| paths::below(path, dir).is_none()));
+    hidden.retain(|path| [own_folder].iter().chain(readable).all(|dir| paths::below(path, dir).is_none()));
     hidden.extend(OWN_SECRETS.map(|name| paths::join(own_folder, name)));
     hidden
 }

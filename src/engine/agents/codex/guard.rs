@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{json, paths};
 use crate::engine::agents::Denial;
+use crate::rules::sandbox;
 use crate::system::files;
 use crate::system::machine::Machine;
 
@@ -43,6 +44,7 @@ pub(super) struct Fence {
 #[serde(default)]
 struct Input {
     path: Option<String>,
+    glob: Option<String>,
     command: Option<String>,
 }
 
@@ -55,11 +57,15 @@ enum Access {
 impl Guard {
     /// Why this call may not be made. `input` is JSON.
     pub async fn refusal(&self, machine: &dyn Machine, tool: &str, input: &str) -> Option<String> {
-        let Ok(Input { path, command }) = json::from_text(input) else {
-            return Some("`path` and `command` must be text.".into());
+        let Ok(Input { path, glob, command }) = json::from_text(input) else {
+            return Some("`path`, `glob` and `command` must be text.".into());
         };
         if tool == "shell" {
             return self.refusal_of_line(machine, command.unwrap_or_default().trim()).await;
+        }
+        // To git, a colon begins an option, such as the one for the top of the repository.
+        if glob.is_some_and(|glob| glob.starts_with([':', '/', '\\']) || glob.contains("..")) {
+            return Some("A glob is relative, and stays inside `path`.".into());
         }
         let place = paths::join(&self.dir, &paths::from_native(&path.unwrap_or_default(), machine.facts().platform));
         let access = if ["write", "edit"].contains(&tool) { Access::Change } else { Access::Read };
@@ -154,11 +160,12 @@ impl Guard {
     }
 
     fn locate(&self, word: &str, home: &str) -> String {
-        // `~name` is someone's home folder too.
-        match word.strip_prefix('~').or(word.strip_prefix("$HOME")) {
-            Some(rest) => paths::join(home, rest.split_once('/').map_or("", |(_, in_home)| in_home)),
-            None => paths::join(&self.dir, word),
-        }
+        // A shell reads these too. `~name` is someone's home folder, and counts as the user's.
+        let Some(rest) = word.strip_prefix('~').or(word.strip_prefix("$HOME")) else {
+            return paths::join(&self.dir, word);
+        };
+        let in_home = rest.find('/').map_or("", |slash| &rest[slash..]);
+        sandbox::locate(&format!("~{in_home}"), home, &self.dir)
     }
 }
 

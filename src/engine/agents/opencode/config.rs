@@ -154,6 +154,7 @@ impl Permission {
         permission.read = Patterns::all(ALLOW).then_users(users, "read");
         permission.bash = Some(Patterns::all(ALLOW).then_users(users, "bash"));
         shell.bounds().writable.iter().for_each(|dir| permission.reach(dir));
+        shell.bounds().under_a_layer.iter().for_each(|dir| permission.reach_to_read(dir));
         permission
     }
 
