@@ -15,7 +15,6 @@ pub mod quota;
 pub mod reason;
 pub mod secrets;
 pub mod settings;
-pub mod sorted;
 pub mod style;
 pub mod text;
 pub mod together;

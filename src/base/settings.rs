@@ -1,12 +1,12 @@
 //! The JSON that people write: the configs and the shift file.
 
 use jsonc_parser::ast;
+use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::base::failure::Result;
 use crate::base::json::{self, Step};
-use crate::base::sorted::SortedSet;
 use crate::base::text;
 
 /// An error names the line, the key's path and, for a slip, the nearest valid word.
@@ -29,7 +29,7 @@ fn repeated_key(value: &ast::Value) -> Option<Vec<Step>> {
     match value {
         ast::Value::Array(list) => list.elements.iter().enumerate().find_map(|(at, item)| below(Step::Index(at), item)),
         ast::Value::Object(object) => {
-            let mut seen = SortedSet::new();
+            let mut seen = FxHashSet::default();
             object.properties.iter().find_map(|property| {
                 let key = property.name.as_str();
                 let step = Step::Key(key.into());

@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::hosts;
 use crate::base::failure::Result;
-use crate::base::sorted::SortedMap;
 use crate::base::{json, paths};
 use crate::system::files;
 use crate::system::git::Git;
@@ -105,7 +104,7 @@ async fn content_of(machine: &dyn Machine, path: &str) -> Result<Option<Value>> 
 #[derive(Default, serde::Deserialize)]
 #[serde(default, expecting = "an object")]
 struct Shape {
-    env: SortedMap<String, Value>,
+    env: std::collections::BTreeMap<String, Value>,
     permissions: RulesShape,
 }
 

@@ -1,5 +1,7 @@
 //! The hosts' own settings files, and the version of Thirdshift that a project pins in them.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -8,7 +10,6 @@ use crate::VERSION;
 use crate::base::failure::Result;
 use crate::base::json;
 use crate::base::platform::Platform;
-use crate::base::sorted::SortedMap;
 use crate::base::{lenient, paths};
 use crate::system::files;
 use crate::system::machine::Machine;
@@ -131,7 +132,7 @@ impl OpencodeConfig {
 #[serde(default, rename_all = "camelCase")]
 pub struct ClaudeSettings {
     #[serde(deserialize_with = "lenient::field")]
-    pub enabled_plugins: SortedMap<String, Switch>,
+    pub enabled_plugins: BTreeMap<String, Switch>,
     #[serde(deserialize_with = "lenient::field")]
     extra_known_marketplaces: Marketplaces,
 }

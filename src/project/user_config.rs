@@ -1,12 +1,13 @@
 //! The user's own config. It holds the commands that run without being shown, so no project can supply it.
 //! Doc comments become `docs/config.md`, through a schema that the wasm does not have.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::BackEndName;
 use crate::base::settings;
-use crate::base::sorted::SortedMap;
 use crate::rules::checks::spacing_fault;
 use crate::system::files;
 use crate::system::machine::Machine;
@@ -49,11 +50,11 @@ pub struct Agents {
     /// The back end or shell line for the roles that judge work.
     pub review: Option<Casting>,
     /// A back end or shell line for single roles, by name.
-    pub roles: SortedMap<String, Casting>,
+    pub roles: BTreeMap<String, Casting>,
     /// The back end or shell line that takes over while a quota is spent.
     pub fallback: Option<Casting>,
     /// Dollars for a million tokens of a Codex model.
-    pub prices: SortedMap<String, Price>,
+    pub prices: BTreeMap<String, Price>,
     /// Whether agents go on with paid extra usage past a subscription's limit. Default: `false`.
     #[serde(rename = "extraUsage")]
     pub extra_usage: bool,

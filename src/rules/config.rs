@@ -1,12 +1,11 @@
 //! The project's config: second-shift's version 3 keys, plus ours.
 //! Doc comments become the JSON Schema's descriptions, and `docs/config.md`.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::base::sorted::SortedMap;
 
 pub const CONFIG_VERSION: u32 = 3;
 
@@ -27,7 +26,7 @@ pub struct Config {
     pub config_version: Option<u32>,
     pub tracker: Tracker,
     /// The project's checks, under a name of your choice. With several names, the checkout's folder name picks one.
-    pub commands: SortedMap<String, Commands>,
+    pub commands: BTreeMap<String, Commands>,
     pub reviewers: Reviewers,
     pub paths: Paths,
     pub design: Option<Design>,
@@ -211,9 +210,9 @@ pub struct Reviewers {
     /// Specialists that join every review.
     pub default: Vec<String>,
     /// A model or a tier for a dimension or a role, as in `{"skeptic": "opus"}`.
-    pub model_overrides: SortedMap<String, String>,
+    pub model_overrides: BTreeMap<String, String>,
     /// The model of each tier.
-    pub tier_map: SortedMap<String, String>,
+    pub tier_map: BTreeMap<String, String>,
     /// The files that are web components. Default: `**/*.{tsx,jsx,vue,svelte}`.
     pub web_component_globs: Option<Vec<String>>,
 }

@@ -1,9 +1,10 @@
 //! Pruning a repository's old runs, and unused package caches. Nothing goes that a person could still act on.
 
+use std::collections::HashSet;
+
 use jiff::SignedDuration;
 
 use crate::base::failure::Result;
-use crate::base::sorted::SortedSet;
 use crate::engine::sandbox::old_caches;
 use crate::engine::workflow::{Folder, Kind, Listing, State, screenshots, transcripts};
 use crate::system::machine::{FileKind, Machine, found};
@@ -20,7 +21,7 @@ pub const TRANSCRIPT_DAYS: i64 = 30;
 /// Removes the folders of finished reviews, runs and nights older than 90 days. Branches, worktrees and patches stay.
 pub async fn prune(machine: &dyn Machine, repository: &Repository) -> Result<()> {
     let runs = Listing::of(machine, repository).await?.read(machine).await;
-    let mut kept = SortedSet::new();
+    let mut kept = HashSet::new();
     for (folder, state) in &runs {
         if state.updated + KEPT > machine.now() || is_open(machine, folder, state).await {
             kept.insert(folder.id.clone());

@@ -35,13 +35,6 @@ impl<T> SortedSet<T> {
         self.find(item).is_ok()
     }
 
-    pub fn get<Q: Ord + ?Sized>(&self, item: &Q) -> Option<&T>
-    where
-        T: Borrow<Q>,
-    {
-        Some(&self.0[self.find(item).ok()?])
-    }
-
     pub fn remove<Q: Ord + ?Sized>(&mut self, item: &Q) -> bool
     where
         T: Borrow<Q>,

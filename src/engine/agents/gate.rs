@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 
 use futures_util::lock::{Mutex, MutexGuard};
 use jiff::{SignedDuration, Timestamp};
+use rustc_hash::FxHashMap;
 
 use super::Usage;
 use crate::base::quota;
-use crate::base::sorted::SortedMap;
 use crate::system::machine::Machine;
 
 /// Clocks differ, and a try just before the reset would be refused again.
@@ -25,7 +25,7 @@ pub struct Gate {
     outage: RefCell<Option<String>>,
     usage: RefCell<Vec<Usage>>,
     /// When the quota of a single model returns.
-    spent_models: RefCell<SortedMap<String, Timestamp>>,
+    spent_models: RefCell<FxHashMap<String, Timestamp>>,
 }
 
 /// Why no call may start now.

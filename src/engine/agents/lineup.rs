@@ -1,6 +1,7 @@
 //! Which back end plays which role, and which takes over while a quota is spent.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
@@ -9,7 +10,6 @@ use super::command::UserCommand;
 use super::gate::{Closure, Gate};
 use super::{CallResult, Fault, Usage};
 use crate::base::hosts::BackEndName;
-use crate::base::sorted::SortedMap;
 use crate::project::user_config::{self, Casting};
 use crate::rules::night::Limits;
 use crate::system::process::{self, Output};
@@ -27,7 +27,7 @@ pub struct Player {
 pub struct Lineup {
     /// The first plays every role that has no player of its own.
     players: Vec<Player>,
-    by_role: SortedMap<String, usize>,
+    by_role: BTreeMap<String, usize>,
     fallback: Cell<Option<usize>>,
     /// Those of the night, which say how much of a subscription to leave for the morning.
     night_limits: Cell<Option<Limits>>,
@@ -85,7 +85,7 @@ impl Lineup {
                 players.len() - 1
             })
         };
-        let mut castings: SortedMap<&str, &Casting> = SortedMap::new();
+        let mut castings: BTreeMap<&str, &Casting> = BTreeMap::new();
         if let Some(casting) = &user.review {
             castings.extend(REVIEWING_ROLES.map(|role| (role, casting)));
         }

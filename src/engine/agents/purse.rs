@@ -7,8 +7,7 @@
 use std::cell::{Cell, RefCell};
 
 use futures_channel::oneshot;
-
-use crate::base::sorted::{SortedMap, SortedSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The room for one request, until a dearer one has been seen.
 const USUAL_REQUEST_USD: f64 = 0.5;
@@ -21,10 +20,10 @@ pub const LEAST_SHARE_USD: f64 = 1.0;
 
 #[derive(Default)]
 pub struct Purse {
-    calls: RefCell<SortedMap<u64, Claim>>,
+    calls: RefCell<FxHashMap<u64, Claim>>,
     next_id: Cell<u64>,
     /// For each [`Worker`], the run that it spends from.
-    workers: RefCell<SortedMap<u64, String>>,
+    workers: RefCell<FxHashMap<u64, String>>,
     /// `None` until a request has been served.
     dearest_request: Cell<Option<f64>>,
     waiters: RefCell<Vec<oneshot::Sender<()>>>,
@@ -110,7 +109,7 @@ impl Purse {
 
         let waiting = calls.iter().filter(|call| call.usd.is_none()).count();
         let workers = self.workers.borrow().values().filter(|run| *run == balance.run).count();
-        let busy_workers = calls.iter().map(|call| &call.dir).collect::<SortedSet<_>>().len();
+        let busy_workers = calls.iter().map(|call| &call.dir).collect::<FxHashSet<_>>().len();
         let takers = waiting + workers.saturating_sub(busy_workers);
         let part_among = |takers: usize| {
             let parts = takers as f64;

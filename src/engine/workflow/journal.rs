@@ -3,14 +3,15 @@
 //! Each line also goes to a spare. Of the two files, the one that is whole for longer counts.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::failure::Result;
 use crate::base::json;
-use crate::base::sorted::{SortedMap, SortedSet};
 use crate::engine::agents::ToolUse;
 use crate::rules::spent::Spent;
 use crate::system::machine::{Machine, found};
@@ -101,16 +102,16 @@ pub(super) struct Journal {
 /// What the entries add up to.
 #[derive(Default)]
 pub(super) struct Known {
-    pub begun: SortedSet<String>,
-    pub results: SortedMap<String, Value>,
-    pub children: SortedSet<u32>,
+    pub begun: FxHashSet<String>,
+    pub results: BTreeMap<String, Value>,
+    pub children: FxHashSet<u32>,
     /// Without their replies.
     pub calls: Vec<CallRecord>,
     pub spent: Spent,
     /// How often an agent has begun to work on each call.
-    pub tries: SortedMap<String, u32>,
+    pub tries: FxHashMap<String, u32>,
     /// The cost so far of each call in flight.
-    metered: SortedMap<String, f64>,
+    metered: FxHashMap<String, f64>,
 }
 
 /// Every whole entry. It takes no lock, so a report can read a run that is going on.
@@ -209,11 +210,8 @@ impl Known {
             }
             Entry::Called(mut call) => {
                 self.metered.remove(&call.key);
-                if call.refused
-                    && call.tools.is_empty()
-                    && let Some(tries) = self.tries.get_mut(&call.key)
-                {
-                    *tries = tries.saturating_sub(1);
+                if call.refused && call.tools.is_empty() {
+                    self.tries.entry(call.key.clone()).and_modify(|tries| *tries = tries.saturating_sub(1));
                 }
                 self.spent.usd += call.usd.unwrap_or_default();
                 self.spent.calls = self.spent.calls.saturating_sub(call.refused.into());

@@ -4,6 +4,7 @@
 //! stays the truth: a run without such a note is simply read.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use futures_util::future::join;
 use jiff::Timestamp;
@@ -12,7 +13,6 @@ use super::{Folder, Kind, State};
 use crate::base::failure::Result;
 use crate::base::order::Order;
 use crate::base::paths;
-use crate::base::sorted::SortedMap;
 use crate::base::together::join_all;
 use crate::system::files;
 use crate::system::machine::{FileKind, Machine, found};
@@ -29,7 +29,7 @@ impl Listing {
         let (entries, notes) =
             join(machine.list(&repo.state("runs")), files::file_names(machine, &repo.state("ended"))).await;
         let notes = notes?;
-        let ends: SortedMap<&str, i64> = notes
+        let ends: HashMap<&str, i64> = notes
             .iter()
             .filter_map(|note| note.split_once('@'))
             .filter_map(|(id, at)| Some((id, at.parse().ok()?)))

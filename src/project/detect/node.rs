@@ -1,5 +1,7 @@
 //! The commands of a folder with a `package.json`.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -10,7 +12,6 @@ use super::tasks::TaskList;
 use super::toolchains::{Survey, Tooling};
 use super::tree::Folder;
 use crate::base::failure::Result;
-use crate::base::sorted::SortedMap;
 use crate::base::{json, lenient, yaml};
 
 const LOCKFILES: [(&str, &str); 6] = [
@@ -34,9 +35,9 @@ struct Manifest {
     #[serde(deserialize_with = "lenient::field")]
     package_manager: Option<String>,
     #[serde(deserialize_with = "lenient::field")]
-    dependencies: SortedMap<String, IgnoredAny>,
+    dependencies: BTreeMap<String, IgnoredAny>,
     #[serde(deserialize_with = "lenient::field")]
-    dev_dependencies: SortedMap<String, IgnoredAny>,
+    dev_dependencies: BTreeMap<String, IgnoredAny>,
     #[serde(deserialize_with = "lenient::field")]
     workspaces: Option<Workspaces>,
 }

@@ -5,8 +5,8 @@ use super::python_pins::{self, PRE_COMMIT, SIDE_LISTS};
 use super::table::{Step, Toolchain};
 use super::toolchains::{Survey, Tooling};
 use super::tree::{Folder, is_plain};
+use crate::base::order::Order;
 use crate::base::platform::Platform;
-use crate::base::sorted::SortedSet;
 
 const REQUIREMENT_LISTS: [&str; 2] = ["requirements.txt", "requirements-dev.txt"];
 
@@ -93,7 +93,7 @@ pub fn tooling(survey: &Survey, folder: Folder, toolchain: &'static Toolchain) -
         Step::CHECKS.into_iter().flat_map(|step| uses_for(survey, folder, toolchain, step, &mentions)).collect();
     let place_of = |tool: &str| surest(&mentions, tool).map_or(&Place::Nowhere, |mention| &mention.place);
     let mut needs: Vec<(&str, &Place)> = uses.iter().map(|used| (used.tool, place_of(used.tool))).collect();
-    needs.sort();
+    needs.order_by(Ord::cmp);
     needs.dedup();
     let Environment { install, launcher } = match manager {
         Some(manager) => managed(folder, manager, &needs),
@@ -223,7 +223,7 @@ fn manager_flags(manager: &str, needs: &[(&str, &Place)]) -> String {
         ("pdm", Place::Extra(name)) | ("uv", Place::Group(name)) => Some(format!(" --group {name}")),
         _ => None,
     };
-    needs.iter().filter_map(flag).collect::<SortedSet<_>>().into_iter().collect()
+    needs.iter().filter_map(flag).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 impl Mention {

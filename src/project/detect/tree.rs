@@ -1,8 +1,9 @@
 //! The files of a project as a fresh checkout has them, read once so that the rest of detection is pure.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::python_pins::SIDE_LISTS;
 use super::table::{TOOLCHAINS, Toolchain, When};
-use crate::base::sorted::{SortedMap, SortedSet};
 use crate::base::together::join_all;
 use crate::base::{paths, text};
 use crate::system::git::Git;
@@ -25,8 +26,8 @@ const WORKFLOWS: &str = ".github/workflows/*.{yml,yaml} .gitlab-ci.yml";
 pub struct Tree {
     pub files: Vec<String>,
     /// The names in each folder.
-    names: SortedMap<String, SortedSet<String>>,
-    texts: SortedMap<String, String>,
+    names: BTreeMap<String, BTreeSet<String>>,
+    texts: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,13 +59,13 @@ impl Tree {
         tree
     }
 
-    pub fn of_texts(texts: SortedMap<String, String>) -> Self {
+    pub fn of_texts(texts: BTreeMap<String, String>) -> Self {
         let names = Self::of_names(texts.keys().cloned().collect());
         Self { texts, ..names }
     }
 
     fn of_names(files: Vec<String>) -> Self {
-        let mut names: SortedMap<String, SortedSet<String>> = SortedMap::new();
+        let mut names: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for file in &files {
             for path in paths::ancestors(file) {
                 let Some(dir) = paths::parent(path) else { break };
@@ -73,7 +74,7 @@ impl Tree {
                 }
             }
         }
-        Self { files, names, texts: SortedMap::new() }
+        Self { files, names, texts: BTreeMap::new() }
     }
 
     pub fn folder<'a>(&'a self, dir: &'a str) -> Folder<'a> {
@@ -103,7 +104,7 @@ impl Tree {
 
     fn files_to_read(&self) -> Vec<String> {
         let may_be_workflow = |file: &&String| file.starts_with(".git") && matches_any(WORKFLOWS, file);
-        let mut wanted: SortedSet<String> = self.files.iter().filter(may_be_workflow).cloned().collect();
+        let mut wanted: BTreeSet<String> = self.files.iter().filter(may_be_workflow).cloned().collect();
         for folder in self.packages() {
             for patterns in folder.toolchains().flat_map(Toolchain::files_to_read).chain([ALSO_READ, SIDE_LISTS]) {
                 wanted.extend(folder.matching(patterns).map(|name| folder.path(name)));

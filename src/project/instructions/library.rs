@@ -3,12 +3,13 @@
 //! Agents cannot read the checkout or the user's home. What is too long for every prompt is copied to a folder that
 //! they can read, and listed.
 
+use std::collections::BTreeSet;
+
 use super::read_standing;
 use super::reader::{Owner, Reader, Rule};
 use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
 use crate::base::paths;
-use crate::base::sorted::SortedSet;
 use crate::base::text::{clip, sha256};
 use crate::project::hosts;
 use crate::system::git::Git;
@@ -150,9 +151,9 @@ async fn read_users_own(reader: &mut Reader<'_>, back_end: Option<BackEndName>) 
 }
 
 /// The folders below the project's root, from there.
-async fn folders_with_instructions(reader: &Reader<'_>) -> Result<SortedSet<String>> {
+async fn folders_with_instructions(reader: &Reader<'_>) -> Result<BTreeSet<String>> {
     if !files::exists(reader.machine, &paths::join(&reader.top, ".git")).await? {
-        return Ok(SortedSet::new());
+        return Ok(BTreeSet::new());
     }
     let found = Git::inside(reader.machine, &reader.root).files_at_any_depth(&MARKERS).await?;
     let folder_of = |path: &String| {

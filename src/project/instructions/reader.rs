@@ -1,5 +1,8 @@
 //! Reading instruction files and their imports, each once, and none that a repository has no right to name.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -7,7 +10,6 @@ use crate::base::failure::Result;
 use crate::base::json;
 use crate::base::paths;
 use crate::base::secrets::is_environment_file;
-use crate::base::sorted::{SortedMap, SortedSet};
 use crate::base::text::{section, without_bom};
 use crate::project::hosts;
 use crate::rules::instructions::InstructionText;
@@ -44,10 +46,10 @@ pub struct Reader<'a> {
     pub root: String,
     pub top: String,
     /// The real path of every file that was read.
-    pub sources: SortedSet<String>,
+    pub sources: BTreeSet<String>,
     rules: Vec<Rule>,
     /// Each file that was read, with the scope that it was read for.
-    seen: SortedSet<(String, Option<String>)>,
+    seen: FxHashSet<(String, Option<String>)>,
     excludes: Vec<String>,
     /// The user has told Claude Code that this project may import files from elsewhere.
     may_leave_project: bool,
@@ -62,7 +64,7 @@ struct ClaudeExclusions {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ClaudeState {
-    projects: SortedMap<String, ClaudeProject>,
+    projects: FxHashMap<String, ClaudeProject>,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,9 +96,9 @@ impl<'a> Reader<'a> {
             machine,
             root,
             top,
-            sources: SortedSet::new(),
+            sources: BTreeSet::new(),
             rules: Vec::new(),
-            seen: SortedSet::new(),
+            seen: FxHashSet::default(),
             excludes,
             may_leave_project,
         })
@@ -178,7 +180,7 @@ impl<'a> Reader<'a> {
         let start = paths::join(dir, fixed);
         let depth = if glob.contains("**") { usize::MAX } else { glob.matches('/').count() };
         let mut found = Vec::new();
-        let mut searched = SortedSet::new();
+        let mut searched = FxHashSet::default();
         let mut waiting = vec![(start.clone(), 0)];
         while let Some((folder, level)) = waiting.pop() {
             let Some(real) = self.permitted(&folder, owner).await else { continue };

@@ -1,11 +1,11 @@
 //! One finding, and how it stands.
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use super::Reproduced;
 use super::replies::{Claim, Judgement, Ruling, Severity};
-use crate::base::sorted::SortedSet;
 use crate::base::text;
 
 /// A finding that is still there after this many fixes goes to a person.
@@ -124,7 +124,7 @@ impl Finding {
         let ours = vocabulary(&self.summary);
         let theirs = vocabulary(summary);
         let shared = ours.intersection(&theirs).count();
-        let all = ours.len() + theirs.len() - shared;
+        let all = ours.union(&theirs).count();
         self.file == file && shared * 5 >= all * 3
     }
 
@@ -143,6 +143,6 @@ impl Finding {
     }
 }
 
-fn vocabulary(summary: &str) -> SortedSet<String> {
+fn vocabulary(summary: &str) -> FxHashSet<String> {
     text::words(summary).map(str::to_lowercase).collect()
 }

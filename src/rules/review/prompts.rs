@@ -1,7 +1,8 @@
 //! The words that reviewers, skeptics and fixers get. None of them comes from a conversation or from the author.
 
+use rustc_hash::FxHashMap;
+
 use super::{Assignment, Attempt, Finding, Numbered, Review, Status, Subject};
-use crate::base::sorted::SortedMap;
 use crate::base::text::{clip, one_line, section};
 
 /// For a reviewer or a skeptic that has a shell.
@@ -29,7 +30,7 @@ pub fn reviewer(subject: Subject, review: &Review, assignment: &Assignment, has_
 }
 
 /// `attempts` are by claim number.
-pub fn skeptic(subject: Subject, claims: &[Numbered], attempts: &SortedMap<u32, Attempt>) -> String {
+pub fn skeptic(subject: Subject, claims: &[Numbered], attempts: &FxHashMap<u32, Attempt>) -> String {
     let mut prompt = about(subject, include_str!("prompts/skeptic.md"));
     for Numbered { number, claim } in claims {
         let mut body = format!("{}:{}\n{}\n\n{}", claim.file, claim.line, claim.summary, claim.evidence);

@@ -1,10 +1,10 @@
 //! What agents reply in a review, and what makes a reply usable. Doc comments here are read by the model.
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Reproduction;
-use crate::base::sorted::SortedSet;
 use crate::base::text;
 
 /// Notes that approve, and say nothing of what was checked.
@@ -158,7 +158,7 @@ impl Report {
         if let Some(verdict) = self.verdicts.iter().find(|verdict| EMPTY_NOTES.contains(&verdict.gist().as_str())) {
             return Err(format!("the note on `{}` does not say what was checked", verdict.dimension));
         }
-        let different: SortedSet<String> = self.verdicts.iter().map(DimensionVerdict::gist).collect();
+        let different: FxHashSet<String> = self.verdicts.iter().map(DimensionVerdict::gist).collect();
         if self.verdicts.len() > 1 && different.len() == 1 {
             return Err("every dimension has the same note, and each must say what was checked for it".into());
         }

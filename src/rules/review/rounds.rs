@@ -1,5 +1,7 @@
 //! The loop of a review: when to read, when to fix, and when it has passed.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::ledger::Ledger;
 use super::patch::FileChange;
 use super::replies::{Claim, Fix, Report, RowScore, Ruling, Score, Severity};
@@ -8,7 +10,6 @@ use super::{
     Assignment, Attempt, Conclusion, Dimension, Finding, Reproduced, ReviewOutcome, Row, Rules, Shown, Signature,
     Status,
 };
-use crate::base::sorted::{SortedMap, SortedSet};
 
 /// A dimension whose findings are all refuted this often in a row is left to a person.
 const REFUTED_PASSES: u32 = 3;
@@ -24,7 +25,7 @@ pub struct Review {
     standings: Vec<DimensionStanding>,
     rows: Vec<RowScore>,
     /// By file, the lines that the change adds.
-    new_lines: SortedMap<String, SortedSet<u32>>,
+    new_lines: FxHashMap<String, FxHashSet<u32>>,
     /// Small faults get one pass of their own at most, or each reading could find the next.
     has_weighed_polish: bool,
     signs: Vec<Sign>,
@@ -62,7 +63,7 @@ pub enum Next {
 pub struct Reading {
     pub report: Report,
     /// On the claims of [`Review::to_reproduce`], where there was a shell.
-    pub attempts: SortedMap<u32, Attempt>,
+    pub attempts: FxHashMap<u32, Attempt>,
     /// On the claims of [`Review::for_the_skeptic`]. `None` if the skeptic gave no answer.
     pub rulings: Option<Vec<Ruling>>,
 }
@@ -83,7 +84,7 @@ impl Review {
             rounds: 0,
             fixes: 0,
             rows: Vec::new(),
-            new_lines: SortedMap::new(),
+            new_lines: FxHashMap::default(),
             has_weighed_polish: false,
             signs: Vec::new(),
             most_parts: 1,
@@ -145,7 +146,7 @@ impl Review {
     }
 
     /// The claims that are neither reproduced nor ruled on already.
-    pub fn for_the_skeptic<'a>(&self, report: &'a Report, attempts: &SortedMap<u32, Attempt>) -> Vec<Numbered<'a>> {
+    pub fn for_the_skeptic<'a>(&self, report: &'a Report, attempts: &FxHashMap<u32, Attempt>) -> Vec<Numbered<'a>> {
         let unproven = numbered(report).filter(|one| reproduced(*one, attempts).is_none());
         unproven.filter(|one| self.ledger.ruled_before(one.claim).is_none()).collect()
     }
@@ -289,7 +290,7 @@ fn numbered(report: &Report) -> impl Iterator<Item = Numbered<'_>> {
     report.findings.iter().zip(1..).map(|(claim, number)| Numbered { number, claim })
 }
 
-fn reproduced(one: Numbered, attempts: &SortedMap<u32, Attempt>) -> Option<Reproduced> {
+fn reproduced(one: Numbered, attempts: &FxHashMap<u32, Attempt>) -> Option<Reproduced> {
     let attempt = attempts.get(&one.number).filter(|attempt| attempt.shown == Shown::Fault)?;
     let reproduction = one.claim.usable_reproduction()?.clone();
     Some(Reproduced { reproduction, output: attempt.output.clone(), after_fix: None })

@@ -1,5 +1,7 @@
 //! `night-shift.json`: which sessions are on shift, and on what orders. People edit it by hand.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
@@ -8,7 +10,6 @@ use super::events::{Clearance, Orders, Pace};
 use super::record::Ending;
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::HostName;
-use crate::base::sorted::{SortedMap, SortedSet};
 use crate::base::{end_time, json, settings};
 
 pub const FORMAT: u32 = 1;
@@ -41,8 +42,8 @@ pub struct ShiftFile {
     understood: Option<Understood>,
     pub stopped_by: Option<Ending>,
     /// By provider.
-    #[serde(skip_serializing_if = "SortedMap::is_empty")]
-    quota: SortedMap<String, Gate>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    quota: BTreeMap<String, Gate>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -134,7 +135,7 @@ impl ShiftFile {
             return Ok(());
         }
         self.stopped_by = None;
-        let mut ids = SortedSet::new();
+        let mut ids = std::collections::HashSet::new();
         self.sessions.retain(|entry| ids.insert(entry.id.trim().to_owned()));
         for entry in &mut self.sessions {
             entry.id = entry.id.trim().to_owned();

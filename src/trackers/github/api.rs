@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use jiff::SignedDuration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use strum::Display;
@@ -15,7 +16,6 @@ use super::replies::{Access, Account, Permission, ViewerAnswer};
 use super::response::{Response, UNANSWERED};
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::json;
-use crate::base::sorted::SortedMap;
 use crate::base::text::span;
 use crate::engine::workflow::Run;
 use crate::project::Project;
@@ -38,7 +38,7 @@ pub struct GitHub {
     run: Option<Run>,
     bot: Option<Bot>,
     login: OnceCell<String>,
-    writers: RefCell<SortedMap<String, bool>>,
+    writers: RefCell<FxHashMap<String, bool>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]

@@ -1,11 +1,11 @@
 //! Tickets in the queue or in progress that may ask for the same thing. It is advice, by shared words alone.
 
 use futures_util::future::try_join;
+use rustc_hash::FxHashSet;
 
 use super::{GitHub, Issue, markdown};
 use crate::base::failure::Result;
 use crate::base::order::Order;
-use crate::base::sorted::SortedSet;
 use crate::base::text;
 use crate::rules::config::Labels;
 
@@ -48,7 +48,7 @@ fn prose(issue: &Issue) -> String {
 }
 
 /// Stems, roughly. In a script without spaces, each character is a word.
-fn words(text: &str) -> SortedSet<String> {
+fn words(text: &str) -> FxHashSet<String> {
     let mut spaced = String::new();
     for character in text.chars() {
         spaced.push(character);
@@ -62,6 +62,6 @@ fn words(text: &str) -> SortedSet<String> {
     text::words(&lower).filter(telling).map(stem).collect()
 }
 
-fn overlap(ours: &SortedSet<String>, theirs: &SortedSet<String>) -> f64 {
+fn overlap(ours: &FxHashSet<String>, theirs: &FxHashSet<String>) -> f64 {
     (2 * ours.intersection(theirs).count()) as f64 / (ours.len() + theirs.len()).max(1) as f64
 }

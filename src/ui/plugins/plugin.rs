@@ -1,6 +1,7 @@
 //! What happens in a session, in words that both hosts share.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures_util::FutureExt;
@@ -11,7 +12,6 @@ use super::conversation::{Conversation, OpenQuestion};
 use super::{Reply, commands};
 use crate::base::failure::Exit;
 use crate::base::hosts::{HostName, Session};
-use crate::base::sorted::SortedMap;
 use crate::rules::shift::events::Event;
 use crate::system::context::{Caller, Context};
 use crate::system::host::Adapter;
@@ -28,7 +28,7 @@ pub struct Plugin {
     pub tasks: Tasks,
     pub state: HostState,
     has_greeted: Cell<bool>,
-    open_questions: RefCell<SortedMap<String, OpenQuestion>>,
+    open_questions: RefCell<HashMap<String, OpenQuestion>>,
 }
 
 /// A session, and the folder that it works in.

@@ -1,20 +1,21 @@
 //! Finding the backlog among files that a person dropped on the page. Only the backlog's own files are read.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::snapshot::{Snapshot, top_files};
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
-use crate::base::sorted::{SortedMap, SortedSet};
 use crate::project::backlog::{FOLDERS, LARGEST_FILE_MIB, is_markdown};
 use crate::rules::backlog::{Index, Sources};
 use crate::system::files;
 
 /// Give it what [`Picked::wanted`] asks for until that is nothing, then call [`Picked::snapshot`].
 pub struct Picked {
-    offered: SortedSet<String>,
+    offered: BTreeSet<String>,
     /// The folder that holds the indexes. It is empty for loose files.
     dir: String,
     /// The offered path of each backlog file that is still to be read.
-    awaited: SortedMap<String, String>,
+    awaited: BTreeMap<String, String>,
     sources: Sources,
     has_linked: bool,
 }
@@ -22,7 +23,7 @@ pub struct Picked {
 impl Picked {
     pub fn new(offered: Vec<String>) -> Result<Self> {
         let is_index = |path: &&String| Index::ALL.iter().any(|index| is_named(path, index.file()));
-        let dirs: SortedSet<&str> = offered.iter().filter(is_index).map(|path| parent(path)).collect();
+        let dirs: BTreeSet<&str> = offered.iter().filter(is_index).map(|path| parent(path)).collect();
         // A project may have a FEATURES.md of its own, and examples deeper down.
         let rank = |dir: &str| (!FOLDERS.contains(&paths::file_name(dir)), dir.split('/').count());
         let best = dirs.iter().map(|dir| rank(dir)).min();

@@ -1,10 +1,11 @@
 //! A backlog's files at one moment, as they travel to the page.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::sorted::SortedMap;
 use crate::base::{paths, text};
 use crate::project::backlog::{BacklogDir, LARGEST_FILE_MIB, is_markdown};
 use crate::rules::backlog::{Index, Sources};
@@ -20,16 +21,16 @@ pub struct Snapshot {
     pub project: String,
     /// Each file's text, by its path from the backlog's folder.
     #[tsify(type = "Record<string, string>")]
-    pub files: SortedMap<String, String>,
+    pub files: BTreeMap<String, String>,
     /// Breakouts that could not be read, each with the reason.
     #[tsify(type = "Record<string, string>")]
-    pub unread: SortedMap<String, String>,
+    pub unread: BTreeMap<String, String>,
     #[tsify(type = "Record<string, string>")]
     pub delivered: Deliveries,
 }
 
 /// How each entry stands that is delivered and has not shipped, by its item's key.
-pub type Deliveries = SortedMap<String, String>;
+pub type Deliveries = BTreeMap<String, String>;
 
 impl Snapshot {
     /// What `ready` reads, and the histories: any edit may add a link that only they explain.
@@ -50,7 +51,7 @@ impl Snapshot {
         let mut sources = folder.load(machine).await?.sources;
         let unlinked = kept.iter().filter(|path| sources.text(path).is_none()).cloned().collect();
         folder.read_pages(machine, &mut sources, unlinked).await?;
-        let mut texts: SortedMap<_, _> = sources.files().map(|(path, text)| (path.into(), text.into())).collect();
+        let mut texts: BTreeMap<_, _> = sources.files().map(|(path, text)| (path.into(), text.into())).collect();
         for name in top_files().filter(|name| sources.text(name).is_none()) {
             let text = files::read_edited(machine, &folder.path(name), LARGEST_FILE_MIB).await?;
             texts.extend(text.map(|text| (name.to_owned(), text)));

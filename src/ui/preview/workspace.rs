@@ -1,21 +1,22 @@
 //! The files in the page: what is on disk, what was typed since, and what is supposed to have shipped.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::offers::{Unbroken, offers_to_graduate};
 use super::snapshot::top_files;
 use super::{EditorChange, EditorOffer, Scene, Snapshot, editor};
-use crate::base::sorted::{SortedMap, SortedSet};
 use crate::project::backlog::is_markdown;
 use crate::rules::backlog::{Clash, ClashChoice, Combined, Index, Sources, Versions, apply_splices, combine};
 
 pub struct Workspace {
     disk: Snapshot,
     /// The breakouts that were read or found missing. Of any other, the page cannot know whether it exists.
-    looked_for: SortedSet<String>,
+    looked_for: BTreeSet<String>,
     /// For each file with unsaved edits, the text on disk that they started from.
-    bases: SortedMap<String, String>,
+    bases: BTreeMap<String, String>,
     /// The keys of the units that "what if" takes as shipped.
     supposed: Vec<String>,
     scene: Scene,
@@ -45,7 +46,7 @@ impl Workspace {
         let looked_for = looked_for(&sources);
         let scene = Scene::new(sources, &disk.delivered, &[]);
         let unbroken = Unbroken::new(&scene.backlog);
-        Self { disk, looked_for, bases: SortedMap::new(), supposed: Vec::new(), scene, unbroken }
+        Self { disk, looked_for, bases: BTreeMap::new(), supposed: Vec::new(), scene, unbroken }
     }
 
     pub fn scene(&self) -> &Scene {
@@ -217,10 +218,10 @@ impl Workspace {
     }
 }
 
-fn looked_for(disk: &Sources) -> SortedSet<String> {
+fn looked_for(disk: &Sources) -> BTreeSet<String> {
     links_of(disk).into_iter().chain(disk.files().map(|(path, _)| path.to_owned())).collect()
 }
 
-fn links_of(sources: &Sources) -> SortedSet<String> {
+fn links_of(sources: &Sources) -> BTreeSet<String> {
     sources.linked_breakouts().into_iter().map(str::to_owned).collect()
 }

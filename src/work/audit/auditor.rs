@@ -1,6 +1,7 @@
 //! The watch over one host's tool calls. Where the project is not onboarded, a call costs no file access.
 
 use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use futures_util::lock::Mutex;
@@ -9,7 +10,6 @@ use jiff::{SignedDuration, Timestamp};
 use super::commits::{self, Ruling};
 use super::log::{self, Part, Row, ToolOutcome};
 use crate::base::failure::Result;
-use crate::base::sorted::SortedMap;
 use crate::project::redact::Redactor;
 use crate::project::{Project, secrets};
 use crate::system::host::Adapter;
@@ -29,9 +29,9 @@ pub struct Auditor {
     /// The repository, if its project is onboarded.
     site: RefCell<Option<Repository>>,
     /// By session. Targets are still as they came.
-    waiting: RefCell<SortedMap<String, Vec<Row>>>,
+    waiting: RefCell<BTreeMap<String, Vec<Row>>>,
     /// The file that each session is writing. `None` until the folder is prepared.
-    parts: Mutex<Option<SortedMap<String, Part>>>,
+    parts: Mutex<Option<HashMap<String, Part>>>,
     /// With the time at which it learned the project's secrets.
     redactor: RefCell<Option<(Timestamp, Redactor)>>,
     has_warned: [Cell<bool>; 2],
@@ -113,7 +113,7 @@ impl Auditor {
     async fn write(
         &self,
         repository: &Repository,
-        parts: &mut Option<SortedMap<String, Part>>,
+        parts: &mut Option<HashMap<String, Part>>,
         session: &str,
         mut rows: Vec<Row>,
     ) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The audit, for a person.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -7,7 +9,6 @@ use super::log::{Row, ToolOutcome, Trail};
 use crate::base::end_time::moment;
 use crate::base::order::Order;
 use crate::base::outline::Outline;
-use crate::base::sorted::SortedMap;
 use crate::base::text::{count, one_line};
 
 const MOST_LISTED: usize = 8;
@@ -53,7 +54,7 @@ impl Row {
 
 /// `Read 12, Bash 3`
 fn tally<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let mut counts: SortedMap<&str, usize> = SortedMap::new();
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     names.for_each(|name| *counts.entry(name).or_default() += 1);
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.order_by_key(|(_, number)| std::cmp::Reverse(*number));

@@ -1,11 +1,12 @@
 //! Every head that an item has had until it ships. It outlives the delivery, and so tells what other branches stand on.
 
+use std::collections::HashSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{BranchFate, DeliveredBranch, read_all};
 use crate::base::failure::Result;
-use crate::base::sorted::SortedSet;
 use crate::system::git::{Git, RefName};
 use crate::system::machine::Machine;
 use crate::system::places::Repository;
@@ -116,7 +117,7 @@ pub async fn on_rewritten_bases<'a>(
 pub async fn prune(
     machine: &dyn Machine,
     repo: &Repository,
-    runs: &SortedSet<String>,
+    runs: &HashSet<String>,
     branches: impl AsyncFn() -> Result<Vec<String>>,
 ) -> Result<()> {
     let mut old = all(machine, repo).await?;

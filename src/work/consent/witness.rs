@@ -1,8 +1,8 @@
 //! What each session's person has said, as the host told us. It stays in memory, where no agent can write.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
-use crate::base::sorted::SortedMap;
 use crate::rules::decisions::evidence::Said;
 
 /// The oldest words go once a session holds this much.
@@ -10,7 +10,7 @@ const MOST_BYTES: usize = 2 << 20;
 
 #[derive(Default)]
 pub struct Witness {
-    sessions: RefCell<SortedMap<String, Heard>>,
+    sessions: RefCell<HashMap<String, Heard>>,
     /// The session in which a person has asked for lore, and whose agent may hand it over once.
     wants_lore: Cell<Option<String>>,
 }

@@ -9,11 +9,11 @@ use futures_util::future::{Either, select};
 use futures_util::lock::Mutex;
 use futures_util::stream::FuturesUnordered;
 use jiff::{SignedDuration, Timestamp};
+use rustc_hash::FxHashSet;
 
 use super::ItemFate;
 use super::item::Night;
 use crate::base::failure::Result;
-use crate::base::sorted::SortedSet;
 use crate::base::text::count;
 use crate::engine::workflow::Folder;
 use crate::project::redact::Redactor;
@@ -41,7 +41,7 @@ pub(super) struct Following<'a> {
     night: &'a Night<'a>,
     end: Timestamp,
     /// The items whose CI may yet be mended.
-    unsettled: RefCell<SortedSet<usize>>,
+    unsettled: RefCell<FxHashSet<usize>>,
     /// One mend at a time goes on beside the night's jobs.
     mending: Mutex<()>,
 }
@@ -61,7 +61,7 @@ impl<'a> Following<'a> {
     /// Ends once no further item will be delivered and every pull request has settled, or at the end time.
     pub async fn follow_all(&self, mut work_ending: oneshot::Receiver<()>) {
         let run = self.night.run;
-        let mut taken_up = SortedSet::new();
+        let mut taken_up = FxHashSet::default();
         let mut followers = FuturesUnordered::new();
         let mut has_work_ended = false;
         loop {

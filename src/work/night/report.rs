@@ -1,5 +1,7 @@
 //! The morning's account of a night: what to merge, what is parked, what to decide, and where time and money went.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 
@@ -7,7 +9,6 @@ use super::stacking::RESOLVE;
 use super::{Branch, Conflict, Entry, ItemFate, NightSummary, Trial};
 use crate::base::failure::{Exit, Result};
 use crate::base::outline::Outline;
-use crate::base::sorted::SortedSet;
 use crate::base::text::first_few;
 use crate::base::text::{self, count};
 use crate::base::{end_time, excerpt};
@@ -229,7 +230,7 @@ impl NightSummary {
             ),
             _ => {}
         }
-        let mut flaky: SortedSet<String> = self.items.iter().flat_map(|entry| entry.flaky.clone()).collect();
+        let mut flaky: BTreeSet<String> = self.items.iter().flat_map(|entry| entry.flaky.clone()).collect();
         flaky.extend(self.trial.iter().flat_map(|trial| trial.verdict.flaky_names()));
         if !flaky.is_empty() {
             out.fact("Flaky", &describe_flakes(&flaky));

@@ -1,11 +1,12 @@
 //! All that is known of one night: its terms, how each item stands, and where its time went. It is `night.json`.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Trial;
 use crate::base::failure::{Failure, Result};
-use crate::base::sorted::SortedSet;
 use crate::engine::workflow::Folder;
 use crate::rules::config::{Budget, Rigor};
 use crate::rules::decisions::{Base, Terms};
@@ -81,7 +82,7 @@ pub struct Entry {
     pub proven: Option<bool>,
     /// The checks that failed in its run, and then passed on the same files.
     #[serde(default)]
-    pub flaky: SortedSet<String>,
+    pub flaky: BTreeSet<String>,
     /// The changed source files that no check covers.
     #[serde(default)]
     pub unchecked: Vec<String>,
@@ -172,7 +173,7 @@ impl NightSummary {
 
     /// The keys of the items that are beneath the item's blockers only because of a conflict.
     pub(super) fn followed_through_blockers(&self, id: usize) -> Vec<String> {
-        let mut needed = SortedSet::new();
+        let mut needed = BTreeSet::new();
         let mut unseen = self.items[id].blockers.clone();
         while let Some(blocker) = unseen.pop() {
             if needed.insert(blocker) {
@@ -181,7 +182,7 @@ impl NightSummary {
         }
         let needed = || needed.iter().map(|blocker| &self.items[*blocker]);
         let branches = needed().filter_map(|entry| entry.branch.as_ref());
-        let followed: SortedSet<&String> = branches.flat_map(|branch| &branch.follows).collect();
+        let followed: BTreeSet<&String> = branches.flat_map(|branch| &branch.follows).collect();
         followed.into_iter().filter(|key| !needed().any(|entry| entry.key == **key)).cloned().collect()
     }
 
@@ -234,7 +235,7 @@ impl Entry {
             spent_since: Spent::default(),
             decisions: Vec::new(),
             proven: None,
-            flaky: SortedSet::new(),
+            flaky: BTreeSet::new(),
             unchecked: Vec::new(),
             spans: Vec::new(),
         }

@@ -1,10 +1,11 @@
 //! The versions of what is under review: git trees for a change, texts for a document.
 
+use std::collections::BTreeMap;
+
 use super::{Hooks, Target, follow_findings};
 use crate::base::diff;
 use crate::base::failure::{Failure, Result};
 use crate::base::paths;
-use crate::base::sorted::SortedMap;
 use crate::base::text::{section, sha256};
 use crate::engine::workflow::Run;
 use crate::rules::review::shards::{self, SHARD_BYTES};
@@ -21,12 +22,12 @@ pub struct Artifact<'a> {
     /// The capture that the review began with.
     original: String,
     /// A document's text at each fingerprint.
-    texts: SortedMap<String, String>,
+    texts: BTreeMap<String, String>,
 }
 
 impl<'a> Artifact<'a> {
     pub async fn open(run: &'a Run, dir: &'a str, target: &'a Target, hooks: &dyn Hooks) -> Result<Self> {
-        let mut artifact = Self { run, dir, target, original: String::new(), texts: SortedMap::new() };
+        let mut artifact = Self { run, dir, target, original: String::new(), texts: BTreeMap::new() };
         artifact.original = run.step("start", async |_| artifact.capture(hooks).await).await?;
         Ok(artifact)
     }

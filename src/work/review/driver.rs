@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 
+use rustc_hash::FxHashMap;
+
 use super::artifact::Artifact;
 use super::copies::Copies;
 use super::{Brief, Hooks};
 use crate::base::failure::{Exit, Failure, Result};
-use crate::base::sorted::SortedMap;
 use crate::engine::workflow::Run;
 use crate::rules::review::{Assignment, Conclusion, Next, Review, ReviewOutcome};
 
@@ -20,7 +21,7 @@ pub struct Driver<'a> {
     /// `None` where reviewers have no shell. No command of a model's is then run.
     pub(super) copies: Option<Copies<'a>>,
     /// How the dimensions of the round in flight stand.
-    pub(super) in_flight: RefCell<SortedMap<usize, &'static str>>,
+    pub(super) in_flight: RefCell<FxHashMap<usize, &'static str>>,
     /// Why calls gave no reply.
     failures: RefCell<Vec<Failure>>,
 }

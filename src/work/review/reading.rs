@@ -1,6 +1,7 @@
 //! A round: reviewers read, we run their commands, and a skeptic rules on what those did not show.
 
 use jiff::SignedDuration;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -10,7 +11,6 @@ use super::copies::Desk;
 use super::driver::Driver;
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::paths;
-use crate::base::sorted::SortedMap;
 use crate::base::text::section;
 use crate::base::together::join_all;
 use crate::engine::agents::Request;
@@ -36,7 +36,7 @@ impl Driver<'_> {
         let Next::Read(assignments) = self.review.next() else { return Ok(()) };
 
         // By the versions that a reviewer signed, which are none for one that reads everything.
-        let mut parts = SortedMap::from([(Vec::new(), self.artifact.parts_of(&whole))]);
+        let mut parts = FxHashMap::from_iter([(Vec::new(), self.artifact.parts_of(&whole))]);
         for Assignment { since, .. } in &assignments {
             if !parts.contains_key(since) {
                 parts.insert(since.clone(), self.artifact.parts_since(since, &self.review.version).await?);
@@ -110,7 +110,7 @@ impl Driver<'_> {
     async fn read(&self, share: &Share<'_>) -> Option<Reading> {
         let mut desk = self.desk(share.seat).await;
         let report = self.unless_failed(self.report(share, &mut desk).await)?;
-        let mut attempts = SortedMap::new();
+        let mut attempts = FxHashMap::default();
         let ruled = async {
             for one in self.review.to_reproduce(&report) {
                 let Some(reproduction) = &one.claim.reproduction else { continue };
@@ -152,7 +152,7 @@ impl Driver<'_> {
         share: &Share<'_>,
         desk: &mut Option<Desk<'_>>,
         report: &Report,
-        attempts: &SortedMap<u32, Attempt>,
+        attempts: &FxHashMap<u32, Attempt>,
     ) -> Result<Vec<Ruling>> {
         let claims = self.review.for_the_skeptic(report, attempts);
         if claims.is_empty() {

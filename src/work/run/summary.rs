@@ -1,5 +1,7 @@
 //! What came of a run, kept up to date as it goes. `report`, `night` and `--json` all read this.
 
+use std::collections::BTreeSet;
+
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
@@ -11,7 +13,6 @@ use super::report::{Detail, ItemReport};
 use crate::base::failure::{Exit, Reason, Result};
 use crate::base::outline::Outline;
 use crate::base::reason::APPROVED;
-use crate::base::sorted::SortedSet;
 use crate::base::style::Style;
 use crate::base::text::short_id;
 use crate::base::text::{clip, one_line, sha256, span};
@@ -51,7 +52,7 @@ pub struct RunSummary {
     /// The changed source files that no check covers, from the top of the worktree.
     pub unchecked: Vec<String>,
     /// The checks that failed, and then passed on the same files.
-    pub flaky: SortedSet<String>,
+    pub flaky: BTreeSet<String>,
     /// `None` until the checks are green.
     pub proof: Option<Proof>,
     /// The stages that signs in the work added, and why. The review says the same of its reviewers.
@@ -334,7 +335,7 @@ impl Route {
     }
 }
 
-pub fn describe_flakes(names: &SortedSet<String>) -> String {
+pub fn describe_flakes(names: &BTreeSet<String>) -> String {
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     format!("{} failed, and then passed on the same files.", names.join(" and "))
 }

@@ -6,6 +6,7 @@ use super::{Store, Supervisor};
 use crate::base::failure::Result;
 use crate::base::hosts::HostName;
 use crate::base::json;
+use crate::base::order::Order;
 use crate::system::{files, store};
 
 /// The most sessions that one process lists: its latest.
@@ -50,7 +51,7 @@ impl Presence {
     pub async fn publish(&mut self, supervisor: &Supervisor, store: &Store) {
         let mut seen: Vec<_> =
             supervisor.known.borrow().iter().filter_map(|(id, known)| Some((known.seen_at?, id.clone()))).collect();
-        seen.sort();
+        seen.order_by(Ord::cmp);
         let me = &supervisor.me;
         let mut current = Self { pid: me.pid, sessions: Vec::new() };
         for (_, id) in seen.into_iter().rev().take(MOST) {

@@ -1,11 +1,12 @@
 //! The lines of `claude -p --output-format stream-json`, as far as we read them.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::json;
-use crate::base::sorted::SortedMap;
 
 #[derive(Deserialize)]
 #[serde(remote = "Self", rename_all = "snake_case")]
@@ -90,7 +91,7 @@ pub struct RateLimit {
     /// The window that is nearest its limit. Its share is given only when that is near.
     #[serde(flatten, deserialize_with = "json::flattened")]
     pub nearest: Window,
-    pub unified_windows: SortedMap<String, Window>,
+    pub unified_windows: BTreeMap<String, Window>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]

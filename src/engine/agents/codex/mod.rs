@@ -13,6 +13,7 @@ mod survey;
 mod tools;
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -26,7 +27,6 @@ use super::back_end::{BackEnd, Meter};
 use super::{Call, CallResult, Usage};
 use crate::base::failure::Result;
 use crate::base::hosts::BackEndName;
-use crate::base::sorted::SortedMap;
 use crate::project::user_config::{self, Price};
 use crate::rules::decisions::recipients::Recipient;
 use crate::rules::tier::Tier;
@@ -37,7 +37,7 @@ pub struct Codex {
     checkout: String,
     /// Whether the user lets agents spend paid credits once their plan's limit is reached.
     may_use_extra: bool,
-    prices: SortedMap<String, Price>,
+    prices: BTreeMap<String, Price>,
     latest_survey: RefCell<Option<Rc<Survey>>>,
 }
 

@@ -1,8 +1,9 @@
 //! Codex tells tokens and no dollars, so its cost is estimated.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
-use crate::base::sorted::SortedMap;
 use crate::project::user_config::Price;
 
 /// By the last word of a model's name.
@@ -37,7 +38,7 @@ impl Tokens {
     }
 }
 
-pub fn of(model: &str, users_prices: &SortedMap<String, Price>) -> Price {
+pub fn of(model: &str, users_prices: &BTreeMap<String, Price>) -> Price {
     let family = FAMILIES.iter().find(|(ending, _)| model.ends_with(ending)).map(|(_, price)| price);
     *users_prices.get(model).or(family).unwrap_or(&OTHER_MODEL)
 }

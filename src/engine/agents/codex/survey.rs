@@ -1,6 +1,9 @@
 //! Codex's settings and login, as it resolves them in the user's checkout. No model is called.
 
+use std::collections::BTreeMap;
+
 use jiff::SignedDuration;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -10,7 +13,6 @@ use super::orders::CodexOrders;
 use super::session::{Purpose, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::hosts::{AGENT_VARIABLE, BackEndName};
-use crate::base::sorted::SortedMap;
 use crate::base::text;
 use crate::engine::agents::back_end::events;
 use crate::rules::decisions::recipients::{self, Recipient};
@@ -38,9 +40,9 @@ struct Config {
     openai_base_url: Option<String>,
     chatgpt_base_url: Option<String>,
     #[serde(default)]
-    model_providers: SortedMap<String, Provider>,
+    model_providers: FxHashMap<String, Provider>,
     #[serde(default)]
-    mcp_servers: SortedMap<String, IgnoredAny>,
+    mcp_servers: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]

@@ -1,9 +1,9 @@
 //! What our plugin decides inside an agent's own opencode. `js/opencode-agent.ts` passes its hooks here.
 
+use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::events::LONG_WAIT;
-use crate::base::sorted::SortedMap;
 
 /// The only tools of version 2 that an agent may be offered. Its permissions narrow them further.
 const TOOLS: [&str; 7] = ["read", "grep", "glob", "edit", "write", "patch", "shell"];
@@ -14,7 +14,7 @@ const ADDED_INSTRUCTIONS: &str = "Instructions from: ";
 pub struct Overseer {
     max_usd: f64,
     /// By message on version 1, where a compaction takes the older ones out of sight. Version 2 has one for the session.
-    costs: SortedMap<String, f64>,
+    costs: FxHashMap<String, f64>,
     usd_before_compaction: Option<f64>,
     compactions_usd: f64,
 }

@@ -1,5 +1,6 @@
 //! Arming: say what will happen, make it so, and warn of what would stall.
 
+use std::collections::BTreeMap;
 use std::pin::pin;
 use std::rc::Rc;
 
@@ -9,7 +10,6 @@ use serde_json::json;
 
 use crate::base::end_time;
 use crate::base::failure::{Exit, Failure, Result};
-use crate::base::sorted::SortedMap;
 use crate::rules::shift::events::Event;
 use crate::rules::shift::messages;
 use crate::rules::shift::record::Terms;
@@ -129,9 +129,9 @@ impl Start {
 }
 
 /// Each session gets the checks and the snapshot of the folder that it works in, where a host has said which that is.
-async fn by_folder(context: &Context, store: &Store, sessions: &[String]) -> Result<SortedMap<String, Vec<String>>> {
+async fn by_folder(context: &Context, store: &Store, sessions: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
     let open = if context.session().is_some() { Vec::new() } else { presence::open_sessions(store).await? };
-    let mut folders = SortedMap::<String, Vec<String>>::new();
+    let mut folders = BTreeMap::<String, Vec<String>>::new();
     for id in sessions {
         let dir = open.iter().find(|session| session.id == *id).map_or(".", |session| &session.dir);
         folders.entry(context.path(dir)).or_default().push(id.clone());

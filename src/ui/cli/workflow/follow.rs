@@ -1,11 +1,11 @@
 //! Showing a detached run inside a host: a status line while it works, then its result.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
 
 use crate::base::failure::{Exit, Failure, Result};
-use crate::base::sorted::SortedMap;
 use crate::base::text;
 use crate::engine::workflow::{Folder, Kind, Liveness};
 use crate::system::context::Context;
@@ -18,7 +18,7 @@ const SHOWN_BYTES: usize = 2000;
 
 thread_local! {
     /// By run id. All runs that this process follows share one status line.
-    static LINES: RefCell<SortedMap<String, String>> = RefCell::default();
+    static LINES: RefCell<BTreeMap<String, String>> = RefCell::default();
 }
 
 pub async fn follow(context: &Context, folder: &Folder, pid: u32) -> Result<Exit> {

@@ -1,6 +1,7 @@
 //! What we ask of Claude Code. One process has one session at a time.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -10,7 +11,6 @@ use serde_json::{Value, json};
 use super::hooks::Named;
 use crate::base::hosts::HostName;
 use crate::base::lenient;
-use crate::base::sorted::SortedMap;
 use crate::system::host::{Adapter, Bridge, Dialog};
 
 /// Claude Code draws this much of a log row, and refuses a dialog that is much longer.
@@ -25,7 +25,7 @@ pub struct ClaudeAdapter {
     pub is_guarded: Cell<bool>,
     session: RefCell<String>,
     /// A plugin has one status line, which our topics share.
-    status: RefCell<SortedMap<&'static str, String>>,
+    status: RefCell<BTreeMap<&'static str, String>>,
 }
 
 impl ClaudeAdapter {

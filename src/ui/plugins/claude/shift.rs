@@ -1,6 +1,7 @@
 //! Claude Code's turns and prompts, as a shift sees them. It has no way to ask for the last turn, so we keep it.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -17,7 +18,6 @@ use super::replies::{Message, Question, SessionInfo, SessionState, Status, ToolC
 use crate::base::lenient;
 use crate::base::platform::Platform;
 use crate::base::quota::ProviderError;
-use crate::base::sorted::SortedMap;
 use crate::base::text::{clip, one_line};
 use crate::rules::shift::events::{Ask, AskKind, Event, Inspection, Turn, TurnOutcome};
 use crate::system::machine::{Command, Machine};
@@ -42,11 +42,11 @@ struct ClaudeSession {
     /// With the session that it was in, which `/clear` and `/resume` change.
     last_turn: RefCell<(String, Turn)>,
     /// By session, once it has one.
-    titles: RefCell<SortedMap<String, String>>,
+    titles: RefCell<HashMap<String, String>>,
     failure: RefCell<String>,
     jobs: Jobs,
     /// Tool calls that have not been allowed yet, each with a way to decline it.
-    pending: RefCell<SortedMap<String, (Ask, oneshot::Sender<String>)>>,
+    pending: RefCell<HashMap<String, (Ask, oneshot::Sender<String>)>>,
 }
 
 impl ClaudeShift {

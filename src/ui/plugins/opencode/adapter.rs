@@ -1,6 +1,7 @@
 //! How the shared plugin code reaches a person in opencode, and what we remember of its sessions so as to ask less.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -8,7 +9,6 @@ use async_trait::async_trait;
 use super::api::{Api, Note, Toast};
 use super::events::SessionInfo;
 use crate::base::hosts::HostName;
-use crate::base::sorted::SortedMap;
 use crate::base::text;
 use crate::system::host::{Adapter, Dialog};
 
@@ -17,8 +17,8 @@ const TOAST_LIMIT: usize = 600;
 
 pub struct OpencodeAdapter {
     pub api: Rc<dyn Api>,
-    sessions: RefCell<SortedMap<String, Known>>,
-    toasts: RefCell<SortedMap<&'static str, String>>,
+    sessions: RefCell<HashMap<String, Known>>,
+    toasts: RefCell<HashMap<&'static str, String>>,
     /// The questions that we answered for an absent person. No such answer is theirs.
     pub own_replies: RefCell<Vec<String>>,
 }

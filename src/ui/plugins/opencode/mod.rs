@@ -13,6 +13,7 @@ pub mod v1;
 pub mod v2;
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -25,7 +26,6 @@ use self::shift::OpencodeShift;
 use super::{Answer, Place, Plugin, Reply, Voice, commands};
 use crate::base::failure::Exit;
 use crate::base::hosts::SESSION_VARIABLE;
-use crate::base::sorted::SortedMap;
 use crate::base::text;
 use crate::system::machine::Machine;
 use crate::system::tasks::Tasks;
@@ -38,7 +38,7 @@ pub struct Opencode {
     dir: String,
     agents: Rc<AgentsAtWork>,
     /// The questions that the agent has asked, by request id.
-    questions: RefCell<SortedMap<String, Vec<String>>>,
+    questions: RefCell<HashMap<String, Vec<String>>>,
     /// Tool calls that have begun, by id. opencode 1 reports the end only of those that succeed.
     running: RefCell<Vec<(String, Call)>>,
 }

@@ -1,5 +1,7 @@
 //! The backlog's routes: following the disk, and saving.
 
+use std::collections::BTreeSet;
+
 use futures_util::lock::Mutex;
 use jiff::SignedDuration;
 use serde::Serialize;
@@ -8,7 +10,6 @@ use tsify::Tsify;
 use super::reply::{self, Refusal, Reply};
 use crate::base::failure::Result;
 use crate::base::paths;
-use crate::base::sorted::SortedSet;
 use crate::project::backlog::{BacklogDir, is_markdown};
 use crate::rules::backlog::first_conflict_marker;
 use crate::system::machine::{Machine, Stat};
@@ -122,7 +123,7 @@ impl Seen {
 
     async fn watch(&mut self, machine: &dyn Machine, snapshot: &Snapshot, read_from: f64) {
         let sources = snapshot.sources();
-        let mut names: SortedSet<&str> = top_files().collect();
+        let mut names: BTreeSet<&str> = top_files().collect();
         names.extend(sources.linked_breakouts());
         names.extend(snapshot.files.keys().map(String::as_str));
         let named = names.into_iter().map(|name| self.folder.path(name));

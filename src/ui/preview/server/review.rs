@@ -1,5 +1,6 @@
 //! What the review screen reads: the items, and each one's diff, transcripts and screenshots.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tsify::Tsify;
 
@@ -8,7 +9,6 @@ use super::acting::ActProgress;
 use super::reply::{self, Reply};
 use super::routes::Call;
 use crate::base::failure::Result;
-use crate::base::sorted::SortedSet;
 use crate::system::context::Context;
 use crate::system::places::Repository;
 use crate::work::morning::{self, ItemReport, Report, Standing};
@@ -43,7 +43,7 @@ pub async fn list(server: &Server, call: &Call<'_>) -> Reply {
         let has_work = !item.key.is_empty() && !item.run.is_empty();
         has_work && (item.standing == Standing::ToMerge || is_latest(item))
     });
-    let mut keys = SortedSet::new();
+    let mut keys = FxHashSet::default();
     items.retain(|item| keys.insert(item.key.clone()));
     let refusal = call.person(&server.context).err().map(|failure| failure.to_string());
     Ok(reply::json(&ReviewModel { items, refusal, act }))

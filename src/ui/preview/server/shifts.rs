@@ -1,6 +1,7 @@
 //! The shifts' routes. The page can start only a plan that it was given, and the server keeps that plan itself.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,6 @@ use tsify::Tsify;
 use super::reply::{self, Refusal, Reply};
 use crate::base::failure::{Failure, Result};
 use crate::base::order::Order;
-use crate::base::sorted::SortedMap;
 use crate::base::text::dollars;
 use crate::base::text::{count, one_line};
 use crate::base::{end_time, paths};
@@ -127,7 +127,7 @@ impl Offers {
         let arming = wish.arming(context, &store).await?;
         let open = presence::open_sessions(&store).await?;
         // "Done" depends on the checks of the session's own project.
-        let mut by_root: SortedMap<String, Vec<&OpenSession>> = SortedMap::new();
+        let mut by_root: BTreeMap<String, Vec<&OpenSession>> = BTreeMap::new();
         for id in &wish.sessions {
             let session = still_open(&open, id)?;
             by_root.entry(Project::load(machine, &session.dir).await?.root).or_default().push(session);

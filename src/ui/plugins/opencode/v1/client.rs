@@ -1,6 +1,7 @@
 //! The client that opencode 1 hands to a plugin.
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -10,7 +11,6 @@ use serde_json::{Value, json};
 use super::message::{UserMessage, our_part, parts_of, text_of};
 use super::replies::{Agent, Response, Rule, SessionStatus, StoredMessage};
 use crate::base::lenient;
-use crate::base::sorted::SortedMap;
 use crate::project::hosts::OpencodeConfig;
 use crate::rules::shift::events::{Ask, AskKind, TurnOutcome};
 use crate::system::host::{Bridge, Dialog};
@@ -23,7 +23,7 @@ const MADE_UP_ADDRESS: &str = "http://localhost:4096/";
 pub struct Client {
     bridge: Rc<dyn Bridge>,
     /// By session, from the person's last message. A slash command that we answered is stored nowhere else.
-    speakers: RefCell<SortedMap<String, Speaker>>,
+    speakers: RefCell<HashMap<String, Speaker>>,
 }
 
 /// A prompt without these turns a plan session into a build session.
@@ -105,7 +105,7 @@ impl Api for Client {
     }
 
     async fn activity(&self, session: &str) -> Result<Activity, String> {
-        let mut statuses: SortedMap<String, SessionStatus> = read(&self.request("session.status", json!({})).await?)?;
+        let mut statuses: BTreeMap<String, SessionStatus> = read(&self.request("session.status", json!({})).await?)?;
         statuses.retain(|_, status| matches!(status, SessionStatus::Running));
         let is_busy = statuses.remove(session).is_some();
         Ok(Activity { is_busy, jobs: statuses.into_keys().map(|id| Job { session: id.clone(), id }).collect() })

@@ -5,6 +5,7 @@ mod message;
 mod replies;
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use jiff::SignedDuration;
@@ -18,7 +19,6 @@ use super::api::{Api, Toast};
 use super::at_work::Sender;
 use super::events::Event;
 use super::{Handling, Opencode};
-use crate::base::sorted::SortedMap;
 use crate::system::context::descends_from_an_agent;
 use crate::system::host::Bridge;
 use crate::system::machine::Machine;
@@ -33,7 +33,7 @@ pub struct Opencode1 {
     pub common: Opencode,
     client: Rc<Client>,
     /// By session: the slash command whose message comes next. Only that message says which agent the person chose.
-    commands: RefCell<SortedMap<String, SlashCommand>>,
+    commands: RefCell<HashMap<String, SlashCommand>>,
 }
 
 struct SlashCommand {

@@ -1,6 +1,7 @@
 //! The context that opencode 2 hands to a plugin, and the few calls that our shim adds to it.
 
 use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -11,7 +12,6 @@ use super::dialogs::{Dialogs, Form};
 use super::environment::Variables;
 use super::replies::{self, Rule, StoredSession};
 use crate::base::lenient;
-use crate::base::sorted::{SortedMap, SortedSet};
 use crate::rules::shift::events::{Ask, AskKind, TurnOutcome};
 use crate::system::host::{Bridge, Dialog};
 use crate::system::machine::Machine;
@@ -30,9 +30,9 @@ pub struct Client {
     /// What events have shown to be running. A plugin cannot ask.
     pub jobs: RefCell<Vec<Job>>,
     /// The session of each open permission or form, by its id.
-    pub askers: RefCell<SortedMap<String, String>>,
+    pub askers: RefCell<HashMap<String, String>>,
     /// The sessions in whose latest step a permission was rejected or a question dismissed.
-    pub refused: RefCell<SortedSet<String>>,
+    pub refused: RefCell<HashSet<String>>,
     pub dialogs: Dialogs,
 }
 

@@ -3,13 +3,13 @@
 //! A plugin's context cannot open a form, and every client of the server can. So we ask as one.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 use futures_channel::oneshot;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::json;
-use crate::base::sorted::SortedMap;
 use crate::project::hosts;
 use crate::system::files;
 use crate::system::host::Bridge;
@@ -20,7 +20,7 @@ pub struct Dialogs {
     /// A terminal window with our plugin has shown itself.
     pub has_window: Cell<bool>,
     /// Who waits for each open form, by its id.
-    waiting: RefCell<SortedMap<String, oneshot::Sender<String>>>,
+    waiting: RefCell<HashMap<String, oneshot::Sender<String>>>,
 }
 
 pub enum Way {

@@ -10,6 +10,7 @@ pub mod sentinel;
 mod shells;
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -24,7 +25,6 @@ use super::api::Api;
 use super::at_work::Sender;
 use super::events::{SessionInfo, ToolArguments, ToolStart};
 use super::{Handling, Opencode};
-use crate::base::sorted::SortedMap;
 use crate::base::{lenient, paths};
 use crate::system::host::Bridge;
 use crate::system::machine::Machine;
@@ -35,7 +35,7 @@ pub struct Opencode2 {
     common: Opencode,
     client: Rc<Client>,
     /// Each session that has shown itself in the service. `None` for that of another folder.
-    sessions: RefCell<SortedMap<String, Option<SessionInfo>>>,
+    sessions: RefCell<HashMap<String, Option<SessionInfo>>>,
     shells: Shells,
     announcements: Announcements,
     /// The server is a private one, which an agent's shell started.

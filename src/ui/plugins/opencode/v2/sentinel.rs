@@ -1,13 +1,13 @@
 //! opencode 2 unloads a folder in which nothing has run for an hour, and its plugins with it. A shift may be waiting
 //! out a quota there, or be started from outside later. This is what stays behind to load the folder again.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use jiff::SignedDuration;
 use serde_json::json;
 
 use super::client::Client;
-use crate::base::sorted::SortedSet;
 use crate::system::host::Bridge;
 use crate::system::machine::Machine;
 use crate::ui::plugins::opencode::api::Api;
@@ -20,7 +20,7 @@ const INTERVAL: SignedDuration = SignedDuration::from_secs(3);
 pub async fn reload_for_a_shift(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>, dir: String) {
     let client = Client::new(machine.clone(), bridge);
     let Ok(store) = Store::open(machine.clone()).await else { return };
-    let mut elsewhere = SortedSet::new();
+    let mut elsewhere = HashSet::new();
     loop {
         machine.sleep(INTERVAL).await;
         let shift_file = store.shift_file().await.unwrap_or_default();

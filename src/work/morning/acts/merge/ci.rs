@@ -1,7 +1,8 @@
 //! What CI says against merging a pull request. GitHub itself refuses only for the jobs that a repository requires.
 
+use rustc_hash::FxHashMap;
+
 use crate::base::failure::Result;
-use crate::base::sorted::SortedMap;
 use crate::base::text::{first_few, one_line};
 use crate::base::together::join_all;
 use crate::engine::workflow::Folder;
@@ -27,10 +28,10 @@ pub(super) async fn verdicts(
     context: &Context,
     project: &Project,
     items: &[&Stacked],
-) -> Result<SortedMap<String, Verdict>> {
+) -> Result<FxHashMap<String, Verdict>> {
     let pulls: Vec<&Stacked> = items.iter().copied().filter(|stacked| stacked.delivered.url.is_some()).collect();
     if pulls.is_empty() {
-        return Ok(SortedMap::new());
+        return Ok(FxHashMap::default());
     }
     let repository = project.require_repository()?;
     let github = GitHub::for_command(context, project).await?;

@@ -1,12 +1,13 @@
 //! What a merge takes, in what order, and what it leaves out.
 
+use rustc_hash::FxHashMap;
+
 use super::super::items::{Item, Items, Standing, titles_of};
 use super::super::{Preview, quoted};
 use super::ci::{self, Verdict};
 use super::hook::PostMergeHook;
 use super::{Merge, checkout, not_merged};
 use crate::base::failure::{Failure, Result};
-use crate::base::sorted::SortedMap;
 use crate::base::text::count;
 use crate::project::Project;
 use crate::rules::config::MergeMethod;
@@ -39,7 +40,7 @@ pub struct MergePlan {
     /// A line for each that needs nothing more.
     finished: Vec<String>,
     /// How the CI of each pull request stands now, by its item's key.
-    ci: SortedMap<String, Verdict>,
+    ci: FxHashMap<String, Verdict>,
 }
 
 impl MergePlan {
@@ -59,7 +60,7 @@ impl MergePlan {
             hook: PostMergeHook::find(machine, repository).await?,
             asked_for: Vec::new(),
             finished: Vec::new(),
-            ci: SortedMap::new(),
+            ci: FxHashMap::default(),
         };
         if merge.items.is_empty() {
             plan.asked_for = items.fates.iter().map(|(delivered, _)| delivered.key.clone()).collect();
