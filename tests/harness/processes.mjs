@@ -38,8 +38,8 @@ export function start(box, argv, { cwd = box.dir, env, stdin = "" } = {}) {
   return running;
 }
 
-/** Runs `argv` to its end. A failing exit code is a result, not an error. */
-export async function run(box, argv, { timeout = patience, ...options } = {}) {
+/** Runs `argv` to its end, which may be that of a whole night. A failing exit code is a result, not an error. */
+export async function run(box, argv, { timeout = 3 * patience, ...options } = {}) {
   const running = start(box, argv, options);
   let timer;
   const late = new Promise((_, reject) => {

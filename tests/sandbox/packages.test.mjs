@@ -1,12 +1,11 @@
 // Real package managers and a real database, with the sandbox on.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import fs from "node:fs";
-import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { test } from "node:test";
 import { condaPrefix } from "../../.ci/test-tools.mjs";
+import { reservePort } from "../harness/index.mjs";
 import { accepted, summaryOf } from "../harness/scripted-run.mjs";
 import { privateRegistry, token } from "./registry.mjs";
 import { assertApproved, assertRan, config, walled } from "./support.mjs";
@@ -113,7 +112,7 @@ for (const [name, { lockfile, files, home, env, lock, add, fetch, spoil }] of Ob
 }
 
 test("a check against a local Postgres is refused with its opening, and passes with it", async (t) => {
-  const port = await freePort();
+  const port = await reservePort();
   const check = `psql -h localhost -p ${port} -U postgres -Atc 'select 6 * 7' | grep -x 42`;
   const { box, agent, run } = await walled(t, { files: config(check) });
   box.env.PATH = [path.join(condaPrefix("postgres"), "bin"), box.env.PATH].join(path.delimiter);
@@ -130,14 +129,6 @@ test("a check against a local Postgres is refused with its opening, and passes w
   assertApproved(summary);
   assert.match(summary.stderr, new RegExp(`also opens ports: ${port}`));
 });
-
-async function freePort() {
-  const server = net.createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 async function startPostgres(box, port) {
   // Postgres will not run as root.
