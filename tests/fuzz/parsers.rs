@@ -16,7 +16,7 @@ use thirdshift::rules::import::{beads, checklist, ralph};
 use thirdshift::rules::review::replies::{RowScore, Score};
 use thirdshift::rules::review::stamp;
 use thirdshift::rules::sandbox::loans::{LOCKFILES, Lender};
-use thirdshift::rules::sandbox::{self, Format, SettingsFile, Surroundings, home, path_dependencies, unpacked};
+use thirdshift::rules::sandbox::{self, Format, SettingsFile, Surroundings, home, path_dependencies};
 use thirdshift::rules::shift::events::Pace;
 use thirdshift::rules::shift::phrases;
 use thirdshift::rules::shift::shift_file::ShiftFile;
@@ -105,12 +105,12 @@ fn sandbox_files(text: &str) {
     home::toolchain_places("/home/me", &[("LDFLAGS".into(), text.into())].into());
     let around = Surroundings { home: "/home/me".into(), settings: settings.into(), ..Default::default() };
     sandbox::Policy::new(&around, &Default::default(), &sandbox::PrivateFolder::new("/tmp", 1));
-    text.lines().filter_map(unpacked::Package::holding).for_each(|package| drop(package.edit_test("")));
 }
 
 fn secrets_in(text: &str) {
     let mut known = secrets::Secrets::default();
     known.learn_data("data.json", text.as_bytes());
+    known.learn("KEY", "dummy/hörse");
     drop((secrets::secrets(text), Redactor::with(known).target(text)));
 }
 

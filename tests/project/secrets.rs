@@ -164,3 +164,15 @@ fn a_public_value_is_no_secret_in_any_encoding() {
     secrets.forget_those_in("key: dummyhorsebatt");
     assert_eq!(secrets.redact("ZHVtbXlob3JzZWJhdHQ="), "ZHVtbXlob3JzZWJhdHQ=");
 }
+
+#[test]
+fn no_mix_of_broken_escapes_hides_a_value_or_splits_a_character() {
+    let value = "nö/dummy%41horseö";
+    let secrets = of_file(".env", format!("KEY='{value}'"));
+    let pieces = ["%", "%C3", "%B6", "\\", "\\u", "00f6", "\\ud83d", "\n", "n", "ö", "/", "/dummy%2541horse", value];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..3000 {
+        let text: String = (0..random.usize(..10)).filter_map(|_| random.choice(pieces)).collect();
+        assert!(!secrets.redact(&text).contains(value), "{text}");
+    }
+}

@@ -103,7 +103,6 @@ test("settings in the caches are the user's, browsers last, and unused caches go
   const noProcess = 2 ** 30;
   const daysAgo = {
     [`${unused}/gomodcache/pear.go`]: 31,
-    [`${unused}.looked`]: 31,
     [`${unused}.used-by-${noProcess}`]: 31,
     [`layer.${noProcess}.1/upper/file`]: 0,
     [`layer.${process.pid}.1/upper/file`]: 0,
