@@ -195,6 +195,51 @@ fn a_commit_is_found_in_a_script_that_surely_makes_it() {
     }
 }
 
+#[test]
+fn a_script_that_may_not_commit_is_let_run() {
+    let place_with = |script: &str, line: &str| {
+        let machine = repository(true);
+        machine.put("/repo/x", script);
+        place_of(&machine, line)
+    };
+    for script in [
+        "if [ -n \"$SAVE\" ]; then git commit -a; fi\n",
+        "[ \"$1\" = save ] && git add . && git commit\n",
+        "[ -z \"$SAVE\" ] || {\ngit commit -a\n}\n",
+        "save() { git commit -a; }\n",
+        "case $1 in\nsave) git commit -a ;;\nesac\n",
+        "usage() {\n  cat <<EOF\ngit commit -m 'is up to you'\nEOF\n}\n",
+        "git -C \"$tmp\" init\ngit -C \"$tmp\" commit\n",
+    ] {
+        assert_eq!(place_with(script, "./x"), None, "{script}");
+        assert_eq!(
+            place_with(&format!("{}git commit -m init\n", script.replace(" init", " add")), "./x").as_deref(),
+            Some("/repo"),
+            "{script}"
+        );
+    }
+    assert_eq!(place_with("#!/usr/bin/env node\n/*\ngit commit\n*/\n", "./x"), None);
+    for line in ["bash -n x", "./x --help", "./x --dry-run"] {
+        assert_eq!(place_with("git commit -a\n", line), None, "{line}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_not_read_as_a_script() {
+    use std::process::Command;
+
+    let scene = thirdshift::testing::scene::Scene::without_project();
+    let pipe = format!("{}/pipe", scene.root.dir);
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    // Without a writer, a read would hang the test as it does a host.
+    let mut writer = Command::new("sh").args(["-c", "echo 'git commit' > \"$0\"", &pipe]).spawn().unwrap();
+    let place = scene.block_on(commit_place(&scene.machine(), &scene.root.dir, "echo | bash pipe"));
+    writer.kill().unwrap();
+    writer.wait().unwrap();
+    assert_eq!(place, None);
+}
+
 fn place_of(machine: &MemoryMachine, line: &str) -> Option<String> {
     machine.run(commit_place(machine, "/repo", line))
 }

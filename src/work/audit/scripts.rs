@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::shell_line::{self, Act};
-use crate::base::{json, paths};
+use super::shell_line::{self, Act, Step};
+use crate::base::{json, paths, text};
 use crate::system::files;
-use crate::system::machine::Machine;
+use crate::system::machine::{FileKind, Machine};
 
 /// Scripts may run each other in a circle.
 const MOST_SCRIPTS: usize = 8;
@@ -13,27 +13,26 @@ const LARGEST_SCRIPT_MEBIBYTES: u64 = 1;
 
 /// The folder in which `line`, started in `dir`, first commits.
 pub async fn commit_place(machine: &dyn Machine, dir: &str, line: &str) -> Option<String> {
-    let mut pending = acts_in(machine, dir, line);
+    let mut pending = placed(machine, dir, shell_line::steps(line));
     let mut scripts_read = 0;
     while let Some((place, act)) = pending.pop() {
         let script = match act {
             Act::Commit => return Some(place),
             _ if scripts_read == MOST_SCRIPTS => continue,
-            Act::Script(file) => text_of(machine, &located(machine, &place, &file)).await,
+            Act::Script(file) => shell_script(&text_of(machine, &located(machine, &place, &file)).await),
             Act::PackageScript(name) => {
                 package_script(&text_of(machine, &paths::join(&place, "package.json")).await, &name)
             }
         };
         scripts_read += 1;
-        pending.extend(acts_in(machine, &place, &always_run(&script)));
+        pending.extend(placed(machine, &place, shell_line::sure_steps(&script)));
     }
     None
 }
 
 /// Each with its folder, the first one last.
-fn acts_in(machine: &dyn Machine, dir: &str, line: &str) -> Vec<(String, Act)> {
-    let steps = shell_line::steps(line).into_iter().rev();
-    steps.map(|step| (located(machine, dir, &step.dir), step.act)).collect()
+fn placed(machine: &dyn Machine, dir: &str, steps: Vec<Step>) -> Vec<(String, Act)> {
+    steps.into_iter().rev().map(|step| (located(machine, dir, &step.dir), step.act)).collect()
 }
 
 fn located(machine: &dyn Machine, dir: &str, path: &str) -> String {
@@ -47,21 +46,23 @@ fn located(machine: &dyn Machine, dir: &str, path: &str) -> String {
 
 /// Empty for a program that is no text.
 async fn text_of(machine: &dyn Machine, path: &str) -> String {
+    // As in `curl … | bash /dev/stdin`. Here that is the host's own input, and reading it would never end.
+    let is_file = machine.stat(path).await.is_ok_and(|stat| stat.kind == FileKind::File);
+    if !is_file {
+        return String::new();
+    }
     files::read_edited(machine, path, LARGEST_SCRIPT_MEBIBYTES).await.ok().flatten().unwrap_or_default()
+}
+
+/// With its continued lines joined. Empty for a script in another language.
+fn shell_script(content: &str) -> String {
+    let script = text::plain_lines(content);
+    let interpreter = script.lines().next().and_then(|first| first.strip_prefix("#!")).unwrap_or("sh");
+    let is_shell = text::words(interpreter).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word));
+    if is_shell { script.replace("\\\n", " ") } else { String::new() }
 }
 
 fn package_script(manifest: &str, name: &str) -> String {
     let manifest: Value = json::parse_value("", manifest).unwrap_or_default();
     manifest["scripts"][name].as_str().unwrap_or_default().to_owned()
-}
-
-/// The lines that surely act on this repository. To refuse a script that may not commit would trap the agent.
-fn always_run(script: &str) -> String {
-    // Such as a test, which commits in a repository of its own.
-    if script.contains("git init") || script.contains("git clone") {
-        return String::new();
-    }
-    let joined = crate::base::text::plain_lines(script).replace("\\\n", " ");
-    // An indented line is in a function or behind a condition.
-    joined.split_inclusive('\n').filter(|line| !line.starts_with([' ', '\t'])).collect()
 }

@@ -3,6 +3,10 @@
 use crate::base::paths;
 
 const LEAD_INS: [&str; 10] = ["env", "command", "exec", "time", "then", "else", "do", "if", "!", "{"];
+const BLOCK_OPENERS: [&str; 6] = ["if", "case", "while", "until", "for", "select"];
+const BLOCK_CLOSERS: [&str; 4] = ["fi", "esac", "done", "}"];
+/// With one of these, git or a script only says what it would do.
+const LOOKING_ONLY: [&str; 2] = ["--dry-run", "--help"];
 
 pub struct Step {
     /// From where the line starts.
@@ -20,9 +24,48 @@ pub enum Act {
 
 /// In their order.
 pub fn steps(line: &str) -> Vec<Step> {
+    steps_of(&simple_commands(line))
+}
+
+/// Those that a script always takes in this repository. To refuse one that may not commit would trap the agent.
+pub fn sure_steps(script: &str) -> Vec<Step> {
+    let unguarded: String = script.split_inclusive('\n').filter(|line| !is_guarded(line.trim())).collect();
+    let mut commands = simple_commands(&unguarded);
+    // Such as a test, which commits in a repository of its own.
+    if commands.iter().any(|command| makes_a_repository(command)) {
+        return Vec::new();
+    }
+    drop_blocks(&mut commands);
+    steps_of(&commands)
+}
+
+/// As in `[ -n "$SAVE" ] && git commit`. A line that opens a block has to stay, for the block to be seen.
+fn is_guarded(line: &str) -> bool {
+    (line.starts_with('[') || line.starts_with("test ")) && !line.ends_with('{')
+}
+
+fn makes_a_repository(command: &[String]) -> bool {
+    let has = |wanted: &str| command.iter().any(|word| word == wanted);
+    has("git") && !has("commit") && (has("init") || has("clone"))
+}
+
+/// Drops what is in a function, a loop or a condition.
+fn drop_blocks(commands: &mut Vec<Vec<String>>) {
+    let mut depth: usize = 0;
+    commands.retain(|command| {
+        let mut words = command.iter().map(String::as_str);
+        let keyword = words.find(|word| !["then", "else", "do", "{"].contains(word)).unwrap_or_default();
+        depth += usize::from(BLOCK_OPENERS.contains(&keyword));
+        depth += usize::from(command.iter().any(|word| word == "{"));
+        depth = depth.saturating_sub(BLOCK_CLOSERS.contains(&keyword).into());
+        depth == 0
+    });
+}
+
+fn steps_of(commands: &[Vec<String>]) -> Vec<Step> {
     let mut found = Vec::new();
     let mut dir = String::new();
-    for command in simple_commands(line) {
+    for command in commands {
         let is_lead_in = |word: &&str| word.contains('=') || LEAD_INS.contains(word);
         let words: Vec<&str> = command.iter().map(String::as_str).skip_while(is_lead_in).collect();
         let Some((program, arguments)) = words.split_first() else { continue };
@@ -30,6 +73,9 @@ pub fn steps(line: &str) -> Vec<Step> {
         let is_inline_flag = |word: &&str| word.starts_with('-') && word.ends_with('c');
         let mut operands = arguments.iter().filter(|word| !word.starts_with('-')).map(|word| word.to_string());
         match paths::file_name(program).trim_end_matches(".exe") {
+            _ if arguments.iter().any(|word| LOOKING_ONLY.contains(word)) => {}
+            // This only checks a script's syntax.
+            "sh" | "bash" | "zsh" if arguments.first() == Some(&"-n") => {}
             "cd" | "pushd" => dir = moved(&dir, arguments.first().unwrap_or(&"~/")),
             "git" => found.extend(commit_dir(&dir, arguments).map(|dir| Step { dir, act: Act::Commit })),
             "sh" | "bash" | "zsh" | "source" | "." => match arguments.iter().position(is_inline_flag) {
@@ -59,7 +105,7 @@ fn commit_dir(dir: &str, arguments: &[&str]) -> Option<String> {
             "-C" => place = moved(&place, words.next()?),
             "-c" | "--git-dir" | "--work-tree" | "--namespace" => _ = words.next(),
             option if option.starts_with('-') => {}
-            "commit" if !words.any(|word| ["--dry-run", "--help"].contains(&word)) => return Some(place),
+            "commit" => return Some(place),
             _ => return None,
         }
     }
