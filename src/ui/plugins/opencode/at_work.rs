@@ -9,7 +9,7 @@ use std::rc::Rc;
 use jiff::{SignedDuration, Timestamp};
 use regex_lite::Regex;
 
-use super::leftovers::Lookout;
+use super::leftovers::{Lookout, PAUSE};
 use crate::base::secrets::secrets;
 use crate::base::text::{clip, one_line};
 use crate::system::machine::Machine;
@@ -106,19 +106,24 @@ impl AgentsAtWork {
     /// Counts the line of this call as running until all that it has left behind has ended.
     /// `session` is the one that its shell's environment names.
     pub async fn follow_leftovers(&self, machine: &dyn Machine, call: &str, session: &str, line: &str) {
-        self.name_line(call, format!("`{}`, perhaps", shown(line)));
+        let line = shown(line);
+        let unseen = format!("`{line}`, perhaps, for a few more minutes");
+        self.name_line(call, unseen.clone());
         let mut following = Following { agents: self, machine, call, is_finished: false };
         let lookout = Lookout::begin(machine, session).await;
-        machine.sleep(LINGERING).await;
         while self.calls.borrow().iter().any(|running| running.id == call) {
-            machine.sleep(LINGERING).await;
+            machine.sleep(PAUSE).await;
         }
+        let lingered_at = machine.now() + LINGERING;
+        // We look at once. Later, a daemon that another line has started would be taken for this one's.
         while let Some(lookout) = &lookout
             && let Some(pid) = lookout.find(machine).await
         {
-            self.name_line(call, format!("`{}`, as process {pid}", shown(line)));
+            self.name_line(call, format!("`{line}`, as process {pid}"));
             lookout.outwait(machine, pid).await;
         }
+        self.name_line(call, unseen);
+        machine.sleep(lingered_at.duration_since(machine.now()).max(SignedDuration::ZERO)).await;
         following.is_finished = true;
         drop(following);
     }

@@ -7,7 +7,8 @@ use jiff::SignedDuration;
 use crate::base::hosts::SESSION_VARIABLE;
 use crate::system::machine::Machine;
 
-const PAUSE: SignedDuration = SignedDuration::from_secs(2);
+/// Between two looks at what may have ended.
+pub const PAUSE: SignedDuration = SignedDuration::from_secs(2);
 /// `/proc` counts a process's start in these.
 const TICKS_PER_SECOND: f64 = 100.0;
 
