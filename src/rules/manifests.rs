@@ -7,6 +7,8 @@ const MANIFESTS: &str = "package.json Cargo.toml go.mod go.work pyproject.toml s
 /// What an install reads beside a manifest: lockfiles, and the settings of a `setup.py`.
 const COMPANIONS: &str = "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb setup.cfg \
     uv.lock poetry.lock pdm.lock Pipfile.lock Gemfile.lock go.sum Cargo.lock composer.lock mix.lock deno.lock";
+/// Python's further lists of requirements, as patterns. An install reads one if it names a tool that we run.
+pub const SIDE_LISTS: &str = "requirements-*.txt requirements_*.txt *-requirements.txt *_requirements.txt";
 
 /// A folder that has one is a package.
 pub fn is_manifest(path: &str) -> bool {
@@ -15,9 +17,9 @@ pub fn is_manifest(path: &str) -> bool {
 
 /// Whether a change to it calls for the install command again.
 pub fn affects_install(path: &str) -> bool {
-    is_manifest(path) || is_among(COMPANIONS, path)
+    is_manifest(path) || is_among(COMPANIONS, path) || is_among(SIDE_LISTS, path)
 }
 
-fn is_among(names: &str, path: &str) -> bool {
-    names.split_whitespace().any(|name| name == paths::file_name(path))
+fn is_among(patterns: &str, path: &str) -> bool {
+    patterns.split_whitespace().any(|pattern| fast_glob::glob_match(pattern, paths::file_name(path)))
 }

@@ -1,5 +1,6 @@
 use thirdshift::project::{Project, detect};
 use thirdshift::rules::checks::Routine;
+use thirdshift::rules::manifests::affects_install;
 use thirdshift::system::machine::Machine;
 use thirdshift::testing::MemoryMachine;
 
@@ -61,11 +62,19 @@ fn a_python_tool_is_installed_at_the_version_that_the_project_pins() {
     let hooks = (".pre-commit-config.yaml", hooks);
     let for_mypy = ("requirements-mypy.txt", "mypy==1.19.1\ntypes-colorama\n");
     let for_docs = ("requirements-docs.txt", "sphinx\npytest\n");
-    let cases: [Case; 3] = [
+    let rev_first = "repos:\n- rev: v0.14.10\n  repo: https://github.com/astral-sh/ruff-pre-commit\n- rev: 25.12.0\n";
+    let cases: [Case; 6] = [
+        (&[("pyproject.toml", ""), ("pytest.ini", ""), for_docs], &["pip install -e \".[dev,test]\" pytest", "pytest"]),
+        (&[("pyproject.toml", ""), ("poetry.lock", ""), for_mypy], &["poetry install"]),
+        (
+            &[("pyproject.toml", "[tool.ruff]\n"), (".pre-commit-config.yaml", rev_first)],
+            &["pip install -e \".[dev,test]\" ruff", "ruff check .", "ruff format --check ."],
+        ),
         (
             &[settings, hooks, for_mypy, for_docs],
             &[
-                "pip install -r requirements-mypy.txt -e \".[dev,test]\" black==25.12.0 ruff==0.14.10",
+                "(pip install -e \".[dev,test]\" black==25.12.0 -r requirements-mypy.txt ruff==0.14.10 \
+                 || pip install -e \".[dev,test]\" black mypy ruff)",
                 "ruff check .",
                 "mypy .",
                 "black --check .",
@@ -73,7 +82,11 @@ fn a_python_tool_is_installed_at_the_version_that_the_project_pins() {
         ),
         (
             &[("pyproject.toml", "[tool.mypy]\n"), hooks],
-            &["pip install -e \".[dev,test]\" black==25.12.0 mypy", "mypy .", "black --check ."],
+            &[
+                "(pip install -e \".[dev,test]\" black==25.12.0 mypy || pip install -e \".[dev,test]\" black mypy)",
+                "mypy .",
+                "black --check .",
+            ],
         ),
         (
             &[("pyproject.toml", ""), ("uv.lock", ""), hooks],
@@ -83,6 +96,12 @@ fn a_python_tool_is_installed_at_the_version_that_the_project_pins() {
     for (files, wanted) in cases {
         assert_eq!(lines(files), wanted, "{files:?}");
     }
+}
+
+#[test]
+fn a_change_to_what_an_install_reads_calls_for_it_again() {
+    assert!(["Cargo.toml", "go.work", "api/requirements-test.txt"].into_iter().all(affects_install));
+    assert!(!affects_install("docs/requirements.md"));
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! The commands of a Python project: the tools that it uses, and an install that brings them.
 
 use super::Found;
-use super::python_pins::{self, PRE_COMMIT, SIDE_LISTS};
+use super::python_pins::{self, PRE_COMMIT};
 use super::table::{Step, Toolchain};
 use super::toolchains::{Survey, Tooling};
-use super::tree::{Folder, is_plain};
+use super::tree::Folder;
 use crate::base::order::Order;
 use crate::base::platform::Platform;
 
@@ -80,14 +80,15 @@ struct Environment {
 pub fn tooling(survey: &Survey, folder: Folder, toolchain: &'static Toolchain) -> Tooling {
     let manifests = toolchain.manifests.split(' ');
     let mut mentions: Vec<Mention> = manifests.flat_map(|file| mentions_in(file, folder.text(file))).collect();
-    mentions.extend(in_side_lists(folder));
     mentions.extend(black_as_a_hook(folder));
     let manager_in = |folder: Folder| MANAGERS.into_iter().find(|manager| folder.has(manager.lockfile).is_some());
     let manager = manager_in(folder).or_else(|| manager_in(survey.tree.folder("")));
     // A manager reads no requirements file.
-    let is_listed = |mention: &Mention| matches!(mention.place, Place::List | Place::SideList(_));
-    for mention in mentions.iter_mut().filter(|mention| manager.is_some() && is_listed(mention)) {
+    for mention in mentions.iter_mut().filter(|mention| manager.is_some() && mention.place == Place::List) {
         mention.place = Place::Nowhere;
+    }
+    if manager.is_none() {
+        mentions.extend(in_side_lists(folder));
     }
     let uses: Vec<Use> =
         Step::CHECKS.into_iter().flat_map(|step| uses_for(survey, folder, toolchain, step, &mentions)).collect();
@@ -146,12 +147,12 @@ fn black_as_a_hook(folder: Folder) -> Option<Mention> {
 }
 
 fn in_side_lists(folder: Folder) -> Vec<Mention> {
-    let lists = folder.matching(SIDE_LISTS).filter(|list| is_plain(list) && !REQUIREMENT_LISTS.contains(list));
+    let lists = python_pins::side_lists(folder).filter(|list| !REQUIREMENT_LISTS.contains(list));
     let mentions = lists.flat_map(|list| mentions_in(list, folder.text(list)));
     mentions.map(|mention| Mention { place: Place::SideList(mention.file.clone()), ..mention }).collect()
 }
 
-/// A side list says how to get a tool, but not that it is a check: the list for the docs may bring black along.
+/// A side list says how to get a tool, but not that it is a check: the list for the tests may bring black along.
 fn asking_file<'a>(mentions: &'a [Mention], tool: &str) -> Option<&'a str> {
     let asking = mentions.iter().filter(|mention| mention.names(tool) && !matches!(mention.place, Place::SideList(_)));
     asking.min_by_key(|mention| &mention.place).map(|mention| mention.file.as_str())
@@ -198,21 +199,32 @@ fn with_pip(folder: Folder, platform: Platform, manifest: &str, needs: &[(&str, 
     let mut what: String = lists.map(|list| format!(" -r {list}")).collect();
     // pip only warns of an extra that the package lacks.
     let mut extras = if what.is_empty() { vec!["dev", "test"] } else { Vec::new() };
-    let mut by_name = String::new();
+    let mut pinned = Vec::new();
+    let mut unpinned = Vec::new();
     for (tool, place) in needs {
         match place {
             Place::List => {}
             Place::Extra(extra) if extras.contains(&extra.as_str()) => {}
             Place::Extra(extra) => extras.push(extra),
-            Place::SideList(list) if what.contains(&format!(" -r {list}")) => {}
-            Place::SideList(list) => what += &format!(" -r {list}"),
-            _ => by_name += &format!(" {}", python_pins::requirement(folder, tool)),
+            _ => {
+                let pin = match place {
+                    Place::SideList(list) => format!(" -r {list}"),
+                    _ => format!(" {}", python_pins::requirement(folder, tool)),
+                };
+                if !pinned.contains(&pin) {
+                    pinned.push(pin);
+                }
+                unpinned.push(format!(" {tool}"));
+            }
         }
     }
     if !extras.is_empty() {
         what += &format!(" -e \".[{}]\"", extras.join(","));
     }
-    let line = format!("{system} -m venv .venv && {own} -m pip install{what}{by_name}");
+    let pip = |tools: &[String]| format!("{own} -m pip install{what}{}", tools.concat());
+    // A pin may be too old for this Python, or clash with the project's own requirements.
+    let install = if pinned == unpinned { pip(&pinned) } else { format!("({} || {})", pip(&pinned), pip(&unpinned)) };
+    let line = format!("{system} -m venv .venv && {install}");
     Environment { install: Some(Found::new(line, folder.path(manifest))), launcher: format!("{own} -m ") }
 }
 

@@ -1,10 +1,18 @@
 //! The version of a Python tool that a project has settled on. A newer linter often fails code that its own passes.
 
 use super::tree::{Folder, is_plain};
+use crate::base::text::words;
+use crate::rules::manifests::SIDE_LISTS;
 
 pub const PRE_COMMIT: &str = ".pre-commit-config.yaml";
-/// Lists that are not installed whole unless one names a tool that we run.
-pub const SIDE_LISTS: &str = "requirements-*.txt requirements_*.txt *-requirements.txt *_requirements.txt";
+/// In the name of a list that is for checks. One for the docs or a GPU may name a tool too, and brings much else.
+const CHECKING_WORDS: &str = "dev test lint typ check style format ci qa ruff flake8 mypy pyright pytest black";
+
+/// The further lists of requirements that may say how to get a tool.
+pub fn side_lists(folder: Folder<'_>) -> impl Iterator<Item = &str> {
+    let is_for_checks = |word: &str| CHECKING_WORDS.split(' ').any(|start| word.starts_with(start));
+    folder.matching(SIDE_LISTS).filter(move |list| is_plain(list) && words(list).any(is_for_checks))
+}
 
 /// Such as `ruff==0.14.10`, if a pre-commit hook fixes the version. Otherwise the tool's name.
 pub fn requirement(folder: Folder, tool: &str) -> String {
@@ -23,6 +31,10 @@ fn hook_version<'a>(config: &'a str, tool: &str) -> Option<&'a str> {
     };
     let mut lines = config.lines().skip_while(|line| !value_of(line, "repo").is_some_and(is_its_repository)).skip(1);
     let line = lines.find(|line| value_of(line, "rev").or(value_of(line, "repo")).is_some())?;
+    // This opens the next repository's entry.
+    if line.trim_start().starts_with('-') {
+        return None;
+    }
     // `pre-commit autoupdate --freeze` writes a commit's id, and the tag in a comment.
     let tag = line.split_once("# frozen:").map(|(_, tag)| tag.trim()).or(value_of(line, "rev"))?;
     let version = tag.trim_start_matches('v');

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::python_pins::SIDE_LISTS;
 use super::table::{TOOLCHAINS, Toolchain, When};
 use crate::base::together::join_all;
 use crate::base::{paths, text};
+use crate::rules::manifests::SIDE_LISTS;
 use crate::system::git::Git;
 use crate::system::machine::{FileKind, Machine};
 
