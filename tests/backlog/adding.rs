@@ -44,9 +44,23 @@ fn a_summary_keeps_its_code_and_its_lists() {
     );
 
     run(&machine, &["add", "quick-win", "Two", "-m", "Both:\n- This\n- That"]);
-    let item = "- **Two.**\n\n  > Both:\n  > - This\n  > - That\n";
+    let item = "- **Two.** Both:\n\n  > - This\n  > - That\n";
     assert_eq!(file(&machine, "QUICK_WINS.md"), format!("## Open\n\n- **One.**\n{item}"));
     assert_eq!(classification(&machine), json!({ "ready": ["One", "Two", "Padding"] }));
+}
+
+#[test]
+fn a_summary_keeps_a_list_of_one_a_spaced_list_and_its_priority() {
+    for (summary, written) in [
+        ("It is slow.\nRun:\n```\nsort\n```", "It is slow. Run:\n\n> ```\n> sort\n> ```"),
+        ("Done when:\n\n- It sorts", "Done when:\n\n> - It sorts"),
+        ("## Done when\n\n1. One\n\n2. Two", "> ## Done when\n>\n> 1. One\n>\n> 2. Two"),
+        ("- One\r\n- Two\r\n\r\n**Priority:** high", "> - One\n> - Two\n\n**Priority:** high"),
+    ] {
+        let machine = backlog([("BUGS.md", "## Open\n")]);
+        run(&machine, &["add", "bug", "Order", &format!("--summary={summary}")]);
+        assert_eq!(file(&machine, "BUGS.md"), format!("## Open\n\n### Order\n\n{written}\n\n**Requires:** none.\n"));
+    }
 }
 
 #[test]

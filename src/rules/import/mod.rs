@@ -76,7 +76,7 @@ fn origin(source: &str, id: &str) -> String {
 }
 
 /// A list item's text. `None` if the line is no list item.
-fn after_marker(line: &str) -> Option<&str> {
+pub fn after_marker(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let rest = match unnumbered.len() < line.len() {

@@ -8,6 +8,7 @@ use crate::base::{paths, text};
 use crate::rules::backlog::gate_edits::{escape, escape_item, gate_lines, slug};
 use crate::rules::backlog::gates::is_none;
 use crate::rules::backlog::{Backlog, Class, Code, Document, Index, ItemKind, Kind, inline, lookup, splice};
+use crate::rules::import::after_marker;
 
 const LONGEST_TITLE: usize = 300;
 /// Names that mean something else to Windows, to a host or to a link.
@@ -97,7 +98,7 @@ impl Backlog {
             document = &fresh;
         }
         let ending = splice::line_ending(&document.text);
-        let summary = prose::blocks(addition.summary.trim(), fits_on_one_line);
+        let summary = summary_blocks(addition.summary.trim());
         let mut name = escape(&title);
         if addition.breakout {
             let path = self.free_breakout(addition, &title);
@@ -217,10 +218,30 @@ impl Backlog {
     }
 }
 
-/// A list or a piece of code would lose its shape.
+/// Two things stay out of any quotation: the opening words, which are the entry's excerpt, and a closing priority.
+fn summary_blocks(summary: &str) -> Vec<String> {
+    let (text, priority) = match summary.rsplit_once('\n') {
+        Some((above, last)) if prose::is_priority(last) && last.contains(':') => (above, last),
+        _ => (summary, ""),
+    };
+    let running = text.split_inclusive('\n').take_while(|line| prose::is_running_text(line.trim_end()));
+    let (opening, rest) = text.split_at(running.map(str::len).sum());
+    // Anything else may belong to the line above it, as a heading's underline does.
+    let stands_alone = after_marker(rest).is_some() || opens_fence(rest);
+    let parts = if stands_alone { vec![opening, rest, priority] } else { vec![text, priority] };
+    parts.into_iter().flat_map(|part| prose::blocks(part, fits_on_one_line)).collect()
+}
+
+fn opens_fence(block: &str) -> bool {
+    block.starts_with("```") || block.starts_with("~~~")
+}
+
+/// A list, a heading or a piece of code would lose its shape.
 fn fits_on_one_line(block: &str) -> bool {
-    let opens_code = block.starts_with([' ', '\t']) || block.starts_with("```") || block.starts_with("~~~");
-    !opens_code && block.lines().skip(1).all(prose::is_running_text)
+    let opens_code = block.starts_with([' ', '\t']) || opens_fence(block);
+    let is_heading = block.starts_with('#') && block.trim_start_matches('#').starts_with(' ');
+    let opens_list = after_marker(block).is_some();
+    !opens_code && !is_heading && !opens_list && block.lines().skip(1).all(prose::is_running_text)
 }
 
 fn list_item(lead: &str, summary: &[String]) -> String {

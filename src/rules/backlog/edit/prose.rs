@@ -1,6 +1,7 @@
 //! Someone's Markdown as an entry's text, none of which is read as the backlog's own structure.
 
 use crate::rules::backlog::gate_edits::{escape_paragraph, on_one_line};
+use crate::rules::backlog::inline;
 
 /// Each block that `is_paragraph` goes on one line. From the first that is more, the text is quoted, since a
 /// quotation keeps its headings, lists and code.
@@ -20,6 +21,10 @@ pub(super) fn blocks(text: &str, is_paragraph: fn(&str) -> bool) -> Vec<String> 
 /// Whether the line would go on a paragraph above it, and start no block or label of its own.
 pub(super) fn is_running_text(line: &str) -> bool {
     !line.starts_with(char::is_whitespace) && escape_paragraph(line) == on_one_line(line)
+}
+
+pub(super) fn is_priority(line: &str) -> bool {
+    inline::first_word(line).eq_ignore_ascii_case("priority")
 }
 
 fn quoted(text: &str) -> String {
