@@ -74,6 +74,17 @@ fn a_new_task_above_others_of_its_title_is_the_one_that_is_brought_in() {
     let features = file(&machine, "FEATURES.md");
     assert_eq!(["Billing", "Login", "Search"].map(|topic| features.matches(topic).count()), [1, 1, 1]);
     assert_has(&run(&machine, &["import"]), "Nothing is new.");
+
+    run(&machine, &["ship", "Add tests"]);
+    put(&machine, "TODO.md", &under(&["Export", "Billing", "Login", "Search"]));
+    run(&machine, &["import"]);
+    let features = file(&machine, "FEATURES.md");
+    assert_eq!(["Export", "Billing", "Login", "Search"].map(|topic| features.matches(topic).count()), [1, 1, 0, 1]);
+
+    put(&machine, "TODO.md", &under(&["Export", "Billing", "Login", "Print"]));
+    let said = run(&machine, &["import"]);
+    assert_has(&said, "(Listed under: Print) is taken for the entry \"Add tests (2)\"");
+    assert_eq!(said.matches("is taken for").count(), 1);
 }
 
 #[test]

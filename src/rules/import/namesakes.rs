@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Task;
 use crate::base::text::words;
 
-/// Gives each task the origin of the entry that holds its text. `entry_text` is that of an origin's open entry.
+/// Gives each task the origin of the entry that holds its text. `entry_text` is that of an origin's entry, open or shipped.
 pub fn match_to_entries<'a>(tasks: &mut [Task], entry_text: &dyn Fn(&str) -> Option<&'a str>) {
     let fits = |task: &Task, origin: &str| entry_text(origin).is_some_and(|entry| holds(entry, &task.text));
     for group in namesakes(tasks) {
@@ -20,6 +20,14 @@ pub fn match_to_entries<'a>(tasks: &mut [Task], entry_text: &dyn Fn(&str) -> Opt
             }
         }
     }
+}
+
+/// The tasks that share a title and have an entry, but with another text. Each is new work, or has been reworded.
+pub fn doubtful<'a, 'b>(tasks: &'b [Task], entry_text: &dyn Fn(&str) -> Option<&'a str>) -> Vec<&'b Task> {
+    let mut positions = namesakes(tasks).concat();
+    positions.sort();
+    let differs = |task: &&Task| entry_text(&task.origin).is_some_and(|entry| !holds(entry, &task.text));
+    positions.into_iter().map(|at| &tasks[at]).filter(|task| !task.text.is_empty()).filter(differs).collect()
 }
 
 /// The positions of the tasks whose origins differ only by such a number.

@@ -4,7 +4,8 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edit, prose, scaffold};
+use super::prose::{self, is_priority};
+use super::{Edit, scaffold};
 use crate::base::failure::{Failure, Result};
 use crate::base::text;
 use crate::rules::backlog::gate_edits::{escape, escape_item, escape_paragraph, gate_lines, slug};
@@ -48,6 +49,7 @@ impl Backlog {
         let mut importer = Importer::new(self);
         let mut tasks = tasks.to_vec();
         namesakes::match_to_entries(&mut tasks, &|origin| importer.entry_text(origin));
+        importer.note_doubtful_namesakes(&tasks);
         importer.sort_out(&tasks);
         let blocks = importer.blocks();
         let mut edit = self.edit();
@@ -110,8 +112,24 @@ impl<'a> Importer<'a> {
     }
 
     fn entry_text(&self, origin: &str) -> Option<&'a str> {
-        let Standing::Present(entry) = self.standings.get(origin)? else { return None };
-        Some(&self.backlog.sources.document(entry.kind.index()).text[entry.span.clone()])
+        match self.standings.get(origin)? {
+            Standing::Present(entry) => {
+                Some(&self.backlog.sources.document(entry.kind.index()).text[entry.span.clone()])
+            }
+            Standing::Finished => self.backlog.sources.files().find_map(|(_, text)| text_above(origin, text)),
+            Standing::Removed | Standing::New(_) => None,
+        }
+    }
+
+    fn note_doubtful_namesakes(&mut self, tasks: &[Task]) {
+        for task in namesakes::doubtful(tasks, &|origin| self.entry_text(origin)) {
+            let Some(Standing::Present(entry)) = self.standings.get(task.origin.as_str()) else { continue };
+            let start = text::clip(&text::one_line(&task.text), 60);
+            self.notes.push(format!(
+                "\"{}\" ({start}) is taken for the entry \"{}\", whose text differs. If it is new work, `add` it.",
+                task.title, entry.title
+            ));
+        }
     }
 
     fn sort_out(&mut self, tasks: &'a [Task]) {
@@ -299,8 +317,10 @@ fn escape_criterion(criterion: &str) -> String {
     if is_priority(&line) { line.replacen(':', "\\:", 1) } else { line }
 }
 
-fn is_priority(line: &str) -> bool {
-    inline::first_word(line).eq_ignore_ascii_case("priority")
+/// A shipped entry's text: what stands above the line with its origin, back to the last such line.
+fn text_above<'a>(origin: &str, history: &'a str) -> Option<&'a str> {
+    let (above, _) = history.split_once(&format!("{ORIGIN}{origin}`"))?;
+    above.rsplit(ORIGIN).next()
 }
 
 fn origins_in(text: &str) -> impl Iterator<Item = &str> {
