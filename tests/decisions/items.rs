@@ -122,6 +122,8 @@ fn acceptance_criteria_are_the_list_below_that_name() {
         "## Acceptance Criteria\n<!-- AC:BEGIN -->\n- [ ] It `adds`\n- [x] It\n  rounds\n\n## Plan\n\n- Type\n",
         "Sums.\n**Acceptance criteria:**\n\n1. It `adds`\n\n2. It\n   - rounds\n\nLater:\n\n- Tables\n",
         "# Acceptance criteria\n\n## Adding\n\n- It `adds`\n\n## Rounding\n\n- It rounds\n\nOut of scope:\n\n- Tables\n",
+        "Done when:\n\n> - It `adds`\n> - It rounds\n\n**Requires:** none.\n",
+        "> ## Done when\n>\n> 1. It `adds`\n>\n> 2. It rounds\n\n**Requires:** none.\n",
         "- **Sums.**\n  Done when:\n  - It `adds`\n  - It rounds\n- Tables\n\n```\n## Acceptance criteria\n- No\n```\n",
     ] {
         assert_eq!(Item::of_spec("a.md", text.into()).criteria(), ["It `adds`", "It rounds"], "{text}");
