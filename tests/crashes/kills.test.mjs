@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { hold, waitFor } from "../harness/index.mjs";
 import { summaryOf } from "../harness/scripted-run.mjs";
-import { accepted, builders, fates, project } from "../night/support.mjs";
+import { accepted, builders, fates, nightIds, project } from "../night/support.mjs";
 
 const chain = { One: [], Two: ["One"] };
 
@@ -36,6 +36,8 @@ test("a night that is killed with its git, then in a review, then in a build, is
     agent.script = (request) => (isMoment(request) ? hold() : honest(request));
     const running = box.startCli(["night", "--resume"]);
     await agent.waitForRequest(isMoment);
+    // The night writes a repair down at its next look.
+    await waitFor(() => box.read(`.git/thirdshift/runs/${nightIds(box)[0]}/night.json`).includes("index.lock"));
     await kill(running);
   }
 

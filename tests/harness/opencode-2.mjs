@@ -4,6 +4,7 @@ import path from "node:path";
 import { opencode2Program } from "../../.ci/test-tools.mjs";
 import { headersFor, opencode, postLine } from "./opencode.mjs";
 import { reservePort } from "./ports.mjs";
+import { retypeAfterMs } from "./terminal.mjs";
 import { waitFor } from "./wait.mjs";
 
 export async function installOpencode2(box) {
@@ -31,10 +32,28 @@ export async function installOpencode2(box) {
       const ui = await common.open(options);
       // It drops Enter until it has heard of the agents and models.
       await ui.waitFor(/Build · m\d/);
-      return ui;
+      const { enter } = ui;
+      return Object.assign(ui, {
+        async enter(text) {
+          await enter(text);
+          await untilSent(ui, text);
+        },
+      });
     },
   };
   return self;
+}
+
+/** A window that is still loading may drop an Enter, and the text then stays in its input box. */
+function untilSent(ui, text) {
+  let pressedAt = performance.now();
+  return ui.waitUntil((screen) => {
+    const [inputBox = ""] = screen.match(/(^ *┃.*\n)+ *╹/m) ?? [];
+    if (!inputBox.includes(text.slice(0, 30))) return true;
+    if (performance.now() - pressedAt < retypeAfterMs) return false;
+    pressedAt = performance.now();
+    ui.press("Enter");
+  }, `the sending of ${text}`);
 }
 
 async function startService(box, env) {

@@ -5,7 +5,7 @@ import path from "node:path";
 import { Hopeless, matches, waitFor } from "./wait.mjs";
 
 /** opencode drops keys that arrive while it changes screens. */
-const retypeAfterMs = 10_000;
+export const retypeAfterMs = 10_000;
 /** Time for the screen to show that a line was cleared and typed again. */
 const clearAgainAfterMs = 1000;
 let opened = 0;

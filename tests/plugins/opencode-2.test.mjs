@@ -80,9 +80,11 @@ describe("opencode 2", { concurrency: 2 }, () => {
     box.model.script = () => "[task done]";
     box.opencode.configure({ username: "{env:GATEWAY}" });
     const starters = { FLAVOUR: "old", LEFT_OVER: "1", CLAUDE_CODE_SESSION_ID: "agent", GATEWAY: "services" };
-    await box.opencode.serve({ env: starters });
-    const ui = await host.open(box, { env: { FLAVOUR: "new", GATEWAY: "windows" } });
-    const later = await host.open(box, { env: { FLAVOUR: "later" } });
+    const api = await box.opencode.serve({ env: starters });
+    // A window without a session may jump to one that another has started, and lose what is being typed.
+    const open = async (env) => host.open(box, { env, args: ["--session", (await api.session()).id] });
+    const ui = await open({ FLAVOUR: "new", GATEWAY: "windows" });
+    const later = await open({ FLAVOUR: "later" });
     await later.enter("/thirdshift:shift status");
     await later.waitFor("No session is on shift");
     await ui.enter("/thirdshift:shift for 2h");

@@ -14,7 +14,8 @@ export async function shiftBox(t, { host, files, env } = {}) {
   box.write({ [roster]: { idleTurns: 0, graceSeconds: 1, attendedSeconds: 0 } });
   const shifts = async () => JSON.parse((await box.cli(["report", "--json"])).stdout).shifts;
   const shift = async (id) => (await shifts()).findLast(({ session }) => !id || session === id);
-  const log = () => box.read(roster.replace(/json$/, "log"));
+  const logFile = roster.replace(/json$/, "log");
+  const log = () => (box.exists(logFile) ? box.read(logFile) : "");
   return Object.assign(box, {
     roster,
     fixAndFinish() {
