@@ -8,12 +8,15 @@ import { root, run, wasmTarget } from "./tools.mjs";
 
 export const generated = path.join(root, "js/generated");
 
-/** The last three give common constants, locals and functions the shortest numbers. */
-const smallest = ["-Oz", "--const-hoisting", "--reorder-locals", "--reorder-functions"];
+/**
+ * The second folds small additions into loads, which is safe because no address wraps around. The last three give common
+ * constants, locals and functions the shortest numbers.
+ */
+const smallest = ["-Oz", "--low-memory-unused", "--const-hoisting", "--reorder-locals", "--reorder-functions"];
 
 /** An export or a generic that slips in would slow a start or swell a page, and fail no test. Hence `mostBytes`. */
 const cores = {
-  core: { profile: "release", features: "", passes: smallest, mostBytes: 7_200_000 },
+  core: { profile: "release", features: "", passes: smallest, mostBytes: 6_100_000 },
   ready: { profile: "small-core", features: "ready-only", passes: ["-O2"], mostBytes: 850_000 },
   page: { profile: "small-core", features: "page-only", passes: ["-O2"], mostBytes: 1_300_000 },
 };

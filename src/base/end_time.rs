@@ -4,7 +4,7 @@ use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 
 use crate::base::failure::{Failure, Result};
-use crate::base::text;
+use crate::base::{text, zones};
 
 /// No shift or night is longer. It catches `for 600h` typed for `for 600m`.
 pub const LONGEST: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -12,7 +12,7 @@ pub const LONGEST: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// The zone that the variable `TZ` gives as a POSIX rule, such as `CET-1CEST,M3.5.0,M10.5.0/3`. JavaScript knows zones
 /// only by name, and takes a rule for UTC.
 pub fn zone_of_rule(variable: &str) -> Option<TimeZone> {
-    if TimeZone::get(variable).is_ok() {
+    if zones::named(variable).is_some() {
         return None;
     }
     // The C library gives a summer time without dates those of the United States.

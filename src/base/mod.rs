@@ -19,3 +19,4 @@ pub mod style;
 pub mod text;
 pub mod together;
 pub mod yaml;
+pub mod zones;

@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use regex_lite::Regex;
 
 use crate::base::end_time;
+use crate::base::zones;
 
 /// The longest wait between two tries when no reset is stated.
 pub const LONGEST_BACKOFF: SignedDuration = SignedDuration::from_mins(30);
@@ -109,7 +110,7 @@ fn reset_in_text(text: &str, now: Timestamp, zone: &TimeZone) -> Option<Timestam
         let found = |pattern: &Regex| Some(pattern.captures(text)?.get(1)?.as_str());
         let stated_clock = || {
             let parts = clock.captures(text)?;
-            let zone = parts.name("zone").and_then(|name| TimeZone::get(name.as_str()).ok()).unwrap_or(zone.clone());
+            let zone = parts.name("zone").and_then(|name| zones::named(name.as_str())).unwrap_or(zone.clone());
             reset_on(parts.name("day").map(|day| day.as_str()), &parts["time"], now, &zone)
         };
         (found(epoch).and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok()))

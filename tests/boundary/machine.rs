@@ -95,8 +95,9 @@ fn a_sleep_of_months_fits_a_timer_and_dropping_it_cancels() {
 
 #[wasm_bindgen_test]
 fn the_time_zone_comes_from_the_bundled_database() {
-    assert_eq!(machine("timeZone: () => 'Asia/Kolkata'").time_zone().iana_name(), Some("Asia/Kolkata"));
-    assert_ne!(machine("timeZone: () => 'Mars/Olympus'").time_zone().iana_name(), Some("Mars/Olympus"));
+    let kolkata = machine("timeZone: () => 'Asia/Kolkata'");
+    assert_eq!(kolkata.time_zone().to_offset_info(kolkata.now()).abbreviation(), "IST");
+    assert!(machine("timeZone: () => 'Mars/Olympus'").time_zone().to_fixed_offset().is_ok());
 }
 
 #[wasm_bindgen_test]

@@ -15,6 +15,7 @@ use wasm_bindgen_futures::JsFuture;
 use super::listener::ListenerShim;
 use super::values::{describe, from_js, settle, text_field, to_js};
 use crate::base::paths;
+use crate::base::zones;
 use crate::system::machine::*;
 use crate::system::repairs::Repairs;
 
@@ -142,7 +143,7 @@ impl Machine for JsMachine {
             return zone;
         }
         // A zone that is newer than our database still has today's offset.
-        TimeZone::get(&self.shim.time_zone()).unwrap_or_else(|_| {
+        zones::named(&self.shim.time_zone()).unwrap_or_else(|| {
             let seconds = js_sys::Date::new_0().get_timezone_offset() as i32 * -60;
             jiff::tz::Offset::from_seconds(seconds).map_or(TimeZone::UTC, TimeZone::fixed)
         })
