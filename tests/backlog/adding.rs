@@ -64,6 +64,14 @@ fn a_summary_keeps_a_list_of_one_a_spaced_list_and_its_priority() {
 }
 
 #[test]
+fn a_summary_may_open_with_indented_code() {
+    let machine = backlog([("BUGS.md", "## Open\n")]);
+    run(&machine, &["add", "bug", "Indent", "-m", "\n    if x:\n        y\n"]);
+    let entry = "### Indent\n\n>     if x:\n>         y\n\n**Requires:** none.\n";
+    assert_eq!(file(&machine, "BUGS.md"), format!("## Open\n\n{entry}"));
+}
+
+#[test]
 fn a_missing_index_is_started() {
     let machine = backlog([("FEATURES.md", LOGIN)]);
     run(&machine, &["add", "bug", "Crash", "--section", "Mobile"]);

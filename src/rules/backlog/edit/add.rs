@@ -98,7 +98,7 @@ impl Backlog {
             document = &fresh;
         }
         let ending = splice::line_ending(&document.text);
-        let summary = summary_blocks(addition.summary.trim());
+        let summary = summary_blocks(trimmed(&addition.summary));
         let mut name = escape(&title);
         if addition.breakout {
             let path = self.free_breakout(addition, &title);
@@ -216,6 +216,12 @@ impl Backlog {
         let numbered = (2..).map(|number| format!("{stem}-{number}.md"));
         [format!("{stem}.md")].into_iter().chain(numbered).find(is_free).expect("numbers do not run out")
     }
+}
+
+/// Among several lines, the first one's indent may be part of some code.
+fn trimmed(summary: &str) -> &str {
+    let words = summary.trim();
+    if words.contains('\n') { summary.trim_end().trim_start_matches(['\r', '\n']) } else { words }
 }
 
 /// Two things stay out of any quotation: the opening words, which are the entry's excerpt, and a closing priority.
