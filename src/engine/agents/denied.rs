@@ -9,6 +9,7 @@ use crate::base::hosts::HostName;
 use crate::base::paths;
 use crate::project::claude_files;
 use crate::rules::manifests::is_manifest;
+use crate::rules::sandbox::locate;
 use crate::system::git::Git;
 use crate::system::machine::Machine;
 
@@ -158,10 +159,7 @@ impl Places<'_> {
 
     /// `path` is a glob that is absolute, or starts in the home folder, or else in the project.
     fn denial(&self, path: &str, may_read: bool) -> Option<Denial> {
-        let path = match path.strip_prefix("~/") {
-            Some(in_home) => paths::join(self.home, in_home),
-            None => paths::join(self.checkout, path),
-        };
+        let path = locate(path, self.home, self.checkout);
         let path = path.trim_end_matches("/**");
         let (outer_folder, glob) = match paths::below(self.checkout, path) {
             Some(glob) => (None, glob),

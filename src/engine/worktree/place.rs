@@ -3,6 +3,7 @@
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::paths;
 use crate::project::user_config::UserConfig;
+use crate::rules::sandbox::locate;
 use crate::system::files;
 use crate::system::machine::Machine;
 use crate::system::places::{self, Repository};
@@ -64,11 +65,7 @@ fn main_checkout(repo: &Repository) -> &str {
 /// A relative path counts from the checkout, wherever the command was typed.
 fn expand(machine: &dyn Machine, checkout: &str, typed: &str) -> String {
     let facts = machine.facts();
-    let path = paths::from_native(typed, facts.platform);
-    match path.strip_prefix("~/") {
-        Some(rest) => paths::join(&facts.home, rest),
-        None => paths::join(checkout, &path),
-    }
+    locate(&paths::from_native(typed, facts.platform), &facts.home, checkout)
 }
 
 async fn try_writing(machine: &dyn Machine, folder: &str) -> Result<()> {

@@ -13,6 +13,7 @@ use crate::base::secrets::is_environment_file;
 use crate::base::text::{section, without_bom};
 use crate::project::hosts;
 use crate::rules::instructions::InstructionText;
+use crate::rules::sandbox::locate;
 use crate::system::machine::{FileKind, Machine};
 use crate::system::places::Repository;
 
@@ -215,10 +216,7 @@ impl<'a> Reader<'a> {
     }
 
     fn imported(&self, importer: &str, import: &str) -> String {
-        match import.strip_prefix("~/") {
-            Some(in_home) => paths::join(&self.machine.facts().home, in_home),
-            None => paths::join(&paths::join(importer, ".."), import),
-        }
+        locate(import, &self.machine.facts().home, &paths::join(importer, ".."))
     }
 }
 

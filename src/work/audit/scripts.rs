@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::shell_line::{self, Act, Step};
 use crate::base::{json, paths, text};
+use crate::rules::sandbox::locate;
 use crate::system::files;
 use crate::system::machine::{FileKind, Machine};
 
@@ -38,10 +39,7 @@ fn placed(machine: &dyn Machine, dir: &str, steps: Vec<Step>) -> Vec<(String, Ac
 fn located(machine: &dyn Machine, dir: &str, path: &str) -> String {
     let facts = machine.facts();
     let native = |path: &str| paths::from_native(path, facts.platform);
-    match path.strip_prefix("~/") {
-        Some(in_home) => paths::join(&facts.home, &native(in_home)),
-        None => paths::join(&native(dir), &native(path)),
-    }
+    locate(&native(path), &facts.home, &native(dir))
 }
 
 /// Empty for a program that is no text.

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::{paths, text};
+use crate::rules::sandbox::locate;
 use crate::rules::shift::record::Record;
 use crate::rules::shift::shift_file::ShiftFile;
 use crate::system::machine::{Machine, found};
@@ -27,7 +28,7 @@ impl Store {
         let facts = machine.facts();
         let named = |variable| {
             let path = paths::from_native(facts.var(variable)?, facts.platform);
-            Some(paths::join(&facts.home, path.strip_prefix("~/").unwrap_or(&path)))
+            Some(locate(&path, &facts.home, &facts.home))
         };
         let old = paths::join(&facts.home, ".local/share/opencode-night-shift");
         let dir = match named("OC_NIGHT_DIR") {
