@@ -19,6 +19,9 @@ if (unknown) {
   process.exit(2);
 }
 
+// The harness reads it when a topic imports it.
+process.env.THIRDSHIFT_TEST_TIMED = "1";
+
 const peer = values.peer?.match(/"[^"]*"|'[^']*'|\S+/g)?.map((word) => word.replace(/^(["'])(.*)\1$/, "$2"));
 const realBacklog = values["real-backlog"] && path.resolve(process.env.INIT_CWD ?? ".", values["real-backlog"]);
 console.log(`${os.cpus().length} × ${os.cpus()[0]?.model}, ${os.type()}, Node ${process.versions.node}`);

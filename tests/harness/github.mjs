@@ -4,6 +4,7 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { text as readText } from "node:stream/consumers";
+import { isTimed } from "./sandbox.mjs";
 
 const web = "http://github.localhost/o/r";
 const notFound = [404, { message: "Not Found" }];
@@ -264,7 +265,7 @@ export async function loopbackGitHub(box) {
   const GH_CONFIG_DIR = path.join(box.root, "github/gh");
   Object.assign(box.env, { GH_HOST: "github.localhost", GH_TOKEN: "maintainer", GH_CONFIG_DIR, GH_TELEMETRY: "false" });
   // Each gh lives for one request, and would spend a sixth of that collecting garbage.
-  box.env.GOGC = "off";
+  if (!isTimed) box.env.GOGC = "off";
   box.git("config", "--global", `url.${bare}.insteadOf`, `${web}.git`);
   box.git("remote", "add", "origin", `${web}.git`);
   box.git("push", "--quiet", "origin", "main");

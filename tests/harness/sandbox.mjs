@@ -15,6 +15,15 @@ export const repository = fileURLToPath(new URL("../..", import.meta.url));
 export const example = path.join(repository, "tests/example");
 export const packageUnderTest = path.resolve(process.env.THIRDSHIFT_PKG ?? path.join(repository, "pkg"));
 
+/** A benchmark must time each program as people run it, so it gets none of the shortcuts that speed up the tests. */
+export const isTimed = Boolean(process.env.THIRDSHIFT_TEST_TIMED);
+const shortcuts = {
+  GIT_TEST_FSYNC: "0",
+  // No host lives long enough here to gain from its optimising compilers, which take a quarter of its processor time.
+  BUN_JSC_useDFGJIT: "0",
+  BUN_JSC_useOMGJIT: "0",
+};
+
 /**
  * `t` is the test's context; everything is ended and removed when the test is.
  * The project is a copy of the folder `from` plus `files`, committed on `main`. `env` adds variables for every process.
@@ -106,11 +115,8 @@ function baseEnv({ home, bin }) {
     TZ: "UTC",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
-    GIT_TEST_FSYNC: "0",
     npm_config_offline: "true",
-    // No host lives long enough here to gain from its optimising compilers, which take a quarter of its processor time.
-    BUN_JSC_useDFGJIT: "0",
-    BUN_JSC_useOMGJIT: "0",
+    ...(isTimed ? {} : shortcuts),
     // Reading its own catalogue of models takes half of opencode's start, and the scripted ones are not in it.
     OPENCODE_MODELS_PATH: path.join(repository, "tests/harness/no-models.json"),
   };
