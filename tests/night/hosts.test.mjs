@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { apiError, hold, inTurn, sandbox, toolCall, waitFor } from "../harness/index.mjs";
+import { apiError, hold, inTurn, opencode1, sandbox, toolCall, waitFor } from "../harness/index.mjs";
 import { agentOf, reviewingModel, structured } from "../harness/scripted-agent.mjs";
 import { summaryOf } from "../harness/scripted-run.mjs";
 import { checkoutOf } from "../run/support.mjs";
@@ -35,7 +35,7 @@ const hosts = {
   opencode: {
     write: (filePath, content) => toolCall("write", { filePath, content }),
     record: (input) => toolCall("thirdshift_record", input),
-    agree: async (ui) => (await ui.waitFor("Type No or Yes")) && ui.enter("yes"),
+    agree: (ui) => opencode1.answer(ui, 2, "Yes"),
   },
 };
 

@@ -5,7 +5,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { loopbackGitHub } from "../harness/github.mjs";
-import { choose, inTurn, sandbox, toolCall } from "../harness/index.mjs";
+import { choose, inTurn, opencode1, sandbox, toolCall } from "../harness/index.mjs";
 import { agentOf, reviewingModel, structured } from "../harness/scripted-agent.mjs";
 import { accepted, summaryOf } from "../harness/scripted-run.mjs";
 import { base } from "../run/support.mjs";
@@ -34,7 +34,7 @@ const hosts = {
     ask: toolCall("question", { questions: [{ question, header: "Round", options }] }),
     read: (filePath) => toolCall("read", { filePath }),
     write: (filePath, content) => toolCall("write", { filePath, content }),
-    agree: async (ui) => (await ui.waitFor("Type No or Yes")) && ui.enter("yes"),
+    agree: (ui) => opencode1.answer(ui, 2, "Yes"),
     slash(box, name, typed, command) {
       box.opencode.configure({ mcp: command ? { atlassian: { type: "local", command } } : {} });
       return box.opencode.run(["--command", `thirdshift:${name}`, ...typed.split(" ")]);
