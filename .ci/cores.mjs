@@ -9,8 +9,8 @@ import { root, run, wasmTarget } from "./tools.mjs";
 export const generated = path.join(root, "js/generated");
 
 /**
- * The second folds small additions into loads, which is safe because no address wraps around. The last three give common
- * constants, locals and functions the shortest numbers.
+ * The second folds small additions into loads. It needs the first kilobyte of memory to be unused, and Rust puts the far end
+ * of the stack there. The last three give common constants, locals and functions the shortest numbers.
  */
 const smallest = ["-Oz", "--low-memory-unused", "--const-hoisting", "--reorder-locals", "--reorder-functions"];
 
