@@ -1,6 +1,6 @@
 use thirdshift::project::{Project, detect};
 use thirdshift::rules::checks::Routine;
-use thirdshift::rules::manifests::affects_install;
+use thirdshift::rules::manifests::{is_installs_to_rewrite, lists_dependencies};
 use thirdshift::system::machine::Machine;
 use thirdshift::testing::MemoryMachine;
 
@@ -100,8 +100,11 @@ fn a_python_tool_is_installed_at_the_version_that_the_project_pins() {
 
 #[test]
 fn a_change_to_what_an_install_reads_calls_for_it_again() {
-    assert!(["Cargo.toml", "go.work", "api/requirements-test.txt"].into_iter().all(affects_install));
-    assert!(!affects_install("docs/requirements.md"));
+    assert!(["Cargo.toml", "go.work", "api/requirements-test.txt"].into_iter().all(lists_dependencies));
+    for path in ["pears.gemspec", "pom.xml", "app/build.gradle.kts", "src/App.csproj", "requirements/dev.txt"] {
+        assert!(lists_dependencies(path) && !is_installs_to_rewrite(path), "{path}");
+    }
+    assert!(!lists_dependencies("docs/requirements.md"));
 }
 
 #[test]

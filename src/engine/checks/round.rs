@@ -9,7 +9,7 @@ use crate::base::paths;
 use crate::engine::worktree::Worktree;
 use crate::rules::checks::{Check, CheckKind};
 use crate::rules::coverage;
-use crate::rules::manifests::affects_install;
+use crate::rules::manifests::{is_installs_to_rewrite, lists_dependencies};
 
 const FORMATTED: &str = "Format the change";
 
@@ -103,13 +103,13 @@ impl<'a> Round<'a> {
 
     /// A lockfile that the install rewrote is kept. The rest may hold this machine's settings, and is named.
     async fn undo_set_ups_rewrites(&self) -> Result<Vec<String>> {
-        let has_installed = self.changed.iter().any(|path| affects_install(path));
+        let has_installed = self.changed.iter().any(|path| lists_dependencies(path));
         if !has_installed && self.of_kind(CheckKind::SetUp).is_empty() {
             return Ok(Vec::new());
         }
         let rewritten = self.worktree.rewritten().await?;
         let (lockfiles, others): (Vec<String>, Vec<String>) =
-            rewritten.into_iter().partition(|path| has_installed && affects_install(path));
+            rewritten.into_iter().partition(|path| has_installed && is_installs_to_rewrite(path));
         if !lockfiles.is_empty() {
             self.keeper.keep(&lockfiles, "Update the lockfile").await?;
         }

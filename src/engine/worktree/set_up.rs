@@ -6,7 +6,7 @@ use super::{SCRATCH, Worktree};
 use crate::base::failure::{Reason, Result};
 use crate::base::{paths, text};
 use crate::project::trial::FailedCommand;
-use crate::rules::manifests::affects_install;
+use crate::rules::manifests::{is_installs_to_rewrite, lists_dependencies};
 use crate::system::git::LOCAL_EXCLUDES;
 use crate::system::machine::{FileKind, Machine, WriteMode, WriteOptions, found};
 use crate::system::{files, places, store};
@@ -97,7 +97,7 @@ impl SetUp<'_> {
         }
         if !routine.copy.is_empty() || routine.install.is_some() || routine.set_up.is_some() {
             // A lockfile that was out of date is for the checks' own install to rewrite, and so to deliver.
-            if !self.worktree.rewritten().await?.iter().any(|path| affects_install(path)) {
+            if !self.worktree.rewritten().await?.iter().any(|path| is_installs_to_rewrite(path)) {
                 self.worktree.installed_for.replace(self.worktree.head());
             }
             self.worktree.drop_rewrites().await?;
@@ -114,7 +114,7 @@ impl SetUp<'_> {
             return Ok(None);
         }
         let changed = worktree.changed_since(&installed).await?;
-        if !changed.iter().any(|path| affects_install(path)) {
+        if !changed.iter().any(|path| lists_dependencies(path)) {
             return Ok(None);
         }
         let was_untouched = worktree.installed().changes().await?.is_none();

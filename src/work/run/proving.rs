@@ -17,7 +17,7 @@ use crate::engine::workflow::Run;
 use crate::engine::worktree::Worktree;
 use crate::project::verify;
 use crate::rules::checks::CheckKind;
-use crate::rules::manifests::affects_install;
+use crate::rules::manifests::lists_dependencies;
 use crate::rules::proof::{NamedTest, Proof, TestResult, TestRun, TriedTest};
 use crate::rules::review::Row;
 use crate::rules::test_conventions::{is_test_material, old_code_with_new_tests, ran_no_test};
@@ -31,9 +31,6 @@ const OUTPUT_BYTES: usize = 3000;
 const CANNOT_START: [i32; 2] = [126, 127];
 /// The key of the builder that a test goes back to.
 const MEND: &str = "proof/mend";
-/// Lists of dependencies whose tools fetch for themselves, and so call for no install.
-const BUILD_FILES: &str = "pom.xml *.gradle *.gradle.kts libs.versions.toml deno.json* *.gemspec Package.resolved \
-    *.sln *.slnx *.csproj *.fsproj Directory.Packages.props";
 
 #[derive(Clone, Copy)]
 pub(super) struct Prover<'a> {
@@ -300,12 +297,6 @@ async fn lay_over(base: &Worktree, head: &str, changes: &[Change]) -> Result<()>
         whole_files.push(path.clone());
     }
     git.restore_files(head, &whole_files).await
-}
-
-fn lists_dependencies(path: &str) -> bool {
-    let is_requirements = path.contains("requirements") && path.ends_with(".txt");
-    let is_build_file = BUILD_FILES.split_whitespace().any(|glob| fast_glob::glob_match(glob, paths::file_name(path)));
-    affects_install(path) || is_requirements || is_build_file
 }
 
 async fn install_and_test(base: &Worktree, command: &str) -> Result<TestRun> {
