@@ -57,6 +57,21 @@ fn a_secret_in_the_work_is_never_committed_and_goes_back_to_the_builder() {
 }
 
 #[test]
+fn a_secret_that_is_wrapped_or_escaped_is_not_committed_unless_that_file_had_it() {
+    // `dummyhorsebatt` in base64, and with one letter as JSON may write it.
+    const WRAPPED: &str = "ZHVtbXlob3\nJzZWJhdHQ=\n";
+    const ESCAPED: &str = r#""dumm\u0079horsebatt""#;
+    let scene = with_dotenv(json!({}), &[("old.txt", WRAPPED)]);
+    let longer = format!("{WRAPPED}More\n");
+    scene.cast(Cast::writing(&[("sum.js", GOOD), ("new.txt", WRAPPED), ("new.json", ESCAPED), ("old.txt", &longer)]));
+    run(&scene, &[]).assert_ended(4, "checks-red-spent");
+    for file in ["new.txt", "new.json"] {
+        assert_matches(&scene.shown(BRANCH, file), r"\[secret removed: DB_PASSWORD\]");
+    }
+    assert_eq!(scene.shown(BRANCH, "old.txt").trim_end(), longer.trim_end());
+}
+
+#[test]
 fn a_builder_that_insists_stays_red_and_no_reviewer_is_paid() {
     let scene = with_dotenv(copying(), &[]);
     scene.cast(Cast::writing(&[("sum.js", HARD_CODED)]));

@@ -57,11 +57,13 @@ impl Secrets {
         }
     }
 
-    /// Drops the values that `public` holds.
+    /// Drops the values that `public` holds. If it holds only an encoding of one, that encoding is dropped.
     pub fn forget_those_in(&mut self, public: &str) {
         self.all.retain(|secret| !public.contains(&secret.value));
+        let unescaped = Unescaped::of(public.as_bytes()).map(|unescaped| unescaped.text).unwrap_or_default();
+        let unescaped = String::from_utf8_lossy(&unescaped);
         for secret in &mut self.all {
-            secret.forms.retain(|form| !public.contains(form));
+            secret.forms.retain(|form| !public.contains(form) && !unescaped.contains(form));
         }
     }
 

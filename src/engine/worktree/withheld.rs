@@ -2,9 +2,12 @@
 
 use super::Worktree;
 use crate::base::failure::Result;
-use crate::base::secrets::WITHHELD_MARK;
+use crate::base::secrets::{Secrets, WITHHELD_MARK};
 use crate::system::git::{Change, Mode};
-use crate::system::machine::{WriteMode, WriteOptions};
+use crate::system::machine::{FileKind, Stat, WriteMode, WriteOptions};
+
+/// A larger file is searched by git, which misses a secret that is wrapped over two lines or oddly escaped.
+const LARGEST_READ: u64 = 4 << 20;
 
 impl Worktree {
     /// Puts a mark in the place of each secret that is staged, in the file and in the index.
@@ -18,7 +21,7 @@ impl Worktree {
         let is_file = |change: &Change| matches!(change.new_mode, Mode::File | Mode::Executable);
         let staged = git.staged_changes(&head).await?.into_iter().filter(is_file);
         let staged: Vec<String> = staged.map(|change| change.path).collect();
-        let holding = git.files_holding(&known.forms(), &staged).await?;
+        let holding = self.files_with_secrets(&known, staged).await?;
         if holding.is_empty() {
             return Ok(());
         }
@@ -34,6 +37,25 @@ impl Worktree {
             self.machine().write(&file, &content, WriteOptions { mode: WriteMode::Overwrite, permissions }).await?;
         }
         git.stage(&holding).await
+    }
+
+    async fn files_with_secrets(&self, secrets: &Secrets, paths: Vec<String>) -> Result<Vec<String>> {
+        let mut holding = Vec::new();
+        let mut large = Vec::new();
+        for path in paths {
+            let file = self.path(&path);
+            let is_small = |stat: Stat| stat.kind == FileKind::File && stat.size <= LARGEST_READ;
+            if !self.machine().stat(&file).await.is_ok_and(is_small) {
+                large.push(path);
+                continue;
+            }
+            let content = self.machine().read(&file).await?;
+            if secrets.name_in(&String::from_utf8_lossy(&content)).is_some() {
+                holding.push(path);
+            }
+        }
+        holding.extend(self.git().files_holding(&secrets.forms(), &large).await?);
+        Ok(holding)
     }
 
     /// A log for the builder, if a file has a mark that it did not have in `base`.
