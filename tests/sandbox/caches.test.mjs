@@ -9,11 +9,21 @@ import { assertApproved, assertRan, config, walled } from "./support.mjs";
 const packages = "$GOMODCACHE/pear/pear.go $UV_CACHE_DIR/archive/pear.py $GRADLE_USER_HOME/caches/pear.jar";
 const program = "$CARGO_HOME/bin/cargo-pear";
 const install = `for file in ${packages}; do [ -e $file ] || { mkdir -p \${file%/*}; echo plain > $file; }; done
-echo "$CARGO_HOME" > $UV_CACHE_DIR/place`;
+echo "$CARGO_HOME" > $UV_CACHE_DIR/place
+[ ! -e pears.gemspec ] || mkdir -p $GEM_HOME/fig`;
+const hasAddedGem = "{ [ ! -e pears.gemspec ] || ls -d $GEM_HOME/fig; }";
 
-for (const layer of ["overlay", "copy"]) {
+/** What stands in for `mount`. The first refuses as a container does. */
+const mounts = {
+  "overlay in memory": `#!/bin/sh
+case "$*" in *upperdir*) grep -q '/layer[.][^ ]* tmpfs' /proc/mounts || exit 32 ;; esac
+PATH=/usr/bin:/bin exec mount "$@"\n`,
+  copy: "#!/bin/sh\nexit 32\n",
+};
+
+for (const layer of ["overlay", "overlay in memory", "copy"]) {
   test(`${layer}: an agent has the installs' packages, and nothing that it writes there reaches a check`, async (t) => {
-    const check = `cat ${packages} && ! grep -v plain ${packages} && ! ls ${program}`;
+    const check = `cat ${packages} && ! grep -v plain ${packages} && ! ls ${program} && ${hasAddedGem}`;
     const seen = {};
     const { box, run } = await walled(t, {
       files: { "install.sh": install, ...config(check, { worktree: { install: "sh install.sh" } }) },
@@ -23,29 +33,33 @@ for (const layer of ["overlay", "copy"]) {
           mkdir -p $CARGO_HOME/bin; touch ${program}; rm -r $GRADLE_USER_HOME/caches; chmod -R a-w $GOMODCACHE`);
         seen.after = await sh("cat $GOMODCACHE/pear/pear.go");
         seen.samePlace = await sh('test "$(cat $UV_CACHE_DIR/place)" = "$CARGO_HOME"');
-        seen.layers = layers().map((name) => fs.readdirSync(path.join(sandbox, name)));
-        await sh("echo 3 > pears.txt");
+        seen.hasCopy = layers().some((name) => fs.existsSync(path.join(sandbox, name, "gomodcache")));
+        seen.addedGem = await sh("echo fig > pears.gemspec && mkdir -p $GEM_HOME/fig");
       },
     });
     const sandbox = path.join(box.home, ".cache/thirdshift/sandbox");
     const layers = () => fs.readdirSync(sandbox).filter((name) => name.startsWith("layer."));
-    if (layer === "copy") box.write({ mount: "#!/bin/sh\nexit 32\n" }, box.bin);
+    if (mounts[layer]) box.write({ mount: mounts[layer] }, box.bin);
 
     assertApproved(await run());
     assertRan(seen.before);
     assertRan(seen.written);
     assert.equal(assertRan(seen.after), "edited\n");
     if (process.platform === "linux") assertRan(seen.samePlace);
-    const hasCopy = seen.layers.some((names) => names.includes("gomodcache"));
-    assert.equal(hasCopy, layer === "copy" || !(await canMountAnOverlay(box)));
+    assertRan(seen.addedGem);
+    assert.equal(seen.hasCopy, !(await canMountAnOverlay(box)));
+    if (layer === "copy") assert.ok(seen.hasCopy);
     await waitFor(() => layers().length === 0, "the layers to go");
   });
 }
 
-/** Not on macOS, nor in a container whose own files are on one. */
+/** On the disk or in memory, with the box's own `mount`. Not on macOS, nor in a container before Linux 6.6. */
 async function canMountAnOverlay(box) {
-  const mount =
-    "mkdir a b c && mount -t overlay -o userxattr,lowerdir=a,upperdir=b,workdir=c overlay a && chmod 700 c/work";
+  const options = "userxattr,lowerdir=a,upperdir=layer.1/b,workdir=layer.1/c";
+  const overlay = `mkdir -p a/old layer.1/b layer.1/c && mount -t overlay -o ${options} overlay a`;
+  const onDisk = `${overlay} && chmod 700 layer.1/c/work`;
+  const inMemory = `mount -t tmpfs tmpfs layer.1 && ${overlay} && rmdir a/old && mkdir a/old`;
+  const mount = `(${onDisk}) || (${inMemory})`;
   const bwrap = `bwrap --dev-bind / / --unshare-user --uid 0 --gid 0 --cap-add ALL sh -c '${mount}'`;
   return (await box.run(["sh", "-c", bwrap], { cwd: box.env.TMPDIR })).code === 0;
 }

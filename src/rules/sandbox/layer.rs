@@ -15,7 +15,8 @@ pub struct Layer {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LayerKind {
-    /// The folder holds only what was written. It needs Linux 5.11, and a file system that can carry an overlay.
+    /// The folder holds only what was written. It needs Linux 5.11. Where the folder's file system cannot carry an
+    /// overlay, as in a container, the writes stay in memory. That needs Linux 6.6.
     Overlay,
     /// The folder holds a copy of all the caches.
     Copy,
