@@ -5,7 +5,7 @@ use thirdshift::base::text::head_and_tail;
 use thirdshift::rules::config::Config;
 use thirdshift::rules::sandbox::loans::Lender;
 use thirdshift::rules::sandbox::{
-    Format, Layer, LayerKind, Openings, Policy, PrivateFolder, Refusal, SettingsFile, Surroundings, Suspect,
+    Format, Layer, LayerKind, Link, Openings, Policy, PrivateFolder, Refusal, SettingsFile, Surroundings, Suspect,
     allowed_without_walls, changes_without_walls, home, path_dependencies, suspects,
 };
 
@@ -72,6 +72,19 @@ fn other_homes_and_drives_are_hidden_but_for_their_toolchains() {
         assert!(is_general(folder), "{folder}");
     }
     assert!(!is_general("/home/linuxbrew/.linuxbrew") && !is_general("/mnt/conda"));
+}
+
+#[test]
+fn where_home_is_a_link_its_target_is_hidden_but_for_toolchains() {
+    let link = |path: &str| Link { path: path.into(), target: format!("/var{path}") };
+    let brew = "/home/linuxbrew/.linuxbrew";
+    let mut around = Surroundings { linked_others: vec![link("/home"), link("/srv")], ..machine(&[], &[]) };
+    around.needs.readable.push(brew.into());
+    around.needs.links.push(link(brew));
+    let bounds = policy(&around, r#"{ "read": ["/srv"] }"#).bounds;
+    assert!(bounds.hides("/var/home/ada/a") && !bounds.hides("/var/srv/a"));
+    assert!(bounds.shows("/var/home/linuxbrew/.linuxbrew/bin/node"));
+    assert_eq!(around.by_usual_name("/var/home/ada"), "/home/ada");
 }
 
 #[test]

@@ -90,11 +90,11 @@ impl Finder<'_> {
         !paths::is_absolute(place)
             || holds_a_checkout
             || is_general(place)
-            || is_general(&self.around.by_homes_name(place))
+            || is_general(&self.around.by_usual_name(place))
     }
 
     fn is_private(&self, place: &str) -> bool {
-        home::is_private(&self.around.by_homes_name(place), &self.around.home)
+        home::is_private(&self.around.by_usual_name(place), &self.around.home)
     }
 
     /// Those that hold no login.

@@ -9,7 +9,7 @@ use crate::base::{paths, text};
 use crate::project::instructions::Library;
 use crate::rules::sandbox::loans::Loan;
 use crate::rules::sandbox::{
-    self, Format, Needs, Openings, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings, Variables,
+    self, Format, Link, Needs, OTHERS_FOLDERS, Openings, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings, Variables,
 };
 use crate::system::machine::Machine;
 use crate::system::places;
@@ -79,6 +79,7 @@ impl Survey {
             platform: facts.platform,
             home: facts.home.clone(),
             linked_home: Some(real_home).filter(|real| *real != paths::join("/", &facts.home)),
+            linked_others: linked_others(machine).await,
             checkouts: self.checkouts.clone(),
             project: self.project.clone(),
             git_dir: self.git_dir.clone(),
@@ -205,6 +206,17 @@ async fn read_all(machine: &dyn Machine, files: Vec<(String, Format)>) -> Vec<Se
 pub(super) async fn read(machine: &dyn Machine, path: &str) -> String {
     let bytes = machine.read(path).await.unwrap_or_default();
     text::without_bom(&String::from_utf8_lossy(&bytes)).into()
+}
+
+async fn linked_others(machine: &dyn Machine) -> Vec<Link> {
+    let mut links = Vec::new();
+    for folder in OTHERS_FOLDERS {
+        let target = real(machine, folder).await;
+        if target != folder {
+            links.push(Link { path: folder.into(), target });
+        }
+    }
+    links
 }
 
 async fn real(machine: &dyn Machine, path: &str) -> String {

@@ -23,7 +23,7 @@ pub use self::bounds::Bounds;
 pub use self::environment::{Variables, changes_without_walls, passed_variables};
 pub use self::layer::{Layer, LayerKind, removal};
 pub use self::openings::{Openings, locate};
-pub use self::places::{PACKAGE_TOOLS, SHARED_FOLDERS, usual_credentials};
+pub use self::places::{OTHERS_FOLDERS, PACKAGE_TOOLS, SHARED_FOLDERS, usual_credentials};
 pub use self::policy::{Link, Needs, Policy, PrivateFolder, Surroundings};
 pub use self::refusals::{Refusal, SIGNS_OF_REFUSAL, Suspect, suspects};
 pub use self::registries::{Address, Login};

@@ -9,7 +9,7 @@ use crate::base::paths;
 pub const SHARED_FOLDERS: [&str; 6] = ["/tmp", "/var/tmp", "/run", "/var/run", "/mnt/wsl", "/mnt/wslg"];
 
 /// Where other people's homes, mounted drives and servers' data lie. They are hidden as the home folder is.
-pub(super) const OTHERS_FOLDERS: [&str; 7] = ["/home", "/root", "/Users", "/mnt", "/media", "/Volumes", "/srv"];
+pub const OTHERS_FOLDERS: [&str; 7] = ["/home", "/root", "/Users", "/mnt", "/media", "/Volumes", "/srv"];
 
 /// A variable that moves a folder, and where that folder is without it.
 const FOLDER_VARIABLES: [(&str, &str); 18] = [

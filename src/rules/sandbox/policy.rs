@@ -25,6 +25,8 @@ pub struct Surroundings {
     pub home: String,
     /// Where that leads, if it is a link.
     pub linked_home: Option<String>,
+    /// Those of [`OTHERS_FOLDERS`] that are links. On Fedora Silverblue, `/home` leads to `/var/home`.
+    pub linked_others: Vec<Link>,
     pub variables: Variables,
     /// The tops of the user's own checkouts of the repository.
     pub checkouts: Vec<String>,
@@ -214,6 +216,7 @@ impl Policy {
             bounds.hidden.extend(around.linked_home.clone());
         }
         OTHERS_FOLDERS.into_iter().for_each(|folder| add_once(&mut bounds.hidden, folder.into()));
+        around.linked_others.iter().for_each(|link| add_once(&mut bounds.hidden, link.target.clone()));
         for path in &around.needs.readable {
             if bounds.hides(path) && !bounds.hidden.contains(path) && !around.is_in_checkout(path) {
                 bounds.visible.push(path.clone());
@@ -244,11 +247,13 @@ impl Policy {
         let caches = &around.caches;
         // Other repositories' caches and other agents' layers lie there too.
         bounds.hidden.extend(paths::parent(caches).map(String::from));
-        let Some(layer) = &around.layer else { return bounds.writable.push(caches.clone()) };
+        let Some(layer) = &around.layer else {
+            bounds.writable.push(caches.clone());
+            return;
+        };
+        let link_to_caches = self.links.iter().find(|link| link.path == *caches);
         bounds.under_a_layer.push(caches.clone());
-        bounds
-            .under_a_layer
-            .extend(self.links.iter().find(|link| link.path == *caches).map(|link| link.target.clone()));
+        bounds.under_a_layer.extend(link_to_caches.map(|link| link.target.clone()));
         match layer.kind {
             LayerKind::Overlay => {
                 bounds.writable.push(caches.clone());
@@ -312,7 +317,7 @@ impl Policy {
         let [sockets, read, write] =
             [&openings.sockets, &openings.read, &openings.write].map(|paths| around.locate(paths));
         for path in sockets.iter().chain(&read).chain(&write) {
-            bounds.hidden.retain(|hidden| hidden != path);
+            bounds.hidden.retain(|hidden| hidden != path && around.by_usual_name(hidden) != *path);
             bounds.masked.retain(|masked| masked != path);
         }
         bounds.visible.extend(sockets.iter().chain(&read).cloned());
@@ -383,10 +388,17 @@ impl Surroundings {
         own_copy.map_or(&self.caches, |copy| &copy.folder)
     }
 
-    /// The same place by way of the home folder's name, if it lies there.
-    pub fn by_homes_name(&self, path: &str) -> String {
-        let in_home = self.linked_home.as_ref().and_then(|real| paths::below(real, path));
-        in_home.map_or_else(|| path.into(), |in_home| paths::join(&self.home, in_home))
+    /// The same place by way of the link, if it lies where the home folder or one of [`OTHERS_FOLDERS`] leads.
+    pub fn by_usual_name(&self, path: &str) -> String {
+        if let Some(inside) = self.linked_home.as_ref().and_then(|real| paths::below(real, path)) {
+            return paths::join(&self.home, inside);
+        }
+        for link in &self.linked_others {
+            if let Some(inside) = paths::below(&link.target, path) {
+                return paths::join(&link.path, inside);
+            }
+        }
+        path.into()
     }
 
     pub fn is_in_checkout(&self, path: &str) -> bool {
