@@ -9,7 +9,8 @@ use crate::base::{paths, text};
 use crate::project::instructions::Library;
 use crate::rules::sandbox::loans::Loan;
 use crate::rules::sandbox::{
-    self, Format, Link, Needs, OTHERS_FOLDERS, Openings, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings, Variables,
+    self, Format, Link, Needs, OTHERS_FOLDERS, Openings, PACKAGE_TOOLS, SHARED_FOLDERS, SettingsFile, Surroundings,
+    Variables,
 };
 use crate::system::machine::Machine;
 use crate::system::places;
