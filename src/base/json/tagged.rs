@@ -71,7 +71,7 @@ mod tests {
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
     #[serde(remote = "Self", rename_all = "camelCase")]
     enum Shape {
-        NoShape,
+        NotDrawn,
         Dot(Point),
         Line { to: Point, label: Option<String> },
     }
@@ -80,7 +80,7 @@ mod tests {
     #[test]
     fn the_tag_comes_first_and_is_read_back() {
         for (shape, text) in [
-            (Shape::NoShape, r#"{"kind":"noShape"}"#),
+            (Shape::NotDrawn, r#"{"kind":"notDrawn"}"#),
             (Shape::Dot(Point { x: 1 }), r#"{"kind":"dot","x":1}"#),
             (Shape::Line { to: Point { x: 2 }, label: None }, r#"{"kind":"line","to":{"x":2},"label":null}"#),
         ] {
@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn the_tag_may_stand_anywhere_among_unknown_keys() {
-        assert_eq!(json::from_value::<Shape>(&json!({ "new": 1, "kind": "noShape" })).unwrap(), Shape::NoShape);
+        assert_eq!(json::from_value::<Shape>(&json!({ "new": 1, "kind": "notDrawn" })).unwrap(), Shape::NotDrawn);
     }
 
     #[test]
