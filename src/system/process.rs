@@ -110,9 +110,11 @@ pub async fn find_on_path(machine: &dyn Machine, program: &str) -> Option<String
     let facts = machine.facts();
     let (separator, endings): (_, &[&str]) =
         if facts.platform == Platform::Windows { (';', &[".exe", ".cmd"]) } else { (':', &[""]) };
-    for dir in facts.var("PATH").or(facts.var("Path")).unwrap_or_default().split(separator) {
+    let dirs = facts.var("PATH").or(facts.var("Path")).unwrap_or_default().split(separator);
+    // A relative one would mean another folder in each worktree, where an agent could put a program.
+    for dir in dirs.map(|dir| paths::from_native(dir, facts.platform)).filter(|dir| paths::is_absolute(dir)) {
         for ending in endings {
-            let path = paths::join(&paths::from_native(dir, facts.platform), &format!("{program}{ending}"));
+            let path = paths::join(&dir, &format!("{program}{ending}"));
             if machine.stat(&path).await.is_ok() {
                 return Some(path);
             }
