@@ -6,7 +6,7 @@ import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 import { waitFor } from "../harness/index.mjs";
-import { assertApproved, assertRan, config, item, walled } from "./support.mjs";
+import { assertApproved, assertRan, config, fetchLine, item, outsideServer, walled } from "./support.mjs";
 
 const isLinux = process.platform === "linux";
 
@@ -40,6 +40,25 @@ node -e 'require("child_process").spawn("sh", ["-c", "${mark}"], { detached: tru
   assert.ok(!box.exists(path.join(box.home, "written")));
   if (isLinux) await waitFor(() => !commandLines().some((line) => line.includes(mark)), "the daemons to end");
   await waitFor(() => fs.readdirSync(box.env.TMPDIR).every((name) => !name.startsWith("thirdshift-")), "a clean-up");
+});
+
+test("the proxy's password is in no process's arguments, also with an opened port", async (t) => {
+  const seen = {};
+  const { box, run } = await walled(t, {
+    files: config("true"),
+    async build(sh) {
+      seen.answer = assertRan(await sh(`echo 3 > pears.txt; ${fetchLine(outside.port)}`));
+      seen.password = new URL(assertRan(await sh("echo $HTTP_PROXY")).trim()).password;
+      seen.holders = isLinux ? commandLines().filter((line) => line.includes(seen.password)) : [];
+    },
+  });
+  const outside = await outsideServer(box);
+  box.write(config("true", { sandbox: { ports: [outside.port] } }));
+  box.commit("Open a port");
+  assertApproved(await run());
+  assert.equal(seen.answer, "outside\n");
+  assert.match(seen.password, /^\w{16,}$/);
+  assert.equal(seen.holders.length, 0);
 });
 
 function commandLines() {

@@ -9,13 +9,13 @@ use tsify::Tsify;
 
 use super::borrowing::BorrowerOrders;
 use super::{refusals, trouble};
-use crate::base::failure::Result;
+use crate::base::failure::{Failure, Result};
 use crate::base::hosts::AGENT_VARIABLE;
 use crate::base::platform::Platform;
 use crate::base::{json, paths};
 use crate::rules::sandbox::loans::Loan;
 use crate::rules::sandbox::{
-    self, LINE_VARIABLE, LayerKind, Openings, Policy, PrivateFolder, Surroundings, quoted, secret_pattern,
+    self, LINE_VARIABLE, LayerKind, Openings, Policy, PrivateFolder, Surroundings, WallsCommand, quoted, secret_pattern,
 };
 use crate::system::machine::{Child, Command, Machine, Signal};
 use crate::system::process::{self, Output};
@@ -27,8 +27,7 @@ const LONGEST_TEMPORARY_FOLDER: usize = 32;
 pub struct Walls {
     pub policy: Policy,
     pub private: PrivateFolder,
-    /// The shell command that enters them.
-    entrance: String,
+    entrance: WallsCommand,
     keeper: Keeper,
 }
 
@@ -73,14 +72,16 @@ impl Walls {
         let policy = policy_for(machine, around, openings, &private).await;
         let facts = machine.facts();
         let start = Command::new("/", [facts.node.clone(), paths::join(&facts.package_root, "lib/sandbox/keeper.mjs")]);
-        let bubblewrap = process::find_on_path(machine, "bwrap").await.filter(|path| paths::is_absolute(path));
+        let bubblewrap = process::find_on_path(machine, "bwrap").await;
         let start = start.stdin(json::to_json(&KeeperOrders::new(&policy, &private, around, bubblewrap)));
         let keeper = Keeper(machine.spawn(&start).await?);
 
         let said = first_line(machine, &*keeper.0).await?;
-        let mut entrance: String = json::parse_json("the sandbox's answer", &said)?;
+        let line: String = json::parse_json("the sandbox's answer", &said)?;
+        let mut entrance =
+            WallsCommand::of_line(&line).ok_or_else(|| Failure::usage("The sandbox gave no command."))?;
         if around.layer.as_ref().is_some_and(|layer| layer.kind == LayerKind::Overlay) {
-            entrance = format!("/bin/sh {} {entrance}", quoted(&private.overlay()));
+            entrance.argv.splice(..0, ["/bin/sh".to_owned(), private.overlay()]);
         }
         let walls = Self { policy, private, entrance, keeper };
         let trial = process::run(machine, &walls.command(machine, "/", "true"), START_LIMIT).await?;
@@ -111,10 +112,12 @@ impl Walls {
     }
 
     pub fn command(&self, machine: &dyn Machine, cwd: &str, line: &str) -> Command {
-        // With `exec`, the sandbox is our own child, and so ends with us.
-        let mut command = Command::new(cwd, ["/bin/sh", "-c", &format!("exec {}", self.entrance)]);
+        let mut command = Command::new(cwd, &self.entrance.argv);
         command.env.extend(machine.facts().env.keys().map(|name| (name.clone(), None)));
         command.env.extend(self.policy.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone()))));
+        for (name, value) in &self.entrance.secret_variables {
+            command = command.env(name, value);
+        }
         command.env(AGENT_VARIABLE, "sandbox").env(LINE_VARIABLE, line)
     }
 }

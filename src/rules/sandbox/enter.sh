@@ -34,10 +34,11 @@ export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTP_PROXY"
 case $NODE_EXTRA_CA_CERTS in */trust-bundle.crt) export npm_config_cafile="$NODE_EXTRA_CA_CERTS" ;; esac
 
 # Each opened port is relayed through the proxy, so that a client needs no change.
-proxy_token=${HTTP_PROXY%@*}
-proxy_token=${proxy_token##*:}
+# The password goes in a file of these walls' own memory, since other users can read a process's arguments.
+proxy_login=${HTTP_PROXY%@*}
+[ -z "$ports" ] || printf 'srt:%s' "${proxy_login##*:}" >/dev/.proxy-login
 for port in $ports; do
-  outside="PROXY:localhost:localhost:$port,proxyport=${HTTP_PROXY##*:},proxyauth=srt:$proxy_token"
+  outside="PROXY:localhost:localhost:$port,proxyport=${HTTP_PROXY##*:},proxyauthfile=/dev/.proxy-login"
   socat "TCP4-LISTEN:$port,bind=127.0.0.1,fork,backlog=1024,nodelay" "$outside,nodelay" </dev/null >/dev/null 2>&1 &
   relay=$!
   socat "TCP6-LISTEN:$port,bind=[::1],fork,backlog=1024,nodelay" "$outside,nodelay" </dev/null >/dev/null 2>&1 &

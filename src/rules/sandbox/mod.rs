@@ -17,6 +17,7 @@ mod refusals;
 mod registries;
 mod scripts;
 mod settings;
+mod walls_command;
 mod without_walls;
 
 pub use self::bounds::Bounds;
@@ -29,4 +30,5 @@ pub use self::refusals::{Refusal, SIGNS_OF_REFUSAL, Suspect, suspects};
 pub use self::registries::{Address, Login};
 pub use self::scripts::{LINE_VARIABLE, quoted};
 pub use self::settings::{Format, SettingsFile, secret_pattern, settings_files};
+pub use self::walls_command::WallsCommand;
 pub use self::without_walls::{allowed_without_walls, denied_without_walls};
