@@ -127,6 +127,10 @@ async function claudeMachine($) {
       if (facts.platform !== "windows") await $.process.run(["sync", path]);
     },
     rename: (from, to) => $.fs.rename(from, to),
+    async hardLink(file, name) {
+      const { exitCode, stderr } = await $.process.run(["ln", file, name]);
+      if (exitCode !== 0) throw new Error(stderr);
+    },
     remove: (path) => $.fs.remove(path),
     list: (dir) => $.fs.list(dir),
     stat: (path) => $.fs.stat(path),
@@ -137,9 +141,7 @@ async function claudeMachine($) {
     },
     async spawnDetached(command, log) {
       const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
-      const { CLAUDE_CODE_EXECPATH } = facts.env;
-      const env = { CLAUDE_CODE_EXECPATH, CLAUDE_CODE_OAUTH_TOKEN: await loginToken($), ...command.env };
-      const stdin = JSON.stringify({ command: { ...command, env }, log });
+      const stdin = JSON.stringify({ command, log });
       const ran = await $.process.run(helper, { stdin }).catch(() => void 0);
       if (!ran) throw new Error("Work in the background needs Node 20 or later, as `node` on PATH: ENOENT");
       return ran.exitCode === 0 ? Number(ran.stdout) : Promise.reject(ran.stderr.trim());
@@ -154,20 +156,18 @@ async function claudeMachine($) {
     }
   };
 }
-async function loginToken($) {
-  const isInDesktopApp = (await $.env.get("CLAUDE_CODE_ENTRYPOINT"))?.startsWith("claude-desktop");
-  return isInDesktopApp ? void 0 : $.env.get("CLAUDE_CODE_OAUTH_TOKEN");
-}
 async function factsOf($) {
   const isSet = async (value) => await value && "1";
   const variables = {
     // These say who is billed. The core is not given their values.
     ANTHROPIC_API_KEY: isSet($.env.get("ANTHROPIC_API_KEY")),
     ANTHROPIC_AUTH_TOKEN: isSet($.env.get("ANTHROPIC_AUTH_TOKEN")),
-    CLAUDE_CODE_OAUTH_TOKEN: isSet(loginToken($)),
     CLAUDE_CODE_USE_BEDROCK: isSet($.env.get("CLAUDE_CODE_USE_BEDROCK")),
     CLAUDE_CODE_USE_VERTEX: isSet($.env.get("CLAUDE_CODE_USE_VERTEX")),
     CLAUDE_CODE_USE_FOUNDRY: isSet($.env.get("CLAUDE_CODE_USE_FOUNDRY")),
+    // Programs that Claude Code starts do not inherit the token, so the core hands it to those that need it.
+    CLAUDE_CODE_OAUTH_TOKEN: $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
+    CLAUDE_CODE_ENTRYPOINT: $.env.get("CLAUDE_CODE_ENTRYPOINT"),
     PATH: $.env.get("PATH"),
     // These say who gets the code.
     ANTHROPIC_BASE_URL: $.env.get("ANTHROPIC_BASE_URL"),
@@ -988,6 +988,12 @@ function __wbg_get_imports() {
     __wbg_get_with_ref_key_fc601247060b7204: function(arg0, arg1) {
       const ret = arg0[arg1];
       return ret;
+    },
+    __wbg_hardLink_2c488794639bf4d3: function() {
+      return handleError(function(arg0, arg1, arg2, arg3, arg4) {
+        const ret = arg0.hardLink(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
+        return ret;
+      }, arguments);
     },
     __wbg_instanceof_ArrayBuffer_b34c238bb3272da7: function(arg0) {
       let result;

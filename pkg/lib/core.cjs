@@ -800,6 +800,12 @@ function __wbg_get_imports() {
       const ret = arg0[arg1];
       return ret;
     },
+    __wbg_hardLink_2c488794639bf4d3: function() {
+      return handleError(function(arg0, arg1, arg2, arg3, arg4) {
+        const ret = arg0.hardLink(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
+        return ret;
+      }, arguments);
+    },
     __wbg_instanceof_ArrayBuffer_b34c238bb3272da7: function(arg0) {
       let result;
       try {

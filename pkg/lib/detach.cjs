@@ -116,6 +116,7 @@ function nodeMachine(packageRoot, node) {
       }
     },
     rename: (from, to) => import_node_fs.default.renameSync(from, to),
+    hardLink: (file, name) => import_node_fs.default.linkSync(file, name),
     remove: (file) => import_node_fs.default.lstatSync(file).isDirectory() ? import_node_fs.default.rmdirSync(file) : import_node_fs.default.unlinkSync(file),
     list: (dir) => import_node_fs.default.readdirSync(dir, { withFileTypes: true }).map((e) => ({ name: e.name, kind: kindOf(e) })),
     stat(file) {

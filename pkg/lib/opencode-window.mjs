@@ -20,7 +20,8 @@ function setup({ client, data, ui }) {
   const announce = async ({ sessionID, name, text = "", formID, answer }) => {
     const location = data.session.get(sessionID)?.location ?? home;
     const words = { sessionID, name: name ?? formID ?? "", text, answer: answer ?? null };
-    await service.sends({ ...words, variables: Object.keys(process.env) }, { location });
+    const isAtHome = location.directory === home.directory;
+    await service.sends({ ...words, variables: Object.keys(process.env), env: isAtHome ? env : {} }, { location });
   };
   const subscriptions = [
     announceFirst(client.session, "prompt", announce),

@@ -785,6 +785,12 @@ function __wbg_get_imports() {
       const ret = arg0[arg1];
       return ret;
     },
+    __wbg_hardLink_2c488794639bf4d3: function() {
+      return handleError(function(arg0, arg1, arg2, arg3, arg4) {
+        const ret = arg0.hardLink(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
+        return ret;
+      }, arguments);
+    },
     __wbg_instanceof_ArrayBuffer_b34c238bb3272da7: function(arg0) {
       let result;
       try {
@@ -1530,6 +1536,7 @@ function nodeMachine(packageRoot2, node) {
       }
     },
     rename: (from, to) => fs.renameSync(from, to),
+    hardLink: (file, name) => fs.linkSync(file, name),
     remove: (file) => fs.lstatSync(file).isDirectory() ? fs.rmdirSync(file) : fs.unlinkSync(file),
     list: (dir) => fs.readdirSync(dir, { withFileTypes: true }).map((e) => ({ name: e.name, kind: kindOf(e) })),
     stat(file) {
@@ -1635,7 +1642,10 @@ async function server(host) {
   const { client, directory } = host;
   if (process.env.THIRDSHIFT_AGENT) return {};
   const call = async (method, options2) => {
-    if (method === "server.isListening") return { data: isListening(host) };
+    if (method === "server.address") {
+      const address = host.serverUrl;
+      return { data: { href: address?.href, isMadeAnew: address !== host.serverUrl } };
+    }
     if (method === "process.arguments") return { data: process.argv };
     const [group = "", name = ""] = method.split(".");
     const { data, error } = await client[group]?.[name]?.(options2) ?? { error: `opencode has no ${method}` };
@@ -1703,10 +1713,6 @@ async function server(host) {
       });
     }
   };
-}
-function isListening(host) {
-  const address = host.serverUrl;
-  return address?.href !== "http://localhost:4096/" || address === host.serverUrl;
 }
 
 // js/opencode-rpc.ts

@@ -63,7 +63,6 @@ function read(place, { firstLine = 1 }) {
   return { text: page };
 }
 function search(place, { pattern = "", glob }) {
-  if (glob && /^[:/\\]|\.\./.test(glob)) throw new Error("A glob is relative, and stays inside `path`.");
   const isFolder = import_node_fs.default.statSync(place).isDirectory();
   const wanted = isFolder ? glob || "." : `:(literal)${import_node_path.default.basename(place)}`;
   const flags = ["--no-index", "--exclude-standard", "--no-color", "-z", "-I", "-E", pattern ? "-n" : "-l"];

@@ -26,48 +26,21 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
 var import_node_crypto = require("node:crypto");
 var import_node_fs = __toESM(require("node:fs"));
 var import_node_path = __toESM(require("node:path"));
-var loans = JSON.parse(import_node_fs.default.readFileSync(0, "utf8"));
-for (const loan of loans) {
-  const { from, to } = loan;
-  for (const entry of loan.linked.flatMap((pattern) => matches(to, pattern.replace(/\/$/, "")))) {
-    const own = import_node_path.default.join(to, entry);
-    if (!import_node_fs.default.existsSync(own)) tolerantly(() => import_node_fs.default.unlinkSync(own));
-  }
-  for (const entry of loan.linked.flatMap((pattern) => matches(from, pattern))) {
-    tolerantly(() => link(import_node_path.default.join(from, entry), import_node_path.default.join(to, entry)));
-  }
-  for (const entry of loan.copied.flatMap((pattern) => matches(from, pattern))) {
-    tolerantly(() => copy(loan, entry));
-  }
-}
-function matches(top, pattern) {
-  let found = [""];
-  for (const part of pattern.split("/")) {
-    const [start = "", end] = part.split("*");
-    const fits = (name) => name.startsWith(start) && name.endsWith(end ?? "");
-    const names = (folder) => end === void 0 ? [part] : namesIn(import_node_path.default.join(top, folder)).filter(fits);
-    found = found.flatMap((folder) => names(folder).map((name) => import_node_path.default.join(folder, name)));
-  }
-  const isFolder = (entry) => tolerantly(() => import_node_fs.default.statSync(import_node_path.default.join(top, entry)).isDirectory());
-  return pattern.endsWith("/") ? found.filter(isFolder) : found;
-}
+var orders = JSON.parse(import_node_fs.default.readFileSync(0, "utf8"));
+for (const own of orders.earlierLinks) tolerantly(() => import_node_fs.default.existsSync(own) || import_node_fs.default.unlinkSync(own));
+for (const { source, own } of orders.copies) tolerantly(() => copy(source, own));
+for (const { source, own } of orders.links) tolerantly(() => link(source, own));
 function link(source, own) {
   import_node_fs.default.mkdirSync(import_node_path.default.dirname(own), { recursive: true });
   import_node_fs.default.symlinkSync(source, own);
 }
-function copy(loan, entry) {
-  const source = import_node_path.default.join(loan.from, entry);
-  const own = import_node_path.default.join(loan.to, entry);
-  const stat = import_node_fs.default.lstatSync(source, { throwIfNoEntry: false });
-  if (!stat) return;
+function copy(source, own) {
+  const stat = import_node_fs.default.lstatSync(source);
   if (stat.isDirectory()) {
     import_node_fs.default.mkdirSync(own, { recursive: true });
-    for (const name of namesIn(source)) copy(loan, import_node_path.default.join(entry, name));
+    for (const name of import_node_fs.default.readdirSync(source)) copy(import_node_path.default.join(source, name), import_node_path.default.join(own, name));
   } else if (stat.isSymbolicLink()) {
-    const target = import_node_path.default.relative(import_node_fs.default.realpathSync(loan.from), import_node_fs.default.realpathSync(source));
-    if (target.startsWith("..") || import_node_fs.default.existsSync(own)) return;
-    copy(loan, target);
-    link(import_node_path.default.join(loan.to, target), own);
+    tolerantly(() => link(import_node_fs.default.readlinkSync(source), own));
   } else if (!import_node_fs.default.existsSync(own)) {
     const draft = `${own}.${(0, import_node_crypto.randomUUID)()}`;
     import_node_fs.default.mkdirSync(import_node_path.default.dirname(own), { recursive: true });
@@ -75,13 +48,9 @@ function copy(loan, entry) {
     import_node_fs.default.renameSync(draft, own);
   }
 }
-function namesIn(folder) {
-  return tolerantly(() => import_node_fs.default.readdirSync(folder)) ?? [];
-}
 function tolerantly(action) {
   try {
-    return action();
+    action();
   } catch {
-    return void 0;
   }
 }
