@@ -16,6 +16,7 @@ const oldestGit = "2.30.2";
 const forTheSandbox = [
   { program: "bwrap", flag: "--version", name: "bubblewrap" },
   { program: "socat", flag: "-V", name: "socat" },
+  { program: "ssh", flag: "-V", name: "openssh-client" },
 ];
 const isDebian = fs.existsSync("/etc/os-release") && /^ID=debian$/m.test(fs.readFileSync("/etc/os-release", "utf8"));
 const firefox = isDebian ? "firefox-esr" : "firefox";
@@ -112,7 +113,8 @@ export function useOlderGits() {
 
 /** @param {keyof typeof fromSystem} step */
 export function useSystemPrograms(step) {
-  const missing = fromSystem[step].filter(({ program, flag }) => !ask(program, [flag])).map(({ name }) => name);
+  const absent = fromSystem[step].filter(({ program, flag }) => ask(program, [flag]) === undefined);
+  const missing = absent.map(({ name }) => name);
   if (missing.length === 0) return;
   console.log(`Installing ${missing.join(", ")}`);
   if (ask("apt-get", ["--version"])) {

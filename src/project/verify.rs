@@ -13,7 +13,8 @@ const LOG_BYTES: usize = 6000;
 impl Check {
     /// `None` if it is green. A check that cannot run is red.
     pub async fn run(&self, machine: &dyn Machine, root: &str) -> Option<RedCheck> {
-        let command = process::shell(machine, &paths::join(root, &self.dir), &self.line).dying_with_us();
+        let command =
+            process::shell(machine, &paths::join(root, &self.dir), &self.line).with_whole_path().dying_with_us();
         let log = match process::run(machine, &command, LIMIT).await {
             Ok(output) if output.succeeded() => return None,
             Ok(output) => {

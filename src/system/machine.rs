@@ -5,6 +5,7 @@
 
 use crate::base::failure::Failure;
 use crate::base::hosts::LOGIN_TOKEN_VARIABLE;
+use crate::base::paths;
 use crate::base::platform::Platform;
 use crate::system::repairs::Repairs;
 use std::collections::BTreeMap;
@@ -200,6 +201,9 @@ pub struct Command {
     pub stdin: String,
     /// Its tree is ended if this process dies, even by `kill -9`. Git is better left to finish.
     pub dies_with_us: bool,
+    /// See [`Command::with_whole_path`].
+    #[serde(skip)]
+    pub has_whole_path: bool,
 }
 
 impl Command {
@@ -217,16 +221,41 @@ impl Command {
         self
     }
 
-    /// Git hands its hooks variables that name the user's repository and index. Inherited, they would turn
-    /// whatever runs in one of our worktrees on the user's checkout.
-    pub fn without_hook_variables(&self, facts: &Facts) -> Self {
+    /// Keeps relative folders on `PATH`, such as `./bin`. That is for the project's own commands, and for what starts
+    /// them from a full path.
+    pub fn with_whole_path(self) -> Self {
+        Self { has_whole_path: true, ..self }
+    }
+
+    /// What a machine starts: without those parts of our environment that would do harm in a worktree.
+    pub fn as_started(&self, facts: &Facts) -> Self {
         let mut command = self.clone();
-        for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX"] {
-            if facts.var(name).is_some() {
-                command.env.entry(name.into()).or_insert(None);
-            }
+        command.drop_hook_variables(facts);
+        if !self.has_whole_path && facts.platform != Platform::Windows {
+            command.drop_relative_path_folders(facts);
         }
         command
+    }
+
+    /// Git hands its hooks variables that name the user's repository and index. Inherited, they would turn
+    /// whatever runs in one of our worktrees on the user's checkout.
+    fn drop_hook_variables(&mut self, facts: &Facts) {
+        for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX"] {
+            if facts.var(name).is_some() {
+                self.env.entry(name.into()).or_insert(None);
+            }
+        }
+    }
+
+    /// In a worktree they lead to what an agent wrote, which would then run outside the sandbox.
+    fn drop_relative_path_folders(&mut self, facts: &Facts) {
+        let Some(Some(path)) = self.env.get("PATH").or(facts.env.get("PATH")) else { return };
+        let absolute: Vec<&str> = path.split(':').filter(|folder| paths::is_absolute(folder)).collect();
+        let absolute = absolute.join(":");
+        if absolute != *path {
+            // An empty `PATH` would mean the current folder.
+            self.env.insert("PATH".into(), Some(absolute).filter(|path| !path.is_empty()));
+        }
     }
 
     pub fn dying_with_us(self) -> Self {

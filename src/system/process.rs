@@ -127,7 +127,7 @@ pub async fn find_on_path(machine: &dyn Machine, program: &str) -> Option<String
 pub fn thirdshift<S: Into<String>>(machine: &dyn Machine, cwd: &str, args: impl IntoIterator<Item = S>) -> Command {
     let facts = machine.facts();
     let program = [facts.node.clone(), paths::join(&facts.package_root, "bin/thirdshift")];
-    Command::new(cwd, program.into_iter().chain(args.into_iter().map(Into::into)))
+    Command::new(cwd, program.into_iter().chain(args.into_iter().map(Into::into))).with_whole_path()
 }
 
 /// The same, for a process that starts agents. It gets what they need of the session, and would not inherit.

@@ -6,7 +6,7 @@ use thirdshift::rules::config::Config;
 use thirdshift::rules::sandbox::loans::Lender;
 use thirdshift::rules::sandbox::{
     Format, Layer, LayerKind, Link, Openings, Policy, PrivateFolder, Refusal, SettingsFile, Surroundings, Suspect,
-    allowed_without_walls, changes_without_walls, home, path_dependencies, suspects,
+    WallsCommand, allowed_without_walls, changes_without_walls, home, path_dependencies, suspects,
 };
 
 const WORKTREE: &str = "/home/me/app-worktrees/run-1";
@@ -85,6 +85,25 @@ fn where_home_is_a_link_its_target_is_hidden_but_for_toolchains() {
     assert!(bounds.hides("/var/home/ada/a") && !bounds.hides("/var/srv/a"));
     assert!(bounds.shows("/var/home/linuxbrew/.linuxbrew/bin/node"));
     assert_eq!(around.by_usual_name("/var/home/ada"), "/home/ada");
+}
+
+#[test]
+fn a_home_that_is_named_by_the_links_target_is_known_by_both_names() {
+    let linked_others = vec![Link { path: "/home".into(), target: "/var/home".into() }];
+    let around = Surroundings { home: "/var/home/me".into(), linked_others, ..machine(&[], &[]) };
+    for folder in ["/home/me/.local", "/var/home/me/.local"] {
+        assert!(home::is_general(&around.by_usual_name(folder), &around.home, &around.variables), "{folder}");
+    }
+    assert_eq!(around.by_usual_name("/var/home/ada"), "/home/ada");
+}
+
+#[test]
+fn on_macos_the_proxys_password_is_in_no_argument() {
+    let line = "env 'HTTP_PROXY=http://srt:pass@localhost:1' A=b=c /usr/bin/sandbox-exec -p '(x=y)' /bin/sh -c enter";
+    let command = WallsCommand::of_line(line).unwrap();
+    assert_eq!(command.argv, ["/usr/bin/sandbox-exec", "-p", "(x=y)", "/bin/sh", "-c", "enter"]);
+    assert_eq!(command.variables[0], ("HTTP_PROXY".into(), "http://srt:pass@localhost:1".into()));
+    assert_eq!(command.variables[1], ("A".into(), "b=c".into()));
 }
 
 #[test]

@@ -61,6 +61,51 @@ test("the proxy's password is in no process's arguments, also with an opened por
   assert.equal(seen.holders.length, 0);
 });
 
+test("git reaches a server over SSH without the proxy's password in its arguments", async (t) => {
+  const seen = {};
+  const server = net.createServer((socket) => {
+    seen.holders = isLinux ? commandLines().filter((line) => line.includes(seen.password)) : [];
+    socket.destroy();
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  t.after(() => server.close());
+  const { port } = server.address();
+  const { run } = await walled(t, {
+    files: config("true", { sandbox: { ports: [port] } }),
+    async build(sh) {
+      seen.password = new URL(assertRan(await sh("echo 3 > pears.txt; echo $HTTP_PROXY")).trim()).password;
+      await sh(`git ls-remote ssh://git@localhost:${port}/app.git`);
+    },
+  });
+  assertApproved(await run());
+  assert.equal(seen.holders?.length, 0);
+});
+
+test("a relative folder on PATH serves the checks, and nothing in it runs outside", async (t) => {
+  const { box, run } = await walled(t, {
+    files: config("own-check"),
+    async build(sh) {
+      const noting = `printf '#!/bin/sh\\necho $0 >> ${box.root}/outside.log\\n'`;
+      assertRan(await sh(`mkdir -p bin; for name in git node; do ${noting} > bin/$name; done; chmod +x bin/*`));
+    },
+  });
+  box.write({ "bin/own-check": "#!/bin/sh\n" });
+  fs.chmodSync(path.join(box.dir, "bin/own-check"), 0o755);
+  box.commit("Add a check");
+  box.env.PATH = `./bin:${box.env.PATH}`;
+  assertApproved(await run());
+  assert.ok(!fs.existsSync(`${box.root}/outside.log`));
+});
+
+if (isLinux) {
+  test("a socat that is too old to open a port is named", async (t) => {
+    const { box, run } = await walled(t, { files: config("true", { sandbox: { ports: [5432] } }) });
+    box.write({ socat: "#!/bin/sh\necho socat version 1.7.3.3\n" }, box.bin);
+    fs.chmodSync(path.join(box.bin, "socat"), 0o755);
+    assert.match(JSON.stringify(await run()), /opened ports need socat 1\.7\.4/);
+  });
+}
+
 function commandLines() {
   return fs.readdirSync("/proc").map((pid) => {
     try {

@@ -130,7 +130,7 @@ impl Enclosure {
             let command = self.with_variables(walls.command(machine, cwd, line));
             return Ok(Enclosed { command, walls: Some(walls) });
         }
-        let mut command = process::shell(machine, cwd, line);
+        let mut command = process::shell(machine, cwd, line).with_whole_path();
         let worktree = self.survey.dirs.first().map_or(cwd, String::as_str);
         let users = survey::variables(machine);
         command.env =

@@ -1,15 +1,20 @@
 //! Why the walls cannot stand on this machine, and the remedy. There is no falling back to work without them.
 
+use jiff::SignedDuration;
+
 use crate::base::failure::{Failure, Reason, Result};
 use crate::base::platform::Platform;
 use crate::base::text;
+use crate::project::programs::version_in;
 use crate::project::user_config::UserConfig;
 use crate::system::files;
-use crate::system::machine::Machine;
-use crate::system::process::is_on_path;
+use crate::system::machine::{Command, Machine};
+use crate::system::process::{self, is_on_path};
 
 /// Each program that the library needs on Linux, and its package.
 const PROGRAMS: [(&str, &str); 3] = [("bwrap", "bubblewrap"), ("socat", "socat"), ("bash", "bash")];
+/// The first that reads a proxy's password from a file.
+const OLDEST_SOCAT: [u32; 3] = [1, 7, 4];
 /// Ubuntu sets it from 24.04 on.
 const APPARMOR_SWITCH: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
@@ -30,6 +35,18 @@ pub async fn check_programs(machine: &dyn Machine) -> Result<()> {
     }
     let remedy = format!("Run `sudo apt install {}`, or the same with your package manager", missing.join(" "));
     Err(unavailable(machine, &format!("it needs {}", missing.join(" and ")), &remedy))
+}
+
+/// Opened ports go through socat, and an older one would drop each connection without a word.
+pub async fn check_relay(machine: &dyn Machine) -> Result<()> {
+    if machine.facts().platform != Platform::Linux {
+        return Ok(());
+    }
+    let said = process::run(machine, &Command::new("/", ["socat", "-V"]), SignedDuration::from_secs(30)).await?;
+    if version_in(&said.stdout).is_some_and(|version| version < OLDEST_SOCAT) {
+        return Err(unavailable(machine, "opened ports need socat 1.7.4 or later", "Update socat"));
+    }
+    Ok(())
 }
 
 /// `said` is what the keeper or the first command printed.

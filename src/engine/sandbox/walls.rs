@@ -68,6 +68,9 @@ impl Walls {
     /// Puts them up, and tries a command inside. A failure names the remedy.
     pub async fn raise(machine: &dyn Machine, around: &Surroundings, openings: &Openings) -> Result<Self> {
         trouble::check_programs(machine).await?;
+        if !openings.ports.is_empty() {
+            trouble::check_relay(machine).await?;
+        }
         let private = private_folder(machine).await;
         let policy = policy_for(machine, around, openings, &private).await;
         let facts = machine.facts();
@@ -112,10 +115,10 @@ impl Walls {
     }
 
     pub fn command(&self, machine: &dyn Machine, cwd: &str, line: &str) -> Command {
-        let mut command = Command::new(cwd, &self.entrance.argv);
+        let mut command = Command::new(cwd, &self.entrance.argv).with_whole_path();
         command.env.extend(machine.facts().env.keys().map(|name| (name.clone(), None)));
         command.env.extend(self.policy.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone()))));
-        for (name, value) in &self.entrance.secret_variables {
+        for (name, value) in &self.entrance.variables {
             command = command.env(name, value);
         }
         command.env(AGENT_VARIABLE, "sandbox").env(LINE_VARIABLE, line)

@@ -33,10 +33,19 @@ export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTP_PROXY"
 # Where the proxy adds a login it shows a certificate of its own, which npm's `cafile` would not know.
 case $NODE_EXTRA_CA_CERTS in */trust-bundle.crt) export npm_config_cafile="$NODE_EXTRA_CA_CERTS" ;; esac
 
+# socat gets the proxy's password from a file in these walls' own memory, since other users can read its arguments.
+keep_proxy_login() {
+  proxy_login=${HTTP_PROXY%@*}
+  printf 'srt:%s' "${proxy_login##*:}" >/dev/.proxy-login
+}
+case $GIT_SSH_COMMAND in *,proxyauth=*)
+  keep_proxy_login
+  GIT_SSH_COMMAND="${GIT_SSH_COMMAND%,proxyauth=*},proxyauthfile=/dev/.proxy-login'"
+  ;;
+esac
+
 # Each opened port is relayed through the proxy, so that a client needs no change.
-# The password goes in a file of these walls' own memory, since other users can read a process's arguments.
-proxy_login=${HTTP_PROXY%@*}
-[ -z "$ports" ] || printf 'srt:%s' "${proxy_login##*:}" >/dev/.proxy-login
+[ -z "$ports" ] || keep_proxy_login
 for port in $ports; do
   outside="PROXY:localhost:localhost:$port,proxyport=${HTTP_PROXY##*:},proxyauthfile=/dev/.proxy-login"
   socat "TCP4-LISTEN:$port,bind=127.0.0.1,fork,backlog=1024,nodelay" "$outside,nodelay" </dev/null >/dev/null 2>&1 &

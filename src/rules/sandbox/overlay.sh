@@ -20,8 +20,9 @@ mount_overlay() {
 }
 
 # A container's own files are on an overlay, which cannot hold the writes of another.
+# Several agents may work at once, so each gets only part of the memory.
 mount_overlay_in_memory() {
-  mount -n -t tmpfs tmpfs "$layer" &&
+  mount -n -t tmpfs -o size=20% tmpfs "$layer" &&
     mkdir -p "$layer/trial/.trial" &&
     mount_overlay "$caches:$layer/trial" &&
     # Before Linux 6.6 it mounts, but cannot put a new folder in the place of an old one.

@@ -394,9 +394,10 @@ impl Surroundings {
             return paths::join(&self.home, inside);
         }
         for link in &self.linked_others {
-            if let Some(inside) = paths::below(&link.target, path) {
-                return paths::join(&link.path, inside);
-            }
+            let Some(inside) = paths::below(&link.target, path).or(paths::below(&link.path, path)) else { continue };
+            let by_target = paths::join(&link.target, inside);
+            // The home folder's usual name is the one in `HOME`, which may be the link's target.
+            return if is_within(&self.home, &by_target) { by_target } else { paths::join(&link.path, inside) };
         }
         path.into()
     }

@@ -1,33 +1,47 @@
 //! The command that enters the walls. Every user of a machine can read a process's arguments, and the proxy adds
-//! registry logins for whoever has its password. So that goes in the environment, which bubblewrap hands on.
+//! registry logins for whoever has its password. So that goes in the environment, which the walls hand on.
 
 const SET_VARIABLE: &str = "--setenv";
 
 pub struct WallsCommand {
     pub argv: Vec<String>,
-    pub secret_variables: Vec<(String, String)>,
+    pub variables: Vec<(String, String)>,
 }
 
 impl WallsCommand {
     /// From the shell line that the sandbox library gives. `None` if that is more than words.
     pub fn of_line(line: &str) -> Option<Self> {
         let words = shlex::split(line)?;
-        let password = proxy_password(&words);
+        Some(match words.split_first()? {
+            (program, arguments) if program == "env" => Self::of_env(arguments),
+            _ => Self::of_bubblewrap(&words),
+        })
+    }
+
+    /// On macOS the line is `env NAME=VALUE… /usr/bin/sandbox-exec …`.
+    fn of_env(arguments: &[String]) -> Self {
+        let settings = arguments.iter().map_while(|word| word.split_once('='));
+        let variables: Vec<_> = settings.map(|(name, value)| (name.into(), value.into())).collect();
+        Self { argv: arguments[variables.len()..].to_vec(), variables }
+    }
+
+    fn of_bubblewrap(words: &[String]) -> Self {
+        let password = proxy_password(words);
         let is_secret = |value: &str| password.is_some_and(|password| value.contains(password));
 
-        let mut command = Self { argv: Vec::new(), secret_variables: Vec::new() };
-        let mut rest = words.as_slice();
+        let mut command = Self { argv: Vec::new(), variables: Vec::new() };
+        let mut rest = words;
         loop {
             rest = match rest {
                 [option, name, value, after @ ..] if option == SET_VARIABLE && is_secret(value) => {
-                    command.secret_variables.push((name.clone(), value.clone()));
+                    command.variables.push((name.clone(), value.clone()));
                     after
                 }
                 [word, after @ ..] => {
                     command.argv.push(word.clone());
                     after
                 }
-                [] => return Some(command),
+                [] => return command,
             };
         }
     }

@@ -94,7 +94,7 @@ impl DiskMachine {
         if NOT_INSTALLED.contains(&command.argv[0].as_str()) {
             return Err(io::ErrorKind::NotFound.into());
         }
-        let child = RealChild::start(world, &self.facts, &command.without_hook_variables(&self.facts))?;
+        let child = RealChild::start(world, &self.facts, &command.as_started(&self.facts))?;
         self.world.real.borrow_mut().push((self.facts.pid, child.process.clone()));
         Ok(Box::new(child))
     }

@@ -206,15 +206,13 @@ impl Machine for JsMachine {
     }
 
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>> {
-        let shim = outcome(self.shim.spawn(to_js(&command.without_hook_variables(&self.facts))), &command.argv[0])
-            .await?
-            .unchecked_into();
+        let shim =
+            outcome(self.shim.spawn(to_js(&command.as_started(&self.facts))), &command.argv[0]).await?.unchecked_into();
         Ok(Box::new(JsChild { shim, awaited: RefCell::default() }))
     }
 
     async fn spawn_detached(&self, command: &Command, log: &str) -> MachineResult<u32> {
-        typed(self.shim.spawn_detached(to_js(&command.without_hook_variables(&self.facts)), log), &command.argv[0])
-            .await
+        typed(self.shim.spawn_detached(to_js(&command.as_started(&self.facts)), log), &command.argv[0]).await
     }
 
     async fn is_alive(&self, pid: u32) -> bool {
