@@ -72,6 +72,19 @@ fn a_secret_that_is_wrapped_or_escaped_is_not_committed_unless_that_file_had_it(
 }
 
 #[test]
+fn a_committed_file_can_be_moved_although_it_wraps_a_value_of_the_environment_file() {
+    const WRAPPED: &str = "ZHVtbXlob3\nJzZWJhdHQ=\n";
+    let scene = with_dotenv(json!({}), &[("public.pem", WRAPPED)]);
+    scene.cast(Cast::building(|call| {
+        call.write("sum.js", GOOD);
+        call.remove("public.pem");
+        call.write("keys/public.pem", WRAPPED);
+    }));
+    run(&scene, &[]).assert_ended(0, "approved");
+    assert_eq!(scene.shown(BRANCH, "keys/public.pem"), WRAPPED);
+}
+
+#[test]
 fn a_builder_that_insists_stays_red_and_no_reviewer_is_paid() {
     let scene = with_dotenv(copying(), &[]);
     scene.cast(Cast::writing(&[("sum.js", HARD_CODED)]));

@@ -3,7 +3,7 @@
 use super::Worktree;
 use crate::base::failure::Result;
 use crate::base::secrets::{Secrets, WITHHELD_MARK};
-use crate::system::git::{Change, Mode};
+use crate::system::git::{Change, ChangeKind, Mode};
 use crate::system::machine::{FileKind, Stat, WriteMode, WriteOptions};
 
 /// A larger file is searched by git, which misses a secret that is wrapped over two lines or oddly escaped.
@@ -18,15 +18,20 @@ impl Worktree {
         }
         let git = self.git();
         let head = self.head();
-        let is_file = |change: &Change| matches!(change.new_mode, Mode::File | Mode::Executable);
-        let staged = git.staged_changes(&head).await?.into_iter().filter(is_file);
-        let staged: Vec<String> = staged.map(|change| change.path).collect();
+        let is_file = |change: &&Change| matches!(change.new_mode, Mode::File | Mode::Executable);
+        let changes = git.staged_changes(&head).await?;
+        let staged = changes.iter().filter(is_file).map(|change| change.path.clone()).collect();
         let holding = self.files_with_secrets(&known, staged).await?;
         if holding.is_empty() {
             return Ok(());
         }
+        // What a moved file held is public already. One that git stores encrypted is read as stored, so it stays secret.
+        let mut unpublished = (*known).clone();
+        for gone in changes.iter().filter(|change| change.kind == ChangeKind::Deleted) {
+            unpublished.forget_those_in(&git.read_file(&head, &gone.path).await.ok().flatten().unwrap_or_default());
+        }
         for path in &holding {
-            let mut secrets = (*known).clone();
+            let mut secrets = unpublished.clone();
             // A file that git stores encrypted keeps the secrets that a person put there.
             secrets.forget_those_in(&git.read_as_checked_out(&head, path).await?.unwrap_or_default());
             let file = self.path(path);
