@@ -10,6 +10,9 @@ const DOTENV: &str = "DATABASE_URL=postgres://app:Dummy0DbPass1@db.invalid/app\n
     SLACK_WEBHOOK_URL=https://hooks.invalid/services/T0/B0/Dummy0Hook44\nDB_PASSWORD=dummyhorsebatt\n\
     STORAGE=AccountName=a;AccountKey=Dummy0Azure55==\nPAGE_TOKEN=Dummy0Page777\nPORT=8080\n";
 const HARD_CODED: &str = "exports.sum = (a, b) => a + b;\nconnect(\"Dummy0DbPass1\", 8080);\n";
+/// `dummyhorsebatt` in base64, and with one letter as JSON may write it.
+const WRAPPED: &str = "ZHVtbXlob3\nJzZWJhdHQ=\n";
+const ESCAPED: &str = r#""dumm\u0079horsebatt""#;
 const IGNORE: (&str, &str) = (".gitignore", ".env\n");
 
 fn with_dotenv(keys: Value, files: &[(&str, &str)]) -> Scene {
@@ -58,12 +61,9 @@ fn a_secret_in_the_work_is_never_committed_and_goes_back_to_the_builder() {
 
 #[test]
 fn a_secret_that_is_wrapped_or_escaped_is_not_committed_unless_that_file_had_it() {
-    // `dummyhorsebatt` in base64, and with one letter as JSON may write it.
-    const WRAPPED: &str = "ZHVtbXlob3\nJzZWJhdHQ=\n";
-    const ESCAPED: &str = r#""dumm\u0079horsebatt""#;
     let scene = with_dotenv(json!({}), &[("old.txt", WRAPPED)]);
-    let longer = format!("{WRAPPED}More\n");
-    scene.cast(Cast::writing(&[("sum.js", GOOD), ("new.txt", WRAPPED), ("new.json", ESCAPED), ("old.txt", &longer)]));
+    let [longer, other] = ["More", "Other"].map(|line| format!("{WRAPPED}{line}\n"));
+    scene.cast(Cast::writing(&[("sum.js", GOOD), ("new.txt", &other), ("new.json", ESCAPED), ("old.txt", &longer)]));
     run(&scene, &[]).assert_ended(4, "checks-red-spent");
     for file in ["new.txt", "new.json"] {
         assert_matches(&scene.shown(BRANCH, file), r"\[secret removed: DB_PASSWORD\]");
@@ -72,16 +72,43 @@ fn a_secret_that_is_wrapped_or_escaped_is_not_committed_unless_that_file_had_it(
 }
 
 #[test]
-fn a_committed_file_can_be_moved_although_it_wraps_a_value_of_the_environment_file() {
-    const WRAPPED: &str = "ZHVtbXlob3\nJzZWJhdHQ=\n";
+fn a_committed_file_can_be_moved_or_copied_although_it_wraps_a_value_of_the_environment_file() {
     let scene = with_dotenv(json!({}), &[("public.pem", WRAPPED)]);
     scene.cast(Cast::building(|call| {
-        call.write("sum.js", GOOD);
         call.remove("public.pem");
-        call.write("keys/public.pem", WRAPPED);
+        call.write_all(&[("sum.js", GOOD), ("keys/public.pem", WRAPPED), ("copy.pem", WRAPPED)]);
     }));
     run(&scene, &[]).assert_ended(0, "approved");
     assert_eq!(scene.shown(BRANCH, "keys/public.pem"), WRAPPED);
+    assert_eq!(scene.shown(BRANCH, "copy.pem"), WRAPPED);
+}
+
+#[test]
+fn such_a_file_can_be_brought_back() {
+    let scene = with_dotenv(json!({}), &[("public.pem", WRAPPED)]);
+    scene.cast(Cast::building(|call| {
+        if call.mends_checks() {
+            call.write_all(&[("sum.js", GOOD), ("public.pem", WRAPPED)]);
+        } else {
+            call.remove("public.pem");
+            call.write("sum.js", HARD_CODED);
+        }
+    }));
+    run(&scene, &[]).assert_ended(0, "approved");
+    assert_eq!(scene.shown(BRANCH, "public.pem"), WRAPPED);
+}
+
+#[test]
+fn deleting_such_a_file_makes_no_other_file_public() {
+    let scene = with_dotenv(json!({}), &[("old.json", ESCAPED)]);
+    scene.cast(Cast::building(|call| {
+        if call.exists("old.json") {
+            call.remove("old.json");
+            call.write_all(&[("sum.js", GOOD), ("password.txt", "dummyhorsebatt\n")]);
+        }
+    }));
+    run(&scene, &[]).assert_ended(4, "checks-red-spent");
+    assert_matches(&scene.shown(BRANCH, "password.txt"), r"\[secret removed: DB_PASSWORD\]");
 }
 
 #[test]

@@ -62,6 +62,8 @@ pub struct Worktree {
     source: String,
     /// The worktree's own git folder, which also holds our notes on it.
     git_dir: String,
+    /// The commit that it was asked to be at.
+    opened_at: String,
     head: RefCell<String>,
     /// The commit whose dependencies are installed.
     installed_for: RefCell<String>,
@@ -105,6 +107,7 @@ impl Worktree {
             name: name.into(),
             source: site.root.into(),
             git_dir,
+            opened_at: commit.into(),
             head: RefCell::new(head.into()),
             installed_for: commit.to_owned().into(),
             dir: dir.clone(),

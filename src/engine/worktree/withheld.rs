@@ -3,7 +3,7 @@
 use super::Worktree;
 use crate::base::failure::Result;
 use crate::base::secrets::{Secrets, WITHHELD_MARK};
-use crate::system::git::{Change, ChangeKind, Mode};
+use crate::system::git::{BlobId, Change, Mode};
 use crate::system::machine::{FileKind, Stat, WriteMode, WriteOptions};
 
 /// A larger file is searched by git, which misses a secret that is wrapped over two lines or oddly escaped.
@@ -18,20 +18,19 @@ impl Worktree {
         }
         let git = self.git();
         let head = self.head();
-        let is_file = |change: &&Change| matches!(change.new_mode, Mode::File | Mode::Executable);
-        let changes = git.staged_changes(&head).await?;
-        let staged = changes.iter().filter(is_file).map(|change| change.path.clone()).collect();
-        let holding = self.files_with_secrets(&known, staged).await?;
+        let mut staged = git.staged_changes(&head).await?;
+        staged.retain(|change| matches!(change.new_mode, Mode::File | Mode::Executable));
+        let paths = staged.iter().map(|change| change.path.clone()).collect();
+        let mut holding = self.files_with_secrets(&known, paths).await?;
         if holding.is_empty() {
             return Ok(());
         }
-        // What a moved file held is public already. One that git stores encrypted is read as stored, so it stays secret.
-        let mut unpublished = (*known).clone();
-        for gone in changes.iter().filter(|change| change.kind == ChangeKind::Deleted) {
-            unpublished.forget_those_in(&git.read_file(&head, &gone.path).await.ok().flatten().unwrap_or_default());
-        }
+        // A committed file is public already, also when it is moved, copied or brought back.
+        let public = self.committed_blobs().await?;
+        let is_public = |change: &Change| public.contains(&change.new_blob);
+        holding.retain(|path| !staged.iter().any(|change| change.path == *path && is_public(change)));
         for path in &holding {
-            let mut secrets = unpublished.clone();
+            let mut secrets = (*known).clone();
             // A file that git stores encrypted keeps the secrets that a person put there.
             secrets.forget_those_in(&git.read_as_checked_out(&head, path).await?.unwrap_or_default());
             let file = self.path(path);
@@ -42,6 +41,15 @@ impl Worktree {
             self.machine().write(&file, &content, WriteOptions { mode: WriteMode::Overwrite, permissions }).await?;
         }
         git.stage(&holding).await
+    }
+
+    /// The contents of all files, as they were when this was opened and as they are in the head.
+    async fn committed_blobs(&self) -> Result<Vec<BlobId>> {
+        let git = self.git();
+        let nothing = git.empty_tree().await?;
+        let mut files = git.changes(&nothing, &self.opened_at).await?;
+        files.extend(git.changes(&self.opened_at, &self.head()).await?);
+        Ok(files.into_iter().map(|file| file.new_blob).collect())
     }
 
     async fn files_with_secrets(&self, secrets: &Secrets, paths: Vec<String>) -> Result<Vec<String>> {
