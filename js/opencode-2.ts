@@ -1,6 +1,6 @@
 // The plugin for opencode 2: passes one folder's hooks, and every event, to the wasm.
 import { FailOpen } from "./fail-open.js";
-import { type Command, type MachineShim, Opencode2Plugin, Opencode2Sentinel } from "./generated/core.js";
+import { type MachineShim, Opencode2Plugin, Opencode2Sentinel } from "./generated/core.js";
 import { manifest } from "./generated/manifest.js";
 import { nodeMachine } from "./node-machine.js";
 import type { Context } from "./opencode-2-context.js";
@@ -34,16 +34,14 @@ export async function setup(context: Context): Promise<(() => Promise<void>) | u
     console.error(message);
     toast({ message, variant: "error" }).catch(() => {});
   });
-  let environment: Command["env"] = {};
   const call = caller(context, {
     "service.post": post,
     "window.form": (form: object) => windows.events.emit("form", form),
     "window.toast": toast,
     "folders.hook": (name: string) => Promise.all([...folders.values()].map((hookOfOne) => hookOfOne(name, {}))),
-    "environment.change": (changes: Command["env"]) => void (environment = changes),
   });
   const bridge = { call, crashed: failOpen.crashed };
-  const machine = serviceMachine(() => environment);
+  const machine = serviceMachine();
   // opencode goes on starting while the wasm compiles. Hooks that come first wait for it, in their order.
   const started = failOpen.later(async () => {
     await loadCore();
@@ -138,14 +136,10 @@ async function post({ url, password, body }: { url: string; password: string; bo
   if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
 }
 
-/** Its programs get the changes to the environment that the core has asked for. Its timers keep no server alive. */
-function serviceMachine(changes: () => Command["env"]): MachineShim {
-  const machine = nodeMachine(packageRoot, "node");
-  const changed = (command: Command) => ({ ...command, env: { ...changes(), ...command.env } });
+/** Its timers keep no server alive. */
+function serviceMachine(): MachineShim {
   return {
-    ...machine,
-    spawn: (command) => machine.spawn(changed(command)),
-    spawnDetached: (command, log) => machine.spawnDetached(changed(command), log),
+    ...nodeMachine(packageRoot, "node"),
     after(ms, wake) {
       const timer = setTimeout(wake, ms).unref();
       return () => clearTimeout(timer);

@@ -19,7 +19,8 @@ pub async fn send(machine: &dyn Machine, occasion: Occasion, message: &str) -> R
         Occasion::NeedsPerson => "needs-person",
     };
     let message = text::one_line(message);
-    let command = process::shell(machine, &machine.facts().home, &line).env("THIRDSHIFT_EVENT", event);
+    let command =
+        process::shell(machine, &machine.facts().home, &line).with_whole_path().env("THIRDSHIFT_EVENT", event);
     let output =
         process::run(machine, &command.env("THIRDSHIFT_MESSAGE", &message).stdin(message + "\n"), LIMIT).await?;
     if !output.succeeded() {

@@ -5,9 +5,9 @@
 
 use crate::base::failure::Failure;
 use crate::base::hosts::LOGIN_TOKEN_VARIABLE;
-use crate::base::paths;
 use crate::base::platform::Platform;
 use crate::system::repairs::Repairs;
+use crate::system::search_paths;
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
@@ -48,6 +48,9 @@ pub trait Machine {
     async fn stat(&self, path: &str) -> MachineResult<Stat>;
     async fn real_path(&self, path: &str) -> MachineResult<String>;
 
+    /// From now on, every program starts with these changes to our environment, beneath those of its command.
+    /// Only a plugin's machine does it: its host may have been started for another project.
+    fn use_environment(&self, _changes: BTreeMap<String, Option<String>>) {}
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>>;
     /// Starts a process that outlives this one, appending its output to `log`. Returns its id.
     async fn spawn_detached(&self, command: &Command, log: &str) -> MachineResult<u32>;
@@ -221,8 +224,8 @@ impl Command {
         self
     }
 
-    /// Keeps relative folders on `PATH`, such as `./bin`. That is for the project's own commands, and for what starts
-    /// them from a full path.
+    /// Keeps relative folders, such as `./bin`, in the [`search_paths`]. That is for the project's and the person's own
+    /// commands, and for what starts them from a full path.
     pub fn with_whole_path(self) -> Self {
         Self { has_whole_path: true, ..self }
     }
@@ -232,7 +235,7 @@ impl Command {
         let mut command = self.clone();
         command.drop_hook_variables(facts);
         if !self.has_whole_path && facts.platform != Platform::Windows {
-            command.drop_relative_path_folders(facts);
+            command.drop_relative_folders(facts);
         }
         command
     }
@@ -247,14 +250,13 @@ impl Command {
         }
     }
 
-    /// In a worktree they lead to what an agent wrote, which would then run outside the sandbox.
-    fn drop_relative_path_folders(&mut self, facts: &Facts) {
-        let Some(Some(path)) = self.env.get("PATH").or(facts.env.get("PATH")) else { return };
-        let absolute: Vec<&str> = path.split(':').filter(|folder| paths::is_absolute(folder)).collect();
-        let absolute = absolute.join(":");
-        if absolute != *path {
-            // An empty `PATH` would mean the current folder.
-            self.env.insert("PATH".into(), Some(absolute).filter(|path| !path.is_empty()));
+    fn drop_relative_folders(&mut self, facts: &Facts) {
+        for name in search_paths::ALL {
+            let Some(Some(list)) = self.env.get(name).or(facts.env.get(name)) else { continue };
+            let absolute = search_paths::without_relative_folders(list);
+            if absolute.as_ref() != Some(list) {
+                self.env.insert(name.into(), absolute);
+            }
         }
     }
 

@@ -11,6 +11,7 @@ pub mod machine;
 pub mod places;
 pub mod process;
 pub mod repairs;
+pub mod search_paths;
 pub mod stale_locks;
 pub mod store;
 pub mod tasks;

@@ -71,6 +71,19 @@ async fn a_command_crosses_as_plain_data_with_null_for_a_removed_variable() {
 }
 
 #[wasm_bindgen_test]
+async fn an_adopted_environment_lies_beneath_a_commands_and_loses_its_relative_folders() {
+    let machine = machine("spawnDetached(command) { globalThis.detached = command; return 42 }");
+    let window = [("PATH", "./bin:/tools"), ("LD_LIBRARY_PATH", "/lib:"), ("PYTHONPATH", "."), ("SET", "0")];
+    machine.use_environment(window.map(|(name, value)| (name.into(), Some(value.into()))).into());
+    let command = Command::new("/dir", ["git"]).env("SET", "1");
+    machine.spawn_detached(&command, "/log").await.unwrap();
+    let expected = json!({ "PATH": "/tools", "LD_LIBRARY_PATH": "/lib", "PYTHONPATH": null, "SET": "1" });
+    assert_eq!(json(&js("detached"))["env"], expected);
+    machine.spawn_detached(&command.with_whole_path(), "/log").await.unwrap();
+    assert_eq!(json(&js("detached"))["env"]["PATH"], "./bin:/tools");
+}
+
+#[wasm_bindgen_test]
 async fn a_caller_that_stops_waiting_for_a_child_loses_no_event() {
     let machine = machine(
         "spawn() {

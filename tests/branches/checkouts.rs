@@ -67,6 +67,17 @@ fn only_the_post_merge_hook_runs_once_the_person_has_been_told() {
 }
 
 #[test]
+fn the_post_merge_hook_finds_programs_in_a_relative_folder_on_path() {
+    let scene = project(APART, &[]);
+    scene.night(&["--all"]);
+    write_program(&scene.root, "tools/refresh", "#!/bin/sh\necho refreshed > ../hooks.log\n");
+    write_program(&scene.project, ".git/hooks/post-merge", "#!/bin/sh\nrefresh\n");
+    scene.set_variable("PATH", &format!("../tools:{}", std::env::var("PATH").unwrap()));
+    scene.cli(&["merge", "One", "--yes"]).assert_code(0);
+    assert_eq!(scene.root.read("hooks.log"), "refreshed\n");
+}
+
+#[test]
 fn a_hook_that_the_merge_has_brought_or_changed_does_not_run() {
     // How the person has set their hook up, the file that the agent writes, and whether the hook then runs.
     let cases = [

@@ -98,6 +98,17 @@ test("a relative folder on PATH serves the checks, and nothing in it runs outsid
 });
 
 if (isLinux) {
+  test("a relative folder for libraries serves the checks, and nothing in it is loaded outside", async (t) => {
+    // A program that is given one of these broken files cannot start.
+    const spoil = "mkdir -p lib; for name in libz.so.1 libcap.so.2; do echo broken > lib/$name; done";
+    const { run } = await walled(t, {
+      files: config('test "$LD_LIBRARY_PATH" = lib:/opt/none'),
+      env: { LD_LIBRARY_PATH: "lib:/opt/none" },
+      build: async (sh) => assertRan(await sh(spoil)),
+    });
+    assertApproved(await run());
+  });
+
   test("a socat that is too old to open a port is named", async (t) => {
     const { box, run } = await walled(t, { files: config("true", { sandbox: { ports: [5432] } }) });
     box.write({ socat: "#!/bin/sh\necho socat version 1.7.3.3\n" }, box.bin);

@@ -189,6 +189,9 @@ impl Agents {
         let command = player.back_end.command(machine, call, &self.model(player, request)).await?;
         let start_dir = command.cwd.clone();
         let mut command = command.env(AGENT_VARIABLE, &request.role).env("PWD", start_dir);
+        if self.enclosures.around(&request.dir).is_some_and(|enclosure| !enclosure.has_walls()) {
+            command = command.with_whole_path();
+        }
         for variable in self.variables.borrow().iter() {
             if paths::below(&variable.dir, &request.dir).is_some() {
                 command = command.env(variable.name, &variable.value);

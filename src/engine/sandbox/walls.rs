@@ -19,6 +19,7 @@ use crate::rules::sandbox::{
 };
 use crate::system::machine::{Child, Command, Machine, Signal};
 use crate::system::process::{self, Output};
+use crate::system::search_paths::{self, LIBRARIES};
 
 const START_LIMIT: SignedDuration = SignedDuration::from_mins(2);
 /// A socket's whole path may have about 100 bytes, and programs put theirs several folders down.
@@ -120,6 +121,12 @@ impl Walls {
         command.env.extend(self.policy.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone()))));
         for (name, value) in &self.entrance.variables {
             command = command.env(name, value);
+        }
+        let mut line = line.to_owned();
+        // bubblewrap starts in the worktree, so only the line itself may look for libraries there.
+        if let Some(folders) = self.policy.variables.get(LIBRARIES) {
+            command.env.insert(LIBRARIES.into(), search_paths::without_relative_folders(folders));
+            line = format!("export {LIBRARIES}={}; {line}", quoted(folders));
         }
         command.env(AGENT_VARIABLE, "sandbox").env(LINE_VARIABLE, line)
     }

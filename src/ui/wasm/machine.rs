@@ -1,6 +1,7 @@
 //! The [`Machine`] trait over an object that a shim supplies.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -109,6 +110,7 @@ pub struct JsMachine {
     shim: MachineShim,
     facts: Facts,
     repairs: Repairs,
+    environment_changes: RefCell<BTreeMap<String, Option<String>>>,
 }
 
 impl JsMachine {
@@ -116,7 +118,13 @@ impl JsMachine {
         let mut facts: Facts = from_js(shim.facts())?;
         facts.home = paths::from_native(&facts.home, facts.platform);
         facts.package_root = paths::from_native(&facts.package_root, facts.platform);
-        Ok(Rc::new(Self { shim, facts, repairs: Repairs::default() }))
+        Ok(Rc::new(Self { shim, facts, repairs: Repairs::default(), environment_changes: RefCell::default() }))
+    }
+
+    fn as_started(&self, command: &Command) -> Command {
+        let mut env = self.environment_changes.borrow().clone();
+        env.extend(command.env.clone());
+        Command { env, ..command.clone() }.as_started(&self.facts)
     }
 }
 
@@ -205,14 +213,17 @@ impl Machine for JsMachine {
         Ok(paths::from_native(&real, self.facts.platform))
     }
 
+    fn use_environment(&self, changes: BTreeMap<String, Option<String>>) {
+        self.environment_changes.replace(changes);
+    }
+
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>> {
-        let shim =
-            outcome(self.shim.spawn(to_js(&command.as_started(&self.facts))), &command.argv[0]).await?.unchecked_into();
+        let shim = outcome(self.shim.spawn(to_js(&self.as_started(command))), &command.argv[0]).await?.unchecked_into();
         Ok(Box::new(JsChild { shim, awaited: RefCell::default() }))
     }
 
     async fn spawn_detached(&self, command: &Command, log: &str) -> MachineResult<u32> {
-        typed(self.shim.spawn_detached(to_js(&command.as_started(&self.facts)), log), &command.argv[0]).await
+        typed(self.shim.spawn_detached(to_js(&self.as_started(command)), log), &command.argv[0]).await
     }
 
     async fn is_alive(&self, pid: u32) -> bool {

@@ -9,7 +9,6 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::dialogs::{Dialogs, Form};
-use super::environment::Variables;
 use super::replies::{self, Rule, StoredSession};
 use crate::base::lenient;
 use crate::rules::shift::events::{Ask, AskKind, TurnOutcome};
@@ -40,11 +39,6 @@ impl Client {
     pub fn new(machine: Rc<dyn Machine>, bridge: Rc<dyn Bridge>) -> Self {
         let (jobs, askers, refused, dialogs) = Default::default();
         Self { machine, bridge, jobs, askers, refused, dialogs }
-    }
-
-    /// From now on, every program that we start gets these changes to the service's environment.
-    pub async fn use_environment(&self, changes: Variables) {
-        let _ = self.call("environment.change", json!(changes)).await;
     }
 
     pub async fn call(&self, method: &str, argument: Value) -> Result<Value, String> {

@@ -122,8 +122,7 @@ impl Opencode2 {
         let is_agents_server = !is_shared && environment::is_agents_shell(&machine.facts().env);
         let client = Rc::new(Client::new(machine.clone(), bridge));
         if is_shared {
-            let client = client.clone();
-            tasks.spawn(async move { client.use_environment(environment::without_agents_marks()).await });
+            machine.use_environment(environment::without_agents_marks());
         }
         let common = Opencode::new(machine, client.clone(), tasks, dir);
         Self {
@@ -226,6 +225,6 @@ impl Opencode2 {
         }
         let machine = &*self.common.plugin.machine;
         let dir = paths::from_native(&self.common.dir, machine.facts().platform);
-        self.client.use_environment(environment::changes_for(machine, &dir, variables).await).await;
+        machine.use_environment(environment::changes_for(machine, &dir, variables).await);
     }
 }

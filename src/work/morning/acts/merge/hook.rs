@@ -88,7 +88,7 @@ impl PostMergeHook {
     /// Returns what to tell the person if it fails. As with git, the merge stands.
     pub async fn run(&self, machine: &dyn Machine, repository: &Repository) -> Option<String> {
         // Its argument says that the index holds no uncommitted squash. A shell also runs a script that has no `#!`.
-        let command = Command::new(&repository.root, ["sh", "-c", "\"$0\" 0", &self.path]);
+        let command = Command::new(&repository.root, ["sh", "-c", "\"$0\" 0", &self.path]).with_whole_path();
         let log = match process::run(machine, &command, verify::LIMIT).await {
             Ok(output) => verify::log_if_red(&output)?,
             Err(error) => error.message,
