@@ -90,6 +90,7 @@ var readLimit = 4 << 20;
 var watched = `${family}
 owner=$1; shift
 watch() {
+  cd /; PATH=/usr/bin:/bin:$PATH
   while kill -0 $$; do
     kill -0 "$owner" || { kill -s KILL -- $(family $(children $$)) $$ -$$; return; }
     sleep 1
@@ -168,7 +169,12 @@ async function factsOf($) {
     // Programs that Claude Code starts do not inherit the token, so the core hands it to those that need it.
     CLAUDE_CODE_OAUTH_TOKEN: $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
     CLAUDE_CODE_ENTRYPOINT: $.env.get("CLAUDE_CODE_ENTRYPOINT"),
+    // The core takes relative folders out of these.
     PATH: $.env.get("PATH"),
+    LD_LIBRARY_PATH: $.env.get("LD_LIBRARY_PATH"),
+    DYLD_LIBRARY_PATH: $.env.get("DYLD_LIBRARY_PATH"),
+    PYTHONPATH: $.env.get("PYTHONPATH"),
+    NODE_PATH: $.env.get("NODE_PATH"),
     // These say who gets the code.
     ANTHROPIC_BASE_URL: $.env.get("ANTHROPIC_BASE_URL"),
     ANTHROPIC_BEDROCK_BASE_URL: $.env.get("ANTHROPIC_BEDROCK_BASE_URL"),

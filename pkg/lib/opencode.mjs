@@ -1747,16 +1747,14 @@ async function setup(context) {
     toast({ message, variant: "error" }).catch(() => {
     });
   });
-  let environment = {};
   const call = caller(context, {
     "service.post": post,
     "window.form": (form) => windows.events.emit("form", form),
     "window.toast": toast,
-    "folders.hook": (name) => Promise.all([...folders.values()].map((hookOfOne) => hookOfOne(name, {}))),
-    "environment.change": (changes) => void (environment = changes)
+    "folders.hook": (name) => Promise.all([...folders.values()].map((hookOfOne) => hookOfOne(name, {})))
   });
   const bridge = { call, crashed: failOpen.crashed };
-  const machine = serviceMachine(() => environment);
+  const machine = serviceMachine();
   const started2 = failOpen.later(async () => {
     await loadCore();
     return Opencode2Plugin.start(machine, bridge, directory, process.argv);
@@ -1840,13 +1838,9 @@ async function post({ url, password, body }) {
   const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
   if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
 }
-function serviceMachine(changes) {
-  const machine = nodeMachine(packageRoot, "node");
-  const changed = (command) => ({ ...command, env: { ...changes(), ...command.env } });
+function serviceMachine() {
   return {
-    ...machine,
-    spawn: (command) => machine.spawn(changed(command)),
-    spawnDetached: (command, log) => machine.spawnDetached(changed(command), log),
+    ...nodeMachine(packageRoot, "node"),
     after(ms, wake) {
       const timer = setTimeout(wake, ms).unref();
       return () => clearTimeout(timer);
