@@ -98,9 +98,19 @@ test("a relative folder on PATH serves the checks, and nothing in it runs outsid
 });
 
 if (isLinux) {
+  // A program that is given one of these broken files cannot start.
+  const spoil = "mkdir -p lib; for name in libz.so.1 libcap.so.2; do echo broken > lib/$name; done";
+
+  test("a folder for libraries in the checkout serves the checks, and the agent's is not loaded outside", async (t) => {
+    const { box, run } = await walled(t, {
+      files: config('test "$LD_LIBRARY_PATH" = "$PWD/lib"'),
+      build: async (sh) => assertRan(await sh(spoil)),
+    });
+    box.env.LD_LIBRARY_PATH = `${box.dir}/lib`;
+    assertApproved(await run());
+  });
+
   test("a relative folder for libraries serves the checks, and nothing in it is loaded outside", async (t) => {
-    // A program that is given one of these broken files cannot start.
-    const spoil = "mkdir -p lib; for name in libz.so.1 libcap.so.2; do echo broken > lib/$name; done";
     const { run } = await walled(t, {
       files: config('test "$LD_LIBRARY_PATH" = lib:/opt/none'),
       env: { LD_LIBRARY_PATH: "lib:/opt/none" },

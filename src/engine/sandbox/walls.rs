@@ -123,9 +123,10 @@ impl Walls {
             command = command.env(name, value);
         }
         let mut line = line.to_owned();
-        // bubblewrap starts in the worktree, so only the line itself may look for libraries there.
+        // bubblewrap itself is outside the walls, so only the line may look for libraries in the worktree.
         if let Some(folders) = self.policy.variables.get(LIBRARIES) {
-            command.env.insert(LIBRARIES.into(), search_paths::without_relative_folders(folders));
+            let users_own = machine.facts().var(LIBRARIES).and_then(search_paths::without_relative_folders);
+            command.env.insert(LIBRARIES.into(), users_own);
             line = format!("export {LIBRARIES}={}; {line}", quoted(folders));
         }
         command.env(AGENT_VARIABLE, "sandbox").env(LINE_VARIABLE, line)

@@ -6,6 +6,7 @@
 
 use crate::base::failure::Result;
 use crate::base::paths;
+use crate::base::platform::Platform;
 use crate::base::text::{first_few, tail};
 use crate::project::verify;
 use crate::system::git::Git;
@@ -87,8 +88,10 @@ impl PostMergeHook {
 
     /// Returns what to tell the person if it fails. As with git, the merge stands.
     pub async fn run(&self, machine: &dyn Machine, repository: &Repository) -> Option<String> {
+        // By its full path, since a relative folder on `PATH` may hold what was just merged.
+        let shell = if machine.facts().platform == Platform::Windows { "sh" } else { "/bin/sh" };
         // Its argument says that the index holds no uncommitted squash. A shell also runs a script that has no `#!`.
-        let command = Command::new(&repository.root, ["sh", "-c", "\"$0\" 0", &self.path]).with_whole_path();
+        let command = Command::new(&repository.root, [shell, "-c", "\"$0\" 0", &self.path]).with_whole_path();
         let log = match process::run(machine, &command, verify::LIMIT).await {
             Ok(output) => verify::log_if_red(&output)?,
             Err(error) => error.message,
