@@ -59,8 +59,9 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
     stat: (path) => $.fs.stat(path),
     realPath: async (path) => (await $.fs.stat(path, { resolve: true })).realPath ?? Promise.reject(`${path}: ENOENT`),
     spawn(command) {
-      if (!command.diesWithUs || facts.platform === "windows") return spawn($, command);
-      return spawn($, { ...command, argv: ["/bin/sh", "-c", watched, "sh", `${facts.pid}`, ...command.argv] });
+      if (facts.platform === "windows") return spawn($, command);
+      const watcher = command.diesWithUs ? ["/bin/sh", "-c", watched, "sh", `${facts.pid}`] : [];
+      return spawn($, { ...command, argv: [...remover(command), ...watcher, ...command.argv] });
     },
     async spawnDetached(command, log) {
       const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
@@ -155,6 +156,12 @@ async function programOf($: Engine, pid: number, platform: Facts["platform"]): P
     windows: ["powershell", "-NoProfile", "-Command", `(Get-Process -Id ${pid}).Path`],
   };
   return (await $.process.run(askers[platform])).stdout.trim() || undefined;
+}
+
+/** A mod can only empty a variable, and some programs refuse an empty one. So `env` removes them. */
+function remover({ env }: Command): string[] {
+  const options = Object.keys(env).flatMap((name) => (env[name] === null ? ["-u", name] : []));
+  return options.length > 0 ? ["/usr/bin/env", ...options] : [];
 }
 
 async function spawn($: Engine, { argv, cwd, env, stdin }: Command): Promise<ChildShim> {

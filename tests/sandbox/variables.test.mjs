@@ -1,0 +1,47 @@
+// A merge runs its checks in the host's own process, which knows less of the environment than a terminal does.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { programs, sandbox } from "../harness/index.mjs";
+import { scriptedAgent } from "../harness/scripted-agent.mjs";
+import { building } from "../harness/scripted-run.mjs";
+import { assertApproved, backlog, carry, config } from "./support.mjs";
+
+// It is red only once the person has moved the base, and a red check's log is shown.
+const report = `
+[ -e moved.txt ] || exit 0
+for name in DEPLOY_TOKEN CARGO_TARGET_DIR; do printenv "$name" >/dev/null && seen="$seen $name"; done
+echo "seen=[$seen] java=$JAVA_HOME opened=\${#DATABASE_URL}"
+exit 1
+`;
+const files = {
+  ...backlog,
+  ...config("sh report.sh", { sandbox: { variables: ["DATABASE_URL"] } }),
+  "report.sh": report,
+};
+const env = {
+  DEPLOY_TOKEN: "dummy-deploy-token",
+  CARGO_TARGET_DIR: "/opt/target",
+  JAVA_HOME: "/opt/java",
+  DATABASE_URL: "sqlite:x",
+};
+
+for (const host of programs) {
+  test(`a merge in ${host.name} gives its checks only the variables that are allowed or opened`, async (t) => {
+    const box = await sandbox(t, { host, files, walls: true });
+    await scriptedAgent(
+      box,
+      building(() => ({ "pears.txt": "3\n" })),
+    );
+    assertApproved(await carry(box));
+    box.write({ "moved.txt": "" });
+    box.commit("Move the base");
+
+    // Its service is already there, so only the window has the variables.
+    if (host.name === "opencode 2") await box.opencode.serve();
+    const ui = await host.open(box, { env });
+    await ui.enter("/thirdshift:merge --all");
+    await host.answer(ui, 2, "Yes");
+    await ui.waitFor("opened=");
+    assert.match(ui.screen(), /seen=\[\] java=\/opt\/java opened=8/);
+  });
+}
