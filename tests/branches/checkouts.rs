@@ -67,10 +67,11 @@ fn only_the_post_merge_hook_runs_once_the_person_has_been_told() {
 }
 
 #[test]
-fn the_post_merge_hook_finds_programs_in_a_relative_folder_on_path() {
+fn the_post_merge_hook_finds_programs_in_a_relative_folder_on_path_but_not_its_shell() {
     let scene = project(APART, &[]);
     scene.night(&["--all"]);
     write_program(&scene.root, "tools/refresh", "#!/bin/sh\necho refreshed > ../hooks.log\n");
+    write_program(&scene.root, "tools/sh", "#!/bin/sh\nexit 1\n");
     write_program(&scene.project, ".git/hooks/post-merge", "#!/bin/sh\nrefresh\n");
     scene.set_variable("PATH", &format!("../tools:{}", std::env::var("PATH").unwrap()));
     scene.cli(&["merge", "One", "--yes"]).assert_code(0);
