@@ -9,7 +9,6 @@ use crate::base::platform::Platform;
 use crate::system::repairs::Repairs;
 use crate::system::search_paths;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
@@ -52,11 +51,6 @@ pub trait Machine {
     /// From now on, every program starts with these changes to our environment, beneath those of its command.
     /// Only a plugin's machine does it: its host may have been started for another project.
     fn use_environment(&self, _changes: BTreeMap<String, Option<String>>) {}
-    /// This machine with facts that hold every variable which its programs inherit, or `None` if its own facts do.
-    /// A plugin's do not: Claude Code shows a mod only some, and an opencode window brings more.
-    async fn with_whole_environment(&self) -> MachineResult<Option<Rc<dyn Machine>>> {
-        Ok(None)
-    }
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>>;
     /// Starts a process that outlives this one, appending its output to `log`. Returns its id.
     async fn spawn_detached(&self, command: &Command, log: &str) -> MachineResult<u32>;

@@ -1,6 +1,5 @@
 //! Running a process to its end, within a time limit.
 
-use std::collections::BTreeMap;
 use std::pin::pin;
 
 use futures_util::future::{Either, select};
@@ -10,9 +9,7 @@ use crate::base::hosts::{LOGIN_TOKEN_VARIABLE, OWN_CLAUDE_VARIABLE};
 use crate::base::paths;
 use crate::base::platform::Platform;
 use crate::base::secrets::Secrets;
-use crate::system::machine::{
-    Child, ChildEvent, Command, Machine, MachineError, MachineErrorKind, MachineResult, Signal,
-};
+use crate::system::machine::{Child, ChildEvent, Command, Machine, MachineResult, Signal};
 
 /// How long a process has to end after being asked to.
 const GRACE: SignedDuration = SignedDuration::from_secs(10);
@@ -124,19 +121,6 @@ pub async fn find_on_path(machine: &dyn Machine, program: &str) -> Option<String
         }
     }
     None
-}
-
-/// The variables that a program of ours starts with, as one tells them.
-pub async fn inherited_variables(machine: &dyn Machine) -> MachineResult<BTreeMap<String, Option<String>>> {
-    let facts = machine.facts();
-    let ask = Command::new("/", [&facts.node, "-p", "JSON.stringify(process.env)"]).with_whole_path();
-    let output = run(machine, &ask, SignedDuration::from_mins(1)).await.unwrap_or_default();
-    // The message holds none of the output, which has the person's secrets.
-    let needs_node = || MachineError {
-        kind: MachineErrorKind::Other,
-        message: "This needs Node 20 or later, as `node` on PATH, and none answered.".into(),
-    };
-    output.stdout.lines().rev().find_map(|line| serde_json::from_str(line).ok()).ok_or_else(needs_node)
 }
 
 /// Our own CLI with these arguments.

@@ -16,10 +16,11 @@ impl Git<'_> {
         self.ask(&["config", "--path", "--get", key]).await
     }
 
-    /// The `core.hooksPath` that our own setting overrides.
+    /// The `core.hooksPath` of the user's files. We override it for each command, and so does Claude Code.
     pub async fn users_hooks_path(&self) -> Result<Option<String>> {
-        let all = self.run(&["config", "--path", "--get-all", "core.hooksPath"]).await?;
-        Ok(all.lines().nth_back(1).map(Into::into))
+        let all = self.run(&["config", "--path", "--show-scope", "--get-all", "core.hooksPath"]).await?;
+        let mut settings = all.lines().filter_map(|line| line.split_once('\t'));
+        Ok(settings.rfind(|(scope, _)| *scope != "command").map(|(_, path)| path.into()))
     }
 
     /// One that is not set is off.

@@ -18,7 +18,6 @@ use super::values::{describe, from_js, settle, text_field, to_js};
 use crate::base::paths;
 use crate::base::zones;
 use crate::system::machine::*;
-use crate::system::process;
 use crate::system::repairs::Repairs;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -59,7 +58,6 @@ type Call = Result<JsValue, JsValue>;
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(typescript_type = "HostShim")]
-    #[derive(Clone)]
     pub type MachineShim;
     #[wasm_bindgen(method, getter)]
     fn facts(this: &MachineShim) -> JsValue;
@@ -108,11 +106,10 @@ extern "C" {
     fn signal(this: &ChildShim, signal: JsValue);
 }
 
-#[derive(Clone)]
 pub struct JsMachine {
     shim: MachineShim,
     facts: Facts,
-    repairs: Rc<Repairs>,
+    repairs: Repairs,
     environment_changes: RefCell<BTreeMap<String, Option<String>>>,
 }
 
@@ -121,7 +118,7 @@ impl JsMachine {
         let mut facts: Facts = from_js(shim.facts())?;
         facts.home = paths::from_native(&facts.home, facts.platform);
         facts.package_root = paths::from_native(&facts.package_root, facts.platform);
-        Ok(Rc::new(Self { shim, facts, repairs: Rc::default(), environment_changes: RefCell::default() }))
+        Ok(Rc::new(Self { shim, facts, repairs: Repairs::default(), environment_changes: RefCell::default() }))
     }
 
     fn as_started(&self, command: &Command) -> Command {
@@ -218,13 +215,6 @@ impl Machine for JsMachine {
 
     fn use_environment(&self, changes: BTreeMap<String, Option<String>>) {
         self.environment_changes.replace(changes);
-    }
-
-    async fn with_whole_environment(&self) -> MachineResult<Option<Rc<dyn Machine>>> {
-        let mut whole = self.clone();
-        whole.facts.env.extend(self.environment_changes.borrow().clone());
-        whole.facts.env.extend(process::inherited_variables(self).await?);
-        Ok(Some(Rc::new(whole)))
     }
 
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>> {

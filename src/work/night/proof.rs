@@ -59,14 +59,12 @@ pub async fn errand_with<T>(
 
 async fn open_errand(context: &Context, project: &Project, agents: Agents, budget: Budget) -> Result<Run> {
     let machine = &*context.machine;
-    // The sandbox can hold back only the variables that it knows of, and only an errand runs in a host's process.
-    let in_host = if context.session().is_some() { machine.with_whole_environment().await? } else { None };
     let repository = project.require_repository()?;
     let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
     Box::pin(clear_killed_errands(machine, repository, &apart)).await?;
     let new = NewRun { kind: Kind::Night, title: "", root: &project.root, budget, host: None, session: None };
     let folder = Folder::create(machine, &apart, new, &()).await?;
-    let run = Run::open(in_host.unwrap_or_else(|| context.machine.clone()), folder, Rc::new(agents)).await?;
+    let run = Run::open(context.machine.clone(), folder, Rc::new(agents)).await?;
     context.console.carry_on().await;
     Ok(run)
 }
