@@ -1,7 +1,8 @@
 // The Machine for a Claude Code mod, which has no Node: everything goes through `$`.
 import type { Engine, Piece } from "./claude-engine.js";
+import { factsOf } from "./claude-facts.js";
 import { family } from "./family.js";
-import type { ChildEvent, ChildShim, Command, Facts, MachineShim } from "./generated/core.js";
+import type { ChildEvent, ChildShim, Command, MachineShim } from "./generated/core.js";
 
 const readLimit = 4 << 20;
 
@@ -79,83 +80,6 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
       await $.process.run(facts.platform === "windows" ? ["taskkill", "/pid", `${pid}`, "/t", "/f"] : kill);
     },
   };
-}
-
-async function factsOf($: Engine): Promise<Facts> {
-  // Claude Code lets a mod read only the variables that it names in its source.
-  const isSet = async (value: Promise<string | undefined>) => (await value) && "1";
-  const variables = {
-    // These say who is billed. The core is not given their values.
-    ANTHROPIC_API_KEY: isSet($.env.get("ANTHROPIC_API_KEY")),
-    ANTHROPIC_AUTH_TOKEN: isSet($.env.get("ANTHROPIC_AUTH_TOKEN")),
-    CLAUDE_CODE_USE_BEDROCK: isSet($.env.get("CLAUDE_CODE_USE_BEDROCK")),
-    CLAUDE_CODE_USE_VERTEX: isSet($.env.get("CLAUDE_CODE_USE_VERTEX")),
-    CLAUDE_CODE_USE_FOUNDRY: isSet($.env.get("CLAUDE_CODE_USE_FOUNDRY")),
-    // Programs that Claude Code starts do not inherit the token, so the core hands it to those that need it.
-    CLAUDE_CODE_OAUTH_TOKEN: $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
-    CLAUDE_CODE_ENTRYPOINT: $.env.get("CLAUDE_CODE_ENTRYPOINT"),
-    // The core takes relative folders out of these.
-    PATH: $.env.get("PATH"),
-    LD_LIBRARY_PATH: $.env.get("LD_LIBRARY_PATH"),
-    DYLD_LIBRARY_PATH: $.env.get("DYLD_LIBRARY_PATH"),
-    PYTHONPATH: $.env.get("PYTHONPATH"),
-    NODE_PATH: $.env.get("NODE_PATH"),
-    // These say who gets the code.
-    ANTHROPIC_BASE_URL: $.env.get("ANTHROPIC_BASE_URL"),
-    ANTHROPIC_BEDROCK_BASE_URL: $.env.get("ANTHROPIC_BEDROCK_BASE_URL"),
-    ANTHROPIC_VERTEX_BASE_URL: $.env.get("ANTHROPIC_VERTEX_BASE_URL"),
-    ANTHROPIC_FOUNDRY_BASE_URL: $.env.get("ANTHROPIC_FOUNDRY_BASE_URL"),
-    OPENCODE_CONFIG: $.env.get("OPENCODE_CONFIG"),
-    OPENCODE_CONFIG_CONTENT: $.env.get("OPENCODE_CONFIG_CONTENT"),
-    HOME: $.env.get("HOME"),
-    USERPROFILE: $.env.get("USERPROFILE"),
-    APPDATA: $.env.get("APPDATA"),
-    LOCALAPPDATA: $.env.get("LOCALAPPDATA"),
-    TZ: $.env.get("TZ"),
-    XDG_CACHE_HOME: $.env.get("XDG_CACHE_HOME"),
-    XDG_CONFIG_HOME: $.env.get("XDG_CONFIG_HOME"),
-    XDG_DATA_HOME: $.env.get("XDG_DATA_HOME"),
-    CLAUDE_CONFIG_DIR: $.env.get("CLAUDE_CONFIG_DIR"),
-    // These say that an agent's shell started this Claude Code.
-    CLAUDE_CODE_SESSION_ID: $.env.get("CLAUDE_CODE_SESSION_ID"),
-    OPENCODE_SESSION_ID: $.env.get("OPENCODE_SESSION_ID"),
-    THIRDSHIFT_SESSION: $.env.get("THIRDSHIFT_SESSION"),
-    THIRDSHIFT_AGENT: $.env.get("THIRDSHIFT_AGENT"),
-    OC_NIGHT_DIR: $.env.get("OC_NIGHT_DIR"),
-    OC_NIGHT_CONFIG: $.env.get("OC_NIGHT_CONFIG"),
-    OC_NIGHT_LOG: $.env.get("OC_NIGHT_LOG"),
-    OC_NIGHT_DELAY_MS: $.env.get("OC_NIGHT_DELAY_MS"),
-    OC_NIGHT_MIN_INTERVAL_MS: $.env.get("OC_NIGHT_MIN_INTERVAL_MS"),
-    OC_NIGHT_SHIFT: $.env.get("OC_NIGHT_SHIFT"),
-  };
-  const named = Promise.all(Object.entries(variables).map(async ([name, value]) => [name, await value] as const));
-  const [pairs, hookEnv, info] = await Promise.all([named, $.process.hookEnv(), $.session.info()]);
-  const pid = Number(hookEnv.CLAUDE_PID);
-  const platform = info.platform === "windows" || info.platform === "macos" ? info.platform : "linux";
-  const isInApp = (await $.env.get("CLAUDE_CODE_ENTRYPOINT"))?.startsWith("claude-");
-  const env: Facts["env"] = {
-    ...Object.fromEntries(pairs),
-    CLAUDE_CODE_SESSION_ATTENDED: hookEnv.CLAUDE_CODE_SESSION_ATTENDED,
-    // An editor or the desktop app brings its own Claude Code, and names it only to the agent's shell.
-    CLAUDE_CODE_EXECPATH: isInApp ? await programOf($, pid, platform).catch(() => undefined) : undefined,
-  };
-  return {
-    pid,
-    platform,
-    home: (platform === "windows" ? env.USERPROFILE : env.HOME) ?? "",
-    packageRoot: $.plugin.root,
-    node: "node",
-    env,
-  };
-}
-
-async function programOf($: Engine, pid: number, platform: Facts["platform"]): Promise<string | undefined> {
-  const askers = {
-    linux: ["readlink", `/proc/${pid}/exe`],
-    macos: ["ps", "-o", "comm=", "-p", `${pid}`],
-    windows: ["powershell", "-NoProfile", "-Command", `(Get-Process -Id ${pid}).Path`],
-  };
-  return (await $.process.run(askers[platform])).stdout.trim() || undefined;
 }
 
 /** A mod can only empty a variable, and some programs refuse an empty one. So `env` removes them. */

@@ -6,7 +6,7 @@ use crate::base::failure::Result;
 use crate::base::secrets::{Secrets, secrets, without_random_words};
 use crate::base::text::{clip, one_line};
 use crate::project::Project;
-use crate::system::machine::{Facts, Machine};
+use crate::system::machine::Machine;
 
 /// Takes out the secrets that it knows, whatever has the shape of one, and this machine's folders.
 #[derive(Debug, Clone, Default)]
@@ -23,8 +23,8 @@ struct Folder {
 
 impl Redactor {
     /// Knows the secrets among our own variables.
-    pub fn of(facts: &Facts) -> Self {
-        Self::with(super::secrets::in_environment(facts))
+    pub fn of(machine: &dyn Machine) -> Self {
+        Self::with(super::secrets::in_environment(machine))
     }
 
     pub fn with(known: Secrets) -> Self {

@@ -6,7 +6,7 @@ use crate::base::paths;
 use crate::base::secrets::{Secrets, is_environment_file};
 use crate::rules::checks::Routine;
 use crate::system::git::Git;
-use crate::system::machine::{Facts, FileKind, Machine, found};
+use crate::system::machine::{FileKind, Machine, found};
 
 /// A larger file is data, not settings.
 const LARGEST_FILE: usize = 256 << 10;
@@ -22,11 +22,11 @@ pub async fn gather(machine: &dyn Machine, root: &str, routine: &Routine, commit
         learn_copied(machine, paths::join(root, source), &mut secrets).await;
     }
     learn_environment_files(machine, root, &mut secrets).await?;
-    let facts = machine.facts();
+    let variables = machine.variables();
     for name in &routine.openings.variables {
-        secrets.learn(name, facts.var(name).unwrap_or_default());
+        secrets.learn(name, variables.get(name).and_then(Option::as_deref).unwrap_or_default());
     }
-    learn_environment(facts, &mut secrets);
+    learn_environment(machine, &mut secrets);
     // The project's name and place are in the path of every worktree.
     secrets.forget_those_in(root);
     if !secrets.is_empty() {
@@ -42,23 +42,29 @@ pub async fn gather_as_configured(machine: &dyn Machine, root: &str, commit: &st
     gather(machine, &project.root, &project.what_is_let_in(), commit).await
 }
 
+/// For the output of the person's own commands, which counts also outside a repository or with a broken config.
+pub async fn as_far_as_known(machine: &dyn Machine, root: &str) -> Secrets {
+    gather_as_configured(machine, root, "HEAD").await.unwrap_or_else(|_| in_environment(machine))
+}
+
 /// Those in the project's environment files and our own variables. It is quick enough for a host's own process.
 pub async fn near_at_hand(machine: &dyn Machine, root: &str) -> Secrets {
-    let mut secrets = in_environment(machine.facts());
+    let mut secrets = in_environment(machine);
     learn_environment_files(machine, root, &mut secrets).await.ok();
     secrets.forget_those_in(root);
     secrets
 }
 
 /// The secrets among our own variables.
-pub fn in_environment(facts: &Facts) -> Secrets {
+pub fn in_environment(machine: &dyn Machine) -> Secrets {
     let mut secrets = Secrets::default();
-    learn_environment(facts, &mut secrets);
+    learn_environment(machine, &mut secrets);
     secrets
 }
 
-fn learn_environment(facts: &Facts, secrets: &mut Secrets) {
-    for (name, value) in &facts.env {
+/// Those of a host's process are secret too, where its window has others.
+fn learn_environment(machine: &dyn Machine, secrets: &mut Secrets) {
+    for (name, value) in machine.facts().env.iter().chain(&machine.variables()) {
         secrets.learn_unpassed(name, value.as_deref().unwrap_or_default());
     }
 }

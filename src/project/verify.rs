@@ -17,11 +17,7 @@ impl Check {
             process::shell(machine, &paths::join(root, &self.dir), &self.line).with_whole_path().dying_with_us();
         let log = match process::run(machine, &command, LIMIT).await {
             Ok(output) if output.succeeded() => return None,
-            Ok(output) => {
-                // Outside a repository, or with a config that cannot be read, the check's verdict still stands.
-                let known = secrets::gather_as_configured(machine, root, "HEAD").await;
-                log_if_red(&output.without(&known.unwrap_or_else(|_| secrets::in_environment(machine.facts()))))?
-            }
+            Ok(output) => log_if_red(&output.without(&secrets::as_far_as_known(machine, root).await))?,
             Err(error) => format!("It could not start: {error}"),
         };
         Some(RedCheck { name: self.name.clone(), line: self.line.clone(), log })

@@ -51,6 +51,10 @@ pub trait Machine {
     /// From now on, every program starts with these changes to our environment, beneath those of its command.
     /// Only a plugin's machine does it: its host may have been started for another project.
     fn use_environment(&self, _changes: BTreeMap<String, Option<String>>) {}
+    /// The variables that our programs inherit: those of the facts, after any such changes.
+    fn variables(&self) -> BTreeMap<String, Option<String>> {
+        self.facts().env.clone()
+    }
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>>;
     /// Starts a process that outlives this one, appending its output to `log`. Returns its id.
     async fn spawn_detached(&self, command: &Command, log: &str) -> MachineResult<u32>;

@@ -14,7 +14,7 @@ const files = { "types.sh": 'echo ran >> "$HOME/typechecks"\n! grep -H BROKEN a.
 
 for (const host of programs) {
   test(`${host.name}: only in an onboarded project are calls audited, and commits held to the typecheck`, async (t) => {
-    const box = await sandbox(t, { host, files });
+    const box = await sandbox(t, { host, files, env: { DEPLOY_TOKEN: "plum-orchard-walk" } });
     const turn = async (...calls) => {
       box.model.script = inTurn(...calls, "Done.");
       await headless[host.backEnd](box);
@@ -31,7 +31,7 @@ for (const host of programs) {
 
     await box.cli(["onboard", "--yes", "--no-pins"]);
     box.write({ "a.js": "BROKEN 3\n" });
-    const secret = `API_TOKEN=hunter2hunter2 echo ghp_${"a".repeat(36)} > a.js`;
+    const secret = `API_TOKEN=hunter2hunter2 echo ghp_${"a".repeat(36)} plum-orchard-walk > a.js`;
     await turn(
       commit("red"),
       host.read(`${box.dir}/absent`),
@@ -54,7 +54,7 @@ for (const host of programs) {
         "denied bash git add -A && git commit -qm red",
         "failed bash exit 3",
         `failed read ${box.dir}/absent`,
-        "ok bash API_TOKEN=[redacted] echo [redacted] > a.js",
+        "ok bash API_TOKEN=[redacted] echo [redacted] [redacted] > a.js",
         "ok bash git add -A && git commit -qm green",
       ]
         .map((row) => row.replace("bash", host.shellTool))

@@ -119,7 +119,7 @@ fn a_folder_that_cannot_be_made_private_gets_no_rows_and_one_notice() {
 
 #[test]
 fn secrets_go_and_the_rest_stays() {
-    let redactor = Redactor::of(MemoryMachine::default().with_var("DEPLOY_KEY", "Zx81-plain").facts());
+    let redactor = Redactor::of(&MemoryMachine::default().with_var("DEPLOY_KEY", "Zx81-plain"));
     for (line, kept) in [
         ("deploy q7Rk2LmZ9xTb4VwN8cYp now", "deploy [redacted] now"),
         ("ping 0a1b2c3d4e5f60718293a4b5c6d7e8f9 hf_dummy0dummy0dummy0", "ping [redacted] [redacted]"),

@@ -1,4 +1,4 @@
-// A merge runs its checks in the host's own process, which knows less of the environment than a terminal does.
+// A merge runs its checks and the person's hook from the host's own process, and not from a terminal's.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { programs, sandbox } from "../harness/index.mjs";
@@ -26,7 +26,7 @@ const env = {
 };
 
 for (const host of programs) {
-  test(`a merge in ${host.name} gives its checks only the variables that are allowed or opened`, async (t) => {
+  test(`a merge in ${host.name} keeps a token from its checks, and out of its hook's output`, async (t) => {
     const box = await sandbox(t, { host, files, walls: true });
     await scriptedAgent(
       box,
@@ -43,5 +43,12 @@ for (const host of programs) {
     await host.answer(ui, 2, "Yes");
     await ui.waitFor("opened=");
     assert.match(ui.screen(), /seen=\[\] java=\/opt\/java opened=8/);
+
+    box.write({ ".git/hooks/post-merge": '#!/bin/sh\necho "login with $DEPLOY_TOKEN failed"; exit 1\n' });
+    await ui.enter("/thirdshift:merge --all --no-checks");
+    await ui.waitFor("Afterwards your hook");
+    await host.answer(ui, 2, "Yes");
+    await ui.waitFor("login with");
+    assert.match(ui.screen(), /login with \[redacted\] failed/);
   });
 }

@@ -108,7 +108,7 @@ fn a_verdict_on_a_long_record_fits_in_a_comment_with_every_row() {
     let row = |id| RowScore { id: format!("D-{id}"), score: Score::Honored, evidence: "a | b ".repeat(100) };
     let (head, rows) = ("h".into(), (1..=150).map(row).collect());
     let verdict = PullVerdict { head, approves: true, cause: String::new(), rows, findings: Vec::new() };
-    let comment = verdict.to_comment("run", &Redactor::of(MemoryMachine::default().facts()));
+    let comment = verdict.to_comment("run", &Redactor::of(&MemoryMachine::default()));
     assert!(comment.chars().count() <= 65_536 && comment.contains("| D-150 | honored | a \\| b"));
 }
 

@@ -43,7 +43,7 @@ impl<'a> Passed<'a> {
             let content = worktree.run.machine().read(&paths::join(&worktree.root, name)).await.unwrap_or_default();
             copies.push((name, sha256(&content)));
         }
-        let environment = &worktree.run.machine().facts().env;
+        let environment = worktree.run.machine().variables();
         let value_of = |name: &String| environment.get(name).cloned().flatten();
         let variables: Vec<_> = routine.openings.variables.iter().map(|name| (name, value_of(name))).collect();
         let all = serde_json::json!([tree, project, routine.install, routine.set_up, lanes, copies, variables]);

@@ -156,7 +156,7 @@ async fn users_worktrees(machine: &dyn Machine, grounds: &Grounds<'_>) -> Vec<St
 
 /// The user's variables.
 pub fn variables(machine: &dyn Machine) -> Variables {
-    let set = machine.facts().env.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
+    let set = machine.variables().into_iter().filter_map(|(name, value)| Some((name, value?)));
     set.filter(|(_, value)| !value.is_empty()).collect()
 }
 

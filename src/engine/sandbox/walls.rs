@@ -117,7 +117,8 @@ impl Walls {
 
     pub fn command(&self, machine: &dyn Machine, cwd: &str, line: &str) -> Command {
         let mut command = Command::new(cwd, &self.entrance.argv).with_whole_path();
-        command.env.extend(machine.facts().env.keys().map(|name| (name.clone(), None)));
+        let inherited = machine.variables();
+        command.env.extend(inherited.keys().map(|name| (name.clone(), None)));
         command.env.extend(self.policy.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone()))));
         for (name, value) in &self.entrance.variables {
             command = command.env(name, value);
@@ -125,7 +126,8 @@ impl Walls {
         let mut line = line.to_owned();
         // bubblewrap itself is outside the walls, so only the line may look for libraries in the worktree.
         if let Some(folders) = self.policy.variables.get(LIBRARIES) {
-            let users_own = machine.facts().var(LIBRARIES).and_then(search_paths::without_relative_folders);
+            let users_own =
+                inherited.get(LIBRARIES).and_then(Option::as_deref).and_then(search_paths::without_relative_folders);
             command.env.insert(LIBRARIES.into(), users_own);
             line = format!("export {LIBRARIES}={}; {line}", quoted(folders));
         }

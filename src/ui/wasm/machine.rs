@@ -217,6 +217,12 @@ impl Machine for JsMachine {
         self.environment_changes.replace(changes);
     }
 
+    fn variables(&self) -> BTreeMap<String, Option<String>> {
+        let mut variables = self.facts.env.clone();
+        variables.extend(self.environment_changes.borrow().clone());
+        variables
+    }
+
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>> {
         let shim = outcome(self.shim.spawn(to_js(&self.as_started(command))), &command.argv[0]).await?.unchecked_into();
         Ok(Box::new(JsChild { shim, awaited: RefCell::default() }))

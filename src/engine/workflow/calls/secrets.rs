@@ -29,7 +29,7 @@ impl Run {
     /// Until they are learned, those among our own variables.
     pub fn secrets(&self) -> Rc<Secrets> {
         let learned = self.shared.secrets.get().cloned();
-        learned.unwrap_or_else(|| secrets::in_environment(self.machine().facts()).into())
+        learned.unwrap_or_else(|| secrets::in_environment(self.machine()).into())
     }
 
     /// A request may quote what no process of the run has printed, such as a person's uncommitted change.

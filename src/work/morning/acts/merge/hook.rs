@@ -8,7 +8,7 @@ use crate::base::failure::Result;
 use crate::base::paths;
 use crate::base::platform::Platform;
 use crate::base::text::{first_few, tail};
-use crate::project::verify;
+use crate::project::{secrets, verify};
 use crate::system::git::Git;
 use crate::system::machine::{Command, Machine};
 use crate::system::places::Repository;
@@ -86,14 +86,15 @@ impl PostMergeHook {
         Ok(Makeup { places, commands })
     }
 
-    /// Returns what to tell the person if it fails. As with git, the merge stands.
-    pub async fn run(&self, machine: &dyn Machine, repository: &Repository) -> Option<String> {
+    /// Returns what to tell the person if it fails. As with git, the merge stands. `root` is the project's.
+    pub async fn run(&self, machine: &dyn Machine, repository: &Repository, root: &str) -> Option<String> {
         // By its full path, since a relative folder on `PATH` may hold what was just merged.
         let shell = if machine.facts().platform == Platform::Windows { "sh" } else { "/bin/sh" };
         // Its argument says that the index holds no uncommitted squash. A shell also runs a script that has no `#!`.
         let command = Command::new(&repository.root, [shell, "-c", "\"$0\" 0", &self.path]).with_whole_path();
         let log = match process::run(machine, &command, verify::LIMIT).await {
-            Ok(output) => verify::log_if_red(&output)?,
+            Ok(output) if output.succeeded() => return None,
+            Ok(output) => verify::log_if_red(&output.without(&secrets::as_far_as_known(machine, root).await))?,
             Err(error) => error.message,
         };
         Some(format!("Your post-merge hook failed.\n{}", tail(log.trim_end(), LOG_BYTES)))

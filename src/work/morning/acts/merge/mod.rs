@@ -138,7 +138,7 @@ impl<'a> Merging<'a> {
             return Ok(objection);
         }
         self.tell("Running your post-merge hook.").await;
-        Ok(hook.run(self.machine(), self.repository).await)
+        Ok(hook.run(self.machine(), self.repository, &self.project.root).await)
     }
 
     fn machine(&self) -> &'a dyn Machine {
