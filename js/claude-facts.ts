@@ -54,7 +54,8 @@ export async function factsOf($: Engine): Promise<Facts> {
   const platform = info.platform === "windows" || info.platform === "macos" ? info.platform : "linux";
   const isInApp = (await $.env.get("CLAUDE_CODE_ENTRYPOINT"))?.startsWith("claude-");
   const env: Facts["env"] = {
-    ...(await inheritedVariables($, platform)),
+    // Work in the sandbox lists them again, and refuses to start if that fails.
+    ...(await inheritedVariables($, platform).catch(() => ({}))),
     ...Object.fromEntries(pairs),
     CLAUDE_CODE_SESSION_ATTENDED: hookEnv.CLAUDE_CODE_SESSION_ATTENDED,
     // An editor or the desktop app brings its own Claude Code, and names it only to the agent's shell.
@@ -71,7 +72,7 @@ export async function factsOf($: Engine): Promise<Facts> {
 }
 
 /** What our programs start with. The sandbox can hold back, and redaction can hide, only what the core knows of. */
-async function inheritedVariables($: Engine, platform: Facts["platform"]): Promise<Facts["env"]> {
+export async function inheritedVariables($: Engine, platform: Facts["platform"]): Promise<Facts["env"]> {
   const { argv, separator } = {
     linux: { argv: ["/usr/bin/env", "-0"], separator: "\0" },
     // Its `env` has `-0` only in recent versions.

@@ -1,6 +1,6 @@
 // The Machine for a Claude Code mod, which has no Node: everything goes through `$`.
 import type { Engine, Piece } from "./claude-engine.js";
-import { factsOf } from "./claude-facts.js";
+import { factsOf, inheritedVariables } from "./claude-facts.js";
 import { family } from "./family.js";
 import type { ChildEvent, ChildShim, Command, MachineShim } from "./generated/core.js";
 
@@ -35,6 +35,7 @@ export async function claudeMachine($: Engine): Promise<MachineShim> {
   };
   return {
     facts,
+    listVariables: () => inheritedVariables($, facts.platform),
     timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
     after(ms, wake) {
       const timer = $.clock.after(Math.ceil(ms), wake);

@@ -44,6 +44,7 @@ pub async fn gather_as_configured(machine: &dyn Machine, root: &str, commit: &st
 
 /// For the output of the person's own commands, which counts also outside a repository or with a broken config.
 pub async fn as_far_as_known(machine: &dyn Machine, root: &str) -> Secrets {
+    machine.refresh_variables().await.ok();
     gather_as_configured(machine, root, "HEAD").await.unwrap_or_else(|_| in_environment(machine))
 }
 

@@ -55,6 +55,10 @@ pub trait Machine {
     fn variables(&self) -> BTreeMap<String, Option<String>> {
         self.facts().env.clone()
     }
+    /// Brings [`Machine::variables`] up to date. Claude Code takes up new ones from its settings while it runs.
+    async fn refresh_variables(&self) -> MachineResult<()> {
+        Ok(())
+    }
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>>;
     /// Starts a process that outlives this one, appending its output to `log`. Returns its id.
     async fn spawn_detached(&self, command: &Command, log: &str) -> MachineResult<u32>;

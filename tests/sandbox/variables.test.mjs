@@ -1,7 +1,7 @@
 // A merge runs its checks and the person's hook from the host's own process, and not from a terminal's.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { programs, sandbox } from "../harness/index.mjs";
+import { claudeWithKey, programs, sandbox } from "../harness/index.mjs";
 import { scriptedAgent } from "../harness/scripted-agent.mjs";
 import { building } from "../harness/scripted-run.mjs";
 import { assertApproved, backlog, carry, config } from "./support.mjs";
@@ -25,17 +25,21 @@ const env = {
   DATABASE_URL: "sqlite:x",
 };
 
+async function withMovedBase(t, host) {
+  const box = await sandbox(t, { host, files, walls: true });
+  await scriptedAgent(
+    box,
+    building(() => ({ "pears.txt": "3\n" })),
+  );
+  assertApproved(await carry(box));
+  box.write({ "moved.txt": "" });
+  box.commit("Move the base");
+  return box;
+}
+
 for (const host of programs) {
   test(`a merge in ${host.name} keeps a token from its checks, and out of its hook's output`, async (t) => {
-    const box = await sandbox(t, { host, files, walls: true });
-    await scriptedAgent(
-      box,
-      building(() => ({ "pears.txt": "3\n" })),
-    );
-    assertApproved(await carry(box));
-    box.write({ "moved.txt": "" });
-    box.commit("Move the base");
-
+    const box = await withMovedBase(t, host);
     // Its service is already there, so only the window has the variables.
     if (host.name === "opencode 2") await box.opencode.serve();
     const ui = await host.open(box, { env });
@@ -52,3 +56,19 @@ for (const host of programs) {
     assert.match(ui.screen(), /login with \[redacted\] failed/);
   });
 }
+
+test("a token that Claude Code takes up from its settings during the session is kept from the checks too", async (t) => {
+  const box = await withMovedBase(t, claudeWithKey);
+  const ui = await claudeWithKey.open(box);
+  await ui.enter("/thirdshift:shift status");
+  await ui.waitFor("on shift");
+  // The status line shows when its programs have begun to inherit them.
+  const statusLine = { type: "command", command: 'echo "has $JAVA_HOME"', refreshInterval: 1 };
+  box.write({ ".claude/settings.json": { statusLine, env } }, box.home);
+  await ui.waitFor("has /opt/java");
+
+  await ui.enter("/thirdshift:merge --all");
+  await claudeWithKey.answer(ui, 2, "Yes");
+  await ui.waitFor("opened=");
+  assert.match(ui.screen(), /seen=\[\] java=\/opt\/java opened=8/);
+});

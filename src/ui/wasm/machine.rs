@@ -27,6 +27,8 @@ export type Eventually<T> = T | Promise<T>;
 /** Errors carry Node's `code`, or end with it. */
 export interface MachineShim {
   facts: Facts;
+  /** What programs inherit now, where that can differ from the facts. */
+  listVariables?(): Promise<Facts["env"]>;
   timeZone(): string;
   /** Returns the way to cancel. */
   after(ms: number, wake: () => void): () => void;
@@ -61,6 +63,8 @@ extern "C" {
     pub type MachineShim;
     #[wasm_bindgen(method, getter)]
     fn facts(this: &MachineShim) -> JsValue;
+    #[wasm_bindgen(method, getter, js_name = listVariables)]
+    fn variables_lister(this: &MachineShim) -> Option<Function>;
     #[wasm_bindgen(method, js_name = timeZone)]
     fn time_zone(this: &MachineShim) -> String;
     #[wasm_bindgen(method)]
@@ -110,6 +114,7 @@ pub struct JsMachine {
     shim: MachineShim,
     facts: Facts,
     repairs: Repairs,
+    latest_variables: RefCell<BTreeMap<String, Option<String>>>,
     environment_changes: RefCell<BTreeMap<String, Option<String>>>,
 }
 
@@ -118,7 +123,13 @@ impl JsMachine {
         let mut facts: Facts = from_js(shim.facts())?;
         facts.home = paths::from_native(&facts.home, facts.platform);
         facts.package_root = paths::from_native(&facts.package_root, facts.platform);
-        Ok(Rc::new(Self { shim, facts, repairs: Repairs::default(), environment_changes: RefCell::default() }))
+        Ok(Rc::new(Self {
+            shim,
+            facts,
+            repairs: Repairs::default(),
+            latest_variables: RefCell::default(),
+            environment_changes: RefCell::default(),
+        }))
     }
 
     fn as_started(&self, command: &Command) -> Command {
@@ -219,8 +230,16 @@ impl Machine for JsMachine {
 
     fn variables(&self) -> BTreeMap<String, Option<String>> {
         let mut variables = self.facts.env.clone();
+        variables.extend(self.latest_variables.borrow().clone());
         variables.extend(self.environment_changes.borrow().clone());
         variables
+    }
+
+    async fn refresh_variables(&self) -> MachineResult<()> {
+        if let Some(list) = self.shim.variables_lister() {
+            self.latest_variables.replace(typed(list.call0(&self.shim), "The environment").await?);
+        }
+        Ok(())
     }
 
     async fn spawn(&self, command: &Command) -> MachineResult<Box<dyn Child>> {

@@ -59,6 +59,8 @@ pub async fn errand_with<T>(
 
 async fn open_errand(context: &Context, project: &Project, agents: Agents, budget: Budget) -> Result<Run> {
     let machine = &*context.machine;
+    // It may run in a host's process, and the sandbox holds back only the variables that it knows of.
+    machine.refresh_variables().await?;
     let repository = project.require_repository()?;
     let apart = Repository { common_dir: repository.state("errands"), ..repository.clone() };
     Box::pin(clear_killed_errands(machine, repository, &apart)).await?;
