@@ -77,95 +77,15 @@ var Core = class {
   }
 };
 
-// js/family.ts
-var family = `
-children() {
-  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
-}
-family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
-`;
-
-// js/claude-machine.ts
-var readLimit = 4 << 20;
-var watched = `${family}
-owner=$1; shift
-watch() {
-  cd /; PATH=/usr/bin:/bin:$PATH
-  while kill -0 $$; do
-    kill -0 "$owner" || { kill -s KILL -- $(family $(children $$)) $$ -$$; return; }
-    sleep 1
-  done
-}
-(watch &) </dev/null >/dev/null 2>&1
-exec "$@"
-`;
-async function claudeMachine($) {
-  const facts = await factsOf($);
-  const read = async (path, offset = 0) => {
-    const piece = Uint8Array.fromBase64((await $.fs.read(path, { as: "bytes", offset, length: readLimit })).base64);
-    return piece.length < readLimit ? piece : concat(piece, await read(path, offset + readLimit));
-  };
-  const writeAt = async (path, bytes, ifVersion) => (await $.fs.write(path, { base64: bytes.toBase64() }, { ifVersion }))?.isSet;
-  const append = async (path, bytes) => {
-    const version = (await $.fs.stat(path).catch(() => void 0))?.version ?? 0;
-    if (!await writeAt(path, version ? concat(await read(path), bytes) : bytes, version)) await append(path, bytes);
-  };
-  return {
-    facts,
-    timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
-    after(ms, wake) {
-      const timer = $.clock.after(Math.ceil(ms), wake);
-      return () => timer.cancel();
-    },
-    read,
-    async write(path, bytes, { mode }) {
-      if (mode === "overwrite") await $.fs.write(path, { base64: bytes.toBase64() });
-      else if (mode === "append") await append(path, bytes);
-      else if (!await writeAt(path, bytes, 0)) throw new Error(`${path}: EEXIST`);
-    },
-    // `$.fs` has no such call.
-    async sync(path) {
-      if (facts.platform !== "windows") await $.process.run(["sync", path]);
-    },
-    rename: (from, to) => $.fs.rename(from, to),
-    async hardLink(file, name) {
-      const { exitCode, stderr } = await $.process.run(["ln", file, name]);
-      if (exitCode !== 0) throw new Error(stderr);
-    },
-    remove: (path) => $.fs.remove(path),
-    list: (dir) => $.fs.list(dir),
-    stat: (path) => $.fs.stat(path),
-    realPath: async (path) => (await $.fs.stat(path, { resolve: true })).realPath ?? Promise.reject(`${path}: ENOENT`),
-    spawn(command) {
-      if (!command.diesWithUs || facts.platform === "windows") return spawn($, command);
-      return spawn($, { ...command, argv: ["/bin/sh", "-c", watched, "sh", `${facts.pid}`, ...command.argv] });
-    },
-    async spawnDetached(command, log) {
-      const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
-      const stdin = JSON.stringify({ command, log });
-      const ran = await $.process.run(helper, { stdin }).catch(() => void 0);
-      if (!ran) throw new Error("Work in the background needs Node 20 or later, as `node` on PATH: ENOENT");
-      return ran.exitCode === 0 ? Number(ran.stdout) : Promise.reject(ran.stderr.trim());
-    },
-    async isAlive(pid) {
-      if (facts.platform !== "windows") return (await $.process.run(["sh", "-c", `kill -0 ${pid}`])).exitCode === 0;
-      return (await $.process.run(["tasklist", "/nh", "/fi", `pid eq ${pid}`])).stdout.includes(` ${pid} `);
-    },
-    async signalTree(pid, signal) {
-      const kill = ["sh", "-c", `kill -s ${signal.slice(3)} -- -${pid}`];
-      await $.process.run(facts.platform === "windows" ? ["taskkill", "/pid", `${pid}`, "/t", "/f"] : kill);
-    }
-  };
-}
+// js/claude-facts.ts
 async function factsOf($) {
-  const isSet = async (value) => await value && "1";
   const variables = {
-    // These say who is billed. The core is not given their values.
-    ANTHROPIC_API_KEY: isSet($.env.get("ANTHROPIC_API_KEY")),
-    ANTHROPIC_AUTH_TOKEN: isSet($.env.get("ANTHROPIC_AUTH_TOKEN")),
-    CLAUDE_CODE_USE_BEDROCK: isSet($.env.get("CLAUDE_CODE_USE_BEDROCK")),
-    CLAUDE_CODE_USE_VERTEX: isSet($.env.get("CLAUDE_CODE_USE_VERTEX")),
-    CLAUDE_CODE_USE_FOUNDRY: isSet($.env.get("CLAUDE_CODE_USE_FOUNDRY")),
+    // These say who is billed.
+    ANTHROPIC_API_KEY: $.env.get("ANTHROPIC_API_KEY"),
+    ANTHROPIC_AUTH_TOKEN: $.env.get("ANTHROPIC_AUTH_TOKEN"),
+    CLAUDE_CODE_USE_BEDROCK: $.env.get("CLAUDE_CODE_USE_BEDROCK"),
+    CLAUDE_CODE_USE_VERTEX: $.env.get("CLAUDE_CODE_USE_VERTEX"),
+    CLAUDE_CODE_USE_FOUNDRY: $.env.get("CLAUDE_CODE_USE_FOUNDRY"),
     // Programs that Claude Code starts do not inherit the token, so the core hands it to those that need it.
     CLAUDE_CODE_OAUTH_TOKEN: $.env.get("CLAUDE_CODE_OAUTH_TOKEN"),
     CLAUDE_CODE_ENTRYPOINT: $.env.get("CLAUDE_CODE_ENTRYPOINT"),
@@ -209,6 +129,8 @@ async function factsOf($) {
   const platform = info.platform === "windows" || info.platform === "macos" ? info.platform : "linux";
   const isInApp = (await $.env.get("CLAUDE_CODE_ENTRYPOINT"))?.startsWith("claude-");
   const env = {
+    // Work in the sandbox lists them again, and refuses to start if that fails.
+    ...await inheritedVariables($, platform).catch(() => ({})),
     ...Object.fromEntries(pairs),
     CLAUDE_CODE_SESSION_ATTENDED: hookEnv.CLAUDE_CODE_SESSION_ATTENDED,
     // An editor or the desktop app brings its own Claude Code, and names it only to the agent's shell.
@@ -223,6 +145,21 @@ async function factsOf($) {
     env
   };
 }
+async function inheritedVariables($, platform) {
+  const { argv, separator } = {
+    linux: { argv: ["/usr/bin/env", "-0"], separator: "\0" },
+    // Its `env` has `-0` only in recent versions.
+    macos: {
+      argv: ["/usr/bin/awk", 'BEGIN { for (name in ENVIRON) printf "%s=%s\\036", name, ENVIRON[name] }'],
+      separator: ""
+    },
+    windows: { argv: ["cmd", "/d", "/c", "set"], separator: "\r\n" }
+  }[platform];
+  const { exitCode, stdout, stderr } = await $.process.run(argv);
+  if (exitCode !== 0) throw new Error(`The environment could not be listed: ${stderr}`);
+  const settings = stdout.split(separator).filter((setting) => setting.indexOf("=") > 0);
+  return Object.fromEntries(settings.map((setting) => setting.split(/=(.*)/s, 2)));
+}
 async function programOf($, pid, platform) {
   const askers = {
     linux: ["readlink", `/proc/${pid}/exe`],
@@ -230,6 +167,93 @@ async function programOf($, pid, platform) {
     windows: ["powershell", "-NoProfile", "-Command", `(Get-Process -Id ${pid}).Path`]
   };
   return (await $.process.run(askers[platform])).stdout.trim() || void 0;
+}
+
+// js/family.ts
+var family = `
+children() {
+  if [ -e /proc/self/status ]; then grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3; else pgrep -P "$1"; fi
+}
+family() { for pid; do echo "$pid -$pid"; family $(children "$pid"); done; }
+`;
+
+// js/claude-machine.ts
+var readLimit = 4 << 20;
+var watched = `${family}
+owner=$1; shift
+watch() {
+  cd /; PATH=/usr/bin:/bin:$PATH
+  while kill -0 $$; do
+    kill -0 "$owner" || { kill -s KILL -- $(family $(children $$)) $$ -$$; return; }
+    sleep 1
+  done
+}
+(watch &) </dev/null >/dev/null 2>&1
+exec "$@"
+`;
+async function claudeMachine($) {
+  const facts = await factsOf($);
+  const read = async (path, offset = 0) => {
+    const piece = Uint8Array.fromBase64((await $.fs.read(path, { as: "bytes", offset, length: readLimit })).base64);
+    return piece.length < readLimit ? piece : concat(piece, await read(path, offset + readLimit));
+  };
+  const writeAt = async (path, bytes, ifVersion) => (await $.fs.write(path, { base64: bytes.toBase64() }, { ifVersion }))?.isSet;
+  const append = async (path, bytes) => {
+    const version = (await $.fs.stat(path).catch(() => void 0))?.version ?? 0;
+    if (!await writeAt(path, version ? concat(await read(path), bytes) : bytes, version)) await append(path, bytes);
+  };
+  return {
+    facts,
+    listVariables: () => inheritedVariables($, facts.platform),
+    timeZone: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
+    after(ms, wake) {
+      const timer = $.clock.after(Math.ceil(ms), wake);
+      return () => timer.cancel();
+    },
+    read,
+    async write(path, bytes, { mode }) {
+      if (mode === "overwrite") await $.fs.write(path, { base64: bytes.toBase64() });
+      else if (mode === "append") await append(path, bytes);
+      else if (!await writeAt(path, bytes, 0)) throw new Error(`${path}: EEXIST`);
+    },
+    // `$.fs` has no such call.
+    async sync(path) {
+      if (facts.platform !== "windows") await $.process.run(["sync", path]);
+    },
+    rename: (from, to) => $.fs.rename(from, to),
+    async hardLink(file, name) {
+      const { exitCode, stderr } = await $.process.run(["ln", file, name]);
+      if (exitCode !== 0) throw new Error(stderr);
+    },
+    remove: (path) => $.fs.remove(path),
+    list: (dir) => $.fs.list(dir),
+    stat: (path) => $.fs.stat(path),
+    realPath: async (path) => (await $.fs.stat(path, { resolve: true })).realPath ?? Promise.reject(`${path}: ENOENT`),
+    spawn(command) {
+      if (facts.platform === "windows") return spawn($, command);
+      const watcher = command.diesWithUs ? ["/bin/sh", "-c", watched, "sh", `${facts.pid}`] : [];
+      return spawn($, { ...command, argv: [...remover(command), ...watcher, ...command.argv] });
+    },
+    async spawnDetached(command, log) {
+      const helper = [facts.node, `${facts.packageRoot}/lib/detach.cjs`];
+      const stdin = JSON.stringify({ command, log });
+      const ran = await $.process.run(helper, { stdin }).catch(() => void 0);
+      if (!ran) throw new Error("Work in the background needs Node 20 or later, as `node` on PATH: ENOENT");
+      return ran.exitCode === 0 ? Number(ran.stdout) : Promise.reject(ran.stderr.trim());
+    },
+    async isAlive(pid) {
+      if (facts.platform !== "windows") return (await $.process.run(["sh", "-c", `kill -0 ${pid}`])).exitCode === 0;
+      return (await $.process.run(["tasklist", "/nh", "/fi", `pid eq ${pid}`])).stdout.includes(` ${pid} `);
+    },
+    async signalTree(pid, signal) {
+      const kill = ["sh", "-c", `kill -s ${signal.slice(3)} -- -${pid}`];
+      await $.process.run(facts.platform === "windows" ? ["taskkill", "/pid", `${pid}`, "/t", "/f"] : kill);
+    }
+  };
+}
+function remover({ env }) {
+  const options = Object.keys(env).flatMap((name) => env[name] === null ? ["-u", name] : []);
+  return options.length > 0 ? ["/usr/bin/env", ...options] : [];
 }
 async function spawn($, { argv, cwd, env, stdin }) {
   const blanked = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? ""]));
@@ -1070,6 +1094,10 @@ function __wbg_get_imports() {
     __wbg_length_f910e4387e9c59ad: function(arg0) {
       const ret = arg0.length;
       return ret;
+    },
+    __wbg_listVariables_47c35b7184ef5949: function(arg0) {
+      const ret = arg0.listVariables;
+      return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
     },
     __wbg_list_3ee8209915216ce7: function() {
       return handleError(function(arg0, arg1, arg2) {

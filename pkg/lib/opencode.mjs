@@ -861,6 +861,10 @@ function __wbg_get_imports() {
       const ret = arg0.length;
       return ret;
     },
+    __wbg_listVariables_47c35b7184ef5949: function(arg0) {
+      const ret = arg0.listVariables;
+      return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
+    },
     __wbg_list_3ee8209915216ce7: function() {
       return handleError(function(arg0, arg1, arg2) {
         const ret = arg0.list(getStringFromWasm0(arg1, arg2));
