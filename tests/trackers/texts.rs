@@ -6,7 +6,6 @@ use thirdshift::project::redact::Redactor;
 use thirdshift::rules::config::{Tracker, TrackerKind};
 use thirdshift::rules::decisions::{Choices, Posted, Record, Seal};
 use thirdshift::rules::review::replies::{RowScore, Score};
-use thirdshift::system::machine::Machine;
 use thirdshift::testing::MemoryMachine;
 use thirdshift::trackers::github::references::{self, Reference};
 use thirdshift::trackers::github::verdict::PullVerdict;
